@@ -1,0 +1,41 @@
+// What `policy`, `host` and `runtime` say to one another. Tools see none of it.
+import type { Effect } from './effect.ts';
+
+/** Where a command may run. All paths are real. */
+export type Confinement =
+  | { sandboxed: false }
+  | {
+      sandboxed: true;
+      /** The workspace, added folders and extra writable paths. The host adds git's folder and the temporary one. */
+      folders: readonly string[];
+      /** False for a command that runs unasked because it only reads: nothing but the temporary folder is writable. */
+      writable: boolean;
+      /** Files and folders that it must not read. Some may not exist. */
+      hidden: readonly string[];
+      network: boolean;
+    };
+
+export type PathEffect = Extract<Effect, { path: string }>;
+export type CommandEffect = Extract<Effect, { kind: 'exec' | 'shell' }>;
+
+/** One call's guard. The host consults it before each access; it asks if need be, and throws a ToolError to refuse. */
+export interface Guard {
+  readonly signal: AbortSignal;
+  /** Resolves links, and gives the real path that was cleared. For a write, the old content is checkpointed first. */
+  clearPath(effect: PathEffect): Promise<string>;
+  clearCommand(effect: CommandEffect): Promise<Confinement>;
+  /** Whether a search must leave out the file at this real path. */
+  isHidden(path: string): boolean;
+}
+
+/** The policy's view of the machine. It changes nothing. */
+export interface Inspector {
+  /** Resolves `path` from `cwd` as the system would, for a file that does not exist yet too. */
+  realPath(path: string, cwd: string): string;
+  /** Follows links. Undefined if nothing is there. */
+  kindOf(path: string): 'file' | 'folder' | 'special' | undefined;
+  /** A folder's entries; none if it cannot be read. */
+  entries(folder: string): { name: string; isFolder: boolean; isLink: boolean }[];
+  /** What a read-only git command prints, with no hook, filter or pager run. Undefined if it fails. */
+  git(args: readonly string[], cwd: string): Promise<string | undefined>;
+}

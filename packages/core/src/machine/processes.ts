@@ -1,0 +1,59 @@
+import type { Progress } from '../result.ts';
+
+export interface CommandOptions {
+  timeoutMs?: number;
+  /** Run outside the sandbox. This needs an approval that no ordinary allow rule gives. */
+  unsandboxed?: boolean;
+}
+
+export interface ProgramOptions extends CommandOptions {
+  cwd?: string;
+  /** Laid over the inherited environment; undefined removes a variable. */
+  env?: Record<string, string | undefined>;
+  /** Standard input. Without it the input is closed. */
+  input?: string | Uint8Array;
+}
+
+/** How a process ended. After a timeout or an abort, none of its descendants is left. */
+export type Ending =
+  { kind: 'exit'; code: number } | { kind: 'signal'; signal: string } | { kind: 'timeout' } | { kind: 'abort' };
+
+export interface CapturedOutput {
+  ending: Ending;
+  /** Every byte, unchanged. */
+  stdout: Uint8Array;
+  stderr: string;
+}
+
+export interface CommandResult {
+  ending: Ending;
+  /** Both streams in the order written, without escapes or redrawn lines. Head and tail, if it is long. */
+  output: string;
+  /** What the reader should also know: where long output went, or that the working folder vanished. */
+  notices: string[];
+  /** Why the sandbox is the likely cause, if the command failed and it is. */
+  sandboxHint?: string;
+}
+
+/** Guarded, sandboxed processes. A program that cannot be started is a ToolError. */
+export interface Processes {
+  /** Runs a program for output that code will parse. Throws if it prints more than `maxBytes` (64 MB). */
+  capture(argv: readonly string[], options?: ProgramOptions & { maxBytes?: number }): Promise<CapturedOutput>;
+  /** Runs a program for output that a person or a model will read: `const result = yield* run(argv)`. */
+  run(argv: readonly string[], options?: ProgramOptions): AsyncGenerator<Progress, CommandResult>;
+  /** As `run`, for text given to bash. The folder it ends in becomes the working folder. */
+  shell(command: string, options?: CommandOptions): AsyncGenerator<Progress, CommandResult>;
+}
+
+export interface Job {
+  id: string;
+  command: string;
+  /** Absent while it runs. */
+  ending?: Ending;
+}
+
+/** Background shell commands. They end with the runtime. */
+export interface Jobs {
+  start(command: string, options?: Pick<CommandOptions, 'unsandboxed'>): Promise<Job>;
+  list(): Job[];
+}

@@ -1,0 +1,34 @@
+import type { Question } from './context.ts';
+import type { Preview } from './result.ts';
+
+/** A line of settings that would spare the user this question next time. */
+export interface SuggestedRule {
+  /** `permissions.allow` or `sandbox.excludedCommands`. */
+  list: 'allow' | 'excludedCommands';
+  rule: string;
+}
+
+export interface ApprovalRequest {
+  /**
+   * `call`: the call as it stands. `override`: it failed a check that only the user may set aside.
+   * `further`: it turned out to need something that it did not declare.
+   */
+  kind: 'call' | 'override' | 'further';
+  callId: string;
+  tool: string;
+  input: unknown;
+  /** Why the user is asked, a sentence each. */
+  reasons: string[];
+  preview?: Preview;
+  /** What "always" would save. Empty if this must be asked every time. */
+  suggestions: SuggestedRule[];
+}
+
+export type Approval = boolean | { allow: true; always?: boolean } | { allow: false; reason?: string };
+
+/** Whoever can be asked. Without `approve`, a call that needs approval is denied. */
+export interface User {
+  approve?(request: ApprovalRequest, signal: AbortSignal): Approval | Promise<Approval>;
+  /** The chosen labels or the typed text; undefined to decline. */
+  answer?(question: Question, signal: AbortSignal): Promise<string[] | undefined>;
+}
