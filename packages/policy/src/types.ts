@@ -28,6 +28,8 @@ export interface PolicyOptions {
   inspector: Inspector;
   permissions?: Permissions;
   sandbox?: SandboxRules;
+  /** Treated like the home folder's credential stores: the agent's own folders, where XDG variables move them. */
+  privatePaths?: readonly string[];
 }
 
 /** The circumstances of one call. */

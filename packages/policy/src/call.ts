@@ -1,0 +1,33 @@
+// The third layer for a call as a whole: the tool's own rule, and its grants.
+import type { Effect } from '@helve/core';
+import type { CallScope } from './scope.ts';
+import { allow, ask, deny, type Finding } from './verdict.ts';
+
+export function judgeTool(effects: readonly Effect[], scope: CallScope): Finding[] {
+  const { tool, rules, mode, isReadOnly, requiresPermission } = scope;
+  const denied = rules.forTool('deny', tool);
+  if (denied) return [deny(`The rule ${denied} denies ${tool}.`)];
+  const has = (kind: Effect['kind']): boolean => effects.some((effect) => effect.kind === kind);
+  // Writes and shell text have rules of their own, which then speak for the tool.
+  const effectsDecide = isReadOnly || ((has('write') || has('shell')) && !has('exec'));
+  if (mode === 'plan' && !effectsDecide) {
+    return [deny(`Plan mode is read-only, and ${tool} can change things. Present the plan first.`)];
+  }
+  const asked = rules.forTool('ask', tool);
+  if (asked) return [ask(`The rule ${asked} asks before ${tool} runs.`)];
+  if (effectsDecide && !requiresPermission) return [];
+  const allowed = rules.forTool('allow', tool);
+  if (allowed) return [allow(`The rule ${allowed} allows ${tool}.`)];
+  if (requiresPermission) return [ask(`${tool} needs approval to run.`, tool)];
+  if (mode === 'auto' && has('exec') && scope.hasSandbox) return [allow('The mode auto allows sandboxed commands.')];
+  return [ask(`${tool} can change things.`, tool)];
+}
+
+/** A grant needs a rule that names it. Neither the tool's plain rule nor `auto` gives one. */
+export function judgeGrant(name: string, reason: string, { tool, rules }: CallScope): Finding {
+  const denied = rules.forTool('deny', tool, name);
+  if (denied) return deny(`The rule ${denied} denies this. ${reason}`);
+  if (rules.forTool('ask', tool, name)) return ask(reason);
+  const allowed = rules.forTool('allow', tool, name);
+  return allowed ? allow(`The rule ${allowed} allows this.`) : ask(reason, `${tool}(${name})`);
+}

@@ -1,0 +1,3 @@
+export { createPolicy } from './policy.ts';
+export { ruleProblem, splitRules } from './rules/syntax.ts';
+export * from './types.ts';

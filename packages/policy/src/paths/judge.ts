@@ -1,0 +1,112 @@
+// The second layer: may this path be read, or written?
+import { dirname, resolve } from 'node:path';
+import { patternFor } from '../rules/path-pattern.ts';
+import type { Access, PathRule } from '../rules/rulebook.ts';
+import type { CallScope, Scope } from '../scope.ts';
+import { allow, ask, deny, type Finding } from '../verdict.ts';
+import { isWithin, showPath } from './places.ts';
+import { hasSecretName, isProtected } from './sensitive.ts';
+
+/** A path as it was written, and where it leads. Either can restrict; only the real one can allow. */
+export interface Target {
+  real: string;
+  names: readonly string[];
+}
+
+export function locate(path: string, cwd: string, { inspector }: Scope): Target {
+  const real = inspector.realPath(path, cwd);
+  const written = resolve(cwd, path);
+  return { real, names: real === written ? [real] : [real, written] };
+}
+
+export const isInside = (path: string, { folders, tempDir }: Scope): boolean =>
+  isWithin(path, tempDir) || folders.some((folder) => isWithin(path, folder));
+
+/** A store that holds the workspace cannot be kept from it. */
+const looksSecret = (path: string, { stores, workspace }: Scope): boolean =>
+  hasSecretName(path) ||
+  /^\/proc\/.+\/environ$/.test(path) ||
+  stores.some((store) => isWithin(path, store) && !(isWithin(workspace, store) && isWithin(path, workspace)));
+
+/** A folder with a secret's name, such as a Python environment in `.env`, is no secret. */
+export function isSecret({ real, names }: Target, scope: Scope): boolean {
+  if (isWithin(real, scope.tempDir) || !names.some((name) => looksSecret(name, scope))) return false;
+  return !names.some(hasSecretName) || scope.inspector.kindOf(real) !== 'folder';
+}
+
+/** Only a rule that is about secrets opens one: `Read(.env*)` does, `Read(**)` does not. */
+export function ruleOpeningSecret(access: Access, { real, names }: Target, scope: Scope): PathRule | undefined {
+  const isAboutSecrets = (sample: string): boolean => names.includes(sample) || looksSecret(sample, scope);
+  return scope.rules.forPath('allow', access, [real]).find(({ samples }) => samples.some(isAboutSecrets));
+}
+
+/** Whether a search must leave out the file at this real path. */
+export function isHidden(path: string, scope: Scope): boolean {
+  const target = { real: path, names: [path] };
+  if (scope.rules.forPath('deny', 'read', [path]).length > 0) return true;
+  if (scope.rules.forPath('ask', 'read', [path]).length > 0) return true;
+  return isSecret(target, scope) && !ruleOpeningSecret('read', target, scope);
+}
+
+/** `cover` is the reason, if there is one, why a path outside the workspace needs no rule of its own. */
+export function judgeRead(target: Target, scope: Scope, cover?: string): Finding {
+  const { real, names } = target;
+  const shown = showPath(real, scope);
+  const guarded = (finding: Finding): Finding => ({ ...finding, guardsContent: true });
+  const [denied] = scope.rules.forPath('deny', 'read', names);
+  if (denied) return deny(`The rule ${denied.text} denies reading ${shown}.`);
+  const [asked] = scope.rules.forPath('ask', 'read', names);
+  if (asked) return guarded(ask(`The rule ${asked.text} asks before ${shown} is read.`));
+  const secret = isSecret(target, scope);
+  if (!secret && isInside(real, scope)) return allow(`${shown} is in the workspace.`);
+  const rule = secret ? ruleOpeningSecret('read', target, scope) : scope.rules.forPath('allow', 'read', [real])[0];
+  if (rule) return allow(`The rule ${rule.text} allows reading ${shown}.`);
+  if (secret) return guarded(ask(`${shown} may hold secrets.`, `Read(${patternFor(real, scope)})`));
+  return cover ? allow(cover) : guarded(ask(`${shown} is outside the workspace.`, `Read(${patternFor(real, scope)})`));
+}
+
+/** What stands in the way of a write, whatever else allows it. */
+export function writeObstacle(target: Target, scope: Scope): Finding | undefined {
+  const { real, names } = target;
+  const { rules } = scope;
+  const shown = showPath(real, scope);
+  const denied = (rules.forPath('deny', 'write', names)[0] ?? rules.forPath('deny', 'read', names)[0])?.text;
+  if (denied) return deny(`The rule ${denied} denies changing ${shown}.`);
+  if (isWithin(real, scope.tempDir)) return undefined;
+  if (scope.mode === 'plan')
+    return deny(`Plan mode is read-only, so ${shown} cannot be changed. Present the plan first.`);
+  const [asked] = rules.forPath('ask', 'write', names);
+  if (asked) return ask(`The rule ${asked.text} asks before ${shown} is changed.`);
+  if (names.some((name) => isProtected(name, scope.workspace))) {
+    return ask(`${shown} is protected: it decides what programs run or what is allowed.`);
+  }
+  return undefined;
+}
+
+/** `cover` is the reason, if there is one, why the write needs no `Edit` rule. */
+export function judgeWrite(target: Target, scope: CallScope, cover?: string): Finding {
+  const { real } = target;
+  const { rules, mode, tool } = scope;
+  const shown = showPath(real, scope);
+  const obstacle = writeObstacle(target, scope);
+  if (obstacle?.decision === 'deny') return obstacle;
+  if (isWithin(real, scope.tempDir)) return allow('The temporary folder is free to use.');
+  const denied = rules.forTool('deny', 'Edit');
+  if (denied) return deny(`The rule ${denied} denies changing any file.`);
+  if (obstacle) return obstacle;
+  const asked = rules.forTool('ask', 'Edit');
+  if (asked) return ask(`The rule ${asked} asks before any file is changed.`);
+
+  const exact = `Edit(${patternFor(real, scope)})`;
+  const secret = isSecret(target, scope) && scope.inspector.kindOf(real) !== undefined;
+  const rule = secret ? ruleOpeningSecret('write', target, scope) : rules.forPath('allow', 'write', [real])[0];
+  if (rule) return allow(`The rule ${rule.text} allows changing ${shown}.`);
+  if (secret) return ask(`${shown} may hold secrets.`, exact);
+  if (cover) return allow(cover);
+  if (!isInside(real, scope)) return ask(`${shown} is outside the workspace.`, exact);
+  const bare = rules.forTool('allow', 'Edit') ?? rules.forTool('allow', tool);
+  if (bare) return allow(`The rule ${bare} allows changes in the workspace.`);
+  if (mode === 'acceptEdits' || mode === 'auto') return allow(`The mode ${mode} allows changes in the workspace.`);
+  const folder = dirname(real);
+  return ask(`This changes ${shown}.`, folder === scope.workspace ? exact : `Edit(${patternFor(folder, scope)}/**)`);
+}

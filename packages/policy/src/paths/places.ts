@@ -1,0 +1,19 @@
+import { relative } from 'node:path';
+
+export interface Places {
+  workspace: string;
+  home: string;
+  tempDir: string;
+}
+
+/** Whether `path` is `folder` or lies under it. Both are absolute and normalised. */
+export const isWithin = (path: string, folder: string): boolean =>
+  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
+
+export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
+
+/** The shortest familiar way to write a path in a message. */
+export function showPath(path: string, { workspace, home }: Places): string {
+  if (isWithin(path, workspace)) return relative(workspace, path) || '.';
+  return isWithin(path, home) ? `~/${relative(home, path)}` : path;
+}

@@ -1,0 +1,69 @@
+// Which files hold secrets, and which ones make other programs run code.
+import { basename } from 'node:path';
+import { isWithin } from './places.ts';
+
+const SECRET_NAMES = [
+  /^\.env(\..+)?$|.\.env$|^\.envrc$|^\.dev\.vars$/,
+  /^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]+)?$/,
+  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx)$/,
+  /^([._]netrc|\.pgpass|\.git-credentials|\.pypirc|\.htpasswd|\.vault-token)$/,
+  /^(\.?credentials|service[-_]account([-_]key)?|client_secret[\w.-]*)\.json$/,
+];
+const TEMPLATE = /(^|[._-])(example|sample|template|tmpl|dist|defaults?|schema)($|\.)|\.(d\.ts|[cm]?[jt]s|md)$/;
+
+/** Under the home folder. */
+export const CREDENTIAL_STORES = [
+  '.ssh',
+  '.gnupg',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.oci',
+  '.docker/config.json',
+  '.netrc',
+  '.npmrc',
+  '.pypirc',
+  '.pgpass',
+  '.git-credentials',
+  '.vault-token',
+  '.password-store',
+  '.cargo/credentials',
+  '.cargo/credentials.toml',
+  '.gem/credentials',
+  '.terraform.d/credentials.tfrc.json',
+  '.cache/huggingface/token',
+  '.config/gcloud',
+  '.config/gh',
+  '.config/glab-cli',
+  '.config/git/credentials',
+  '.config/op',
+  '.config/rclone',
+  '.local/share/keyrings',
+  'Library/Keychains',
+  '.claude.json',
+  '.claude/.credentials.json',
+  '.codex/auth.json',
+  '.bash_history',
+  '.zsh_history',
+];
+
+/** In any folder. A name covers all that lies under it. */
+const PROTECTED = [
+  /\/\.git(\/(modules\/.+|worktrees\/[^/]+))?\/(hooks(\/|$)|(config|config\.worktree|commondir|info\/attributes)$)/,
+  /\/(\.git|\.gitconfig|\.mcp\.json)$/,
+  /\/\.(helve|claude)(\/|$)/,
+  /\/\.config\/(git|fish|helve)(\/|$)/,
+  /\/\.(bashrc|bash_(profile|login|logout|aliases)|profile|zshrc|zshenv|zprofile|zlogin|zlogout|kshrc|cshrc|tcshrc)$/,
+];
+
+/** Names are compared without case, as macOS compares them. */
+export function hasSecretName(path: string): boolean {
+  const name = basename(path).toLowerCase();
+  return SECRET_NAMES.some((pattern) => pattern.test(name)) && !TEMPLATE.test(name);
+}
+
+export function isProtected(path: string, workspace: string): boolean {
+  // A project that itself lies under `.claude/`, as a worktree may, is not protected all through.
+  const inner = path !== workspace && isWithin(path, workspace) ? path.slice(workspace.length) : path;
+  return PROTECTED.some((pattern) => pattern.test(inner.toLowerCase()));
+}

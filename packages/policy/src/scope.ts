@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import type { Inspector } from '@helve/core/internal';
+import { expandHome, type Places } from './paths/places.ts';
+import { CREDENTIAL_STORES } from './paths/sensitive.ts';
+import { Rulebook } from './rules/rulebook.ts';
+import type { PermissionMode, PolicyOptions, Situation } from './types.ts';
+
+/** What every judgement works from. All paths are real. */
+export interface Scope extends Places {
+  mode: PermissionMode;
+  inspector: Inspector;
+  rules: Rulebook;
+  /** The workspace and the added folders. */
+  folders: readonly string[];
+  /** Further paths that sandboxed commands may write. */
+  writablePaths: readonly string[];
+  /** Credential stores, and Helve's own settings and conversations. */
+  stores: readonly string[];
+  network: boolean;
+}
+
+/** The scope, for one call. */
+export type CallScope = Scope & Situation;
+
+export function createScope(options: PolicyOptions): Scope {
+  const { workspace, home, tempDir, inspector, permissions = {}, sandbox = {}, privatePaths = [] } = options;
+  const places = { workspace, home, tempDir };
+  const realPath = (path: string): string => inspector.realPath(expandHome(path, home), workspace);
+  const rules = new Rulebook(places, realPath);
+  for (const list of ['allow', 'ask', 'deny'] as const)
+    for (const rule of permissions[list] ?? []) rules.add(list, rule);
+  for (const pattern of sandbox.excludedCommands ?? []) rules.add('excludedCommands', pattern);
+  const stores = [...CREDENTIAL_STORES, '.config/helve', '.local/share/helve'].map((store) => join(home, store));
+  return {
+    ...places,
+    mode: permissions.defaultMode ?? 'default',
+    inspector,
+    rules,
+    folders: [workspace, ...(permissions.additionalDirectories ?? []).map(realPath)],
+    writablePaths: (sandbox.writablePaths ?? []).map(realPath),
+    stores: [...new Set([...stores, ...privatePaths].map(realPath))],
+    network: sandbox.network ?? false,
+  };
+}
