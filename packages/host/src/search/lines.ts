@@ -1,0 +1,104 @@
+import { closeSync, openSync } from 'node:fs';
+import type { LineMatch } from '@helve/core';
+import { excerpt } from './excerpt.ts';
+import type { Listed, Session } from './listing.ts';
+
+export interface LinePage {
+  offset: number;
+  limit: number;
+  before: number;
+  after: number;
+}
+
+/** Far below any system's limit on a command line. */
+const MAX_BATCH_CHARACTERS = 30_000;
+const MAX_PAGE_LINES = 20_000;
+/** One thread keeps the files in the order given. They are known to be text, or were asked for by name. */
+const FLAGS = ['--threads=1', '--text', '--with-filename', '--no-heading', '--column', '--no-context-separator'];
+/** `12:5:` starts a matching line, and `12-` a neighbour. */
+const PREFIX = /^(\d+)(?:-|:(\d+):|:)/;
+const MAX_PREFIX_BYTES = 44;
+
+/** Reads one page of matches from the files, in their order, and stops there. */
+export async function readMatches(
+  { ripgrep, scope, signal }: Session,
+  patternFlags: string[],
+  files: Listed[],
+  page: LinePage,
+): Promise<{ matches: LineMatch[]; hasMore: boolean; hasUnreadable: boolean }> {
+  const { matches, add, hasMore } = collector(page);
+  const flags = [...patternFlags, ...FLAGS, `--before-context=${page.before}`, `--after-context=${page.after}`, '--'];
+  let hasUnreadable = false;
+
+  for (const batch of batches(files)) {
+    // A name that is not UTF-8 cannot be an argument, so that file goes to standard input.
+    const odd = batch.find((file) => file.rawPath);
+    const stdin = odd?.rawPath && openSync(Buffer.concat([Buffer.from(`${scope.folder}/`), odd.rawPath]), 'r');
+    try {
+      const missedSome = await ripgrep({
+        args: [...flags, ...(odd ? ['-'] : batch.map((file) => file.path))],
+        cwd: scope.folder,
+        stdin,
+        hasText: true,
+        signal,
+        onRecord: (path, text) => add(odd?.path ?? path.toString(), text),
+      });
+      hasUnreadable ||= missedSome;
+    } finally {
+      if (stdin !== undefined) closeSync(stdin);
+    }
+    if (hasMore()) break;
+  }
+  return { matches, hasMore: hasMore(), hasUnreadable };
+}
+
+function* batches(files: Listed[]): Generator<Listed[]> {
+  let batch: Listed[] = [];
+  let size = 0;
+  for (const file of files) {
+    const cost = file.rawPath ? Number.POSITIVE_INFINITY : file.path.length;
+    if (batch.length && size + cost > MAX_BATCH_CHARACTERS) {
+      yield batch;
+      batch = [];
+      size = 0;
+    }
+    batch.push(file);
+    size += cost;
+  }
+  if (batch.length) yield batch;
+}
+
+interface Collector {
+  matches: LineMatch[];
+  add(path: string, record: Buffer): 'enough' | undefined;
+  hasMore(): boolean;
+}
+
+/** Gives each printed neighbour to its match, and keeps the matches that are on the page. */
+function collector({ offset, limit, after }: LinePage): Collector {
+  const matches: LineMatch[] = [];
+  let latest: LineMatch | undefined;
+  let before: string[] = [];
+  let seen = 0;
+  let keptLines = 0;
+
+  return {
+    matches,
+    hasMore: () => seen > offset + matches.length,
+    add(path, record) {
+      const [prefix = '', number, column] = PREFIX.exec(record.toString('latin1', 0, MAX_PREFIX_BYTES)) ?? [];
+      const line = Number(number);
+      const text = excerpt(record.subarray(prefix.length), Number(column ?? 1) - 1);
+      if (seen >= offset) keptLines++;
+      if (prefix.endsWith('-')) {
+        (latest?.path === path && line <= latest.line + after ? latest.after : before).push(text);
+        return;
+      }
+      latest = { path, line, text, before, after: [] };
+      before = [];
+      if (++seen <= offset) return;
+      if (matches.length >= limit || (matches.length > 0 && keptLines > MAX_PAGE_LINES)) return 'enough';
+      matches.push(latest);
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { existsSync, type Stats, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type SearchScope, ToolError } from '@helve/core';
+import { codeOf, type Guard, messageOf } from '@helve/core/internal';
+import { compileGlob, leavesFolder, rebase } from './glob.ts';
+
+/** Where one search looks, once the guard has cleared it. */
+export interface Scope {
+  folder: string;
+  /** Set if the search is aimed at one file. */
+  file?: string;
+  /** What tells ripgrep where to look. They come last. */
+  args: string[];
+  /** The absolute form of a path that ripgrep printed, unless it must be left out. */
+  admit(printed: string): string | undefined;
+}
+
+export async function openScope(query: SearchScope, guard: Guard): Promise<Scope> {
+  let { glob } = query;
+  let folder = await guard.clearPath({ kind: 'search', path: query.path });
+  if (glob && leavesFolder(glob)) {
+    const moved = rebase(folder, glob);
+    glob = moved.glob;
+    folder = await guard.clearPath({ kind: 'search', path: moved.folder });
+  }
+
+  const stats = statOf(folder);
+  if (stats.isFile()) {
+    // A secret file is not left out when it is asked for by name: it is asked about.
+    const file = await guard.clearPath({ kind: 'read', path: folder });
+    return { folder: dirname(file), file, args: ['--text', '--', file], admit: () => file };
+  }
+  if (!stats.isDirectory()) throw new ToolError(`${folder} is a pipe, socket or device. Search a file or a folder.`);
+
+  const filter = glob ? await compileGlob(glob) : undefined;
+  const prefix = join(folder, '/');
+  return {
+    folder,
+    args: [
+      '--hidden',
+      '--glob=!.git',
+      // Inside a repository this flag would also apply the ignore files that lie above it.
+      ...(isInRepository(folder) ? [] : ['--no-require-git']),
+      ...(query.type ? [`--type=${query.type}`] : (filter?.nameFlags ?? [])),
+      ...(filter?.depthFlags ?? []),
+      './',
+    ],
+    admit(printed) {
+      const path = printed.slice('./'.length);
+      if (filter && !filter.matches(path)) return undefined;
+      return guard.isHidden(prefix + path) ? undefined : prefix + path;
+    },
+  };
+}
+
+function statOf(path: string): Stats {
+  try {
+    return statSync(path);
+  } catch (error) {
+    const isMissing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+    throw new ToolError(
+      isMissing ? `${path} does not exist. Check the path.` : `${path} cannot be searched: ${messageOf(error)}`,
+    );
+  }
+}
+
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || (folder !== dirname(folder) && isInRepository(dirname(folder)));
+}

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { MAX_CONTEXT_LINES } from './constants.ts';
+
+const count = z.int().min(0);
+const contextLines = count.max(MAX_CONTEXT_LINES).optional();
+
+export const inputSchema = z.strictObject({
+  pattern: z.string().min(1),
+  path: z.string().optional().describe('File or folder. Default: the working folder'),
+  glob: z.string().optional().describe('Such as *.{ts,tsx}, src/** or !*.md'),
+  type: z.string().optional().describe('ripgrep file type, such as py'),
+  output_mode: z.enum(['files_with_matches', 'content', 'count']).optional(),
+  '-i': z.boolean().optional().describe('Ignore case'),
+  '-n': z.boolean().optional().describe('Line numbers. Default: true'),
+  '-A': contextLines,
+  '-B': contextLines,
+  '-C': contextLines,
+  head_limit: count.optional(),
+  offset: count.optional(),
+  multiline: z.boolean().optional().describe('Let a match, and ".", span lines'),
+});
+
+export type GrepInput = z.infer<typeof inputSchema>;
+
+export interface GrepData {
+  mode: NonNullable<GrepInput['output_mode']>;
+  /** The lines of output, without the closing notices. */
+  lines: string[];
+  /** How many results they hold: matching lines in `content` mode, else files. */
+  shown: number;
+  /** The files that they come from. */
+  paths: string[];
+  /** The offset of the next page, if there is one. */
+  nextOffset?: number;
+}
