@@ -12,6 +12,8 @@ export interface ProgramOptions extends CommandOptions {
   env?: Record<string, string | undefined>;
   /** Standard input. Without it the input is closed. */
   input?: string | Uint8Array;
+  /** It starts and runs on even if the call is aborted. For a short clean-up step; the runtime sees to it. */
+  uninterruptible?: boolean;
 }
 
 /** How a process ended. After a timeout or an abort, none of its descendants is left. */

@@ -1,0 +1,76 @@
+import { type ApprovalRequest, type Question, type SuggestedRule, ToolError } from '@helve/core';
+import { messageOf } from '@helve/core/internal';
+import { stopIfAborted, unlessAborted } from './abort.ts';
+import type { Call } from './call.ts';
+
+/** A refusal by a rule, the mode or the user. */
+export class Denial extends ToolError {}
+
+type Concern = Pick<ApprovalRequest, 'kind' | 'reasons' | 'suggestions' | 'preview'>;
+
+export function denial(lead: string, { reasons, suggestions }: Pick<Concern, 'reasons' | 'suggestions'>): Denial {
+  return new Denial([lead, ...reasons, remedy(suggestions)].filter(Boolean).join('\n'));
+}
+
+function remedy(suggestions: readonly SuggestedRule[]): string {
+  const rulesIn = (list: SuggestedRule['list']): string =>
+    suggestions.flatMap((each) => (each.list === list ? [each.rule] : [])).join(', ');
+  const [allow, excluded] = [rulesIn('allow'), rulesIn('excludedCommands')];
+  const steps = [
+    allow && `${allow} to permissions.allow (or --allowedTools)`,
+    excluded && `${excluded} to sandbox.excludedCommands`,
+  ].filter(Boolean);
+  return steps.length ? `To allow it, the user can add ${steps.join(', and ')}.` : '';
+}
+
+export const canAsk = ({ user, services }: Call): boolean =>
+  user.approve !== undefined && services.policy.mode !== 'dontAsk' && services.policy.mode !== 'bypassPermissions';
+
+export const nobodyToAsk = (concern: Pick<Concern, 'reasons' | 'suggestions'>): Denial =>
+  denial('Denied: this needs approval, and nobody is here to give it.', concern);
+
+/** Returns if the user approves. Anything else, an approver that throws included, is a denial. */
+export async function obtainApproval(call: Call, concern: Concern): Promise<void> {
+  const { id, tool, input, signal, user } = call;
+  if (!canAsk(call)) throw nobodyToAsk(concern);
+  const approval = await inTurn(call, async () => {
+    try {
+      return await user.approve?.({ callId: id, tool: tool.name, input, ...concern }, signal);
+    } catch (error) {
+      stopIfAborted(signal);
+      throw denial(`Denied: the user could not be asked (${messageOf(error)}).`, concern);
+    }
+  });
+  const answer = typeof approval === 'object' && approval ? approval : { allow: approval === true };
+  if (answer.allow !== true) {
+    const reason = 'reason' in answer && answer.reason?.trim();
+    throw new Denial(`The user refused this call. ${reason ? `They said: ${reason}` : 'Do not try it another way.'}`);
+  }
+  if ('always' in answer && answer.always) await remember(call, concern.suggestions);
+}
+
+export async function obtainAnswer(call: Call, question: Question): Promise<string[] | undefined> {
+  const { answer } = call.user;
+  if (!answer)
+    throw new ToolError('Nobody is here to answer. Choose what is most reasonable, and say what you assumed.');
+  return inTurn(call, () => answer(question, call.signal));
+}
+
+async function inTurn<Answer>({ services, signal }: Call, ask: () => Promise<Answer>): Promise<Answer> {
+  const answer = await services.questions.take(false, () => {
+    stopIfAborted(signal);
+    return unlessAborted(ask(), signal);
+  });
+  stopIfAborted(signal);
+  return answer;
+}
+
+async function remember({ services: { policy, options } }: Call, rules: SuggestedRule[]): Promise<void> {
+  if (!rules.length) return;
+  policy.addRules(rules);
+  try {
+    await options.saveRules?.(rules);
+  } catch (error) {
+    options.onNotice?.(`The rule holds until you exit, but could not be saved: ${messageOf(error)}`);
+  }
+}

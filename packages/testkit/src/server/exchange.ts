@@ -1,0 +1,147 @@
+import type { ServerResponse } from 'node:http';
+import { type Block, blocksOf, type ModelRequest } from './protocol.ts';
+
+export interface ReplyOptions {
+  /** The default is `tool_use` if there is a call, else `end_turn`. */
+  stopReason?: string;
+  usage?: Record<string, number>;
+}
+
+/** A call for a reply. */
+export const toolUse = (name: string, input: unknown): Block & { id: string } => ({
+  type: 'tool_use',
+  id: `toolu_${crypto.randomUUID().replaceAll('-', '')}`,
+  name,
+  input,
+});
+
+/** One request, and the ways to answer it: whole, in pieces, or badly. */
+export class Exchange {
+  readonly request: ModelRequest;
+  readonly #response: ServerResponse;
+  #blocks = 0;
+  #hasCall = false;
+  #isTextOpen = false;
+
+  constructor(request: ModelRequest, response: ServerResponse) {
+    this.request = request;
+    this.#response = response;
+  }
+
+  /** The tool results that this request brings. */
+  get results(): { text: string; isError: boolean }[] {
+    return blocksOf(this.request.messages.at(-1)?.content)
+      .filter(({ type }) => type === 'tool_result')
+      .map(({ content, is_error }) => ({
+        text: blocksOf(content)
+          .map(({ text }) => text ?? '')
+          .join('\n'),
+        isError: is_error === true,
+      }));
+  }
+
+  /** Sends these blocks (a string is text) and ends the reply. */
+  reply(content: string | (string | Block)[] = [], { stopReason, usage }: ReplyOptions = {}): void {
+    const blocks = [content].flat().map((each) => (typeof each === 'string' ? { type: 'text', text: each } : each));
+    const stop_reason = stopReason ?? (this.#hasCall || blocks.some(isCall) ? 'tool_use' : 'end_turn');
+    if (!this.request.stream) {
+      this.#json(200, { ...this.#envelope(usage), content: blocks, stop_reason });
+      return;
+    }
+    this.#response.cork();
+    this.#begin(usage);
+    for (const block of blocks) this.send(block);
+    this.#closeText();
+    this.#event('message_delta', {
+      delta: { stop_reason, stop_sequence: null },
+      usage: { output_tokens: 10, ...usage },
+    });
+    this.#event('message_stop');
+    this.#response.end();
+  }
+
+  /** Streams more text, and leaves the reply open. */
+  write(text: string): void {
+    this.#begin();
+    if (!this.#isTextOpen) this.#start({ type: 'text', text: '' });
+    this.#isTextOpen = true;
+    this.#delta({ type: 'text_delta', text });
+  }
+
+  /** Streams a whole block, and leaves the reply open. A call's `json` stands in for its input, to send it broken. */
+  send(block: Block): void {
+    this.#begin();
+    this.#closeText();
+    if (block.type === 'text') {
+      this.#start({ type: 'text', text: '' });
+      this.#delta({ type: 'text_delta', text: block.text });
+    } else if (isCall(block)) {
+      this.#hasCall = true;
+      this.#start({ type: 'tool_use', id: block.id, name: block.name, input: {} });
+      this.#delta({ type: 'input_json_delta', partial_json: block.json ?? JSON.stringify(block.input) });
+    } else if (block.type === 'thinking') {
+      this.#start({ type: 'thinking', thinking: '', signature: '' });
+      this.#delta({ type: 'thinking_delta', thinking: block.thinking });
+      this.#delta({ type: 'signature_delta', signature: block.signature });
+    } else this.#start(block);
+    this.#stop();
+  }
+
+  /** Answers with an API error: in the stream if one has begun, else as the status. */
+  fail(status: number, type: string, message: string, headers?: Record<string, string>): void {
+    if (this.#response.headersSent) {
+      this.#event('error', { error: { type, message } });
+      this.#response.end();
+    } else this.#json(status, { type: 'error', error: { type, message } }, headers);
+  }
+
+  /** Ends the stream where it stands, with no last event. */
+  cut(): void {
+    this.#begin();
+    this.#response.end();
+  }
+
+  #envelope(usage?: ReplyOptions['usage']): object {
+    const counts = { input_tokens: 100, output_tokens: 10, ...usage };
+    return {
+      id: `msg_${crypto.randomUUID()}`,
+      type: 'message',
+      role: 'assistant',
+      model: this.request.model,
+      usage: counts,
+    };
+  }
+
+  #begin(usage?: ReplyOptions['usage']): void {
+    if (this.#response.headersSent) return;
+    this.#response.writeHead(200, { 'content-type': 'text/event-stream' });
+    this.#event('message_start', { message: { ...this.#envelope(usage), content: [], stop_reason: null } });
+  }
+
+  #start(content_block: Block): void {
+    this.#event('content_block_start', { index: this.#blocks, content_block });
+  }
+
+  #delta(delta: Block): void {
+    this.#event('content_block_delta', { index: this.#blocks, delta });
+  }
+
+  #stop(): void {
+    this.#event('content_block_stop', { index: this.#blocks++ });
+  }
+
+  #closeText(): void {
+    if (this.#isTextOpen) this.#stop();
+    this.#isTextOpen = false;
+  }
+
+  #event(type: string, fields: object = {}): void {
+    this.#response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
+  }
+
+  #json(status: number, body: object, headers?: Record<string, string>): void {
+    this.#response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+  }
+}
+
+const isCall = (block: Block): boolean => block.type === 'tool_use';
