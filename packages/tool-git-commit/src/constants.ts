@@ -1,0 +1,21 @@
+export const NAME = 'GitCommit';
+
+export const DEFAULT_SETTINGS = {
+  minMessageLength: 10,
+  maxMessageLength: 5000,
+  maxSubjectLength: 72,
+  vagueSubjects: ['wip', 'fix', 'update', 'test', 'temp'],
+  protectedBranches: ['main', 'master', 'production', 'release', 'prod'],
+  maxFileBytes: 100 * 2 ** 20,
+  timeoutMs: 600_000,
+  signingTimeoutMs: 20_000,
+};
+
+/** How long to wait for someone else's `index.lock`. Once the commit exists, giving up costs more. */
+export const LOCK_WAIT_MS = { beforeCommit: 2000, afterCommit: 10_000 };
+
+/** The preview lists every file, and shows the diff of as many as fit. */
+export const DIFF_LIMIT = { files: 500, fileBytes: 4 * 2 ** 20, totalBytes: 16 * 2 ** 20, characters: 500_000 };
+
+/** How many items of a list the model reads. The result's data has them all. */
+export const LISTED_ITEMS = 50;
