@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import { Rows, useColumns } from '../draw.tsx';
+import { BRIEF_LINE_LENGTH, omission } from '../excerpt.ts';
+import { style } from '../style.ts';
+import { fold, safeText } from '../text.ts';
+import { type ContentLine, type DiffLine, isContent, parseDiff } from './parse.ts';
+import { markChangedWords } from './words.ts';
+
+interface DiffProps {
+  /** A unified diff of one file or many. */
+  diff: string;
+  /** Show about this many rows at most. The default is all of them. */
+  limit?: number;
+  /** Head each file with its name. The default is true. */
+  names?: boolean;
+}
+
+const LOOKS = {
+  added: { sign: '+', paint: style.good },
+  removed: { sign: '-', paint: style.bad },
+  context: { sign: ' ', paint: (text: string): string => text },
+};
+
+/** A diff with line numbers, and the changed words marked. */
+export function Diff({ diff, limit = Number.POSITIVE_INFINITY, names = true }: DiffProps): ReactNode {
+  const columns = useColumns();
+  const all = parseDiff(diff).filter((line) => names || line.kind !== 'file');
+  const lines = all.slice(0, limit);
+  const content = lines.filter(isContent);
+  tidy(content, Number.isFinite(limit));
+  const digits = String(content.reduce((most, line) => Math.max(most, line.number), 0)).length;
+  const marked = markChangedWords(lines);
+
+  const rowsOf = (line: DiffLine, index: number): string[] => {
+    if (line.kind === 'gap') return [style.muted('⋮'.padStart(digits))];
+    if (line.kind === 'note') return fold(style.muted(safeText(line.text)), columns);
+    if (line.kind === 'file') return [...(index ? [''] : []), ...fold(style.strong(safeText(line.text)), columns)];
+    const { sign, paint } = LOOKS[line.kind];
+    return fold(marked.get(line) ?? safeText(line.text), columns - digits - 3).map(
+      (row, at) => `${style.muted((at ? '' : String(line.number)).padStart(digits))} ${paint(`${sign} ${row}`)}`,
+    );
+  };
+
+  const rows: string[] = [];
+  let shown = 0;
+  for (const line of lines) {
+    if (rows.length >= limit) break;
+    for (const row of rowsOf(line, shown++)) rows.push(row);
+  }
+  return <Rows rows={shown < all.length ? [...rows, omission(all.length - shown)] : rows} />;
+}
+
+/** `+3 -1`: how many lines a diff adds and removes. */
+export function diffStat(diff: string): string {
+  const lines = parseDiff(diff);
+  const total = (kind: DiffLine['kind']): number => lines.filter((line) => line.kind === kind).length;
+  return `+${total('added')} -${total('removed')}`;
+}
+
+/** CRLF on every line is not worth showing; on some lines it is. */
+function tidy(lines: ContentLine[], isBrief: boolean): void {
+  const isCrlf = lines.every((line) => line.text.endsWith('\r'));
+  for (const line of lines) {
+    if (isCrlf) line.text = line.text.slice(0, -1);
+    if (isBrief && line.text.length > BRIEF_LINE_LENGTH) line.text = `${line.text.slice(0, BRIEF_LINE_LENGTH)}…`;
+  }
+}

@@ -1,0 +1,66 @@
+export type DiffLine =
+  | { kind: 'file'; text: string }
+  /** Something git says of a file or a line, such as a new mode. */
+  | { kind: 'note'; text: string }
+  /** Unchanged lines were skipped. */
+  | { kind: 'gap' }
+  | ContentLine;
+
+export interface ContentLine {
+  kind: 'added' | 'removed' | 'context';
+  text: string;
+  /** In the old file for a removed line, and in the new file for the others. */
+  number: number;
+}
+
+const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+const NOISE = /^(index |Index: |={10,}$|similarity index |new file mode 100644$|$)/;
+
+/**
+ * Reads a unified diff. Unlike a patch parser it never refuses: a diff may have been cut short,
+ * and a line that is not understood must still be seen, so it becomes a note.
+ */
+export function parseDiff(diff: string): DiffLine[] {
+  const lines: DiffLine[] = [];
+  const old = { number: 0, left: 0 };
+  const now = { number: 0, left: 0 };
+  let file: { kind: 'file'; text: string } | undefined;
+  const nameFile = (header: string): void => {
+    if (!file) {
+      file = { kind: 'file', text: '' };
+      lines.push(file);
+    }
+    const name = header.replace(/\t.*/, '').replace(/^("?)[ab]\//, '$1');
+    if (name !== '/dev/null') file.text = name;
+  };
+
+  for (const line of diff.split('\n')) {
+    const text = line.slice(1);
+    const hunk = HUNK.exec(line);
+    if (line.startsWith('-') && old.left > 0) {
+      lines.push({ kind: 'removed', text, number: old.number++ });
+      old.left--;
+    } else if (line.startsWith('+') && now.left > 0) {
+      lines.push({ kind: 'added', text, number: now.number++ });
+      now.left--;
+    } else if (line.startsWith(' ') && now.left > 0) {
+      lines.push({ kind: 'context', text, number: now.number++ });
+      old.number++;
+      old.left--;
+      now.left--;
+    } else if (hunk) {
+      if (!file && lines.length > 0) lines.push({ kind: 'gap' });
+      file = undefined;
+      Object.assign(old, { number: Number(hunk[1]), left: Number(hunk[2] ?? 1) });
+      Object.assign(now, { number: Number(hunk[3]), left: Number(hunk[4] ?? 1) });
+    } else if (line.startsWith('diff --git ')) {
+      file = undefined;
+      old.left = now.left = 0;
+      nameFile(line.slice(line.search(/ "?b\//) + 1));
+    } else if (line.startsWith('--- ') || line.startsWith('+++ ')) nameFile(line.slice(4));
+    else if (!NOISE.test(line)) lines.push({ kind: 'note', text: line.replace(/^\\ /, '') });
+  }
+  return lines;
+}
+
+export const isContent = (line: DiffLine): line is ContentLine => 'number' in line;

@@ -1,0 +1,80 @@
+import type { HLJSApi } from 'highlight.js';
+import { style } from './style.ts';
+
+const SCOPES: Record<string, keyof typeof style> = {
+  keyword: 'special',
+  'selector-tag': 'special',
+  name: 'special',
+  string: 'good',
+  regexp: 'good',
+  addition: 'good',
+  deletion: 'bad',
+  number: 'warning',
+  literal: 'warning',
+  title: 'accent',
+  built_in: 'accent',
+  type: 'accent',
+  section: 'accent',
+  'selector-class': 'accent',
+  comment: 'muted',
+  meta: 'muted',
+};
+const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&amp;': '&', '&quot;': '"', '&#x27;': "'" };
+
+/** Past these sizes a grammar can be slow, so the line goes plain, or the open string or comment is forgotten. */
+const LONGEST_LINE = 1000;
+const LONGEST_CARRY = 4000;
+
+let engine: HLJSApi | undefined;
+
+/** Code is plain until this has finished. It takes some tens of milliseconds, so start-up does not wait for it. */
+export async function loadHighlighter(): Promise<void> {
+  engine ??= (await import('highlight.js/lib/common')).default;
+}
+
+/** Colours safe code a line at a time, so that it can be shown as it streams. */
+export class Highlighter {
+  readonly #language: string;
+  /** The lines since a string or comment opened, if it is still open. */
+  #carried = '';
+
+  /** `language` is a name or a file's extension. An unknown one gives plain text. */
+  constructor(language: string) {
+    this.#language = language;
+  }
+
+  /** Styles a finished line. */
+  next(line: string): string {
+    const html = this.#markUp(line);
+    if (html === undefined) return line;
+    const isOpen = html.endsWith('</span>') && this.#carried.length < LONGEST_CARRY;
+    this.#carried = isOpen ? `${this.#carried}${line}\n` : '';
+    return lastLineOf(html);
+  }
+
+  /** Styles a line that is still growing. */
+  peek(line: string): string {
+    const html = this.#markUp(line);
+    return html === undefined ? line : lastLineOf(html);
+  }
+
+  #markUp(line: string): string | undefined {
+    if (line.length > LONGEST_LINE || !engine?.getLanguage(this.#language)) return undefined;
+    return engine.highlight(`${this.#carried}${line}\n`, { language: this.#language }).value;
+  }
+}
+
+function lastLineOf(html: string): string {
+  const roles: (keyof typeof style | undefined)[] = [];
+  let styled = '';
+  for (const [token, scope] of html.matchAll(/<span class="(?:hljs-)?([\w-]*)[^>]*>|<\/span>|[^<]+/g)) {
+    if (scope !== undefined) roles.push(scope === 'subst' ? undefined : (SCOPES[scope] ?? roles.at(-1)));
+    else if (token === '</span>') roles.pop();
+    else {
+      const role = roles.at(-1);
+      const text = token.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity);
+      styled += role ? style[role](text) : text;
+    }
+  }
+  return styled.split('\n').at(-2) ?? '';
+}
