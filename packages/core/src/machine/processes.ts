@@ -54,8 +54,15 @@ export interface Job {
   ending?: Ending;
 }
 
-/** Background shell commands. They end with the runtime. */
+export interface JobReport extends Job, Omit<CommandResult, 'ending'> {}
+
+/** Background shell commands. They end with the runtime. A report holds the output since the one before. */
 export interface Jobs {
   start(command: string, options?: Pick<CommandOptions, 'unsandboxed'>): Promise<Job>;
   list(): Job[];
+  read(id: string): JobReport;
+  /** Reports when the job ends, its unread output holds `until`, or the time is up. The job is left running. */
+  wait(id: string, options: { timeoutMs: number; until?: string }): AsyncGenerator<Progress, JobReport>;
+  /** Ends the job and all its descendants. */
+  stop(id: string): Promise<JobReport>;
 }

@@ -1,0 +1,56 @@
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { createFiles } from './files/files.ts';
+import { createInspector } from './inspector.ts';
+import { commandEnvironment } from './process/environment.ts';
+import { JobTable } from './process/jobs.ts';
+import { Launcher } from './process/launcher.ts';
+import { processesFor } from './process/processes.ts';
+import { Scratch } from './process/scratch.ts';
+import { WorkingFolder } from './process/working-folder.ts';
+import { Sandbox } from './sandbox/sandbox.ts';
+import { createSearch } from './search/search.ts';
+import type { Host, HostOptions } from './types.ts';
+
+/** Makes a temporary folder and nothing else: every helper process starts when it is first needed. */
+export function createHost(options: HostOptions): Host {
+  const env = commandEnvironment(options.env);
+  const inspector = createInspector(env);
+  const workspace = realpathSync(options.workspace);
+  const home = inspector.realPath(env.HOME || homedir(), workspace);
+  const scratch = new Scratch(env);
+  const site = { workspace, home, env, scratch, inspector };
+
+  const sandbox = new Sandbox(options.sandbox, site);
+  const launcher = new Launcher(site, sandbox);
+  const folder = new WorkingFolder(workspace, scratch);
+  const jobs = new JobTable(launcher, folder);
+  const filesFor = createFiles({ resizeImage: options.resizeImage });
+  const searchFor = createSearch({ env, ripgrep: options.ripgrep });
+
+  return {
+    workspace,
+    home,
+    tempDir: scratch.tempDir,
+    inspector,
+    get cwd() {
+      return folder.path;
+    },
+    sandboxStatus() {
+      launcher.warmUp();
+      return sandbox.status();
+    },
+    machineFor: (guard) => ({
+      files: filesFor(guard),
+      search: searchFor(guard),
+      processes: processesFor(guard, launcher, folder),
+      jobs: jobs.for(guard),
+    }),
+    runningJobs: () => jobs.running,
+    async close() {
+      await launcher.close();
+      await sandbox.close();
+      scratch.remove();
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import type { ChildProcess } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Ending } from '@helve/core';
+import type { Passage } from '../sandbox/types.ts';
+import { endProcesses } from './descendants.ts';
+import { hasEnded } from './helper.ts';
+import type { Pipe } from './pipes.ts';
+
+/** How long a helper such as `> >(tee log)` has to finish writing, once the command itself has ended. */
+const STRAGGLER_PAUSES_MS = [1, 2, 4, 8, 16, 32];
+/** A longer delay would overflow a timer, and fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** A process that was started, and all that it starts. */
+export class Command {
+  /** Settles when the output so far has been read and, if the command was stopped, no descendant is left. */
+  readonly ended: Promise<Ending>;
+  readonly passage: Passage;
+  readonly #child: ChildProcess;
+  readonly #mark: string;
+  readonly #pipes: Pipe[];
+  #stopping?: Promise<Ending>;
+
+  constructor(child: ChildProcess, mark: string, pipes: Pipe[], passage: Passage) {
+    this.#child = child;
+    this.#mark = mark;
+    this.#pipes = pipes;
+    this.passage = passage;
+    this.ended = this.#end();
+  }
+
+  /** Its process group. Once the leader has gone, the number may come to mean another. */
+  get groups(): number[] {
+    return hasEnded(this.#child) ? [] : [this.#child.pid as number];
+  }
+
+  /** Whether a descendant still holds the output. */
+  get isWriting(): boolean {
+    return this.#pipes[0]?.isOpen === true;
+  }
+
+  drain(): void {
+    for (const pipe of this.#pipes) pipe.drain();
+  }
+
+  /** Later output is still read, so that a child left in the background does not block or die of SIGPIPE. */
+  discardOutput(): void {
+    for (const pipe of this.#pipes) pipe.sink = () => {};
+  }
+
+  async stop(kind: 'timeout' | 'abort'): Promise<void> {
+    this.#stopping ??= endProcesses(this.#mark, this.groups).then(() => ({ kind }));
+    await this.#stopping;
+  }
+
+  /** Stops it on an abort, or when the time is up. */
+  limit(signal: AbortSignal, timeoutMs?: number): void {
+    const abort = (): void => void this.stop('abort');
+    const timer = timeoutMs && setTimeout(() => this.stop('timeout'), Math.min(timeoutMs, LONGEST_TIMER_MS));
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    void this.ended.then(() => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+    });
+  }
+
+  /** Lets the host program end while this runs. */
+  unref(): void {
+    this.#child.unref();
+  }
+
+  async #end(): Promise<Ending> {
+    const own = await new Promise<Ending>((resolve) => {
+      this.#child.once('exit', (code, signal) => resolve(endingOf(code, signal)));
+    });
+    this.#child.stdin?.destroy();
+    const ending = (await this.#stopping) ?? own;
+    this.drain();
+    for (const pause of STRAGGLER_PAUSES_MS) {
+      if (!this.isWriting) break;
+      await sleep(pause);
+      this.drain();
+    }
+    return ending;
+  }
+}
+
+function endingOf(code: number | null, signal: string | null): Ending {
+  if (code === null) return { kind: 'signal', signal: signal ?? 'an unknown signal' };
+  return { kind: 'exit', code };
+}

@@ -1,0 +1,96 @@
+// Each command carries a mark that its descendants inherit: the host's number followed by the command's. On Linux it
+// is the limit on file locks, which the kernel no longer enforces and which, unlike a variable, a session or a parent,
+// survives `env -i`, `setsid` and a double fork. Elsewhere it is a variable.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Time for git to remove its lock, and for a server to close its files. */
+export const GRACE_MS = 500;
+const KILL_ROUNDS = 50;
+
+interface ProcessRow {
+  pid: number;
+  parent: number;
+  group: number;
+  mark: string;
+}
+
+const isLinux = process.platform === 'linux';
+
+/** Bash that marks its own process. */
+export const markScript = (mark: string): string =>
+  isLinux ? `ulimit -Sx ${mark} 2>/dev/null` : `export HELVE_COMMAND=${mark}`;
+
+/** Bash that prints the ids of the processes whose mark starts with `prefix`. */
+export const listScript = (prefix: string): string =>
+  isLinux
+    ? `grep -ls '^Max file locks  *${prefix}' /proc/[0-9]*/limits | cut -d/ -f3`
+    : `ps -axEww -o pid= -o command= | awk '/HELVE_[C]OMMAND=${prefix}/ { print $1 }'`;
+
+/**
+ * Ends the processes whose mark starts with `prefix`, those in `groups`, and their children: first by asking, then
+ * by force.
+ */
+export async function endProcesses(prefix: string, groups: readonly number[]): Promise<void> {
+  const find = (): number[] => select(isLinux ? readProc() : readPs(), prefix, groups);
+  let alive = find();
+  signalAll(alive, 'SIGTERM');
+  signalAll(alive, 'SIGCONT');
+  const deadline = performance.now() + GRACE_MS;
+  for (let pause = 2; alive.length > 0 && performance.now() < deadline; pause = Math.min(pause * 2, 50)) {
+    await sleep(pause);
+    alive = find();
+  }
+  // One may fork between a look and the signal, so look again until none is left.
+  for (let round = 0; alive.length > 0 && round < KILL_ROUNDS; round++) {
+    signalAll([...groups.map((group) => -group), ...alive], 'SIGKILL');
+    await sleep(2);
+    alive = find();
+  }
+}
+
+function select(rows: ProcessRow[], prefix: string, groups: readonly number[]): number[] {
+  const found = new Set(rows.filter((row) => row.mark.startsWith(prefix) || groups.includes(row.group)));
+  for (const { pid } of found) for (const row of rows) if (row.parent === pid) found.add(row);
+  return [...found].map((row) => row.pid);
+}
+
+function signalAll(pids: number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It has just ended, or it runs as another user.
+    }
+  }
+}
+
+function readProc(): ProcessRow[] {
+  return readdirSync('/proc').flatMap((name) => {
+    if (!/^\d+$/.test(name)) return [];
+    try {
+      const stat = readFileSync(`/proc/${name}/stat`, 'latin1');
+      const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+      if (state === 'Z' || group === '0') return [];
+      const mark = /^Max file locks +(\d+)/m.exec(readFileSync(`/proc/${name}/limits`, 'latin1'))?.[1] ?? '';
+      return [{ pid: Number(name), parent: Number(parent), group: Number(group), mark }];
+    } catch {
+      return [];
+    }
+  });
+}
+
+function readPs(): ProcessRow[] {
+  const args = ['-axEww', '-o', 'pid=,ppid=,pgid=,stat=,command='];
+  return parsePs(execFileSync('/bin/ps', args, { encoding: 'latin1', maxBuffer: 1 << 28 }));
+}
+
+export function parsePs(table: string): ProcessRow[] {
+  return [...table.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* (.*)$/gm)].map(([, pid, parent, group, rest = '']) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+    mark: / HELVE_COMMAND=(\d+)/.exec(rest)?.[1] ?? '',
+  }));
+}

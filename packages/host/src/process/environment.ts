@@ -1,0 +1,41 @@
+export type Environment = Record<string, string | undefined>;
+
+const CREDENTIAL = /^(ANTHROPIC|HELVE|CLAUDE_CODE)_(\w+_)?(KEY|TOKEN|SECRET|HEADERS)(_FILE)?$/;
+const URL_WITH_PASSWORD = /^\w+:\/\/[^/]*@/;
+
+/** Nobody is at a terminal, so whatever would wait for one returns at once. */
+const UNATTENDED: Environment = {
+  EDITOR: 'true',
+  VISUAL: 'true',
+  GIT_EDITOR: 'true',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  MANPAGER: 'cat',
+  GIT_TERMINAL_PROMPT: '0',
+  TERM: 'dumb',
+};
+
+/** The agent's environment as commands get it. */
+export function commandEnvironment(inherited: Environment): Environment {
+  const isCredential = (name: string, value = ''): boolean =>
+    CREDENTIAL.test(name) || (name === 'ANTHROPIC_BASE_URL' && URL_WITH_PASSWORD.test(value));
+  const kept = Object.entries(inherited).filter(([name, value]) => !isCredential(name, value));
+  return { ...Object.fromEntries(kept), ...UNATTENDED };
+}
+
+const LOADS_CODE = /^(LD_|DYLD_|GCONV_PATH$)/;
+
+/**
+ * Parts an environment in two. The programs that lead into the sandbox run outside it, so they must not get
+ * `loader`, which could make them load a library from a folder that commands can write.
+ */
+export function splitLoaderVariables(env: Environment): { plain: Record<string, string>; loader: string[] } {
+  const plain: Record<string, string> = {};
+  const loader: string[] = [];
+  for (const [name, value] of Object.entries(env)) {
+    if (value === undefined) continue;
+    if (LOADS_CODE.test(name)) loader.push(`${name}=${value}`);
+    else plain[name] = value;
+  }
+  return { plain, loader };
+}

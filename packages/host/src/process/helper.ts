@@ -1,0 +1,39 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { splitLoaderVariables } from './environment.ts';
+import { SYSTEM_PATH } from './programs.ts';
+import type { Site } from './site.ts';
+
+/** Starts a process of the host's own. It has its own session, so that a Ctrl-C meant for the agent passes it by. */
+export function spawnHelper([program = '', ...args]: string[], site: Site, stdio: ('pipe' | 'ignore')[]): ChildProcess {
+  const env = { ...splitLoaderVariables(site.env).plain, PATH: SYSTEM_PATH };
+  const child = spawn(program, args, { cwd: '/', env, stdio, detached: true });
+  // Its end is noticed by `exit` or `close`; a write to it after that is of no interest.
+  child.on('error', () => {});
+  for (const stream of child.stdio) stream?.on('error', () => {});
+  return child;
+}
+
+/** Lets the host program end while this process lives. */
+export function unref(child: ChildProcess): void {
+  child.unref();
+  for (const stream of child.stdio) (stream as Partial<Socket> | null)?.unref?.();
+}
+
+export const hasEnded = (child: ChildProcess): boolean =>
+  child.pid === undefined || child.exitCode !== null || child.signalCode !== null;
+
+/** Ends the process by `end`, and waits for it. */
+export async function endHelper(child: ChildProcess, end: () => void): Promise<void> {
+  if (!hasEnded(child)) {
+    child.ref();
+    await new Promise((resolve) => {
+      child.once('exit', resolve);
+      end();
+    });
+  }
+  for (const stream of child.stdio) stream?.destroy();
+}
+
+/** Arguments for bash to run a script of ours, deaf to start-up files and inherited functions. */
+export const plainBash = (bash: string, script: string): string[] => [bash, '--norc', '-pc', script];

@@ -1,0 +1,150 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { ToolError } from '@helve/core';
+import { type Confinement, isToolError, messageOf } from '@helve/core/internal';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Passage } from '../sandbox/types.ts';
+import { Command } from './command.ts';
+import { endProcesses } from './descendants.ts';
+import { type Environment, splitLoaderVariables } from './environment.ts';
+import { plainBash } from './helper.ts';
+import { PipePool, type Sink } from './pipes.ts';
+import { findHelper, missing, requireProgram } from './programs.ts';
+import { programScript, shellScript } from './scripts.ts';
+import type { Site } from './site.ts';
+import { Spills } from './spill.ts';
+import { Watchdog } from './watchdog.ts';
+
+export interface Launch {
+  what: { shell: string; report?: Sink } | { argv: readonly string[]; input?: string | Uint8Array; env?: Environment };
+  cwd: string;
+  confinement: Confinement;
+  signal: AbortSignal;
+  output: Sink;
+  /** Without it, both streams go to `output`. */
+  errors?: Sink;
+}
+
+const MOST_PIPES = 3;
+
+/** Starts every command of one host, and ends them all when it closes. */
+export class Launcher {
+  readonly spills: Spills;
+  readonly #site: Site;
+  readonly #sandbox: Sandbox;
+  readonly #pipes: PipePool;
+  readonly #running = new Set<Command>();
+  readonly #markPrefix = String(Math.floor(1e9 + Math.random() * 8e9));
+  #started = 0;
+  #bash?: string;
+  #watchdog?: Watchdog;
+  #isClosed = false;
+
+  constructor(site: Site, sandbox: Sandbox) {
+    this.#site = site;
+    this.#sandbox = sandbox;
+    this.#pipes = new PipePool(site);
+    this.spills = new Spills(site.scratch.tempDir);
+  }
+
+  /** Gets ready for the first command. If that fails, the command will meet the same failure and report it. */
+  warmUp(): void {
+    if (!this.#watchdog) this.#prepare().catch(() => {});
+  }
+
+  async start(launch: Launch): Promise<Command> {
+    try {
+      const bash = await this.#prepare();
+      const passage = await this.#sandbox.enter(launch.confinement);
+      while (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
+      this.#checkOpen();
+      if (launch.signal.aborted) throw new ToolError('Interrupted before the command started.');
+      return await this.#spawn(bash, passage, launch);
+    } catch (error) {
+      throw isToolError(error) ? error : new ToolError(explain(messageOf(error)), { cause: error });
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    const running = [...this.#running];
+    const stops = running.map((command) => command.stop('abort').then(() => command.ended));
+    await Promise.all([...stops, this.#started > 0 && endProcesses(this.#markPrefix, [])]);
+    await Promise.all([this.#pipes.close(), this.#watchdog?.dismiss()]);
+    this.spills.close();
+  }
+
+  #checkOpen(): void {
+    if (this.#isClosed) throw new ToolError('The runtime is closed, so it starts no more commands.');
+  }
+
+  async #prepare(): Promise<string> {
+    this.#checkOpen();
+    this.#bash ??= findHelper('bash', this.#site) ?? missing('bash');
+    this.#watchdog ??= new Watchdog(this.#bash, this.#markPrefix, this.#site);
+    if (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
+    return this.#bash;
+  }
+
+  async #spawn(bash: string, passage: Passage, { what, cwd, output, errors }: Launch): Promise<Command> {
+    const mark = this.#markPrefix + String(this.#started++).padStart(8, '0');
+    const isShell = 'shell' in what;
+    const env = {
+      ...this.#site.env,
+      TMPDIR: this.#site.scratch.folder('tmp'),
+      ...passage.env,
+      ...(!isShell && what.env),
+    };
+    const { plain, loader } = splitLoaderVariables(env);
+    const setUp = ['bash', cwd, String(loader.length), ...loader];
+    const inner = isShell
+      ? [bash, '--norc', '-c', shellScript(mark), ...setUp]
+      : [
+          ...plainBash(bash, programScript(mark)),
+          ...setUp,
+          requireProgram(what.argv[0] ?? '', env, cwd),
+          ...what.argv.slice(1),
+        ];
+    const [program = '', ...args] = [...passage.prefix, ...inner];
+    const input = isShell ? what.shell : what.input;
+
+    const [out, err, report] = [output, errors, isShell && (what.report ?? (() => {}))].map((sink) =>
+      sink ? Object.assign(this.#pipes.take(), { sink }) : undefined,
+    );
+    const pipes = [out, err, report].filter((pipe) => pipe !== undefined);
+    const ends = [out, err ?? out, report].map((pipe) => pipe?.writeEnd ?? ('ignore' as const));
+    let child: ReturnType<typeof spawn>;
+    try {
+      const stdio = [input === undefined ? ('ignore' as const) : ('pipe' as const), ...ends, ...passage.descriptors];
+      child = spawn(program, args, { cwd: '/', env: plain, stdio, detached: true });
+    } finally {
+      for (const pipe of pipes) pipe.listen();
+    }
+    if (child.pid === undefined) throw (await once(child, 'error'))[0];
+    // A program need not read its input.
+    child.stdin?.on('error', () => {}).end(input);
+    return this.#track(new Command(child, mark, pipes, passage));
+  }
+
+  #track(command: Command): Command {
+    const tellWatchdog = (): void => this.#watchdog?.watch([...this.#running].flatMap((each) => each.groups));
+    this.#running.add(command);
+    tellWatchdog();
+    void command.ended.then(() => {
+      this.#running.delete(command);
+      tellWatchdog();
+    });
+    return command;
+  }
+}
+
+const REMEDIES: [RegExp, string][] = [
+  [/ENOSPC|EDQUOT|No space left/, 'The disk that holds the temporary folder is full. Free some space, or set TMPDIR.'],
+  [/E2BIG/, 'Its arguments are too long for the system. Pass them in a file or on standard input.'],
+  [/EMFILE|ENFILE|EAGAIN|ENOMEM/, 'The system is short of processes, files or memory. Stop some jobs and try again.'],
+];
+
+function explain(failure: string): string {
+  const remedy = REMEDIES.find(([pattern]) => pattern.test(failure))?.[1] ?? '';
+  return `The command could not be started (${failure.trim()}). ${remedy}`.trimEnd();
+}

@@ -1,0 +1,39 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are what this file removes
+
+/** Ways to return to the start of the line, other than a carriage return. */
+const TO_FIRST_COLUMN = /\x1b\[[01]?G|\x1b\[\d{3,}D/g;
+/** Titles and links, then colours and movements, then the short escapes. */
+const ESCAPE = /\x1b[\]P_^X][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b\[[0-?]*[ -/]*[@-~]?|\x1b[ -/]*[0-~]?/g;
+const CURSOR_UP = /\x1b\[(\d*)[AF]/g;
+const CONTROL = /[\x01-\x08\x0b-\x1f\x7f-\x9f]/g;
+
+/** Terminal output as it would look in the end, without colours and without what was drawn over. */
+export function plainText(raw: string): string {
+  const lines: string[] = [];
+  for (const line of raw.split('\n')) {
+    let start = 0;
+    for (const move of line.matchAll(CURSOR_UP)) {
+      lines.length = Math.max(0, lines.length - Number(move[1] || 1));
+      start = move.index + move[0].length;
+    }
+    lines.push(lastDrawing(line.slice(start)));
+  }
+  return lines.join('\n');
+}
+
+function lastDrawing(line: string): string {
+  const drawings = line.replace(TO_FIRST_COLUMN, '\r').replace(ESCAPE, '').split('\r');
+  const last = drawings.findLast((drawing) => drawing !== '') ?? '';
+  // NUL parts the names that `find -print0` and `git -z` print, which must not run together.
+  return applyBackspaces(last).replace(CONTROL, '').replaceAll('\0', '␀');
+}
+
+function applyBackspaces(text: string): string {
+  if (!text.includes('\b')) return text;
+  const kept: string[] = [];
+  for (const character of text) {
+    if (character === '\b') kept.pop();
+    else kept.push(character);
+  }
+  return kept.join('');
+}

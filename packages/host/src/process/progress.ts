@@ -1,0 +1,31 @@
+import type { Progress } from '@helve/core';
+import type { Transcript } from './transcript.ts';
+
+const INTERVAL_MS = 100;
+
+/** Yields the transcript's last lines whenever they change, until `ended` settles or `isOver` says so. */
+export async function* progressOf(
+  transcript: () => Transcript,
+  ended: Promise<unknown>,
+  isOver: () => boolean = () => false,
+): AsyncGenerator<Progress, void> {
+  let hasEnded = false;
+  let wake = (): void => {};
+  void ended.then(() => {
+    hasEnded = true;
+    wake();
+  });
+  for (let shown = 0; !hasEnded && !isOver(); ) {
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, INTERVAL_MS);
+      wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+    const current = transcript();
+    if (hasEnded || current.size === shown) continue;
+    shown = current.size;
+    yield { output: current.live };
+  }
+}

@@ -1,0 +1,65 @@
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { ToolError } from '@helve/core';
+import { messageOf } from '@helve/core/internal';
+import type { Environment } from './environment.ts';
+
+const unremoved = new Set<Scratch>();
+
+function removeAll(): void {
+  for (const scratch of unremoved) scratch.remove();
+}
+
+/** One host's temporary files. Commands see `tempDir` and `sandboxTmp`; the rest of `root` is the host's alone. */
+export class Scratch {
+  readonly root: string;
+  readonly tempDir: string;
+  /** What sandboxed commands on Linux see at /tmp. */
+  readonly sandboxTmp: string;
+
+  constructor(env: Environment) {
+    this.root = makeRoot([env.TMPDIR ?? '', '/tmp', '/var/tmp', '/dev/shm'].filter(isAbsolute));
+    this.tempDir = this.folder('tmp');
+    this.sandboxTmp = join(this.root, 'shared');
+    if (unremoved.size === 0) process.on('exit', removeAll);
+    unremoved.add(this);
+  }
+
+  /** Creates the folder if need be: a cleaner of old temporary files may have taken it. */
+  folder(name: string): string {
+    const path = join(this.root, name);
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    return path;
+  }
+
+  remove(): void {
+    unremoved.delete(this);
+    if (unremoved.size === 0) process.off('exit', removeAll);
+    try {
+      unlock(this.root);
+      rmSync(this.root, { recursive: true, force: true, maxRetries: 2 });
+    } catch {
+      // It is gone already, or holds another user's files. Neither should fail a shutdown.
+    }
+  }
+}
+
+function makeRoot(parents: string[]): string {
+  const failures: string[] = [];
+  for (const parent of parents) {
+    try {
+      return realpathSync(mkdtempSync(join(parent, 'helve-')));
+    } catch (error) {
+      failures.push(messageOf(error));
+    }
+  }
+  throw new ToolError(`No temporary folder could be made (${failures[0]}). Free some space, or set TMPDIR.`);
+}
+
+/** A read-only folder, such as those of Go's module cache, cannot be emptied. */
+function unlock(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) unlock(join(folder, entry.name));
+  }
+}

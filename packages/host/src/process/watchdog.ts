@@ -1,0 +1,31 @@
+import type { ChildProcess } from 'node:child_process';
+import { GRACE_MS, listScript } from './descendants.ts';
+import { endHelper, plainBash, spawnHelper, unref } from './helper.ts';
+import type { Site } from './site.ts';
+
+/** Cleans up if the agent dies without closing the host. Its input closes then, even after SIGKILL. */
+export class Watchdog {
+  readonly #child: ChildProcess;
+
+  constructor(bash: string, markPrefix: string, site: Site) {
+    const script = `
+      trap '' HUP INT TERM
+      while read -r line; do groups=$line; done
+      signal() { kill -"$1" -- $groups $(${listScript(markPrefix)}); }
+      signal TERM && sleep ${GRACE_MS / 1000}
+      signal KILL && signal KILL
+      chmod -R u+rwx "$1"; rm -rf "$1"`;
+    const argv = [...plainBash(bash, script), 'helve-watchdog', site.scratch.root];
+    this.#child = spawnHelper(argv, site, ['pipe', 'ignore', 'ignore']);
+    unref(this.#child);
+  }
+
+  /** Names the process groups to end, beside what carries the mark. */
+  watch(groups: readonly number[]): void {
+    this.#child.stdin?.write(`${groups.map((group) => -group).join(' ')}\n`);
+  }
+
+  dismiss(): Promise<void> {
+    return endHelper(this.#child, () => this.#child.kill('SIGKILL'));
+  }
+}

@@ -1,0 +1,21 @@
+import type { CommandResult } from '@helve/core';
+import { z } from 'zod';
+import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from './constants.ts';
+
+export const inputSchema = z.strictObject({
+  command: z.string(),
+  timeout: z.number().positive().optional().describe(`In ms; default ${DEFAULT_TIMEOUT_MS}, at most ${MAX_TIMEOUT_MS}`),
+  description: z.string().optional().describe('What it does, in a few words'),
+  run_in_background: z.boolean().optional(),
+  dangerouslyDisableSandbox: z.boolean().optional(),
+});
+
+export type BashInput = z.output<typeof inputSchema>;
+
+export type BashData =
+  | ({
+      kind: 'finished';
+      /** How it ended, such as "Exit code 2" or "Exit code 1: no match". Empty for exit code 0. */
+      status: string;
+    } & CommandResult)
+  | { kind: 'background'; jobId: string };

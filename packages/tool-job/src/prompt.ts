@@ -1,0 +1,1 @@
+export const DESCRIPTION = `Manages commands that Bash started with run_in_background. list shows them all. The other actions take an id and give the output that is new since the last look: read returns at once; wait returns when the job ends, prints the text in until, or the timeout passes; stop ends the job and its children. Use wait rather than sleep.`;
