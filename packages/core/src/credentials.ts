@@ -1,0 +1,11 @@
+type Environment = Record<string, string | undefined>;
+
+const CREDENTIAL = /^(ANTHROPIC|HELVE|CLAUDE_CODE)_(\w+_)?(KEY|TOKEN|SECRET|HEADERS)(_FILE)?$/;
+const URL_WITH_PASSWORD = /^\w+:\/\/[^/]*@/;
+
+const isCredential = (name: string, value = ''): boolean =>
+  CREDENTIAL.test(name) || (name === 'ANTHROPIC_BASE_URL' && URL_WITH_PASSWORD.test(value));
+
+/** What a process that the agent starts may inherit: everything but the agent's own access to its model. */
+export const withoutCredentials = (env: Environment): Environment =>
+  Object.fromEntries(Object.entries(env).filter(([name, value]) => !isCredential(name, value)));

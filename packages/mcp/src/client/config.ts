@@ -1,0 +1,53 @@
+import { z } from 'zod';
+
+export type Environment = Record<string, string | undefined>;
+
+const DEFAULT_SILENCE_MS = 120_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+
+/** Other agents read the same files, so keys that only they know are passed over. */
+function schemasFor(env: Environment) {
+  // People write ports and flags unquoted.
+  const text = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform((value, context) =>
+    String(value).replace(VARIABLE, (whole, name: string, fallback?: string) => {
+      const found = fallback === undefined ? env[name] : env[name] || fallback;
+      if (found === undefined) context.addIssue(`${name} is not set. Set it, or write \${${name}:-default}`);
+      return found ?? whole;
+    }),
+  );
+  const timeout = z.number().positive().max(LONGEST_TIMER_MS).default(DEFAULT_SILENCE_MS);
+  return {
+    local: z.object({
+      type: z.literal('stdio', 'expected "stdio" beside a command').default('stdio'),
+      command: text.pipe(z.string().min(1, 'expected a program')),
+      args: z.array(text).default([]),
+      env: z.record(z.string(), text).default({}),
+      cwd: text.default('.'),
+      timeout,
+    }),
+    remote: z.object({
+      type: z.enum(['http', 'streamable-http', 'sse']).default('http'),
+      url: text.pipe(z.url({ protocol: /^https?$/, error: 'expected an http or https address' })),
+      headers: z.record(z.string(), text).default({}),
+      timeout,
+    }),
+  };
+}
+
+type Schemas = ReturnType<typeof schemasFor>;
+export type LocalConfig = z.output<Schemas['local']>;
+export type ServerConfig = LocalConfig | z.output<Schemas['remote']>;
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Checks one entry of `mcpServers` and expands its variables. Throws with what to mend. */
+export function parseConfig(entry: unknown, env: Environment): ServerConfig {
+  if (!isObject(entry) || !('command' in entry || 'url' in entry)) {
+    throw new Error('Its entry must be an object with a "command" or a "url".');
+  }
+  const parsed = schemasFor(env)['command' in entry ? 'local' : 'remote'].safeParse(entry);
+  if (parsed.success) return parsed.data;
+  throw new Error(parsed.error.issues.map(({ path, message }) => `In "${path.join('.')}": ${message}.`).join(' '));
+}

@@ -1,0 +1,19 @@
+import type { ContentPart, ToolContext } from '@helve/core';
+import { messageOf } from '@helve/core/internal';
+import { IMAGE_LIMITS } from './limits.ts';
+
+/**
+ * The API refuses a whole conversation for one image that is mislabelled, damaged or too large. So a server's image
+ * goes through the temporary folder, and is checked and shrunk like any other.
+ */
+export async function imagePart(base64: string, { files, tempDir }: ToolContext): Promise<ContentPart> {
+  const file = `${tempDir}/image-${crypto.randomUUID().slice(0, 8)}`;
+  try {
+    await files.write(file, Buffer.from(base64.replace(/^data:[^,]*,/, ''), 'base64'));
+    const image = await files.readImage(file, IMAGE_LIMITS);
+    if (!image) throw new Error(`${file} is not PNG, JPEG, GIF or WebP.`);
+    return { type: 'image', mediaType: image.mediaType, base64: Buffer.from(image.bytes).toString('base64') };
+  } catch (error) {
+    return { type: 'text', text: `[Left out: an image. ${messageOf(error)}]` };
+  }
+}

@@ -1,0 +1,89 @@
+import type { Tool } from '@helve/core';
+import { messageOf, withoutCredentials } from '@helve/core/internal';
+import { type Environment, isObject, parseConfig } from './config.ts';
+import type { Connection } from './connection.ts';
+import { START_DEADLINE_MS } from './limits.ts';
+import { serverPrefixes } from './names.ts';
+
+export type ServerState = { name: string } & (
+  | { status: 'starting' | 'disabled' }
+  | { status: 'connected'; tools: string[]; skipped: string[] }
+  | { status: 'failed'; reason: string }
+);
+
+export interface ConnectOptions {
+  /** Where local servers run. The default is the current folder. */
+  cwd?: string;
+  /** The values for `${VAR}`. Local servers inherit it, less the agent's own credentials. */
+  env?: Environment;
+  /** How long a server may take to connect and list its tools. The default is 10 seconds. */
+  deadlineMs?: number;
+  /** Called when a server connects, fails or is lost. */
+  onChange?(state: ServerState): void;
+}
+
+export interface Servers {
+  /** The tools of the servers that came up, named `mcp__server__tool`. It settles by the deadline and never rejects. */
+  tools: Promise<Tool[]>;
+  states(): ServerState[];
+  /** Ends every connection, and every process that was started for one. */
+  close(): Promise<void>;
+}
+
+/**
+ * Starts the servers of an `mcpServers` object side by side. One that fails costs only its own tools.
+ *
+ * @example
+ * const servers = connectServers({ docs: { url: 'https://example.com/mcp' } });
+ * const runtime = createRuntime({ tools: await servers.tools, approve });
+ */
+export function connectServers(entries: Record<string, unknown>, options: ConnectOptions = {}): Servers {
+  const { cwd = process.cwd(), env = process.env, deadlineMs = START_DEADLINE_MS, onChange } = options;
+  const states = new Map<string, ServerState>();
+  const connections: Connection[] = [];
+  let isClosed = false;
+
+  function update(state: ServerState): void {
+    if (isClosed) return;
+    states.set(state.name, state);
+    onChange?.(state);
+  }
+
+  async function start(name: string, prefix: string): Promise<Tool[]> {
+    const entry = entries[name];
+    const isDisabled = isObject(entry) && entry.disabled === true;
+    states.set(name, { name, status: isDisabled ? 'disabled' : 'starting' });
+    if (isDisabled) return [];
+    try {
+      // The SDK takes tens of milliseconds to load, which neither a first screen nor our own server should wait for.
+      const [{ Connection }, { toTools }] = await Promise.all([import('./connection.ts'), import('./tools.ts')]);
+      if (isClosed) return [];
+      const connection: Connection = new Connection({
+        name,
+        config: parseConfig(entry, env),
+        cwd,
+        env: withoutCredentials(env),
+        deadlineMs,
+        onChange: (reason) => update(reason === undefined ? connected : { name, status: 'failed', reason }),
+      });
+      connections.push(connection);
+      const { tools, skipped } = toTools(await connection.start(), prefix, connection);
+      const connected: ServerState = { name, status: 'connected', tools: tools.map((tool) => tool.name), skipped };
+      update(connected);
+      return tools;
+    } catch (error) {
+      update({ name, status: 'failed', reason: messageOf(error) });
+      return [];
+    }
+  }
+
+  const started = [...serverPrefixes(Object.keys(entries))].map(([name, prefix]) => start(name, prefix));
+  return {
+    tools: Promise.all(started).then((lists) => lists.flat()),
+    states: () => [...states.values()],
+    async close() {
+      isClosed = true;
+      await Promise.all(connections.map((connection) => connection.close()));
+    },
+  };
+}

@@ -1,0 +1,124 @@
+// The SDK's own stdio transport ends only the first process (`npx`, not the server under it), leaves even that one
+// running if we are killed, and does not say why a server ended.
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, messageOf, tailOf } from '@helve/core/internal';
+import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import type { Environment, LocalConfig } from './config.ts';
+import { LARGEST_MESSAGE, TOO_LARGE } from './limits.ts';
+
+const STDERR_KEPT = 500;
+/** How long a server gets to leave by itself, and then again after SIGTERM. */
+const GRACE_MS = 300;
+/** Its input closes when we end, however we end. */
+const WATCHDOG = 'read -r _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"';
+
+/** A server in a process group of its own, which ends when it is closed or this process dies. */
+export class ProcessTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  /** Why the server is gone, once it is. */
+  ending?: string;
+  readonly #config: LocalConfig;
+  readonly #place: { cwd: string; env: Environment };
+  readonly #lines = new ReadBuffer({ maxBufferSize: LARGEST_MESSAGE });
+  #stderr = '';
+  #child?: ChildProcessWithoutNullStreams;
+  #stop?: () => Promise<void>;
+  #closing?: Promise<void>;
+
+  constructor(config: LocalConfig, cwd: string, inherited: Environment) {
+    this.#config = config;
+    this.#place = { cwd: resolve(cwd, config.cwd), env: { ...inherited, ...config.env } };
+  }
+
+  /** The end of the server's log, as a sentence to add to a failure. */
+  get lastWords(): string {
+    return this.#stderr.trim() && ` Its log ends: ${this.#stderr.trim()}`;
+  }
+
+  async start(): Promise<void> {
+    const { command, args } = this.#config;
+    if (!existsSync(this.#place.cwd)) throw new Error(`Its folder ${this.#place.cwd} does not exist.`);
+    try {
+      const child = spawn(command, args, { ...this.#place, detached: true });
+      if (child.pid !== undefined) this.#attach(child, child.pid);
+      await once(child, 'spawn');
+    } catch (error) {
+      const cause = codeOf(error) === 'ENOENT' ? 'it was not found. Install it, or give its path.' : messageOf(error);
+      throw new Error(`Could not run ${command}: ${cause}`);
+    }
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#child?.stdin.write(serializeMessage(message));
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= Promise.resolve(this.#stop?.()).then(() => this.onclose?.());
+    return this.#closing;
+  }
+
+  #attach(child: ChildProcessWithoutNullStreams, group: number): void {
+    const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'helve-watchdog', String(group)], {
+      stdio: ['pipe', 'ignore', 'ignore'],
+      cwd: '/',
+      env: { PATH: '/usr/bin:/bin' } as Environment,
+      detached: true,
+    });
+    // A write to a server that has died fails; its exit says more.
+    for (const emitter of [child.stdin, watchdog]) emitter.on('error', () => {});
+    child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#stderr = tailOf(this.#stderr + text, STDERR_KEPT);
+    });
+    child.on('exit', (code, signal) => {
+      this.ending ??= signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`;
+      void this.close();
+    });
+    const closed = new Promise((done) => child.on('close', done));
+    const grace = (): Promise<unknown> => Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
+    this.#child = child;
+    this.#stop = async () => {
+      child.stdin.end();
+      await grace();
+      if (signalGroup(group, 'SIGTERM')) await grace();
+      if (signalGroup(group, 'SIGKILL')) await grace();
+      watchdog.kill('SIGKILL');
+      for (const stream of child.stdio) stream?.destroy();
+    };
+  }
+
+  #receive(chunk: Buffer): void {
+    try {
+      this.#lines.append(chunk);
+    } catch {
+      this.ending ??= TOO_LARGE;
+      void this.close();
+      return;
+    }
+    for (let message = this.#nextMessage(); message; message = this.#nextMessage()) this.onmessage?.(message);
+  }
+
+  #nextMessage(): JSONRPCMessage | null {
+    for (;;) {
+      try {
+        return this.#lines.readMessage();
+      } catch {
+        // A log line that happens to be JSON.
+      }
+    }
+  }
+}
+
+/** Whether any process was left to take the signal. */
+function signalGroup(group: number, signal: NodeJS.Signals): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
+  }
+}

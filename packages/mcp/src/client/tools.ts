@@ -1,0 +1,68 @@
+import { EventEmitter, on } from 'node:events';
+import { buildTool, type Progress, type Tool } from '@helve/core';
+import { headOf, messageOf } from '@helve/core/internal';
+import type { Progress as RemoteProgress } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { type Connection, oneLine } from './connection.ts';
+import { LARGEST_SCHEMA, LONGEST_DESCRIPTION } from './limits.ts';
+import { toolNames } from './names.ts';
+import { toToolResult } from './result.ts';
+import { mendSchema } from './schema.ts';
+
+// Annotations are not read: a server's word that a tool only reads grants nothing.
+const listingSchema = z.object({
+  name: z.string(),
+  description: z.string().catch(''),
+  inputSchema: z.unknown().optional(),
+  execution: z.object({ taskSupport: z.string() }).optional().catch(undefined),
+});
+type Listing = z.output<typeof listingSchema>;
+
+/** A server's listed tools as Tools, and why each of the rest was left out. */
+export function toTools(listed: unknown[], prefix: string, server: Connection): { tools: Tool[]; skipped: string[] } {
+  const listings = new Map<string, Listing>();
+  const skipped: string[] = [];
+  for (const entry of listed) {
+    const { data } = listingSchema.safeParse(entry);
+    if (!data) skipped.push('A tool has no name.');
+    else if (!listings.has(data.name)) listings.set(data.name, data);
+  }
+  const names = toolNames([...listings.keys()], prefix);
+  const tools = [...listings.values()].flatMap((listing) => {
+    try {
+      return [toTool(listing, prefix + names.get(listing.name), server)];
+    } catch (error) {
+      skipped.push(oneLine(`${listing.name}: ${messageOf(error)}`));
+      return [];
+    }
+  });
+  return { tools, skipped };
+}
+
+function toTool(listing: Listing, name: string, server: Connection): Tool {
+  if (listing.execution?.taskSupport === 'required') throw new Error('It runs only as a task, which is not supported.');
+  const { jsonSchema, restore } = mendSchema(listing.inputSchema);
+  const json = JSON.stringify(jsonSchema, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value));
+  if (json.length > LARGEST_SCHEMA) throw new Error(`Its schema is over ${LARGEST_SCHEMA} characters.`);
+  const tool = buildTool({
+    name,
+    description: headOf(listing.description.trim() || `Calls ${name}.`, LONGEST_DESCRIPTION).toWellFormed(),
+    // The server checks the input: it knows its schema's dialect.
+    inputSchema: z.looseObject({}),
+    async *call(input, context) {
+      const reports = new EventEmitter();
+      const updates = on(reports, 'progress', { close: ['end'] }) as AsyncIterable<[RemoteProgress]>;
+      const onprogress = (update: RemoteProgress): boolean => reports.emit('progress', update);
+      const result = server.call(listing.name, restore(input), { signal: context.signal, onprogress });
+      void Promise.allSettled([result]).then(() => reports.emit('end'));
+      for await (const [update] of updates) yield toProgress(update);
+      return toToolResult(await result, context);
+    },
+  });
+  return { ...tool, jsonSchema: JSON.parse(json) };
+}
+
+function toProgress({ progress, total, message }: RemoteProgress): Progress {
+  const share = total ? `${Math.round((100 * progress) / total)}%` : '';
+  return { message: oneLine(`${message ?? ''} ${share}`) || `Step ${progress}` };
+}

@@ -1,0 +1,3 @@
+export { type ConnectOptions, connectServers, type ServerState, type Servers } from './client/servers.ts';
+export { type ServeOptions, serveTools } from './server/serve.ts';
+export { reserveStdout } from './server/stdout.ts';

@@ -1,0 +1,48 @@
+import type { Runtime } from '@helve/runtime';
+import { IDENTITY } from '../identity.ts';
+import { reserveStdout } from './stdout.ts';
+
+/** How the server introduces itself. The default is Helve's own name and version. */
+export interface ServeOptions {
+  name?: string;
+  version?: string;
+}
+
+/** Room for a large Write. A longer message ends the connection. */
+const LARGEST_REQUEST = 256 * 2 ** 20;
+
+/**
+ * Offers a runtime's tools over standard input and output, until the input closes. Meanwhile, whatever else the
+ * program prints goes to standard error.
+ *
+ * @example
+ * const runtime = createRuntime({ tools: [readTool, myTool] });
+ * await serveTools(runtime);
+ * await runtime.close();
+ */
+export async function serveTools(runtime: Runtime, options: ServeOptions = {}): Promise<void> {
+  const { name = IDENTITY.name, version = IDENTITY.version } = options;
+  const [{ serveStdio, StdioServerTransport }, { createServer }] = await Promise.all([
+    import('@modelcontextprotocol/server/stdio'),
+    import('./server.ts'),
+  ]);
+  const stdout = reserveStdout();
+  const running = new Set<Promise<unknown>>();
+  const run: Runtime['run'] = (...call) => {
+    const result = runtime.run(...call).finally(() => running.delete(result));
+    running.add(result);
+    return result;
+  };
+  const transport = new StdioServerTransport(process.stdin, stdout.stream, { maxBufferSize: LARGEST_REQUEST });
+  serveStdio(({ era }) => createServer({ tools: runtime.tools, run }, { name, version }, era), {
+    transport,
+    onerror: (error) => console.error(`${name}: ${error.message}`),
+  });
+  await new Promise<void>((resolve) => {
+    const { onclose } = transport;
+    transport.onclose = () => resolve(onclose?.());
+  });
+  // Closing cancelled them. A call that was changing files gets to put them in order.
+  await Promise.all(running);
+  stdout.release();
+}

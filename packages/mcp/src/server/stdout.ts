@@ -1,0 +1,24 @@
+import { Console } from 'node:console';
+import { Writable } from 'node:stream';
+
+/**
+ * Sends whatever the program prints to standard error, until `release`. Only `stream` still reaches standard output.
+ * Bun's console does not write through `process.stdout`, so both are replaced.
+ */
+export function reserveStdout(): { stream: Writable; release(): void } {
+  const { stdout, stderr } = process;
+  const { write } = stdout;
+  const methods = { ...console };
+  const stream = new Writable({ write: (chunk, encoding, done) => write.call(stdout, chunk, encoding, done) });
+  // The same failure reaches `stream` through `done`.
+  stdout.on('error', () => {});
+  stdout.write = stderr.write.bind(stderr);
+  Object.assign(console, new Console(stderr), 'write' in console && { write: stdout.write });
+  return {
+    stream,
+    release() {
+      stdout.write = write;
+      Object.assign(console, methods);
+    },
+  };
+}
