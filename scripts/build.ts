@@ -1,6 +1,7 @@
 // Compiles the single binary: `bun scripts/build.ts [OUTFILE]`.
 import path from 'node:path';
 import type { BunPlugin } from 'bun';
+import { readKit } from '../apps/cli/src/commands/new-tool/kit.ts';
 
 const root = path.resolve(import.meta.dir, '..');
 const outfile = path.resolve(process.argv[2] ?? path.join(root, 'apps/cli/dist/helve'));
@@ -14,15 +15,25 @@ const withoutDevtools: BunPlugin = {
   },
 };
 
+/** `helve new-tool` copies files from the checkout, so the binary carries them. */
+const withKit: BunPlugin = {
+  name: 'with-kit',
+  setup(build) {
+    const contents = `export const readKit = () => (${JSON.stringify(readKit())});`;
+    build.onLoad({ filter: /new-tool\/kit\.ts$/ }, () => ({ contents, loader: 'js' }));
+  },
+};
+
 await Bun.build({
   entrypoints: [path.join(root, 'apps/cli/src/main.ts')],
-  // The folder that the binary starts in may be a stranger's repository.
-  compile: { outfile, autoloadDotenv: false, autoloadBunfig: false },
+  // The folder that the binary starts in may be a stranger's repository. A package.json runs nothing, and without
+  // reading it the binary could not import a user's tool from node_modules.
+  compile: { outfile, autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true },
   format: 'esm',
   bytecode: true,
   splitting: true,
   minify: true,
   define: { 'process.env.NODE_ENV': '"production"' },
-  plugins: [withoutDevtools],
+  plugins: [withKit, withoutDevtools],
 });
 console.log(`Built ${outfile}`);

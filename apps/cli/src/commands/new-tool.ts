@@ -1,0 +1,69 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '@helve/core/internal';
+import { type Names, scaffold } from './new-tool/scaffold.ts';
+
+const NAME = /^[A-Za-z][\w-]{0,63}$/;
+const INSTALL_TIMEOUT_MS = 120_000;
+
+/** `helve new-tool NAME`: writes a tool's package into a new folder, and installs what its tests need. */
+export async function newTool(name: string, cwd: string): Promise<number> {
+  if (!NAME.test(name)) {
+    console.error(`${JSON.stringify(name)} is not a tool's name. Use a letter, then up to 63 letters, digits, _ or -.`);
+    return 2;
+  }
+  const folder = path.resolve(cwd, name);
+  if (existsSync(folder)) {
+    console.error(`${folder} already exists, so nothing was written. Move it, or choose another name.`);
+    return 1;
+  }
+  const names = namesFor(name);
+  try {
+    await writeFolder(folder, await scaffold(names));
+  } catch (error) {
+    console.error(`Could not write ${folder}: ${messageOf(error)}`);
+    return 1;
+  }
+  console.log(`Wrote the tool ${names.tool} in ${folder}. Installing its dependencies…`);
+  const isInstalled = install(folder);
+  if (!isInstalled) console.error('They could not be installed. The package is whole; its tests need them.');
+  console.log(`
+Next:
+  cd ${name}${isInstalled ? '' : '\n  bun install'}
+  bun test
+  helve tool ${names.tool} '{"file_path": "README.md"}' --tool .
+
+It counts words for now. Start with src/types.ts and src/main.ts.`);
+  return 0;
+}
+
+function namesFor(name: string): Names {
+  const words = name.split(/[_-]+|(?<=[a-z\d])(?=[A-Z])/).filter(Boolean);
+  return {
+    tool: words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join(''),
+    slug: words.join('-').toLowerCase(),
+  };
+}
+
+/** Writes all of it or none. */
+async function writeFolder(folder: string, files: Record<string, string | Uint8Array>): Promise<void> {
+  mkdirSync(folder);
+  try {
+    for (const [file, content] of Object.entries(files)) await Bun.write(path.join(folder, file), content);
+  } catch (error) {
+    rmSync(folder, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** With BUN_BE_BUN, the single binary acts as the Bun that is inside it. */
+function install(cwd: string): boolean {
+  const { status } = spawnSync(process.execPath, ['install', '--ignore-scripts', '--no-summary'], {
+    cwd,
+    env: { ...process.env, BUN_BE_BUN: '1' },
+    stdio: ['ignore', 'ignore', 'inherit'],
+    timeout: INSTALL_TIMEOUT_MS,
+  });
+  return status === 0;
+}
