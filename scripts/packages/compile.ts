@@ -1,0 +1,32 @@
+import { cpSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { run, scratchFolder } from './run.ts';
+import { ROOT, type Workspace } from './workspaces.ts';
+
+/** Gives each package what its tarball holds beyond its sources. The command line ships as sources, which Bun runs. */
+export async function compile(workspaces: Workspace[]): Promise<void> {
+  const libraries = workspaces.filter(({ exports }) => '.' in exports);
+  using scratch = scratchFolder();
+  const project = path.join(scratch.path, 'tsconfig.json');
+  const compilerOptions = {
+    noEmit: false,
+    declaration: true,
+    rewriteRelativeImportExtensions: true,
+    typeRoots: [path.join(ROOT, 'node_modules')],
+    rootDir: ROOT,
+    outDir: path.join(scratch.path, 'out'),
+  };
+  const include = libraries.map(({ folder }) => path.join(folder, 'src'));
+  await Bun.write(project, JSON.stringify({ extends: path.join(ROOT, 'tsconfig.json'), compilerOptions, include }));
+  await run([process.execPath, 'run', 'tsc', '-p', project], ROOT);
+
+  for (const workspace of workspaces) {
+    const { folder } = workspace;
+    cpSync(path.join(ROOT, 'LICENSE'), path.join(folder, 'LICENSE'));
+    if (libraries.includes(workspace)) {
+      const dist = path.join(folder, 'dist');
+      rmSync(dist, { recursive: true, force: true });
+      cpSync(path.join(compilerOptions.outDir, path.relative(ROOT, folder), 'src'), dist, { recursive: true });
+    } else cpSync(path.join(ROOT, 'README.md'), path.join(folder, 'README.md'));
+  }
+}

@@ -1,0 +1,31 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+export type Environment = Record<string, string | undefined>;
+
+const TIMEOUT_MS = 300_000;
+
+/** Gives a program's standard output. If it fails, throws with all that it printed. */
+export async function run(argv: string[], cwd: string, env: Environment = process.env): Promise<string> {
+  const child = Bun.spawn(argv, { cwd, env, stdin: 'ignore', stderr: 'pipe', timeout: TIMEOUT_MS });
+  const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  if (code !== 0) throw new Error(`${argv.join(' ')} failed in ${cwd}:\n${stdout}${stderr}`);
+  return stdout;
+}
+
+/** A folder outside the checkout, for `using`. */
+export function scratchFolder(): { path: string } & Disposable {
+  const folder = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'helve-packages-')));
+  return { path: folder, [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
+}
+
+/** Runs a script's body. A failure is printed without a stack, since its message says what to do. */
+export async function main(body: () => Promise<void>): Promise<void> {
+  try {
+    await body();
+  } catch (error) {
+    console.error(error instanceof Error ? error.message : error);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,27 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { compile } from './compile.ts';
+import { run } from './run.ts';
+import type { Workspace } from './workspaces.ts';
+
+export interface Tarball extends Workspace {
+  file: string;
+}
+
+/** Builds the packages and writes their tarballs into `destination`. */
+export async function pack(workspaces: Workspace[], destination: string): Promise<Tarball[]> {
+  await compile(workspaces);
+  mkdirSync(destination, { recursive: true });
+  const tarballs: Tarball[] = [];
+  for (const workspace of workspaces) {
+    const { name, version, folder } = workspace;
+    const file = path.join(destination, `${name.replace('@', '').replace('/', '-')}-${version}.tgz`);
+    await run([process.execPath, 'pm', 'pack', '--ignore-scripts', '--quiet', '--filename', file], folder);
+    tarballs.push({ ...workspace, file });
+  }
+  return tarballs;
+}
+
+/** Bun looks for a tarball's own dependencies in the registry, unless `overrides` holds these. */
+export const overridesFor = (tarballs: Tarball[]): Record<string, string> =>
+  Object.fromEntries(tarballs.map(({ name, file }) => [name, `file:${file}`]));

@@ -1,0 +1,50 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+
+export const ROOT: string = path.resolve(import.meta.dir, '../..');
+
+export interface Workspace {
+  name: string;
+  version: string;
+  folder: string;
+  dependencies: Record<string, string>;
+  peerDependencies: Record<string, string>;
+  exports: Record<string, unknown>;
+}
+
+/** The public packages, each after those it depends on. */
+export function publicWorkspaces(): Workspace[] {
+  const all = new Map<string, Workspace>();
+  for (const file of [...new Bun.Glob('{apps,packages}/*/package.json').scanSync(ROOT)].sort()) {
+    const manifest = JSON.parse(readFileSync(path.join(ROOT, file), 'utf8'));
+    const folder = path.join(ROOT, path.dirname(file));
+    if (!manifest.private)
+      all.set(manifest.name, { dependencies: {}, peerDependencies: {}, exports: {}, ...manifest, folder });
+  }
+  const ordered = new Set<Workspace>();
+  const visit = (name: string): void => {
+    const workspace = all.get(name);
+    if (!workspace || ordered.has(workspace)) return;
+    Object.keys(workspace.dependencies).forEach(visit);
+    ordered.add(workspace);
+  };
+  for (const name of all.keys()) visit(name);
+  return [...ordered];
+}
+
+/** The packages with these names or folder names, and those they depend on, in order. With no name, all of them. */
+export function selectWorkspaces(names: readonly string[]): Workspace[] {
+  const all = publicWorkspaces();
+  if (names.length === 0) return all;
+  const wanted = new Set(
+    names.map((name) => {
+      const found = all.find((each) => each.name === name || path.basename(each.folder) === path.basename(name));
+      if (!found) throw new Error(`There is no package ${name}. They are: ${all.map((each) => each.name).join(', ')}.`);
+      return found.name;
+    }),
+  );
+  for (const { name, dependencies } of all.toReversed()) {
+    if (wanted.has(name)) for (const dependency of Object.keys(dependencies)) wanted.add(dependency);
+  }
+  return all.filter(({ name }) => wanted.has(name));
+}
