@@ -1,25 +1,114 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import type { Files } from '@helve/core';
+import { readdirSync } from 'node:fs';
+import { type Files, type FolderEntry, ToolError } from '@helve/core';
 import type { Guard } from '@helve/core/internal';
 import { kindOf } from '../inspector.ts';
 import type { ImageResizer } from '../types.ts';
+import { PlannedChange, planCreation, textFileOf } from './change.ts';
+import { type Document, parseDocument } from './document.ts';
+import { failure } from './failure.ts';
+import { Ledger } from './ledger.ts';
+import { readPage } from './lines.ts';
+import { nearPaths, spell } from './missing.ts';
+import { checkIsFile, type Place, readRange, Source, statOf } from './source.ts';
+import { changedMeanwhile, writeAll } from './transaction.ts';
 
-export function createFiles(_options: { resizeImage?: ImageResizer }): (guard: Guard) => Files {
-  return (guard) => ({
-    async stat(path) {
-      const realPath = await guard.clearPath({ kind: 'read', path });
-      const stats = statSync(realPath, { throwIfNoEntry: false });
-      return stats && { kind: kindOf(stats), size: stats.size, realPath };
-    },
-    async readBytes(path, { offset = 0, length = Infinity } = {}) {
-      return readFileSync(await guard.clearPath({ kind: 'read', path })).subarray(offset, offset + length);
-    },
-    readText: async (path) => readFileSync(await guard.clearPath({ kind: 'read', path }), 'utf8'),
-    async write(path, content) {
-      const realPath = await guard.clearPath({ kind: 'write', path });
-      mkdirSync(dirname(realPath), { recursive: true });
-      writeFileSync(realPath, content);
-    },
-  });
+interface FilesOptions {
+  /** The working folder, from which messages spell paths. */
+  cwd(): string;
+  resizeImage?: ImageResizer;
+}
+
+/** The outer call holds what one runtime has read. The inner one gives one call its guarded access. */
+export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) => Files {
+  const ledger = new Ledger();
+  const shown = (path: string): string => (path.startsWith(`${cwd()}/`) ? path.slice(cwd().length + 1) : path);
+  const documentAt = (place: Place): Promise<Document | undefined> =>
+    parseDocument(readRange(place), ledger.statedEncoding(place.realPath));
+
+  return (guard) => {
+    async function locate(path: string, kind: 'read' | 'write' = 'read'): Promise<Place> {
+      const realPath = await guard.clearPath({ kind, path });
+      return { path: shown(realPath), realPath };
+    }
+
+    /** Looks before anything is opened, since opening a device can already have an effect. */
+    async function locateFile(path: string): Promise<Place> {
+      const place = await locate(path);
+      const stats = statOf(place);
+      if (!stats) {
+        const near = nearPaths(place.realPath).filter((each) => !guard.isHidden(each));
+        const advice =
+          near.length > 0
+            ? `Did you mean ${near.map(shown).map(spell).join(' or ')}?`
+            : `The working folder is ${cwd()}.`;
+        throw new ToolError(`${place.path} does not exist. ${advice}`);
+      }
+      checkIsFile(place.path, stats);
+      return place;
+    }
+
+    return {
+      async stat(path) {
+        const place = await locate(path);
+        const stats = statOf(place);
+        return stats && { ...place, kind: kindOf(stats), size: stats.size };
+      },
+      list: async (path) => listFolder(await locate(path)),
+      readBytes: async (path, range) => readRange(await locateFile(path), range?.offset, range?.length),
+      async readText(path) {
+        const place = await locateFile(path);
+        const document = await documentAt(place);
+        if (!document) throw new ToolError(`${place.path} is binary, not text.`);
+        return document.raw;
+      },
+      async readLines(path, query) {
+        const place = await locateFile(path);
+        const source = new Source(place);
+        const read = await readPage(source, query, guard.signal).finally(() => source.close());
+        if (read) ledger.noteRead(place.realPath, read.whole, query, read.page);
+        return read?.page;
+      },
+      async readImage(path, limits) {
+        const { loadImage } = await import('./image/load.ts');
+        return loadImage(await locateFile(path), limits, resizeImage);
+      },
+      async openText(path) {
+        const place = await locateFile(path);
+        const document = await documentAt(place);
+        return document && textFileOf(place, document, ledger);
+      },
+      create: async (path, text) => planCreation(await locate(path), text),
+      async apply(changes) {
+        const writes = changes.flatMap((change) => {
+          if (!(change instanceof PlannedChange)) throw new TypeError('apply takes changes from edit or create.');
+          return change.isEmpty ? [] : [change.write];
+        });
+        if (new Set(writes.map(({ realPath }) => realPath)).size < writes.length) {
+          throw new TypeError('apply takes one change for each file. Give edit all of its edits together.');
+        }
+        for (const { path, realPath } of writes) {
+          if ((await locate(realPath, 'write')).realPath !== realPath) throw changedMeanwhile(path);
+        }
+        guard.signal.throwIfAborted();
+        writeAll(writes);
+        for (const { realPath, before, after } of writes) ledger.noteChange(realPath, before, after);
+      },
+      async write(path, content) {
+        const place = await locate(path, 'write');
+        const stats = statOf(place);
+        if (stats) checkIsFile(place.path, stats);
+        writeAll([{ ...place, before: stats && readRange(place), after: Buffer.from(content) }]);
+      },
+    };
+  };
+}
+
+function listFolder({ path, realPath }: Place): FolderEntry[] {
+  try {
+    return readdirSync(realPath, { withFileTypes: true })
+      .map((entry): FolderEntry => ({ name: entry.name, kind: entry.isSymbolicLink() ? 'link' : kindOf(entry) }))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch (error) {
+    throw failure('read', path, error);
+  }
 }
