@@ -12,7 +12,7 @@ export const DEFAULT_SETTINGS = {
 };
 
 /** How long to wait for someone else's `index.lock`. Once the commit exists, giving up costs more. */
-export const LOCK_WAIT_MS = { beforeCommit: 2000, afterCommit: 10_000 };
+export const LOCK_WAIT_MS = { beforeCommit: 2000, afterCommit: 4000 };
 
 /** The preview lists every file, and shows the diff of as many as fit. */
 export const DIFF_LIMIT = { files: 500, fileBytes: 4 * 2 ** 20, totalBytes: 16 * 2 ** 20, characters: 500_000 };

@@ -41,6 +41,9 @@ export type GitCommitInput = z.infer<typeof inputSchema>;
 export type GitCommitSettings = z.infer<typeof gitCommitSettingsSchema>;
 export type Settings = Required<GitCommitSettings>;
 
+/** One call's input, with the settings in force. */
+export type Request = GitCommitInput & { settings: Settings };
+
 export interface Author {
   name: string;
   email: string;

@@ -1,0 +1,65 @@
+import { type CommandResult, effect, type Progress, type ToolContext } from '@helve/core';
+import { environmentOf } from '../git/git.ts';
+import { redact } from '../secrets/redact.ts';
+import type { GitCommitInput, Request } from '../types.ts';
+import { describeAuthor } from '../utils.ts';
+
+/** The command that makes the commit, as the rules see it. The message goes in on its standard input. */
+export const commitCommand = ({ amend, noVerify, author }: GitCommitInput): string[] => [
+  'git',
+  'commit',
+  ...(noVerify ? ['--no-verify'] : []),
+  ...(amend ? ['--amend', '--allow-empty'] : []),
+  ...(author ? [`--author=${describeAuthor(author)}`] : []),
+  '--quiet',
+  '--cleanup=verbatim',
+  '--file=-',
+];
+
+const CONFIG = {
+  'i18n.commitEncoding': 'UTF-8',
+  'core.splitIndex': 'false',
+  // Housekeeping would inherit the private index, and take what only the user's own index refers to for garbage.
+  'gc.auto': '0',
+  'maintenance.auto': 'false',
+};
+
+export interface Placement {
+  cwd: string;
+  indexFile: string;
+  unsandboxed: boolean;
+}
+
+/** Runs `git commit` on the private index, which is also the one that hooks see, and yields what they print. */
+export async function* runCommit(
+  request: Request,
+  { indexFile, ...placement }: Placement,
+  context: ToolContext,
+): AsyncGenerator<Progress, CommandResult> {
+  const steps = context.processes.run(commitCommand(request), {
+    ...placement,
+    env: environmentOf({ env: { GIT_INDEX_FILE: indexFile }, config: CONFIG }),
+    input: request.message.endsWith('\n') ? request.message : `${request.message}\n`,
+    timeoutMs: request.settings.timeoutMs,
+  });
+  for (let step = await steps.next(); ; step = await steps.next()) {
+    const output = await redact(step.value.output?.trimEnd() ?? '');
+    if (step.done) return { ...step.value, output };
+    yield { message: 'Committing', output };
+  }
+}
+
+/** Asks to run the commit outside the sandbox. If that is refused, the refusal tells of the `failure` too. */
+export async function leaveSandbox(
+  request: Request,
+  context: ToolContext,
+  why: string,
+  failure: string,
+): Promise<void> {
+  try {
+    await context.ask.approval(effect.exec(commitCommand(request), { unsandboxed: true }), why);
+  } catch (refusal) {
+    if (refusal instanceof Error) refusal.message = `${failure}\n\n${refusal.message}`;
+    throw refusal;
+  }
+}

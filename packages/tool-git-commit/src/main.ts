@@ -1,0 +1,61 @@
+import { buildTool, effect, type Tool } from '@helve/core';
+import { commitCommand } from './commit/command.ts';
+import { commit } from './commit/commit.ts';
+import { NAME } from './constants.ts';
+import { openRepository } from './git/repository.ts';
+import { grantsFor } from './plan/grants.ts';
+import { planCommit } from './plan/plan.ts';
+import { previewOf } from './plan/preview.ts';
+import { describeTool } from './prompt.ts';
+import {
+  type GitCommitData,
+  type GitCommitInput,
+  type GitCommitPreview,
+  type GitCommitSettings,
+  inputSchema,
+  type Request,
+} from './types.ts';
+import { withDefaults } from './utils.ts';
+import { validate } from './validation.ts';
+
+export type { GitCommitData, GitCommitInput, GitCommitPreview, GitCommitSettings } from './types.ts';
+export { gitCommitSettingsSchema } from './types.ts';
+
+type GitCommitTool = Tool<GitCommitInput, GitCommitData, GitCommitPreview>;
+
+/**
+ * GitCommit with limits of your own. Throws if a setting is unknown or out of range.
+ *
+ * @example
+ * const tool = createGitCommitTool({ maxSubjectLength: 50, protectedBranches: ['main', 'release/*'] });
+ */
+export function createGitCommitTool(overrides: GitCommitSettings = {}): GitCommitTool {
+  const settings = withDefaults(overrides);
+  const requestOf = (input: GitCommitInput): Request => ({ ...input, settings });
+
+  return buildTool({
+    name: NAME,
+    description: describeTool(settings),
+    inputSchema,
+
+    async effects(input, context) {
+      const grants = await grantsFor(requestOf(input), await context.once(openRepository, input));
+      return [effect.exec(commitCommand(input)), ...grants.map(({ name, reason }) => effect.grant(name, reason))];
+    },
+
+    validateInput: (input, context) => validate(requestOf(input), context),
+
+    async preview(input, context) {
+      const request = requestOf(input);
+      return previewOf(request, await context.once(planCommit, request));
+    },
+
+    async *call(input, context) {
+      const request = requestOf(input);
+      return yield* commit(request, await context.once(planCommit, request), context);
+    },
+  });
+}
+
+/** Commits exactly what was approved. */
+export const gitCommitTool: GitCommitTool = createGitCommitTool();

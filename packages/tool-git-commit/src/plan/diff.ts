@@ -1,0 +1,38 @@
+import { DIFF_LIMIT } from '../constants.ts';
+import { measure } from '../git/blobs.ts';
+import { type Change, pathsOf } from '../git/changes.ts';
+import type { Git } from '../git/git.ts';
+import { fromRaw } from '../git/paths.ts';
+import { type Masks, redact } from '../secrets/redact.ts';
+import { isEnvFile } from '../secrets/rules.ts';
+import { batches } from '../utils.ts';
+
+export interface Diff {
+  text: string;
+  isComplete: boolean;
+}
+
+interface Comparison {
+  base: string;
+  tree: string;
+  changes: readonly Change[];
+  masks: Masks;
+}
+
+/** The diff for the user to read, with secrets masked. Plumbing ignores the settings that restyle `git diff`. */
+export async function readDiff(git: Git, { base, tree, changes, masks }: Comparison): Promise<Diff> {
+  const candidates = changes.filter((change) => !pathsOf(change).some(isEnvFile)).slice(0, DIFF_LIMIT.files);
+  const versions = candidates.flatMap(({ before, after }) => [before, after]);
+  const sizeOf = await measure(git, versions);
+  const weigh = ({ before, after, lines }: Change): number => (lines ? sizeOf(before) + sizeOf(after) : 0);
+  const small = candidates.filter(({ before, after }) => sizeOf(before) + sizeOf(after) <= DIFF_LIMIT.fileBytes);
+  const [shown = []] = batches(small, weigh, DIFF_LIMIT.totalBytes);
+  if (!shown.length) return { text: '', isComplete: !changes.length };
+
+  const hasAll = shown.length === changes.length;
+  const paths = hasAll ? [] : shown.flatMap(pathsOf).map(fromRaw);
+  const whole = await git.text(['diff-tree', '-r', '-p', '-M', '--ignore-submodules=none', base, tree, '--', ...paths]);
+  const fits = whole.length <= DIFF_LIMIT.characters;
+  const text = fits ? whole : whole.slice(0, whole.lastIndexOf('\n', DIFF_LIMIT.characters));
+  return { text: await redact(text, masks), isComplete: hasAll && fits };
+}

@@ -1,0 +1,36 @@
+import path from 'node:path';
+import { ToolError } from '@helve/core';
+import { type RawPath, toRaw } from '../git/paths.ts';
+import type { Repository } from '../git/repository.ts';
+import { quotePath } from '../utils.ts';
+
+/** Turns the input's paths into paths from the repository's root. A link that is named stands for itself. */
+export async function resolveNames(files: readonly string[], repository: Repository): Promise<Set<RawPath>> {
+  const { git, root, prefix } = repository;
+  const outsiders = new Map<string, Promise<string | undefined>>();
+
+  async function locate(absolute: string): Promise<string | undefined> {
+    const relative = path.relative(root, absolute);
+    if (relative !== '..' && !relative.startsWith('../')) return relative;
+    if (!outsiders.has(absolute)) outsiders.set(absolute, locateThroughLink(absolute));
+    return outsiders.get(absolute);
+  }
+
+  /** A path that seems to lie outside may lead in, as `/tmp` leads to `/private/tmp` on macOS. */
+  async function locateThroughLink(absolute: string): Promise<string | undefined> {
+    if (absolute === '/') return undefined;
+    const parent = await locate(path.dirname(absolute));
+    if (parent !== undefined) return path.join(parent, path.basename(absolute));
+    const { stdout } = await git.attempt(['-C', absolute, 'rev-parse', '--show-toplevel', '--show-prefix']);
+    const [top, inside = ''] = stdout.toString().split('\n');
+    return top === root ? inside.replace(/\/$/, '') : undefined;
+  }
+
+  const names = new Set<RawPath>();
+  for (const file of files) {
+    const name = file.includes('\0') ? undefined : await locate(path.resolve(root, prefix, file));
+    if (name === undefined) throw new ToolError(`${quotePath(file)} is outside the repository at ${root}.`);
+    names.add(toRaw(name));
+  }
+  return names;
+}

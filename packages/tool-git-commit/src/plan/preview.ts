@@ -1,0 +1,48 @@
+import type { Preview } from '@helve/core';
+import { toFileChange } from '../git/changes.ts';
+import { redact } from '../secrets/redact.ts';
+import type { GitCommitPreview, Request } from '../types.ts';
+import { count, describeAuthor, describeBranch, describeChange, listOf } from '../utils.ts';
+import { grantsFor } from './grants.ts';
+import type { Plan } from './plan.ts';
+
+/** What the user is asked to approve. */
+export async function previewOf(request: Request, plan: Plan): Promise<Preview<GitCommitPreview>> {
+  const { repository, tree, changes, diff, findings, author, amends, operation } = plan;
+  const { branch, commit } = repository.head;
+  const data: GitCommitPreview = {
+    message: await redact(request.message),
+    branch,
+    author,
+    files: changes.map(toFileChange),
+    diff: diff.text,
+    isDiffComplete: diff.isComplete,
+    findings,
+    ...(amends && { amends: { shortHash: amends.shortHash, subject: await redact(amends.subject) } }),
+    ...(operation && { operation }),
+  };
+  const grants = await grantsFor(request, repository);
+  const warnings = [...warningsOf(data), ...grants.map(({ reason }) => reason)];
+  const fingerprint = JSON.stringify([repository.root, commit?.hash, branch, tree, author, warnings]);
+  return { text: textOf(data), warnings, data, fingerprint };
+}
+
+function warningsOf({ amends, branch, operation }: GitCommitPreview): string[] {
+  const warnings = amends ? [`It amends ${amends.shortHash} "${amends.subject}", replacing that commit.`] : [];
+  if (operation === 'rebase') warnings.push('A rebase is in progress.');
+  else if (operation) warnings.push(`It concludes the ${operation} in progress.`);
+  if (branch === null && operation !== 'rebase') warnings.push('HEAD is detached: the commit will be on no branch.');
+  return warnings;
+}
+
+function textOf({ message, branch, author, files, diff, isDiffComplete }: GitCommitPreview): string {
+  return [
+    `Commit ${count(files.length, 'file')} to ${describeBranch(branch)}, as ${describeAuthor(author)}`,
+    listOf(message.trimEnd().split('\n'), Infinity),
+    listOf(files.map(describeChange), Infinity),
+    diff,
+    isDiffComplete ? '' : '[The diff leaves out what is too large to show, and .env files.]',
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,73 @@
+/** A kind of secret that secretlint's recommended preset lets through. */
+export interface Rule {
+  what: string;
+  /** The secret is the group `value`, or else the whole match. Every repetition is bounded, to keep scans linear. */
+  pattern: RegExp;
+  /** The files it applies to. The default is all. */
+  files?: RegExp;
+  /** Sorts secrets from look-alikes. */
+  isSecret?(value: string): boolean;
+}
+
+const PASSWORD_NAME = '(?:password|passwd|passphrase|[_.](?:pass|pwd))';
+const TOKEN_NAME = '(?:secret|token|(?:api|access|secret|private)[_-]?key)';
+
+/** `name = "value"`, `"name": "value"`, `name: string = "value"`, `name := "value"`, `'name' => 'value'` */
+const quoted = (name: string): RegExp =>
+  new RegExp(
+    String.raw`${name}["']?\]?(?::|(?:: ?\w{1,20})? {0,40}(?::=|=>|=)) {0,40}(["'\x60])(?<value>[^\s"'\x60]{6,500})\1`,
+    'dgi',
+  );
+
+/** `name: value` or `NAME=value`, at the end of a line. In code that would be a variable, not a literal. */
+const bare = (name: string): RegExp =>
+  new RegExp(String.raw`${name} {0,40}[:=] {0,40}(?<value>[^\s"'\x60!*&|>(\[][^\s(]{5,500})(?=$| {1,40}#)`, 'dgim');
+
+const CONFIG_FILE = /\.(?:ya?ml|ini|properties|conf|cfg|cnf|sh|bash|zsh|envrc)$|(?:^|\/)(?:Dockerfile|\.env)[^/]*$/i;
+
+/** Values that stand for a secret, or are about one, without being one. */
+const STAND_INS = [
+  /^\$[A-Za-z_]+\w*$|\$[({]|\{.*\}|^<.*>$|^%.*[%s]$/, // $DB_PASS  ${password}  {{ vault }}  <password>  %PASS%
+  /example|placeholder|change[_-]?(?:me|it|this)|your[_-]|dummy|fake|redacted|x{4}|\*{3}|\.{3}/i,
+  /^(?:test|mock|sample)(?:[_-]|pass|$)/i,
+  /^(.)\1+$/,
+  /^(?:[a-z]+:\/\/|[.~]{0,2}\/[\w.-]+\/|[#.][a-z-]+$|\^)/, // a URL, a path, a selector, a pattern
+  /^[A-Z]+(?:_[A-Z]+)+$|^[a-zA-Z_]+(?:[./|:][a-zA-Z_-]+)+$/, // DB_PASS  errors.tooShort
+  /^\D*(?:passw|passphrase)\D*$/i, // current-password  Password:
+  /^(?:string|boolean|required|optional|hidden|invalid|missing|secret|postgres|undefined)$/i,
+  /[^\0-\x7f]/, // a translated label
+];
+
+const isLiteral = (value: string): boolean => !STAND_INS.some((standIn) => standIn.test(value));
+
+/** Parsers have tokens too, so a value must also look generated. */
+const isLiteralToken = (value: string): boolean =>
+  value.length >= 16 && /\d.*\d/.test(value) && /[a-z]/i.test(value) && isLiteral(value);
+
+export const RULES: readonly Rule[] = [
+  {
+    // Any key with a body, encrypted ones included. A header alone is just code that handles keys.
+    what: 'a private key',
+    pattern:
+      /-----BEGIN [A-Z0-9 ]{0,16}PRIVATE KEY(?: BLOCK)?-----(?=(?:\r?\n|\\n)[ +-]{0,40}[\w+/=]{3,99}(?:$|\\n)|.{0,160}?[A-Za-z0-9+/]{40})(?:.{0,12000}?-----END|(?:\s{1,40}[\w+/=-]{1,99}){0,200})/dgms,
+  },
+  {
+    what: 'an AWS access key id',
+    pattern: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/dg,
+    isSecret: (id) => !id.endsWith('EXAMPLE'),
+  },
+  { what: 'a Google API key', pattern: /\bAIza[\w-]{35}(?![\w-])/dg },
+  { what: 'a signed web token', pattern: /(?<![\w-])eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}/dg },
+  { what: 'a literal password', pattern: quoted(PASSWORD_NAME), isSecret: isLiteral },
+  { what: 'a literal password', pattern: bare(PASSWORD_NAME), isSecret: isLiteral, files: CONFIG_FILE },
+  { what: 'a literal token or key', pattern: quoted(TOKEN_NAME), isSecret: isLiteralToken },
+  { what: 'a literal token or key', pattern: bare(TOKEN_NAME), isSecret: isLiteralToken, files: CONFIG_FILE },
+];
+
+/** `.env`, `.env.local` and `prod.env`, but not a template such as `.env.example`. */
+export function isEnvFile(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return (
+    /^\.env\.|\.env$/i.test(name) && !/(?:^|\.)(?:example|sample|template|dist|defaults|schema)(?:\.|$)/i.test(name)
+  );
+}
