@@ -1,5 +1,5 @@
 export { Code } from './Code.tsx';
-export { Diff, diffStat } from './diff/Diff.tsx';
+export { Diff, lineCounts } from './diff/Diff.tsx';
 export { draw, Rows, useColumns } from './draw.tsx';
 export { Highlighter, loadHighlighter } from './highlight.ts';
 export { Output } from './Output.tsx';

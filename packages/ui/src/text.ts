@@ -2,7 +2,7 @@ import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 
-const HIDDEN = /[^\P{Cc}\n]|[\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\uFFF9-\uFFFB]/gu;
+const HIDDEN = /[^\P{Cc}\n]|[\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\uFFF9-\uFFFB\u{10FFFD}]/gu;
 /** Emoji and several scripts are spelt with these, so they are left alone after a character that is not ASCII. */
 const JOINERS = new Set(['\u200C', '\u200D', '\uFE0E', '\uFE0F']);
 const CONTROL_PICTURES = 0x2400;

@@ -50,12 +50,8 @@ export function Diff({ diff, limit = Number.POSITIVE_INFINITY, names = true }: D
   return <Rows rows={shown < all.length ? [...rows, omission(all.length - shown)] : rows} />;
 }
 
-/** `+3 -1`: how many lines a diff adds and removes. */
-export function diffStat(diff: string): string {
-  const lines = parseDiff(diff);
-  const total = (kind: DiffLine['kind']): number => lines.filter((line) => line.kind === kind).length;
-  return `+${total('added')} -${total('removed')}`;
-}
+/** `+3 -1`: how many lines a change adds and removes. */
+export const lineCounts = ({ added, removed }: { added: number; removed: number }): string => `+${added} -${removed}`;
 
 /** CRLF on every line is not worth showing; on some lines it is. */
 function tidy(lines: ContentLine[], isBrief: boolean): void {

@@ -1,0 +1,18 @@
+import { Pairs } from '../Pairs.tsx';
+import type { Command, CommandContext } from './command.ts';
+
+const KEYS = [
+  ['Enter', 'Send; during a turn, queue'],
+  ['Ctrl+J, \\ Enter', 'New line'],
+  ['↑ ↓, Ctrl+R', 'Go through history; search it'],
+  ['Tab', 'Complete a /command or an @path'],
+  ['Shift+Tab', 'Change the mode'],
+  ['Ctrl+O', 'Show recent calls in full'],
+  ['Esc', 'Interrupt'],
+  ['Ctrl+C', 'Clear the input, then exit'],
+] as const;
+
+export function showHelp({ transcript }: CommandContext, commands: readonly Command[]): void {
+  const listed = commands.map(({ name, argument = '', summary }) => [`/${name} ${argument}`, summary] as const);
+  transcript.show(<Pairs pairs={[...listed, ['', ''], ...KEYS]} />);
+}

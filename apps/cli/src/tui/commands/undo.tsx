@@ -1,0 +1,17 @@
+import { Diff, Prose } from '@helve/ui';
+import type { Command, CommandContext } from './command.ts';
+
+export const restore =
+  (direction: 'undo' | 'redo'): Command['run'] =>
+  async ({ agent, transcript }, flag) => {
+    if (flag && flag !== '--force') throw new Error(`/${direction} takes only --force. Repeat it to go further.`);
+    const { ok, message } = await agent[direction]({ force: flag !== '' });
+    if (ok) transcript.show(<Prose text={message} />);
+    else transcript.notice(message, 'warning');
+  };
+
+export async function showDiff({ agent, transcript }: CommandContext): Promise<void> {
+  const diff = await agent.diff();
+  if (diff.trim()) transcript.show(<Diff diff={diff} />);
+  else transcript.notice('This conversation has changed nothing.');
+}

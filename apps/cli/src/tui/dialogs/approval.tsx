@@ -1,0 +1,68 @@
+import type { Approval, ApprovalRequest, SuggestedRule } from '@helve/core';
+import { draw, Prose } from '@helve/ui';
+import type { Presenter } from '../transcript/presenter.tsx';
+import type { Choice } from './choices.ts';
+import type { DialogFactory } from './dialog.ts';
+import { Menu } from './menu.ts';
+
+/** Rules longer than this are listed with the reasons, where they can scroll. */
+const LONGEST_RULE_LABEL = 140;
+
+const KINDS = {
+  call: { tone: 'accent', title: undefined, yes: 'Yes' },
+  further: { tone: 'warning', title: 'Allow this as well?', yes: 'Yes' },
+  override: { tone: 'warning', title: 'A check failed. Go on anyway?', yes: 'Yes, it is a false alarm' },
+} as const;
+
+/** Shows what a call would do and why it is asked about. */
+export function approvalDialog(request: ApprovalRequest, presenter: Presenter): DialogFactory<Approval> {
+  const { kind, preview, reasons, suggestions } = request;
+  const { tone, title = presenter.question, yes } = KINDS[kind];
+  const rules = suggestions.map(describeRule).join(', ');
+  const areRulesLong = rules.length > LONGEST_RULE_LABEL;
+  const warnings = preview?.warnings ?? [];
+  const why = (
+    <>
+      {warnings.map((text) => (
+        <Prose key={text} text={text} tone="warning" marker="! " />
+      ))}
+      <Prose
+        text={reasons.filter((text) => !warnings.includes(text)).join('\n')}
+        tone={kind === 'call' ? 'muted' : tone}
+      />
+      {areRulesLong && <Prose text={`"Always" would ${rules}`} tone="muted" />}
+    </>
+  );
+
+  return (close) => {
+    const always: Choice = {
+      label: areRulesLong ? 'Yes, and always, by the rules above' : `Yes, and always ${rules}`,
+      choose: () => close({ allow: true, always: true }),
+    };
+    const choices: Choice[] = [
+      { label: yes, shortcut: 'y', choose: () => close({ allow: true }) },
+      ...(rules ? [always] : []),
+      {
+        label: 'No',
+        shortcut: 'n',
+        placeholder: 'Tell the model why, or just press Enter',
+        choose: ({ text }) => close({ allow: false, reason: text || undefined }),
+      },
+    ];
+    return new Menu({
+      title,
+      note: presenter.name,
+      tone,
+      body: (columns) => presenter.previewRows(preview, columns),
+      pinned: (columns) => draw(why, columns),
+      choices,
+      // Setting a check aside takes more than Enter.
+      selected: kind === 'override' ? choices.length - 1 : 0,
+      hint: 'Enter to choose · Esc to refuse',
+      cancel: () => close({ allow: false }),
+    });
+  };
+}
+
+const describeRule = ({ list, rule }: SuggestedRule): string =>
+  list === 'allow' ? `allow ${rule}` : `run ${rule} outside the sandbox`;

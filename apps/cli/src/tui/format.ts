@@ -1,0 +1,30 @@
+import { style } from '@helve/ui';
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+export const SPINNER_MS = 80;
+
+export const spinner = (): string =>
+  style.accent(SPINNER.charAt(Math.floor(performance.now() / SPINNER_MS) % SPINNER.length));
+
+/** `7s`, `2m 5s`. */
+export function duration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}
+
+/** `5m ago`, `3d ago`. */
+export function age(time: number): string {
+  const minutes = Math.floor((Date.now() - time) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes}m ago`;
+  return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
+}
+
+/** An unknown price is never shown as nothing. */
+export function dollars(amount: number | undefined): string {
+  return amount === undefined ? 'cost unknown' : `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+}
+
+/** Joins what is there with dots. */
+export const dotted = (...parts: (string | false | undefined)[]): string =>
+  parts.filter(Boolean).join(style.muted(' · '));

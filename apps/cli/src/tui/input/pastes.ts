@@ -1,0 +1,29 @@
+import { count } from '@helve/ui';
+
+const LABEL = /\[Paste \d+: [\d,]+ \w+\]/g;
+
+/** Large pastes. A short label stands for each in the input, and is edited as one character. */
+export class Pastes {
+  readonly #byLabel = new Map<string, string>();
+
+  labelFor(text: string): string {
+    const lines = text.trimEnd().split('\n').length;
+    const size = lines > 1 ? count(lines, 'line') : count(text.length, 'character');
+    const label = `[Paste ${this.#byLabel.size + 1}: ${size}]`;
+    this.#byLabel.set(label, text);
+    return label;
+  }
+
+  expand(text: string): string {
+    return text.replace(LABEL, (label) => this.#byLabel.get(label) ?? label);
+  }
+
+  /** Moves a position that is inside a label to the label's start or end. */
+  leave(text: string, position: number, side: 'start' | 'end'): number {
+    for (const { 0: label, index } of text.matchAll(LABEL)) {
+      const isInside = index < position && position < index + label.length && this.#byLabel.has(label);
+      if (isInside) return side === 'start' ? index : index + label.length;
+    }
+    return position;
+  }
+}

@@ -1,0 +1,66 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: this is where escape sequences are written and refused
+import { clip, fold, safeText } from '@helve/ui';
+import stringWidth from 'string-width';
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+/** Marks where in a live row the cursor stands. It takes no room. */
+export const CURSOR = '\x1b[?25h';
+
+const BEGIN = '\x1b[?2026h\x1b[?25l\x1b[?7l';
+const END = '\x1b[?7h\x1b[?2026l';
+const ERASE_ROW = '\x1b[2K';
+const ERASE_BELOW = '\x1b[J';
+const STYLE = /(\x1b\[[\d;]*m)/;
+const COLOUR = /^\x1b\[(3\d|4\d|9[0-7]|10[0-7])[;m]/;
+
+/**
+ * Writes finished rows once, and keeps a live region under them, redrawing only the rows that changed.
+ * Ink's own painter is not used: it leaves stale rows behind when a narrower window rewraps the region.
+ */
+export class Painter {
+  #shown: string[] = [];
+  #cursor = { row: 0, column: 0 };
+
+  /** Gives what to write. A live region too tall for the screen loses its top, which could never be erased. */
+  paint(finished: readonly string[], live: readonly string[], size: Size): string {
+    const region = live.length === 0 ? [''] : live.slice(-Math.max(1, size.rows - 1));
+    const marked = region.findIndex((row) => row.includes(CURSOR));
+    const column = stringWidth(region[marked]?.split(CURSOR)[0] ?? '');
+    const shown = region.map((row) => clip(onlyStyled(row.replace(CURSOR, '')), size.columns - 1));
+    const rows = [...finished.flatMap((row) => fold(onlyStyled(row), size.columns)), ...shown];
+    // With no cursor to show, it waits at the top, where no rewrapping can move it from the region's start.
+    const cursor = { row: Math.max(0, marked), column };
+
+    const body = rows.map((row, at) => (row === this.#shown[at] && at < rows.length - 1 ? '' : ERASE_ROW + row));
+    const start = `${up(this.#cursor.row)}\r`;
+    const end = `${ERASE_BELOW}${up(shown.length - 1 - cursor.row)}\x1b[${column + 1}G${marked >= 0 ? CURSOR : ''}`;
+    this.#shown = shown;
+    this.#cursor = cursor;
+    return BEGIN + start + body.join('\r\n') + end + END;
+  }
+
+  /** Works out where the region starts now that the terminal has rewrapped it, and has it all drawn afresh. */
+  resized({ columns }: Size): void {
+    const above = this.#shown.slice(0, this.#cursor.row);
+    const rows = above.reduce((sum, row) => sum + Math.max(1, Math.ceil(stringWidth(row) / columns)), 0);
+    // Some terminals rewrap the cursor's own row and some cut it. The region's blank first row absorbs the doubt.
+    const wraps = Math.max(0, Math.floor(this.#cursor.column / columns) - 1);
+    this.#cursor = { row: rows + wraps, column: 0 };
+    this.#shown = [];
+  }
+}
+
+const up = (rows: number): string => (rows > 0 ? `\x1b[${rows}A` : '');
+
+/** The last line of defence: whatever a view lets through, only styles reach the terminal. */
+function onlyStyled(row: string): string {
+  const allowed = (code: string): string => (process.env.NO_COLOR && COLOUR.test(code) ? '' : code);
+  return row
+    .split(STYLE)
+    .map((piece, at) => (at % 2 ? allowed(piece) : safeText(piece).replaceAll('\n', ' ')))
+    .join('');
+}

@@ -1,0 +1,144 @@
+import { type Key, KeyDecoder } from './keys.ts';
+import { CURSOR, Painter, type Size } from './painter.ts';
+
+export interface Frame {
+  /** The rows under the transcript. */
+  live: string[];
+  /** Draw again after this long, even if nothing happens. */
+  refreshInMs?: number;
+}
+
+/** What a terminal shows, and sends its keys to. */
+export interface Screen {
+  frame(size: Size): Frame;
+  press(key: Key): void;
+}
+
+const PASTE_MARKS_ON = '\x1b[?2004h';
+const PASTE_MARKS_OFF = '\x1b[?2004l';
+const CLEAR_SCREEN = '\x1b[H\x1b[2J';
+const FRAME_MS = 16;
+const ESCAPE_WAIT_MS = 25;
+const NARROWEST = 20;
+
+/** Owns the keyboard and the screen from `open` to `close`, and gives them back however the program ends. */
+export class Terminal {
+  readonly #decoder = new KeyDecoder();
+  #painter = new Painter();
+  #screen: Screen | undefined;
+  #finished: string[] = [];
+  #paintedAt = Number.NEGATIVE_INFINITY;
+  #frameTimer: Timer | undefined;
+  #refreshTimer: Timer | undefined;
+  #escapeTimer: Timer | undefined;
+
+  /** The room to draw in. The last column stays empty, since terminals differ on what filling it does. */
+  get size(): Size {
+    const { columns, rows } = windowSize();
+    return { columns: Math.max(NARROWEST, columns - 1), rows: rows - 1 };
+  }
+
+  open(screen: Screen): void {
+    this.#screen = screen;
+    process.stdin.setEncoding('utf8');
+    this.#listen('on');
+    this.#takeOver();
+    process.stdin.resume();
+    this.#paint();
+  }
+
+  /** Removes the live region, and leaves the terminal as it was found. */
+  readonly close = (): void => {
+    if (!this.#screen) return;
+    this.#screen = undefined;
+    for (const timer of [this.#frameTimer, this.#refreshTimer, this.#escapeTimer]) clearTimeout(timer);
+    this.#frameTimer = undefined;
+    this.#listen('off');
+    try {
+      process.stdout.write(
+        `${this.#painter.paint(this.#finished.splice(0), [], windowSize())}${PASTE_MARKS_OFF}${CURSOR}`,
+      );
+      process.stdin.setRawMode(false);
+    } catch {
+      // The terminal has hung up, so there is nothing to restore.
+    }
+    process.stdin.pause();
+  };
+
+  /** Adds rows to the terminal's own scrollback. They are not kept here. */
+  print(rows: readonly string[]): void {
+    for (const row of rows) this.#finished.push(row);
+    this.refresh();
+  }
+
+  refresh(): void {
+    if (!this.#screen) return;
+    this.#frameTimer ??= setTimeout(() => this.#paint(), Math.max(0, this.#paintedAt + FRAME_MS - performance.now()));
+  }
+
+  #paint(): void {
+    clearTimeout(this.#frameTimer);
+    clearTimeout(this.#refreshTimer);
+    this.#frameTimer = undefined;
+    if (!this.#screen) return;
+    const { live, refreshInMs } = this.#screen.frame(this.size);
+    process.stdout.write(this.#painter.paint(this.#finished.splice(0), live, windowSize()));
+    this.#paintedAt = performance.now();
+    if (refreshInMs !== undefined) this.#refreshTimer = setTimeout(() => this.refresh(), refreshInMs);
+  }
+
+  #listen(verb: 'on' | 'off'): void {
+    const events: NodeJS.EventEmitter = process;
+    process.stdin[verb]('data', this.#read);
+    process.stdout[verb]('resize', this.#resize);
+    events[verb]('SIGCONT', this.#takeOver);
+    events[verb]('exit', this.close);
+    // Before the error is printed, or erasing the live region would take the error with it.
+    events[verb]('uncaughtExceptionMonitor', this.close);
+  }
+
+  readonly #takeOver = (): void => {
+    // A shell resets the terminal while we are stopped, and setting the mode that we think we have does nothing.
+    if (process.stdin.isRaw) process.stdin.setRawMode(false);
+    process.stdin.setRawMode(true);
+    process.stdout.write(PASTE_MARKS_ON);
+  };
+
+  readonly #resize = (): void => {
+    this.#painter.resized(windowSize());
+    this.#paint();
+  };
+
+  readonly #read = (chunk: string): void => {
+    clearTimeout(this.#escapeTimer);
+    this.#deliver(this.#decoder.push(chunk));
+    if (!this.#decoder.isUndecided) return;
+    this.#escapeTimer = setTimeout(() => this.#deliver(this.#decoder.flush()), ESCAPE_WAIT_MS);
+  };
+
+  #deliver(keys: Key[]): void {
+    for (const key of keys) {
+      if (key.name === 'ctrl+z') this.#suspend();
+      else if (key.name === 'ctrl+l') this.#clear();
+      else this.#screen?.press(key);
+    }
+    this.refresh();
+  }
+
+  #clear(): void {
+    process.stdout.write(this.#painter.paint([], [], windowSize()) + CLEAR_SCREEN);
+    this.#painter = new Painter();
+  }
+
+  #suspend(): void {
+    const screen = this.#screen;
+    if (!screen) return;
+    this.close();
+    // The whole group, as the terminal would, so that a wrapper such as `bun run` stops too.
+    process.kill(0, 'SIGTSTP');
+    // This runs on after `fg`, or at once where no shell has job control.
+    setTimeout(() => this.open(screen), FRAME_MS);
+  }
+}
+
+const windowSize = (): Size => ({ columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 });

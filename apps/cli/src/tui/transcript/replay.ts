@@ -1,0 +1,34 @@
+import type { ContentBlockParam, MessageParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import { count } from '@helve/ui';
+import type { Transcript } from './transcript.tsx';
+
+/** A long conversation opens as quickly as a short one, since only its end is shown. */
+const SHOWN_MESSAGES = 60;
+const NOTE = /<helve-note>.*?<\/helve-note>/gs;
+
+/** Shows a stored conversation as it looked, but for the detail that only a live result has. */
+export function replay(messages: readonly MessageParam[], transcript: Transcript): void {
+  const hidden = messages.length - SHOWN_MESSAGES;
+  if (hidden > 0) transcript.notice(`… ${count(hidden, 'earlier message')}`);
+  for (const { role, content } of messages.slice(-SHOWN_MESSAGES)) {
+    const blocks: ContentBlockParam[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+    for (const block of blocks) {
+      if (block.type === 'text') {
+        const text = block.text.replace(NOTE, '').trim();
+        if (role === 'assistant') transcript.apply({ type: 'text', text: `${text}\n\n` });
+        else transcript.prompt(text);
+      } else if (block.type === 'tool_use') {
+        transcript.apply({ type: 'call', id: block.id, name: block.name, input: block.input });
+      } else if (block.type === 'tool_result') {
+        const result = { content: textOfResult(block), isError: block.is_error ?? false };
+        transcript.apply({ type: 'result', id: block.tool_use_id, result, denied: false });
+      }
+    }
+  }
+  transcript.apply({ type: 'end', ending: 'done' });
+}
+
+function textOfResult({ content = '' }: ToolResultBlockParam): string {
+  if (typeof content === 'string') return content;
+  return content.map((part) => (part.type === 'text' ? part.text : `[${part.type}]`)).join('\n');
+}

@@ -1,0 +1,43 @@
+import { Code, Output, Prose, type ToolView } from '@helve/ui';
+import { Box } from 'ink';
+import type { BashData, BashInput } from './types.ts';
+
+/** A failure gets more room, since its last lines are what the user wants. */
+const BRIEF_LINES = { passed: 4, failed: 8 };
+
+export const bashView: ToolView<BashInput, BashData> = {
+  subject: ({ command }) => command,
+
+  summary(data) {
+    if (data.kind === 'background') return `started as ${data.jobId}`;
+    // The sentences after the first are advice for the model.
+    const [outcome = ''] = data.status.split('. ');
+    return outcome.replace(/^\w/, (letter) => letter.toLowerCase());
+  },
+
+  Result: ({ data, input, isError, expanded }) =>
+    data.kind === 'finished' && (
+      <>
+        {expanded && input.command.trim().includes('\n') && <Code code={input.command} language="bash" />}
+        <Output
+          text={data.output}
+          keep="tail"
+          limit={expanded ? undefined : BRIEF_LINES[isError ? 'failed' : 'passed']}
+        />
+        <Prose text={data.notices.join('\n')} tone="muted" />
+        <Prose text={data.sandboxHint ?? ''} tone="warning" />
+      </>
+    ),
+
+  question: 'Run this command?',
+
+  // The command comes first: the description is only the model's word for it.
+  Preview: ({ input }) => (
+    <Box flexDirection="column">
+      <Code code={input.command} language="bash" />
+      <Prose text={input.description ?? ''} tone="muted" marker="# " />
+      {input.run_in_background && <Prose text="It keeps running in the background." tone="muted" />}
+      {input.dangerouslyDisableSandbox && <Prose text="It runs outside the sandbox." tone="warning" marker="! " />}
+    </Box>
+  ),
+};

@@ -1,0 +1,59 @@
+import { count, Diff, lineCounts, Output, Prose, safeText, type ToolView, useColumns } from '@helve/ui';
+import { Box, Text } from 'ink';
+import type { ReactNode } from 'react';
+import type { FileChange, GitCommitData, GitCommitInput, GitCommitPreview } from './types.ts';
+
+const BRIEF_FILES = 5;
+/** A subject of 72 columns, with the box's borders and padding. */
+const BOX_COLUMNS = 76;
+const LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' } as const;
+
+export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPreview> = {
+  subject: ({ message }) => message.trim().split('\n', 1).join(''),
+
+  summary: ({ shortHash, branch, amended }) => `${amended ? 'amended as ' : ''}${shortHash} on ${placeOf(branch)}`,
+
+  Result: ({ data: { files, hookChanges, notices }, expanded }) => (
+    <>
+      <Output text={listOf(files)} limit={expanded ? undefined : BRIEF_FILES} />
+      {hookChanges.length > 0 && (
+        <Prose text={`A hook changed ${hookChanges.map(({ path }) => path).join(', ')}.`} tone="warning" />
+      )}
+      <Prose text={notices.join('\n')} tone="muted" />
+    </>
+  ),
+
+  question: 'Make this commit?',
+
+  Preview: ({ data: { message, branch, author, files, diff, isDiffComplete } }) => (
+    <>
+      <MessageBox message={message} />
+      <Prose text={`${count(files.length, 'file')} on ${placeOf(branch)}, by ${author.name} <${author.email}>`} />
+      <Output text={listOf(files)} />
+      {!isDiffComplete && <Prose text="The diff below leaves out what is very large or secret." tone="warning" />}
+      <Box flexDirection="column" marginTop={diff ? 1 : 0}>
+        <Diff diff={diff} />
+      </Box>
+    </>
+  ),
+};
+
+function MessageBox({ message }: { message: string }): ReactNode {
+  const [subject, ...body] = safeText(message.trimEnd()).split('\n');
+  const width = Math.min(BOX_COLUMNS, useColumns());
+  return (
+    <Box flexDirection="column" width={width} paddingX={1} borderStyle="round" borderDimColor>
+      <Text bold>{subject}</Text>
+      {body.length > 0 && <Text>{body.join('\n')}</Text>}
+    </Box>
+  );
+}
+
+const placeOf = (branch: string | null): string => branch ?? 'a detached HEAD';
+
+function listOf(files: FileChange[]): string {
+  const lineOf = ({ status, path, oldPath, lines }: FileChange): string =>
+    `${LETTERS[status]} ${oldPath ? `${oldPath} → ` : ''}${path}${lines ? `  ${lineCounts(lines)}` : ''}`;
+  // A line break in a name must not pass for another file.
+  return files.map((file) => safeText(lineOf(file)).replaceAll('\n', '␊')).join('\n');
+}
