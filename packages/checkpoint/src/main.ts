@@ -1,1 +1,2 @@
-export type * from './types.ts';
+export { createCheckpoints } from './checkpoints.ts';
+export type { CheckpointOptions, Checkpoints, Limits, Recording, Restoration } from './types.ts';

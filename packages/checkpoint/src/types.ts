@@ -3,6 +3,25 @@ export interface CheckpointOptions {
   workspace: string;
   /** Where the checkpoints of all workspaces are kept. Nothing is read or created until it is needed. */
   directory: string;
+  /** Folders that are never recorded, even inside the workspace, such as the program's own data. */
+  exclude?: readonly string[];
+  limits?: Partial<Limits>;
+}
+
+export interface Limits {
+  /** A larger file is not kept. */
+  fileBytes: number;
+  /** A workspace with more files and folders than this, ignored ones aside, is not watched for commands. */
+  treeEntries: number;
+  /** Nor is one whose files of up to 1 MB add up to more. Larger files get a quarter as much again. */
+  treeBytes: number;
+  /** The oldest of a workspace's turns, undos and redos go when there are more, or they take more room. */
+  historyEntries: number;
+  historyBytes: number;
+  /** The workspaces used least lately go when all of them take more. */
+  storeBytes: number;
+  /** Whatever is older goes. */
+  days: number;
 }
 
 /** One call's record. It costs nothing until something is watched. */
@@ -16,7 +35,7 @@ export interface Recording {
 }
 
 export interface Restoration {
-  /** False if there was nothing to do, or a conflict stopped it. Then nothing was changed. */
+  /** False if there was nothing to do, or something stopped it. Only a failing disk stops it part way. */
   ok: boolean;
   /** For the user: what was put back, what stood in the way, and what is not covered. */
   message: string;

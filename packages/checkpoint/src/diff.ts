@@ -1,0 +1,65 @@
+import { type Change, isReal, runsByPath } from './change.ts';
+import { MB } from './limits.ts';
+import { printable } from './names.ts';
+import { GAPS, type State } from './state.ts';
+import { readContent } from './store/pack.ts';
+
+const MAX_FILE_BYTES = 2 * MB;
+const MAX_DIFF_LENGTH = 4 * MB;
+/** Comparing takes time by the square of this. */
+const MAX_CHANGED_LINES = 4000;
+
+/** In git's format. What someone else changed between two calls is left out, so a path may come twice. */
+export async function unifiedDiff(changes: readonly Change[]): Promise<string> {
+  const runs = [...runsByPath(changes)].sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([, all]) => all.filter(isReal));
+  let diff = '';
+  for (const [index, run] of runs.entries()) {
+    if (diff.length > MAX_DIFF_LENGTH) return `${diff}[${runs.length - index} more changes are left out]\n`;
+    diff += await diffOf(run);
+  }
+  return diff;
+}
+
+async function diffOf({ path, before, after }: Change): Promise<string> {
+  const [oldName, newName] = [printable(`a/${path}`), printable(`b/${path}`)];
+  const title = `diff --git ${oldName} ${newName}\n`;
+  if (!after) return `${title}[not shown: the call was cut short]\n`;
+  const gap = [before, after].find((state) => state.kind === 'unrecorded');
+  if (gap) return `${title}[not shown: ${GAPS[gap.why]}]\n`;
+
+  const [oldMode, newMode] = [gitMode(before), gitMode(after)];
+  if (!oldMode && !newMode) return '';
+  const header = title + modeLines(oldMode, newMode);
+  if (before.kind === 'file' && after.kind === 'file' && before.hash === after.hash) return header;
+
+  const [oldLabel, newLabel] = [oldMode ? oldName : '/dev/null', newMode ? newName : '/dev/null'];
+  if ([before, after].some((state) => state.kind === 'file' && state.size > MAX_FILE_BYTES)) {
+    return `${header}[not shown: too large to compare]\n`;
+  }
+  const [oldText, newText] = [textOf(before), textOf(after)];
+  if ((oldText + newText).includes('\0')) return `${header}Binary files ${oldLabel} and ${newLabel} differ\n`;
+  if (oldText === newText) return header;
+
+  const { createTwoFilesPatch, OMIT_HEADERS } = await import('diff');
+  const options = { context: 3, headerOptions: OMIT_HEADERS, maxEditLength: MAX_CHANGED_LINES };
+  const hunks = createTwoFilesPatch('', '', oldText, newText, undefined, undefined, options);
+  if (hunks === undefined) return `${header}[not shown: more than ${MAX_CHANGED_LINES} lines differ]\n`;
+  return `${header}--- ${oldLabel}\n+++ ${newLabel}\n${hunks}`;
+}
+
+function gitMode(state: State): string | undefined {
+  if (state.kind === 'link') return '120000';
+  return state.kind === 'file' ? (0o100000 | state.mode).toString(8) : undefined;
+}
+
+function modeLines(oldMode: string | undefined, newMode: string | undefined): string {
+  if (!oldMode) return `new file mode ${newMode}\n`;
+  if (!newMode) return `deleted file mode ${oldMode}\n`;
+  return oldMode === newMode ? '' : `old mode ${oldMode}\nnew mode ${newMode}\n`;
+}
+
+function textOf(state: State): string {
+  if (state.kind === 'link') return state.target.toWellFormed();
+  if (state.kind !== 'file') return '';
+  return Buffer.concat(Array.from(readContent(state), (chunk) => Buffer.from(chunk))).toString();
+}

@@ -1,0 +1,16 @@
+import type { Limits } from './types.ts';
+
+export const MB = 1 << 20;
+export const DAY_MS = 24 * 60 * 60 * 1000;
+
+export const DEFAULT_LIMITS: Limits = {
+  fileBytes: 64 * MB,
+  treeEntries: 200_000,
+  treeBytes: 1024 * MB,
+  historyEntries: 200,
+  historyBytes: 1024 * MB,
+  storeBytes: 4096 * MB,
+  days: 30,
+};
+
+export const inMegabytes = (bytes: number): string => `${Math.ceil(bytes / MB)} MB`;

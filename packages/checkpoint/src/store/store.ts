@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { codeOf } from '@helve/core/internal';
+import { DEFAULT_LIMITS } from '../limits.ts';
+import type { CheckpointOptions, Limits } from '../types.ts';
+import { PRIVATE_FOLDER, unlessMissing } from './disk.ts';
+import { FORMAT_VERSION, readVersion, writeVersion } from './format.ts';
+import { History } from './history.ts';
+import { isOwnerAlive, newOwnerName } from './owner.ts';
+import { sweep } from './sweep.ts';
+
+/** One workspace's folder of checkpoints: `format.json`, `history/` and `mirrors/`. */
+export class Store {
+  readonly workspace: string;
+  /** The workspace, with a slash at the end. */
+  readonly prefix: string;
+  readonly limits: Limits;
+  readonly history: History;
+  readonly mirrors: string;
+  readonly #directory: string;
+  readonly #folder: string;
+  #excluded: string[];
+  #isPrepared = false;
+
+  constructor({ workspace, directory, exclude = [], limits }: CheckpointOptions) {
+    this.workspace = resolve(workspace);
+    this.prefix = join(this.workspace, '/');
+    this.limits = { ...DEFAULT_LIMITS, ...limits };
+    this.#directory = resolve(directory);
+    this.#folder = join(this.#directory, createHash('sha256').update(this.workspace).digest('hex').slice(0, 24));
+    this.#excluded = [this.#folder, this.#directory, ...exclude];
+    this.history = new History(join(this.#folder, 'history'), this.limits);
+    this.mirrors = join(this.#folder, 'mirrors');
+  }
+
+  readonly relative = (path: string): string => path.slice(this.prefix.length);
+
+  /** Whether the real path is one that undo may touch. */
+  covers(path: string): boolean {
+    return path.startsWith(this.prefix) && path !== this.prefix && !this.isExcluded(path);
+  }
+
+  /** For a path in the workspace. */
+  isExcluded(path: string): boolean {
+    const slashed = `${path}/`;
+    return (
+      slashed.includes('/.git/', this.prefix.length - 1) ||
+      this.#excluded.some((folder) => slashed.startsWith(folder) && !this.prefix.startsWith(folder))
+    );
+  }
+
+  /** Throws if a newer Helve wrote it. */
+  exists(): boolean {
+    const version = readVersion(this.#folder);
+    if (version === undefined || version <= FORMAT_VERSION) return version !== undefined;
+    throw new Error(
+      `The checkpoints in ${this.#folder} have format ${version}, and this version of Helve reads format ` +
+        `${FORMAT_VERSION}. Update Helve, or remove that folder.`,
+    );
+  }
+
+  /** Makes it ready for writing, also after something has removed it. */
+  prepare(): void {
+    if (this.#isPrepared && existsSync(this.mirrors)) return;
+    this.exists();
+    mkdirSync(join(this.#folder, 'history'), PRIVATE_FOLDER);
+    mkdirSync(this.mirrors, PRIVATE_FOLDER);
+    writeVersion(this.#folder, this.workspace);
+    // Should the store lie in a repository, git and searches pass it by.
+    writeFileSync(join(this.#folder, '.gitignore'), '*\n');
+    this.#excluded = this.#excluded.map((folder) => join(unlessMissing(() => realpathSync(folder)) ?? folder, '/'));
+    sweep(this.#directory, this.#folder, this.limits);
+    this.#isPrepared = true;
+  }
+
+  /** Keeps two undos from running at once. */
+  locked<Result>(work: () => Result): Result {
+    const lock = join(this.#folder, 'lock');
+    const holder = unlessMissing(() => readlinkSync(lock));
+    if (holder && !isOwnerAlive(holder)) rmSync(lock, { force: true });
+    try {
+      symlinkSync(newOwnerName(), lock);
+    } catch (error) {
+      throw codeOf(error) === 'EEXIST' ? new Error('Another undo or redo is running. Try again when it ends.') : error;
+    }
+    try {
+      return work();
+    } finally {
+      rmSync(lock, { force: true });
+    }
+  }
+}
