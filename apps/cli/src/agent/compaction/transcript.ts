@@ -1,0 +1,29 @@
+import type { ContentBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import { isUsersText } from '../../session/blocks.ts';
+import type { Turn } from '../../session/records.ts';
+
+export interface Passage {
+  text: string;
+  /** A call or its result, which matters less to a summary than what was said. */
+  isToolWork: boolean;
+}
+
+export function resultText({ content = '' }: ToolResultBlockParam): string {
+  if (typeof content === 'string') return content;
+  return content.map((part) => (part.type === 'text' ? part.text : `[${part.type}]`)).join('\n');
+}
+
+/** The history as plain text, which holds nothing that a server could refuse. */
+export function passagesOf(messages: readonly Turn[]): Passage[] {
+  return messages.flatMap(({ role, content }) => content.flatMap((block) => passageOf(role, block) ?? []));
+}
+
+function passageOf(role: Turn['role'], block: ContentBlockParam): Passage | undefined {
+  if (block.type === 'tool_use')
+    return { text: `[call] ${block.name} ${JSON.stringify(block.input)}`, isToolWork: true };
+  if (block.type === 'tool_result')
+    return { text: `[${block.is_error ? 'error' : 'result'}] ${resultText(block)}`, isToolWork: true };
+  if (block.type !== 'text') return undefined;
+  const speaker = role === 'assistant' ? 'agent' : isUsersText({ ...block }) ? 'user' : 'note';
+  return { text: `[${speaker}] ${block.text}`, isToolWork: false };
+}

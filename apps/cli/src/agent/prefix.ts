@@ -1,0 +1,17 @@
+import type { Tool } from '@helve/core';
+import type { Prefix } from '../model/types.ts';
+import { wellFormed } from './reply.ts';
+
+export const describeTools = (tools: readonly Tool[]): Prefix['tools'] =>
+  wellFormed(tools.map(({ name, description, jsonSchema }) => ({ name, description, input_schema: jsonSchema })));
+
+/**
+ * Whether a stored prefix can stay. Changing it costs the cache and all signed thinking, so a new wording or a tool
+ * that has gone is no reason. A tool that the model could not call, or would call wrongly, is.
+ */
+export function offersAll(stored: Prefix, tools: Prefix['tools']): boolean {
+  const shapeOf = (schema: unknown): string =>
+    JSON.stringify(schema, (key, value) => (key === 'description' && typeof value === 'string' ? undefined : value));
+  const shapes = new Map(stored.tools.map(({ name, input_schema }) => [name, shapeOf(input_schema)]));
+  return tools.every(({ name, input_schema }) => shapes.get(name) === shapeOf(input_schema));
+}

@@ -1,0 +1,77 @@
+import { Failure } from '../errors.ts';
+import { ModelError } from '../model/failure.ts';
+import type { Reply } from '../model/types.ts';
+import { estimateTokens, holds, textBlock } from '../session/blocks.ts';
+import { compact } from './compaction/compact.ts';
+import type { AgentEvent } from './events.ts';
+import type { Work } from './work.ts';
+
+/** The share of the window at which the history is compacted. The rest is room for the reply. */
+const FULL = 0.8;
+/** A history smaller than this share of the window would not shrink. */
+const WORTH_COMPACTING = 0.15;
+const MOST_COMPACTIONS = 3;
+
+/** Gets the next reply. A history that is too long, or holds something that the server refuses, is mended first. */
+export async function* requestReply(work: Work): AsyncGenerator<AgentEvent, Reply> {
+  const { model, conversation } = work;
+  const { context } = conversation;
+  const window = await model.windowFor(context.tokens);
+  const isFull =
+    context.tokens > window * FULL && context.tokens - estimateTokens(context.prefix) > window * WORTH_COMPACTING;
+  if (isFull && canCompact(work)) yield* compact(work);
+
+  for (let compactions = 0; ; ) {
+    try {
+      return yield* streamReply(work);
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      const { diagnosis } = error;
+      const mayCompact = compactions < MOST_COMPACTIONS && canCompact(work);
+      if (diagnosis.kind === 'overflow') {
+        if (!mayCompact) throw nothingFits(error);
+        yield* compact(work, { pressure: compactions++ });
+      } else if (diagnosis.kind !== 'rejected') throw error;
+      else if (diagnosis.item !== 'other' && holds(context.messages, diagnosis.item)) {
+        conversation.add({ type: 'drop', item: diagnosis.item });
+        yield { type: 'notice', text: `${error.message} Going on without the earlier ${diagnosis.item}.` };
+      } else if (mayCompact && compactions++ === 0) {
+        yield { type: 'notice', text: `${error.message} Going on from a summary instead.` };
+        yield* compact(work, { keepLatest: false });
+      } else throw error;
+    }
+  }
+}
+
+/** One request on its own can be neither summarised nor cut. */
+function canCompact({ conversation: { context } }: Work): boolean {
+  return context.messages.length > 1 || (context.messages[0]?.content.length ?? 0) > 1;
+}
+
+function nothingFits({ message }: ModelError): Failure {
+  return new Failure(
+    `The request does not fit the model's context window, and compacting cannot make it. ${message} Shorten the request or the instructions, offer fewer tools, or use a larger window.`,
+  );
+}
+
+/** After an interrupt, the text that the user saw stays in the conversation. */
+async function* streamReply(work: Work): AsyncGenerator<AgentEvent, Reply> {
+  const { model, conversation, signal } = work;
+  const { prefix = work.freshPrefix(), messages } = conversation.context;
+  const events = model.stream({ ...prefix, messages }, work);
+  let seen = '';
+  try {
+    for (let step = await events.next(); ; step = await events.next()) {
+      if (step.done) return step.value;
+      if (step.value.type === 'text') seen += step.value.text;
+      else if (step.value.type === 'retry') seen = '';
+      yield step.value;
+    }
+  } catch (error) {
+    if (signal.aborted && seen.trim()) {
+      conversation.add({ type: 'reply', content: [textBlock(seen)], model: model.id, tokens: 0 });
+      conversation.add({ type: 'note', text: 'The user interrupted that reply.' });
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,62 @@
+import { PERMISSION_MODES } from '@helve/policy';
+import { InvalidArgumentError, Option } from 'commander';
+import { EFFORTS, SANDBOX_MODES } from '../settings/fields.ts';
+
+const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
+export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+
+export interface Flags {
+  print?: boolean;
+  cwd?: string;
+  model?: string;
+  baseUrl?: string;
+  effort?: string;
+  appendSystemPrompt?: string;
+  outputFormat?: OutputFormat;
+  maxTurns?: number;
+  maxBudgetUsd?: number;
+  permissionMode?: string;
+  allowedTools?: string[];
+  disallowedTools?: string[];
+  addDir?: string[];
+  sandbox?: string;
+  trust?: boolean;
+  continue?: boolean;
+  /** True when no id is given. */
+  resume?: string | true;
+  forkSession?: boolean;
+  mcpConfig?: string[];
+  tool?: string[];
+}
+
+const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function positive(isValid: (value: number) => boolean, expected: string): (text: string) => number {
+  return (text) => {
+    if (Number(text) > 0 && isValid(Number(text))) return Number(text);
+    throw new InvalidArgumentError(`Expected ${expected} above 0.`);
+  };
+}
+
+export const options = (): Option[] => [
+  new Option('-p, --print', 'answer one request and exit; piped input joins the prompt'),
+  new Option('-C, --cwd <dir>', 'work in this folder'),
+  new Option('--model <id>', 'the model to use'),
+  new Option('--base-url <url>', 'another server for the Messages API, such as Ollama or llama.cpp'),
+  new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS),
+  new Option('--append-system-prompt <text>', 'add to the system prompt'),
+  new Option('--output-format <format>', 'what -p, tool and sessions print').choices(OUTPUT_FORMATS),
+  new Option('--max-turns <n>', 'stop after this many replies').argParser(positive(Number.isInteger, 'a whole number')),
+  new Option('--max-budget-usd <n>', 'stop once this much is spent').argParser(positive(Number.isFinite, 'a number')),
+  new Option('--permission-mode <mode>', 'what runs unasked').choices(PERMISSION_MODES),
+  new Option('--allowedTools <rules>', 'allow rules, such as "Edit,Bash(npm test *)"').argParser(repeatable),
+  new Option('--disallowedTools <rules>', 'deny rules').argParser(repeatable),
+  new Option('--add-dir <dir>', 'treat another folder as part of the workspace').argParser(repeatable),
+  new Option('--sandbox <mode>', 'whether commands are sandboxed').choices(SANDBOX_MODES),
+  new Option('--trust', "accept this project's settings, tools and MCP servers as they are now"),
+  new Option('-c, --continue', 'continue the latest conversation in this folder').conflicts('resume'),
+  new Option('-r, --resume [id]', 'resume a conversation, or choose one'),
+  new Option('--fork-session', 'with -c or -r: go on in a copy'),
+  new Option('--mcp-config <file>', 'start the MCP servers in this file').argParser(repeatable),
+  new Option('--tool <module>', 'load a tool from a path or a package').argParser(repeatable),
+];

@@ -1,0 +1,82 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { workspaceOf } from '../workbench.ts';
+import { chat } from './chat.ts';
+import { type Flags, options } from './flags.ts';
+
+/** Parses the command line, runs the command and gives its exit code. Each command loads only its own code. */
+export async function runProgram(args: string[]): Promise<number> {
+  let run = async (): Promise<number> => 0;
+  const program = new Command('helve')
+    .description('A terminal coding agent that does not lose or damage your work.')
+    .version(version, '-v, --version')
+    .argument('[prompt...]', 'the first request')
+    .showHelpAfterError('Run `helve --help` for the usage.')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride()
+    .action((words: string[]) => {
+      run = () => chat(words.join(' '), program.opts<Flags>());
+    });
+  for (const option of options()) program.addOption(option);
+  // `helve -p undo` is a request to the model, and must not undo anything.
+  if (!args.some((arg) => /^(--print|-c?pc?)$/.test(arg))) {
+    addCommands(program, (command) => {
+      run = () => command(program.opts<Flags>());
+    });
+  }
+
+  try {
+    program.parse(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode && 2;
+    throw error;
+  }
+  return run();
+}
+
+function addCommands(program: Command, choose: (command: (flags: Flags) => Promise<number>) => void): void {
+  program
+    .command('tool [name] [json]')
+    .description('run one tool with no model; alone, list them')
+    .option('--override', 'set aside a check that only you may override, such as a false alarm about a secret')
+    .action((name, json, { override }) =>
+      choose(async (flags) => (await import('./tool.ts')).tool({ name, json, override }, flags)),
+    );
+  program
+    .command('explain <command>')
+    .description('give the verdict on a shell command, and why')
+    .action((command) => choose(async (flags) => (await import('./explain.ts')).explain(command, flags)));
+  for (const [name, description] of [
+    ['undo', 'put back what the last turn changed'],
+    ['redo', 'reverse the last undo'],
+  ] as const) {
+    program
+      .command(name)
+      .description(description)
+      .option('-f, --force', 'even over files that changed since')
+      .action(({ force }) => choose(async (flags) => (await import('./restore.ts')).restore(name, force, flags)));
+  }
+  program
+    .command('sessions')
+    .description("list this folder's conversations")
+    .action(() => choose(async (flags) => (await import('./sessions.ts')).sessions(flags)));
+  program
+    .command('doctor')
+    .description('check the sandbox, git, ripgrep, the settings and the model')
+    .action(() => choose(async (flags) => (await import('./doctor.ts')).doctor(flags)));
+  program
+    .command('new-tool <name>')
+    .description('write a new tool package')
+    .action((name) => choose(async (flags) => (await import('./new-tool.ts')).newTool(name, workspaceOf(flags))));
+
+  const mcp = program.command('mcp').description('serve the tools over MCP, or list the configured servers');
+  mcp
+    .command('serve')
+    .description('offer the tools, with their guards, over stdio')
+    .option('--tools <names>', 'only these, separated by commas')
+    .action(({ tools }) => choose(async (flags) => (await import('./servers.ts')).serve(tools, flags)));
+  mcp
+    .command('list')
+    .description('start the configured servers, and show their state')
+    .action(() => choose(async (flags) => (await import('./servers.ts')).list(flags)));
+}

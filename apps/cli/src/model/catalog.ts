@@ -1,0 +1,55 @@
+import type { ValueOf } from '../settings/fields.ts';
+import type { Spend } from './types.ts';
+
+type Table = typeof import('@pydantic/genai-prices');
+
+/** What the API charges for the cache, as a share of the input price. */
+const CACHE_RATES = { read: 0.1, write: 1.25 };
+
+/** Prices and windows by model: from the settings, else from a published table that is large, and so loaded on demand. */
+export class Catalog {
+  readonly #prices: ReadonlyMap<string, ValueOf<'prices'>>;
+  #table: Table | undefined;
+
+  constructor(prices: ReadonlyMap<string, ValueOf<'prices'>>) {
+    this.#prices = prices;
+  }
+
+  async load(): Promise<void> {
+    this.#table ??= await import('@pydantic/genai-prices');
+  }
+
+  /** In dollars. Undefined if the price is unknown. */
+  costOf({ model, tokens }: Spend): number | undefined {
+    const { input_tokens: input, output_tokens: output } = tokens;
+    const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = tokens;
+    const price = this.#prices.get(model);
+    if (!price) {
+      const usage = {
+        input_tokens: input + read + written,
+        output_tokens: output,
+        cache_read_tokens: read,
+        cache_write_tokens: written,
+      };
+      return this.#listing(model, usage)?.total_price;
+    }
+    const { cacheRead = price.input * CACHE_RATES.read, cacheWrite = price.input * CACHE_RATES.write } = price;
+    return (input * price.input + output * price.output + read * cacheRead + written * cacheWrite) / 1e6;
+  }
+
+  hasPrice(model: string): boolean {
+    return this.#prices.has(model) || this.#listing(model) !== undefined;
+  }
+
+  windowOf(model: string): number | undefined {
+    return this.#listing(model)?.model.context_window;
+  }
+
+  #listing(model: string, usage: Record<string, number> = {}): NonNullable<ReturnType<Table['calcPrice']>> | undefined {
+    const listing = this.#table?.calcPrice(usage, model, { providerId: 'anthropic' });
+    // The table matches by prefix, so it would take a new claude-sonnet-5-6 for the older claude-sonnet-5.
+    const isSuccessor =
+      listing && model.startsWith(listing.model.id) && /^-\d{1,2}(-|$)/.test(model.slice(listing.model.id.length));
+    return isSuccessor ? undefined : (listing ?? undefined);
+  }
+}

@@ -1,0 +1,106 @@
+import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
+import { headOf, messageOf } from '@helve/core/internal';
+import { Failure } from '../errors.ts';
+import type { Connection } from './connection.ts';
+
+export type Diagnosis =
+  /** Worth sending again as it is. */
+  | { kind: 'transient'; retryAfterMs?: number }
+  /** Nothing answered. That may pass, but more often the address is wrong. */
+  | { kind: 'unreachable' }
+  | { kind: 'overflow'; window?: number }
+  /** The model lacks something that the request asked for. */
+  | { kind: 'no-thinking' }
+  | { kind: 'output-limit'; maxTokens: number }
+  /** Something in the history was refused. */
+  | { kind: 'rejected'; item: 'images' | 'thinking' | 'other' }
+  | { kind: 'fatal' };
+
+/** A failed request. Its message names the cause and the remedy. */
+export class ModelError extends Failure {
+  readonly diagnosis: Diagnosis;
+
+  constructor(message: string, diagnosis: Diagnosis) {
+    super(message);
+    this.diagnosis = diagnosis;
+  }
+}
+
+/** An error in mid-stream has a type but no status. */
+const STATUS_BY_TYPE: Record<string, number> = {
+  invalid_request_error: 400,
+  exceed_context_size_error: 400,
+  authentication_error: 401,
+  billing_error: 402,
+  permission_error: 403,
+  not_found_error: 404,
+  request_too_large: 413,
+};
+
+const numberIn = (text: string, pattern: RegExp): number | undefined => Number(pattern.exec(text)?.[1]) || undefined;
+
+/** Servers agree on no codes for these, so their words decide. The first row that matches wins. */
+const BY_WORDING: [RegExp, (body: string) => Diagnosis][] = [
+  [/max_tokens: \d+ > \d+/, (body) => ({ kind: 'output-limit', maxTokens: numberIn(body, /> (\d+)/) ?? 4096 })],
+  [
+    /prompt is too long|exceed_context_size_error|request_too_large|context[ _](size|length|window|limit)/i,
+    (body) => ({ kind: 'overflow', window: numberIn(body, /(?:"n_ctx":|> |context length is )(\d+)/) }),
+  ],
+  [
+    /(adaptive|thinking).{0,40}not supported|not support.{0,40}thinking|tag 'adaptive'/i,
+    () => ({ kind: 'no-thinking' }),
+  ],
+  [/image|media/i, () => ({ kind: 'rejected', item: 'images' })],
+  [/thinking|signature/i, () => ({ kind: 'rejected', item: 'thinking' })],
+  [/messages\.\d/, () => ({ kind: 'rejected', item: 'other' })],
+];
+
+export function diagnose(error: unknown, connection: Connection, model: string): ModelError {
+  if (error instanceof ModelError) return error;
+  const { shownUrl } = connection;
+  if (error instanceof APIConnectionTimeoutError) return new ModelError(`${shownUrl} stalled.`, { kind: 'transient' });
+  if (error instanceof APIConnectionError) {
+    const remedy = 'Check the network, that the server runs, and --base-url or ANTHROPIC_BASE_URL.';
+    return new ModelError(`Cannot reach ${shownUrl} (${messageOf(error.cause ?? error)}). ${remedy}`, {
+      kind: 'unreachable',
+    });
+  }
+  if (!(error instanceof APIError))
+    return new ModelError(`The reply broke off (${messageOf(error)}).`, { kind: 'transient' });
+
+  const status = error.status ?? STATUS_BY_TYPE[error.type ?? ''] ?? 500;
+  const said = headOf((error.apiMessage ?? error.message).replace(/\s+/g, ' ').replace(/\.$/, ''), 400);
+  const diagnosis = diagnosisOf(error, status);
+  const remedy = diagnosis.kind === 'fatal' ? remedyFor(status, connection, model) : '';
+  return new ModelError(`${shownUrl} answered ${error.status ?? error.type}: ${said}. ${remedy}`.trim(), diagnosis);
+}
+
+function diagnosisOf(error: APIError, status: number): Diagnosis {
+  if (status === 413) return { kind: 'overflow' };
+  const body = JSON.stringify(error.error ?? error.message);
+  // llama.cpp answers 500 to an image that its model cannot see.
+  if (status === 400 || status === 422 || (status === 500 && /not supported|context size/.test(body))) {
+    const [, read] = BY_WORDING.find(([pattern]) => pattern.test(body)) ?? [];
+    if (read) return read(body);
+  }
+  const mayPass = status >= 500 || [408, 409, 429].includes(status);
+  if (!mayPass || error.headers?.get('x-should-retry') === 'false') return { kind: 'fatal' };
+  return { kind: 'transient', retryAfterMs: retryAfter(error.headers) };
+}
+
+function retryAfter(headers: Headers | undefined): number | undefined {
+  const value = headers?.get('retry-after');
+  if (!value) return undefined;
+  const delay = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  return Number.isNaN(delay) ? undefined : Math.max(0, delay);
+}
+
+function remedyFor(status: number, { credential }: Connection, model: string): string {
+  if (status === 401) return credential ? `Check ${credential}.` : 'It needs a key: set ANTHROPIC_API_KEY.';
+  if (status === 402) return "Check the account's billing.";
+  if (status === 403) return `Check that ${credential ?? 'ANTHROPIC_API_KEY'} may use ${model}.`;
+  if (status === 404 || status === 405) {
+    return `Check that it has the model ${model} (--model), and serves the Messages API (--base-url, ANTHROPIC_BASE_URL).`;
+  }
+  return 'Check --model, --effort and the settings.';
+}

@@ -1,0 +1,36 @@
+import type { TokenCounts } from '../agent/types.ts';
+import type { Catalog } from './catalog.ts';
+import type { Spend } from './types.ts';
+
+type Counts = { [Kind in keyof TokenCounts]?: number | null };
+
+/** Servers leave out the counts that they do not keep. */
+export const tokenCounts = (usage: Counts = {}): TokenCounts => ({
+  input_tokens: usage.input_tokens ?? 0,
+  output_tokens: usage.output_tokens ?? 0,
+  cache_creation_input_tokens: usage.cache_creation_input_tokens ?? 0,
+  cache_read_input_tokens: usage.cache_read_input_tokens ?? 0,
+});
+
+/** Adds up tokens and cost. Each request is priced on its own, since a price can depend on a request's size. */
+export class Meter {
+  readonly tokens: TokenCounts = tokenCounts();
+  readonly #unpriced: Spend[] = [];
+  #dollars = 0;
+
+  add(spend: Spend): void {
+    for (const kind of Object.keys(this.tokens) as (keyof TokenCounts)[]) this.tokens[kind] += spend.tokens[kind];
+    this.#unpriced.push(spend);
+  }
+
+  /** Undefined while the price of any request is unknown. */
+  cost(catalog: Catalog): number | undefined {
+    for (let spend = this.#unpriced.at(-1); spend; spend = this.#unpriced.at(-1)) {
+      const dollars = catalog.costOf(spend);
+      if (dollars === undefined) return undefined;
+      this.#dollars += dollars;
+      this.#unpriced.pop();
+    }
+    return this.#dollars;
+  }
+}

@@ -1,0 +1,52 @@
+import type { ContentBlockParam, TextBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { Turn } from './records.ts';
+
+export const CHARACTERS_PER_TOKEN = 3;
+const TOKENS_PER_IMAGE = 1600;
+const NOTE_TAG = '<helve-note>';
+
+export const textBlock = (text: string): TextBlockParam => ({ type: 'text', text: text.toWellFormed() });
+
+/** Text from Helve, marked so that neither the model nor a compaction takes it for the user's. */
+export const noteBlock = (text: string): TextBlockParam => textBlock(`${NOTE_TAG}\n${text}\n</helve-note>`);
+
+export const isUsersText = (block: ContentBlockParam): block is TextBlockParam =>
+  block.type === 'text' && !block.text.startsWith(NOTE_TAG);
+
+export const errorResult = (id: string, text: string): ToolResultBlockParam => ({
+  type: 'tool_result',
+  tool_use_id: id,
+  content: text,
+  is_error: true,
+});
+
+/** A rough count that errs high. The server's own count replaces it with each reply. */
+export function estimateTokens(value: unknown): number {
+  if (typeof value === 'string') return Math.ceil(Buffer.byteLength(value) / CHARACTERS_PER_TOKEN);
+  if (typeof value !== 'object' || value === null) return 0;
+  if (isImage(value)) return TOKENS_PER_IMAGE;
+  return Object.values(value).reduce((sum: number, child) => sum + estimateTokens(child), 0);
+}
+
+export const isImage = (block: object): boolean => 'type' in block && block.type === 'image' && 'source' in block;
+
+export const isThinking = ({ type }: ContentBlockParam): boolean => type === 'thinking' || type === 'redacted_thinking';
+
+export function holds(messages: readonly Turn[], item: 'images' | 'thinking'): boolean {
+  const hasImage = (block: ContentBlockParam): boolean =>
+    block.type === 'tool_result' && Array.isArray(block.content) && block.content.some(isImage);
+  return messages.some(({ content }) => content.some(item === 'images' ? hasImage : isThinking));
+}
+
+export function without(messages: readonly Turn[], item: 'images' | 'thinking'): Turn[] {
+  return messages.map(({ role, content }) => ({
+    role,
+    content: item === 'images' ? content.map(withoutImages) : content.filter((block) => !isThinking(block)),
+  }));
+}
+
+function withoutImages(block: ContentBlockParam): ContentBlockParam {
+  if (block.type !== 'tool_result' || !Array.isArray(block.content)) return block;
+  const gap = textBlock('[An image was taken out here: the server could not take it.]');
+  return { ...block, content: block.content.map((part) => (isImage(part) ? gap : part)) };
+}

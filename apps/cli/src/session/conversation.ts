@@ -1,0 +1,35 @@
+import { Context } from './context.ts';
+import type { ConversationRecord } from './records.ts';
+
+/** Where a conversation's records go. It never throws: a failure to store does not stop the work. */
+export interface Journal {
+  append(record: ConversationRecord): void;
+  close(): void;
+}
+
+/** A context that only changes by records, each stored before it counts. */
+export class Conversation {
+  readonly id: string;
+  readonly context: Context;
+  readonly #journal: Journal;
+
+  constructor(id: string, journal: Journal, context: Context = new Context()) {
+    this.id = id;
+    this.context = context;
+    this.#journal = journal;
+  }
+
+  add(record: ConversationRecord): void {
+    this.#journal.append(record);
+    this.context.apply(record);
+  }
+
+  /** Marks the calls that have no result as interrupted. */
+  settleCalls(): void {
+    for (const block of this.context.missingResults()) this.add({ type: 'result', block });
+  }
+
+  close(): void {
+    this.#journal.close();
+  }
+}

@@ -1,0 +1,63 @@
+import path from 'node:path';
+import { headOf, messageOf } from '@helve/core/internal';
+import { Failure } from '../errors.ts';
+import { isUsersText } from './blocks.ts';
+import { claim } from './claim.ts';
+import type { Journal } from './conversation.ts';
+import { LineWriter } from './lines.ts';
+import type { ConversationRecord, Header } from './records.ts';
+
+const TITLE_LENGTH = 100;
+
+/** One conversation's file. */
+export class FileJournal implements Journal {
+  readonly #file: string;
+  readonly #lines: LineWriter;
+  readonly #onProblem: (text: string) => void;
+  /** The header of a new file, until its first prompt gives it a title. */
+  #header: Header | undefined;
+  #release: (() => void) | undefined;
+  #isClosed = false;
+
+  constructor(file: string, onProblem: (text: string) => void, header?: Header) {
+    this.#file = file;
+    this.#lines = new LineWriter(file);
+    this.#onProblem = onProblem;
+    this.#header = header;
+  }
+
+  append(record: ConversationRecord): void {
+    if (this.#header) this.#lines.add({ ...this.#header, title: this.#header.title || titleOf(record) });
+    this.#header = undefined;
+    this.#lines.add(record);
+    try {
+      if (this.#isClosed) return;
+      this.hold();
+      this.#lines.flush();
+    } catch (error) {
+      const cause = error instanceof Failure ? error.message : messageOf(error).replace(/, \w+ '.*$/, '');
+      this.#onProblem(
+        `The conversation cannot be stored in ${path.dirname(this.#file)} (${cause}). The work goes on, and storing catches up if that is mended; XDG_DATA_HOME names another place.`,
+      );
+    }
+  }
+
+  /** Throws if another process has the file. */
+  hold(): void {
+    this.#release ??= claim(path.dirname(this.#file), path.basename(this.#file, '.jsonl'));
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#lines.close();
+    this.#release?.();
+    this.#release = undefined;
+  }
+}
+
+function titleOf(record: ConversationRecord): string {
+  const request = record.type === 'prompt' ? record.content.find(isUsersText)?.text : undefined;
+  return headOf((request ?? '').trimStart(), TITLE_LENGTH)
+    .replace(/\s+/g, ' ')
+    .trim();
+}

@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '@helve/core/internal';
+import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { decodeText } from '../decode.ts';
+import { Failure } from '../errors.ts';
+
+const LARGEST_FILE = 2 ** 20;
+
+/** A JSON file as people save them: with a BOM, UTF-16, CRLF, comments or trailing commas. */
+export interface JsonDocument {
+  text: string;
+  /** Undefined if the file holds nothing but space and comments. */
+  root: Node | undefined;
+  /** `file:line:column`. */
+  placeOf(offset: number): string;
+}
+
+/** Undefined if there is no such file. Throws, with the place, if it cannot be understood. */
+export function readDocument(file: string): JsonDocument | undefined {
+  const text = readText(file);
+  if (text === undefined) return undefined;
+  const placeOf = (offset: number): string => {
+    const lines = text.slice(0, offset).split(/\r\n?|\n/);
+    return `${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
+  };
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (first) {
+    const problem = printParseErrorCode(first.error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new Failure(`${placeOf(first.offset)}: this is not valid JSON (${problem}). Mend the file, or remove it.`);
+  }
+  if (root && root.type !== 'object') throw new Failure(`${placeOf(root.offset)}: expected an object, in { }.`);
+  return { text, root, placeOf };
+}
+
+function readText(file: string): string | undefined {
+  try {
+    if (!fs.existsSync(file)) return undefined;
+    const info = fs.statSync(file);
+    if (!info.isFile() || info.size > LARGEST_FILE) throw new Error('it is not an ordinary file of at most 1 MB');
+    return decodeText(fs.readFileSync(file));
+  } catch (error) {
+    throw new Failure(`${file} cannot be read: ${messageOf(error)}. Mend the file, or remove it.`);
+  }
+}
+
+/** Replaces a file in one step, so that a crash or a full disk leaves the old one. */
+export function replaceFile(file: string, text: string): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  const draft = `${file}.${crypto.randomUUID()}`;
+  try {
+    fs.writeFileSync(draft, text, { mode: 0o600, flag: 'wx', flush: true });
+    fs.renameSync(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}

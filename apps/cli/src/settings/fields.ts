@@ -1,0 +1,74 @@
+import { PERMISSION_MODES, ruleProblem } from '@helve/policy';
+import { gitCommitSettingsSchema } from '@helve/tool-git-commit';
+import { z } from 'zod';
+
+export const SETTINGS_VERSION = 1;
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+export const SANDBOX_MODES = ['auto', 'require', 'off'] as const;
+
+/** Schemas are built on first use: most starts validate few settings, or none. */
+const field = <Kind extends string, Schema extends z.ZodType>(kind: Kind, schema: () => Schema) => ({ kind, schema });
+
+const text = (): z.ZodString => z.string().trim().min(1);
+const count = (): z.ZodInt => z.int().positive();
+
+function rule(asRule: (text: string) => string = String): z.ZodString {
+  return text().superRefine((value, context) => {
+    const problem = ruleProblem(asRule(value));
+    if (problem) context.addIssue(problem);
+  });
+}
+
+/** Dollars for a million tokens. */
+function price() {
+  const dollars = z.number().nonnegative();
+  return z.strictObject({
+    input: dollars,
+    output: dollars,
+    cacheRead: dollars.optional(),
+    cacheWrite: dollars.optional(),
+  });
+}
+
+/**
+ * Every setting. A later `value` replaces an earlier one; the items of a `list` and the members of a `map` add up.
+ * A `restriction` is a list that can only tighten, so it needs no trust.
+ */
+export const FIELDS = {
+  model: field('value', text),
+  baseUrl: field('value', () => z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' })),
+  effort: field('value', () => z.enum(EFFORTS)),
+  contextWindow: field('value', count),
+  maxOutputTokens: field('value', count),
+  stallTimeoutMs: field('value', count),
+  prices: field('map', price),
+  'permissions.allow': field('list', rule),
+  'permissions.ask': field('restriction', rule),
+  'permissions.deny': field('restriction', rule),
+  'permissions.defaultMode': field('value', () => z.enum(PERMISSION_MODES)),
+  'permissions.additionalDirectories': field('list', text),
+  'sandbox.mode': field('value', () => z.enum(SANDBOX_MODES)),
+  'sandbox.network': field('value', z.boolean),
+  'sandbox.writablePaths': field('list', text),
+  'sandbox.excludedCommands': field('list', () => rule((pattern) => `Bash(${pattern})`)),
+  gitCommit: field('value', () => gitCommitSettingsSchema),
+  mcpServers: field('map', z.unknown),
+};
+
+export type Key = keyof typeof FIELDS;
+export type ValueOf<K extends Key> = z.output<ReturnType<(typeof FIELDS)[K]['schema']>>;
+
+/** One value, list item or map member, and where it came from. */
+export interface Entry {
+  /** `tools` is no setting: it stands for the code in `.helve/tools`, which needs trust as settings do. */
+  key: Key | 'tools';
+  /** A map member's name. */
+  name?: string;
+  value: unknown;
+  source: string;
+}
+
+export const isKey = (key: string): key is Key => Object.hasOwn(FIELDS, key);
+
+export const kindOf = ({ key }: Pick<Entry, 'key'>): (typeof FIELDS)[Key]['kind'] =>
+  isKey(key) ? FIELDS[key].kind : 'list';

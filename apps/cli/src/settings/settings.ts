@@ -1,0 +1,26 @@
+import type { Entry, Key, ValueOf } from './fields.ts';
+
+/** The settings in force: valid entries, in rising precedence. */
+export class Settings {
+  readonly entries: readonly Entry[];
+
+  constructor(entries: readonly Entry[]) {
+    this.entries = entries;
+  }
+
+  value<K extends Key>(key: K): ValueOf<K> | undefined {
+    return this.list(key).at(-1);
+  }
+
+  list<K extends Key>(key: K): ValueOf<K>[] {
+    return this.under(key).map(({ value }) => value as ValueOf<K>);
+  }
+
+  map<K extends Key>(key: K): Map<string, ValueOf<K>> {
+    return new Map(this.under(key).map(({ name = '', value }) => [name, value as ValueOf<K>]));
+  }
+
+  under(key: Entry['key']): Entry[] {
+    return this.entries.filter((entry) => entry.key === key);
+  }
+}

@@ -1,0 +1,37 @@
+// Runs `bun test` inside each workspace, or those named: `bun scripts/test.ts [NAME...]`.
+import os from 'node:os';
+import path from 'node:path';
+import { ROOT, workspaceFolders } from './workspaces.ts';
+
+const names = process.argv.slice(2);
+// The command line's suite is the longest, so it starts first.
+const queue = workspaceFolders()
+  .reverse()
+  .filter((folder) => !names.length || names.includes(path.basename(folder)));
+if (!queue.length) throw new Error(`No workspace is called ${names.join(' or ')}.`);
+
+/** No test may reach a real model, whatever the shell or the checkout's .env holds. */
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('ANTHROPIC_')));
+const totals = { pass: 0, fail: 0, skip: 0 };
+
+async function testWorkspace(folder: string): Promise<void> {
+  const started = performance.now();
+  const child = Bun.spawn([process.execPath, 'test'], { cwd: path.join(ROOT, folder), env, stderr: 'pipe' });
+  const [code, stdout, report] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()]);
+  const count = (kind: keyof typeof totals): number =>
+    Number(new RegExp(`^ *(\\d+) ${kind}$`, 'm').exec(report)?.[1] ?? 0);
+  totals.pass += count('pass');
+  totals.skip += count('skip');
+  totals.fail += Math.max(count('fail'), code === 0 ? 0 : 1);
+  if (code !== 0) console.log(stdout, report.replace(/^\(pass\).*\n/gm, ''));
+  const seconds = ((performance.now() - started) / 1000).toFixed(1);
+  console.log(`${code === 0 ? 'ok  ' : 'FAIL'} ${folder}: ${count('pass')} tests in ${seconds} s`);
+}
+
+async function work(): Promise<void> {
+  for (let folder = queue.shift(); folder; folder = queue.shift()) await testWorkspace(folder);
+}
+
+await Promise.all(Array.from({ length: Math.min(os.availableParallelism(), 4) }, work));
+console.log(`${totals.pass} passed, ${totals.fail} failed, ${totals.skip} skipped`);
+process.exit(totals.fail ? 1 : 0);
