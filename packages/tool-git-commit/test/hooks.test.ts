@@ -1,0 +1,97 @@
+import { expect, test } from 'bun:test';
+import { repository, TOKEN } from './support.ts';
+
+const abortOn = (marker) => {
+  const controller = new AbortController();
+  return { signal: controller.signal, onProgress: ({ output }) => output?.includes(marker) && controller.abort() };
+};
+
+test.each([[['a.txt']], [undefined]])(
+  'a hook that stages and then fails changes nothing (files: %j)',
+  async (files) => {
+    await using repo = repository();
+    repo.sh('echo x > a.txt; git add a.txt; echo y > b.txt; echo n > new.txt');
+    repo.hook('pre-commit', 'git add -A; echo "lint: 3 problems" >&2; exit 1');
+    const index = repo.bytes('.git/index');
+    expect(await repo.refusal({ files })).toContain('lint: 3 problems');
+    expect(repo.bytes('.git/index')).toEqual(index);
+  },
+);
+
+test.each([[['a.txt']], [undefined]])('a hook that reformats leaves a clean tree (files: %j)', async (files) => {
+  await using repo = repository();
+  repo.sh('echo messy > a.txt; git add a.txt');
+  repo.hook(
+    'pre-commit',
+    'for f in $(git diff --cached --name-only); do echo tidy > $f; git add $f; done; echo formatted',
+  );
+  const { text, data } = await repo.commit({ files });
+  expect(repo.git('show', 'HEAD:a.txt')).toBe('tidy');
+  expect(repo.status()).toEqual([]);
+  expect(data.hookChanges).toMatchObject([{ path: 'a.txt' }]);
+  expect(text).toContain('Hooks changed what was committed:\n  modified a.txt');
+  expect(text).toContain('formatted');
+});
+
+test("what a hook adds is reported, and the user's staged version survives it", async () => {
+  await using repo = repository();
+  repo.sh(`echo x > a.txt; echo staged > b.txt; git add b.txt; echo unstaged > b.txt; echo ${TOKEN} > key.txt`);
+  repo.hook('pre-commit', 'git add -A; cat key.txt');
+  repo.hook('commit-msg', 'echo "Refs: 12" >> "$1"');
+  const result = await repo.commit({ files: ['a.txt'] });
+  expect(result.text).toMatch(/not approved.*\n {2}modified b.txt.*\n {2}added key.txt/);
+  expect(result.text).toMatch(/may be secret.*\n {2}key.txt:1/);
+  expect(result.text).toContain('A hook changed the message.');
+  expect(JSON.stringify(result)).not.toContain(TOKEN);
+  expect(repo.git('show', ':b.txt')).toBe('staged');
+  expect(repo.status()).toEqual(['MM b.txt']);
+});
+
+test('an abort during a hook, whose output is live, commits nothing', async () => {
+  await using repo = repository();
+  repo.write('a.txt', 'x\n');
+  repo.hook('pre-commit', 'echo running; sleep 60');
+  expect(await repo.refusal({ files: ['a.txt'] }, abortOn('running'))).toContain('interrupted');
+  repo.hook('pre-commit', 'true');
+  await repo.commit({ files: ['a.txt'] });
+});
+
+test('an abort after the commit was made reports it, and the index follows', async () => {
+  await using repo = repository();
+  repo.write('a.txt', 'x\n');
+  repo.hook('post-commit', 'echo running; sleep 60');
+  expect((await repo.commit({ files: ['a.txt'] }, abortOn('running'))).text).toContain('stopped after it made');
+  expect(repo.status()).toEqual([]);
+});
+
+test('a hook that never ends is stopped', async () => {
+  await using repo = repository({ settings: { timeoutMs: 300 } });
+  repo.hook('pre-commit', 'sleep 60');
+  expect(await repo.refusal({ amend: true })).toContain('gitCommit.timeoutMs');
+});
+
+test("someone else's commit during a hook is not taken for ours", async () => {
+  await using repo = repository();
+  repo.write('a.txt', 'x\n');
+  repo.hook('pre-commit', 'git update-ref HEAD $(echo Theirs | git commit-tree -p HEAD HEAD^{tree})');
+  expect((await repo.run({ files: ['a.txt'] })).text).toContain('Something else moved HEAD');
+  expect(repo.git('log', '-1', '--format=%s')).toBe('Theirs');
+  expect(repo.status()).toEqual([' M a.txt']);
+});
+
+test('a lock that appears after the commit is reported with the commit, and left alone', async () => {
+  await using repo = repository();
+  repo.write('a.txt', 'x\n');
+  repo.hook('post-commit', 'touch .git/index.lock');
+  expect((await repo.commit({ files: ['a.txt'] })).text).toContain('the index could not be brought up to it');
+  expect(repo.exists('.git/index.lock')).toBe(true);
+});
+
+test('housekeeping does not run on the private index, where it would prune staged work', async () => {
+  await using repo = repository();
+  repo.sh('git config gc.autoPackLimit 1; git config gc.autoDetach false; git config gc.pruneExpire now');
+  repo.sh("git repack -q; git commit -q --allow-empty -m 'Pack again'; git repack -q");
+  repo.sh('echo x > a.txt; echo precious > b.txt; git add b.txt; rm b.txt');
+  await repo.commit({ files: ['a.txt'] });
+  expect(repo.git('show', ':b.txt')).toBe('precious');
+});

@@ -1,0 +1,69 @@
+import { describe, expect, test } from 'bun:test';
+import { approver, repository } from './support.ts';
+
+const hasSandbox = await (async () => {
+  await using repo = repository();
+  return (await repo.runtime.sandboxStatus()).kind === 'on';
+})();
+
+function signWithSsh(repo, key, passphrase = '') {
+  repo.sh(`mkdir -p $(dirname ${key}); ssh-keygen -q -t ed25519 -N '${passphrase}' -f ${key}`);
+  repo.sh(`git config gpg.format ssh; git config user.signingKey ${key}; git config commit.gpgSign true`);
+}
+
+const isSigned = (repo) => repo.git('cat-file', 'commit', 'HEAD').includes('BEGIN SSH SIGNATURE');
+
+describe.skipIf(!Bun.which('ssh-keygen'))('signing', () => {
+  test('needs no approval when the key is in reach', async () => {
+    await using repo = repository();
+    signWithSsh(repo, repo.path('.git/key'));
+    await repo.commit({ amend: true });
+    expect(isSigned(repo)).toBe(true);
+  });
+
+  test('fails rather than wait for a passphrase or go unsigned', async () => {
+    await using repo = repository({ permissions: { allow: ['GitCommit', 'GitCommit(unsandboxed)'] } });
+    signWithSsh(repo, repo.path('.git/key'), 'locked');
+    expect(await repo.refusal({ amend: true })).toMatch(/passphrase/);
+  });
+
+  test.skipIf(!hasSandbox)('asks to leave the sandbox for a key in ~/.ssh, and runs hooks once', async () => {
+    await using repo = repository();
+    signWithSsh(repo, `${repo.home}/.ssh/id_ed25519`);
+    repo.hook('pre-commit', 'echo ran >> .git/runs');
+    expect(await repo.refusal({ amend: true })).toMatch(/Signing failed.*GitCommit\(unsandboxed\)/s);
+    const user = approver(() => ({ allow: true, always: true }));
+    await repo.commit({ amend: true }, user);
+    expect([isSigned(repo), repo.read('.git/runs')]).toEqual([true, 'ran\n']);
+    await repo.commit({ amend: true, message: 'Describe it once more' }, user);
+    expect([isSigned(repo), user.requests.length]).toEqual([true, 1]);
+  });
+});
+
+test('a signer that never answers is stopped', async () => {
+  await using repo = repository({ settings: { signingTimeoutMs: 300 } });
+  repo.write('.git/signer', '#!/bin/sh\nsleep 60\n', 0o755);
+  repo.sh('git config gpg.program $PWD/.git/signer; git config commit.gpgSign yes');
+  expect(await repo.refusal({ amend: true })).toContain('Signing gave no answer');
+});
+
+test.skipIf(!hasSandbox)('a hook is confined, until the user lets it out for the approved content', async () => {
+  await using repo = repository();
+  repo.sh('echo x > a.txt; echo y > b.txt');
+  repo.hook('pre-commit', 'touch ~/cache || { git add b.txt; exit 1; }');
+  expect(await repo.refusal({ files: ['a.txt'] })).toMatch(/cache.*GitCommit\(unsandboxed\)/s);
+  expect(repo.exists(`${repo.home}/cache`)).toBe(false);
+  const user = approver();
+  await repo.commit({ files: ['a.txt'] }, user);
+  expect(user.requests).toMatchObject([{ kind: 'further' }]);
+  expect(repo.committed()).toEqual(['a.txt']);
+});
+
+test('leaves nothing in the temporary folder', async () => {
+  await using repo = repository();
+  repo.write('a.txt', 'x\n');
+  repo.hook('pre-commit', 'dirname "$(dirname "$GIT_INDEX_FILE")" > .git/temp');
+  await repo.commit({ files: ['a.txt'] });
+  await repo.refusal();
+  expect(repo.sh('ls "$(cat .git/temp)"')).not.toContain('commit-');
+});

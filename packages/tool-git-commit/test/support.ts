@@ -1,0 +1,63 @@
+import { expect, setDefaultTimeout } from 'bun:test';
+import { createHarness } from '@helve/testkit';
+import { createGitCommitTool } from '../src/main.ts';
+
+setDefaultTimeout(60_000);
+
+export const MESSAGE = 'Describe the change';
+
+/** Assembled here, so that no scanner finds one in this repository. */
+export const TOKEN = ['ghp', 'Zq8x3Lm0Vb7Tn4Ks9Rw2Yc6Hd1Fj5Gp0Ae7U'].join('_');
+
+export function privateKey(seed = 'k', kind = 'RSA ') {
+  const body = Array.from({ length: 12 }, (_, line) => `MII${`${seed}${line}Zq8x3Lm0`.repeat(8)}`.slice(0, 64));
+  return [`-----BEGIN ${kind}PRIVATE`, ' KEY-----\n', body.join('\n'), `\n-----END ${kind}PRIVATE`, ' KEY-----\n'].join(
+    '',
+  );
+}
+
+/** GitCommit in the real pipeline, in a scratch repository that has committed `a.txt` and `b.txt`. */
+export function repository({ settings = undefined, ...options } = {}) {
+  const files = { 'a.txt': 'a\n', 'b.txt': 'b\n' };
+  const harness = createHarness({ tools: [createGitCommitTool(settings)], git: true, files, ...options });
+  const { workspace } = harness;
+  const run = (input, runOptions) => harness.run('GitCommit', { message: MESSAGE, ...input }, runOptions);
+  const state = () => workspace.sh('cat .git/HEAD; git for-each-ref; git rev-parse -q --verify HEAD; git ls-files -sv');
+
+  return {
+    ...workspace,
+    runtime: harness.runtime,
+    run,
+    async commit(input = {}, runOptions = {}) {
+      const result = await run(input, runOptions);
+      expect(result.isError ? result.text : 'committed').toBe('committed');
+      expect(result.data.hash).toBe(workspace.git('rev-parse', 'HEAD'));
+      return result;
+    },
+    /** Gives the refusal's text, having checked that HEAD and the index are as they were. */
+    async refusal(input = {}, runOptions = {}) {
+      const before = state();
+      const { isError, text } = await run(input, runOptions);
+      expect(isError ? 'refused' : text).toBe('refused');
+      expect(state()).toBe(before);
+      return text;
+    },
+    hook: (name, script) => workspace.write(`.git/hooks/${name}`, `#!/bin/sh\n${script}\n`, 0o755),
+    status: () => workspace.git('status', '--porcelain', '-uall').split('\n').filter(Boolean),
+    committed: () =>
+      workspace.git('show', '-z', '--name-only', '--no-renames', '--format=').split('\0').filter(Boolean),
+    [Symbol.asyncDispose]: harness.close,
+  };
+}
+
+/** An approver that keeps what it was asked. */
+export function approver(answer = () => true) {
+  const requests = [];
+  return {
+    requests,
+    approve(request) {
+      requests.push(request);
+      return answer(request);
+    },
+  };
+}
