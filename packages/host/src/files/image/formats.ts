@@ -50,7 +50,8 @@ function measurePng(bytes: Buffer): Dimensions | undefined {
   for (let at = 8, type = ''; type !== 'IEND'; ) {
     const end = at + 8 + bytes.readUInt32BE(at);
     type = bytes.toString('latin1', at + 4, at + 8);
-    if (bytes.readUInt32BE(end) !== crc32(bytes.subarray(at + 4, end))) return undefined;
+    // Decoders pass over a damaged optional chunk, whose type starts in lower case.
+    if (/^[A-Z]/.test(type) && bytes.readUInt32BE(end) !== crc32(bytes.subarray(at + 4, end))) return undefined;
     if (type === 'IDAT') data.push(bytes.subarray(at + 8, end));
     at = end + 4;
   }
