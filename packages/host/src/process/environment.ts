@@ -1,7 +1,6 @@
-export type Environment = Record<string, string | undefined>;
+import { withoutCredentials } from '@helve/core/internal';
 
-const CREDENTIAL = /^(ANTHROPIC|HELVE|CLAUDE_CODE)_(\w+_)?(KEY|TOKEN|SECRET|HEADERS)(_FILE)?$/;
-const URL_WITH_PASSWORD = /^\w+:\/\/[^/]*@/;
+export type Environment = Record<string, string | undefined>;
 
 /** Nobody is at a terminal, so whatever would wait for one returns at once. */
 const UNATTENDED: Environment = {
@@ -17,10 +16,7 @@ const UNATTENDED: Environment = {
 
 /** The agent's environment as commands get it. */
 export function commandEnvironment(inherited: Environment): Environment {
-  const isCredential = (name: string, value = ''): boolean =>
-    CREDENTIAL.test(name) || (name === 'ANTHROPIC_BASE_URL' && URL_WITH_PASSWORD.test(value));
-  const kept = Object.entries(inherited).filter(([name, value]) => !isCredential(name, value));
-  return { ...Object.fromEntries(kept), ...UNATTENDED };
+  return { ...withoutCredentials(inherited), ...UNATTENDED };
 }
 
 const LOADS_CODE = /^(LD_|DYLD_|GCONV_PATH$)/;
