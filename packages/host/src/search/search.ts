@@ -78,7 +78,9 @@ function patternFlags({ pattern, ignoreCase, multiline }: TextQuery): string[] {
 function hintFlags(text = ''): string[] {
   const longest = (text.match(/[ -~]+/g) ?? []).reduce((best, run) => (run.length > best.length ? run : best), '');
   if (!longest) return ['--files'];
-  return ['--files-with-matches', '--fixed-strings', '--regexp', longest.slice(0, MAX_HINT_LENGTH)];
+  const bytes = [...longest.slice(0, MAX_HINT_LENGTH)].map((each) => `\\x${each.charCodeAt(0).toString(16)}`);
+  // UTF-16 without a BOM has a zero between them, and would be passed over as binary.
+  return ['--files-with-matches', '--text', '--regexp', `${bytes.join('')}|${bytes.join('\\x00')}`];
 }
 
 function tooSlow(folder: string, limitMs: number): ToolError {
