@@ -38,9 +38,9 @@ async function guardAndRun(call: Call): Promise<ToolResult> {
     const context = await unlessAborted(clear(call, guard, situation), signal);
     stopIfAborted(signal);
     guard.phase = 'running';
+    call.onStart?.();
     // A tool that does not say what it changes may change anything, by ways that no guard sees.
     if (!tool.effects && !situation.isReadOnly) await recorder.beforeCommand();
-    call.onStart?.();
     const grace = situation.isReadOnly ? ABORT_GRACE_MS.readOnly : ABORT_GRACE_MS.changing;
     return await unlessAborted(run(call, context, guard), signal, grace);
   } finally {

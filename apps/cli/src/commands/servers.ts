@@ -13,7 +13,7 @@ export async function serve(chosen: string | undefined, flags: Flags): Promise<n
   if (unknown?.length)
     throw new UsageError(`--tools: there is no tool called ${unknown.join(' or ')}. \`helve tool\` lists them.`);
   await workbench.checkSandbox();
-  return serveMcp(workbench.runtime);
+  return serveMcp(workbench);
 }
 
 /** `helve mcp list`. */

@@ -62,8 +62,16 @@ async function partsOf(content: unknown[], context: ToolContext): Promise<Conten
 
 /** Most servers repeat their structured result as text. Some only sum it up, and then the model needs both. */
 function addsTo(content: unknown, structured: unknown): boolean {
-  const said = leavesOf(content).join('\n');
-  return leavesOf(structured).some((leaf) => !said.includes(leaf) && !said.includes(JSON.stringify(leaf)));
+  const said = new Set(leavesOf(content).flatMap((leaf) => [leaf, ...leavesOf(parseIfJson(leaf))]));
+  return leavesOf(structured).some((leaf) => !said.has(leaf));
+}
+
+function parseIfJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
 }
 
 const leavesOf = (value: unknown): string[] =>

@@ -42,6 +42,7 @@ export class ProcessTransport implements Transport {
 
   async start(): Promise<void> {
     const { command, args } = this.#config;
+    if (this.#closing) throw new Error('It was closed.');
     if (!existsSync(this.#place.cwd)) throw new Error(`Its folder ${this.#place.cwd} does not exist.`);
     try {
       const child = spawn(command, args, { ...this.#place, detached: true });

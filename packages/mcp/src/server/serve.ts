@@ -2,10 +2,12 @@ import type { Runtime } from '@helve/runtime';
 import { IDENTITY } from '../identity.ts';
 import { reserveStdout } from './stdout.ts';
 
-/** How the server introduces itself. The default is Helve's own name and version. */
 export interface ServeOptions {
+  /** How the server introduces itself. The default is Helve's own name and version. */
   name?: string;
   version?: string;
+  /** Ends the serving as the end of the input does. */
+  signal?: AbortSignal;
 }
 
 /** Room for a large Write. A longer message ends the connection. */
@@ -20,8 +22,8 @@ const LARGEST_REQUEST = 256 * 2 ** 20;
  * await serveTools(runtime);
  * await runtime.close();
  */
-export async function serveTools(runtime: Runtime, options: ServeOptions = {}): Promise<void> {
-  const { name = IDENTITY.name, version = IDENTITY.version } = options;
+export async function serveTools(runtime: Pick<Runtime, 'tools' | 'run'>, options: ServeOptions = {}): Promise<void> {
+  const { name = IDENTITY.name, version = IDENTITY.version, signal } = options;
   const [{ serveStdio, StdioServerTransport }, { createServer }] = await Promise.all([
     import('@modelcontextprotocol/server/stdio'),
     import('./server.ts'),
@@ -41,6 +43,8 @@ export async function serveTools(runtime: Runtime, options: ServeOptions = {}): 
   await new Promise<void>((resolve) => {
     const { onclose } = transport;
     transport.onclose = () => resolve(onclose?.());
+    if (signal?.aborted) void transport.close();
+    signal?.addEventListener('abort', () => void transport.close());
   });
   // Closing cancelled them. A call that was changing files gets to put them in order.
   await Promise.all(running);

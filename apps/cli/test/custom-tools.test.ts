@@ -1,0 +1,106 @@
+import { expect, setDefaultTimeout, test } from 'bun:test';
+import { createWorkspace } from '@helve/testkit';
+import { scaffold } from '../src/commands/new-tool/scaffold.ts';
+import { createProject } from './support/cli.ts';
+
+setDefaultTimeout(60_000);
+
+const source = (name, { before = '', result = "'ran'" } = {}) => `import { buildTool } from '@helve/core';
+import { z } from 'zod';
+${before}
+export const tool = buildTool({
+  name: '${name}', description: 'd', inputSchema: z.object({}), isReadOnly: true, execute: () => ${result},
+});`;
+
+const namesIn = ({ stdout }) => JSON.parse(stdout).map(({ name }) => name);
+const LIST = ['tool', '--output-format', 'json'];
+
+test("the user's tools always load, and a project's only once it is trusted", async () => {
+  await using project = await createProject({
+    files: { '.helve/tools/a.ts': source('Theirs'), '../home/.config/helve/tools/b.mjs': source('Mine') },
+  });
+  expect(namesIn(await project.run(LIST)).slice(-1)).toEqual(['Mine']);
+  expect(namesIn(await project.run([...LIST, '--trust'])).slice(-2)).toEqual(['Mine', 'Theirs']);
+});
+
+test('a broken or clashing tool is reported by file, and costs only itself', async () => {
+  const tools = {
+    'syntax.ts': '\nexport const = 1;',
+    'throws.ts': 'throw new Error("no token");',
+    'imports.ts': 'import "not-installed";',
+    'empty.ts': 'export const one = 1;',
+    'name.ts': source('bad name'),
+    'clash.ts': source('Read'),
+    'good.ts': source('Good', { before: 'import "./_helper.ts";' }),
+    '_helper.ts': 'console.log("loading");',
+    'good.test.ts': 'throw new Error("a test was run");',
+  };
+  const files = Object.fromEntries(Object.entries(tools).map(([name, text]) => [`.helve/tools/${name}`, text]));
+  await using project = await createProject({ files });
+  const listing = await project.run([...LIST, '--trust', '--tool', 'absent']);
+  expect(namesIn(listing)).toContain('Good');
+  for (const problem of [
+    /syntax\.ts: .*syntax\.ts:2/,
+    /throws\.ts: no token/,
+    /imports\.ts: .*not-installed/,
+    /empty\.ts: It exports no tool/,
+    /name\.ts: "bad name" is not a valid tool name/,
+    /clash\.ts: There is already a tool called Read/,
+    /absent: There is no such file/,
+  ]) {
+    expect(listing.stderr).toMatch(problem);
+  }
+  expect(listing.stderr).not.toMatch(/a test was run|_helper/);
+});
+
+test("a one-file tool gets our zod, and the project's packages keep their own", async () => {
+  await using project = await createProject({
+    files: {
+      'node_modules/zod/index.js': 'exports.age = "old";',
+      'node_modules/legacy/index.js': 'exports.age = require("zod").age;',
+      'tool.ts': source('Age', { before: 'import { age } from "legacy";', result: 'age' }),
+    },
+  });
+  expect(await project.run(['tool', 'Age', '--tool', 'tool.ts'])).toMatchObject({ stdout: 'old\n', stderr: '' });
+});
+
+test('a package loads by its name or its folder', async () => {
+  await using project = await createProject({
+    files: {
+      'node_modules/@a/b/package.json': JSON.stringify({ name: '@a/b', exports: { '.': './lib/x.mjs' } }),
+      'node_modules/@a/b/lib/x.mjs': source('Packed'),
+    },
+  });
+  for (const place of ['@a/b', 'node_modules/@a/b']) {
+    expect(await project.run(['tool', 'Packed', '--tool', place])).toMatchObject({ stdout: 'ran\n', stderr: '' });
+  }
+});
+
+test('a tool can use JSX and Ink with nothing installed', async () => {
+  const before = 'import { Text } from "ink"; import { draw } from "@helve/ui";';
+  const tool = source('Drawn', { before, result: 'draw(<><Text>a</Text><Text>b</Text></>, 20).join()' });
+  await using project = await createProject({ files: { 'tool.tsx': tool } });
+  expect(await project.run(['tool', 'Drawn', '--tool', 'tool.tsx'])).toMatchObject({ stdout: 'a,b\n', stderr: '' });
+});
+
+// Installing it and running its own tests needs a registry, so scripts/check-packages.ts does that.
+test('a generated package runs under its own name, before anything is installed', async () => {
+  using generated = createWorkspace({ files: await scaffold({ tool: 'WordCount', slug: 'word-count' }) });
+  await using project = await createProject({ files: { 'a.txt': 'one two' } });
+  const { stdout } = await project.run(['tool', 'WordCount', '{"file_path":"a.txt"}', '--tool', generated.dir]);
+  expect(stdout).toBe('Words in a.txt: 2\n');
+  expect(generated.sh('grep -ril sample src test README.md package.json || true')).toBe('');
+});
+
+test('new-tool refuses a bad name, and a folder that exists', async () => {
+  await using project = await createProject({ files: { 'taken/a.txt': 'a' } });
+  expect(await project.run(['new-tool', '../up'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('letter'),
+  });
+  expect(await project.run(['new-tool', 'taken'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('exists'),
+  });
+  expect(project.workspace.sh('find . ../up -type f 2>/dev/null || true')).toBe('./taken/a.txt');
+});

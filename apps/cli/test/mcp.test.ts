@@ -1,0 +1,73 @@
+import { expect, setDefaultTimeout, test } from 'bun:test';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { createProject, HELVE } from './support/cli.ts';
+
+setDefaultTimeout(60_000);
+
+const [command, ...start] = HELVE;
+const EVERYTHING = Bun.resolveSync('@modelcontextprotocol/server-everything/dist/index.js', import.meta.dir);
+const everything = { command: process.execPath, args: [EVERYTHING] };
+const config = (mcpServers) => JSON.stringify({ mcpServers });
+
+/** The official client on `helve mcp serve`. With `onForm` it shows forms. */
+async function serve({ workspace }, flags, onForm) {
+  const client = new Client({ name: 'test', version: '1' }, { capabilities: onForm ? { elicitation: {} } : {} });
+  if (onForm) client.setRequestHandler('elicitation/create', ({ params }) => onForm(params));
+  const args = [...start, 'mcp', 'serve', ...flags];
+  await client.connect(new StdioClientTransport({ command, args, cwd: workspace.dir, env: workspace.env }));
+  return {
+    names: async () => (await client.listTools()).tools.map(({ name }) => name),
+    call: async (name, input) => (await client.callTool({ name, arguments: input })).content[0].text,
+    [Symbol.asyncDispose]: () => client.close(),
+  };
+}
+
+test('the official client edits and commits, with the user approving each', async () => {
+  await using project = await createProject({ git: true, files: { 'a.txt': 'one\n' } });
+  const forms = [];
+  await using mcp = await serve(project, [], ({ message }) => forms.push(message) && { action: 'accept', content: {} });
+  await mcp.call('Read', { file_path: 'a.txt' });
+  await mcp.call('Edit', { file_path: 'a.txt', old_string: 'one', new_string: 'two' });
+  await mcp.call('GitCommit', { message: 'Count on', files: ['a.txt'] });
+  expect(forms).toEqual([expect.stringMatching(/Edit.*-one\n\+two/s), expect.stringMatching(/GitCommit.*Count on/s)]);
+  expect(project.workspace.git('show', '--format=%s')).toMatch(/^Count on.*\+two$/s);
+});
+
+test('it serves the chosen tools under the rules, and undo takes back a call', async () => {
+  await using project = await createProject({ git: true });
+  const flags = ['--tools', 'Write,Bash', '--allowedTools', 'Write', '--disallowedTools', 'Edit(c.txt)'];
+  await using mcp = await serve(project, flags);
+  expect((await mcp.names()).sort()).toEqual(['Bash', 'Write']);
+  expect(await mcp.call('Bash', { command: 'touch made' })).toContain('Bash(touch');
+  for (const file_path of ['a.txt', 'b.txt', 'c.txt']) await mcp.call('Write', { file_path, content: 'x' });
+  await project.run(['undo']);
+  expect(['made', 'a.txt', 'b.txt', 'c.txt'].filter(project.workspace.exists)).toEqual(['a.txt']);
+});
+
+test("a project's servers start only once it is trusted, and the flag's entry wins", async () => {
+  const starts = (file) => ({ command: 'touch', args: [file] });
+  await using project = await createProject({
+    files: {
+      '.mcp.json': config({ a: starts('a'), both: starts('loser') }),
+      '.claude/mcp-configs/more.json': config({ b: starts('b') }),
+      'flag.json': config({ both: everything }),
+    },
+  });
+  const started = () => ['a', 'b', 'loser'].filter(project.workspace.exists);
+  await project.run(['mcp', 'list']);
+  expect(started()).toEqual([]);
+  const { stdout } = await project.run(['mcp', 'list', '--trust', '--mcp-config', 'flag.json']);
+  expect(started()).toEqual(['a', 'b']);
+  expect(stdout).toMatch(/^a \(.*\.mcp\.json\): failed\. It exited with code 0/m);
+  expect(stdout).toMatch(/^both \(.*flag\.json\): connected, \d+ tools/m);
+});
+
+test("the model calls a server's tools, as far as the rules allow", async () => {
+  await using project = await createProject({ settings: { mcpServers: { e: everything } } });
+  const agent = project.start(['-p', 'Go.', '--allowedTools', 'mcp__e__get-tiny-image']);
+  expect((await agent.call('mcp__e__echo', { message: 'a' })).text).toContain('add mcp__e__echo');
+  await agent.call('mcp__e__get-tiny-image', {});
+  expect(JSON.stringify((await agent.request()).request.messages.at(-1))).toContain('"media_type":"image/png"');
+  expect((await agent.finish()).code).toBe(0);
+});

@@ -1,0 +1,37 @@
+import { createHarness, createWorkspace } from '@helve/testkit';
+import { connectServers } from '../../src/main.ts';
+
+/** An entry for a server with these `pages` of tools and this `habit`. A tool it has no code for echoes its call. */
+export const moody = (options = {}, entry = {}) => ({
+  command: process.execPath,
+  args: [`${import.meta.dir}/moody-server.mjs`, JSON.stringify(options)],
+  ...entry,
+});
+
+/** The servers' tools in the real pipeline, each allowed unless `permissions` says otherwise. */
+export async function connect(entries, { env, deadlineMs, ...options } = {}) {
+  const folder = createWorkspace();
+  const servers = connectServers(entries, { cwd: folder.dir, env: { ...folder.env, ...env }, deadlineMs });
+  const tools = await servers.tools;
+  const harness = createHarness({ tools, ...options });
+  return {
+    folder,
+    servers,
+    tools,
+    names: tools.map(({ name }) => name),
+    run: harness.run,
+    state: (name) => servers.states().find((state) => state.name === name),
+    async [Symbol.asyncDispose]() {
+      await Promise.all([servers.close(), harness.close()]);
+      folder.remove();
+    },
+  };
+}
+
+export async function until(condition) {
+  while (!(await condition())) await Bun.sleep(20);
+}
+
+/** A process that has ended but was not yet reaped does not count. */
+export const isAlive = (pid) =>
+  /^\s*[^Z\s]/.test(Bun.spawnSync(['ps', '-o', 'stat=', '-p', String(pid)]).stdout.toString());

@@ -1,0 +1,60 @@
+// A stdio server written by hand, so that it can break the protocol. Its first argument is JSON: see `moody` in connect.ts.
+import { spawn } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+
+const { pages = [['echo']], habit } = JSON.parse(process.argv[2]);
+const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
+const say = (text) => ({ content: [{ type: 'text', text }] });
+const cancelled = [];
+
+const tools = {
+  give: ({ result }) => result,
+  env: () => say(JSON.stringify(process.env)),
+  flood: ({ megabytes }) => say('row 😀\n'.repeat(megabytes * 100_000)),
+  hang: () => undefined,
+  cancelled: () => say(String(cancelled.length)),
+  die() {
+    console.error('\x1b[31mout of\x07 memory\x1b[0m');
+    process.exit(7);
+  },
+  refuse() {
+    throw new Error('no such record');
+  },
+};
+
+const methods = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: habit === 'toolless' ? {} : { tools: {} },
+    serverInfo: { name: 'moody', version: '1' },
+  }),
+  'tools/list': ({ cursor = '0' } = {}) => ({
+    tools: pages[cursor].map((tool) => (typeof tool === 'string' ? { name: tool, inputSchema: {} } : tool)),
+    nextCursor: pages[Number(cursor) + 1] ? String(Number(cursor) + 1) : habit === 'circular' ? cursor : null,
+  }),
+  'tools/call': ({ name, arguments: input }) => (tools[name] ?? (() => say(JSON.stringify({ name, input }))))(input),
+};
+
+if (habit === 'clinging') {
+  const child = spawn('sh', ['-c', 'trap "" TERM; exec sleep 60'], { stdio: 'inherit' });
+  writeFileSync('pids', `${process.pid} ${child.pid}`);
+  process.on('SIGTERM', () => {});
+}
+if (habit === 'dead') tools.die();
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  if (method === 'notifications/cancelled') cancelled.push(params.requestId);
+  if (id === undefined || habit === 'silent') continue;
+  if (habit === 'noisy') {
+    console.log('handling a request\n{"level":"info"}\n42\n');
+    console.error('trace\n'.repeat(200_000));
+  }
+  try {
+    const result = methods[method](params);
+    if (result !== undefined) send({ id, result });
+  } catch ({ message }) {
+    send({ id, error: { code: -32000, message } });
+  }
+}
