@@ -95,6 +95,8 @@ export interface TextFile extends Pick<FileInfo, 'path' | 'realPath' | 'size'> {
 export interface Files {
   /** Follows links. Undefined if nothing is there. */
   stat(path: string): Promise<FileInfo | undefined>;
+  /** As `stat`, for something that must be there. */
+  find(path: string): Promise<FileInfo>;
   /** A folder's entries, by name. */
   list(path: string): Promise<FolderEntry[]>;
   readBytes(path: string, range?: { offset?: number; length?: number }): Promise<Uint8Array>;

@@ -1,5 +1,6 @@
 import { type Detection, detectEncoding } from './encoding/detect.ts';
-import { detectLayout, type Layout } from './encoding/layout.ts';
+import { detectLayout, HEAD_SIZE, type Layout } from './encoding/layout.ts';
+import { type Place, readRange } from './source.ts';
 
 /** A text file's bytes, and what they say. */
 export interface Document extends Detection, Layout {
@@ -8,6 +9,13 @@ export interface Document extends Detection, Layout {
   raw: string;
   /** As `raw`, with every line end as `\n`. */
   text: string;
+}
+
+/** Undefined if the file is binary. Its head tells that, so a binary file of any size costs little. */
+export async function loadDocument(place: Place, stated?: string): Promise<Document | undefined> {
+  const head = readRange(place, 0, HEAD_SIZE);
+  if (!detectLayout(head, stated)) return undefined;
+  return parseDocument(head.length < HEAD_SIZE ? head : readRange(place), stated);
 }
 
 /** Undefined if the bytes are not text. `stated` counts only where the bytes do not speak for themselves. */

@@ -1,10 +1,10 @@
-import { readdirSync } from 'node:fs';
-import { type Files, type FolderEntry, ToolError } from '@helve/core';
+import { readdirSync, type Stats } from 'node:fs';
+import { type FileInfo, type Files, type FolderEntry, ToolError } from '@helve/core';
 import type { Guard } from '@helve/core/internal';
 import { kindOf } from '../inspector.ts';
 import type { ImageResizer } from '../types.ts';
 import { PlannedChange, planCreation, textFileOf } from './change.ts';
-import { type Document, parseDocument } from './document.ts';
+import { type Document, loadDocument } from './document.ts';
 import { failure } from './failure.ts';
 import { Ledger } from './ledger.ts';
 import { readPage } from './lines.ts';
@@ -23,7 +23,7 @@ export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) 
   const ledger = new Ledger();
   const shown = (path: string): string => (path.startsWith(`${cwd()}/`) ? path.slice(cwd().length + 1) : path);
   const documentAt = (place: Place): Promise<Document | undefined> =>
-    parseDocument(readRange(place), ledger.statedEncoding(place.realPath));
+    loadDocument(place, ledger.statedEncoding(place.realPath));
 
   return (guard) => {
     async function locate(path: string, kind: 'read' | 'write' = 'read'): Promise<Place> {
@@ -31,19 +31,21 @@ export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) 
       return { path: shown(realPath), realPath };
     }
 
+    function requireStats(place: Place): Stats {
+      const stats = statOf(place);
+      if (stats) return stats;
+      const near = nearPaths(place.realPath).filter((each) => !guard.isHidden(each));
+      const advice =
+        near.length > 0
+          ? `Did you mean ${near.map(shown).map(spell).join(' or ')}?`
+          : `The working folder is ${cwd()}.`;
+      throw new ToolError(`${place.path} does not exist. ${advice}`);
+    }
+
     /** Looks before anything is opened, since opening a device can already have an effect. */
     async function locateFile(path: string): Promise<Place> {
       const place = await locate(path);
-      const stats = statOf(place);
-      if (!stats) {
-        const near = nearPaths(place.realPath).filter((each) => !guard.isHidden(each));
-        const advice =
-          near.length > 0
-            ? `Did you mean ${near.map(shown).map(spell).join(' or ')}?`
-            : `The working folder is ${cwd()}.`;
-        throw new ToolError(`${place.path} does not exist. ${advice}`);
-      }
-      checkIsFile(place.path, stats);
+      checkIsFile(place.path, requireStats(place));
       return place;
     }
 
@@ -51,7 +53,11 @@ export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) 
       async stat(path) {
         const place = await locate(path);
         const stats = statOf(place);
-        return stats && { ...place, kind: kindOf(stats), size: stats.size };
+        return stats && infoOf(place, stats);
+      },
+      async find(path) {
+        const place = await locate(path);
+        return infoOf(place, requireStats(place));
       },
       list: async (path) => listFolder(await locate(path)),
       readBytes: async (path, range) => readRange(await locateFile(path), range?.offset, range?.length),
@@ -102,6 +108,8 @@ export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) 
     };
   };
 }
+
+const infoOf = (place: Place, stats: Stats): FileInfo => ({ ...place, kind: kindOf(stats), size: stats.size });
 
 function listFolder({ path, realPath }: Place): FolderEntry[] {
   try {

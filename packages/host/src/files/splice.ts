@@ -1,8 +1,11 @@
 // Turns edits of a file's text into its new bytes. Only new text is encoded; every other byte is copied.
 import { type TextEdit, ToolError } from '@helve/core';
+import { Cursor } from './cursor.ts';
 import type { Document } from './document.ts';
 import { INVALID, UTF8 } from './encoding/codec.ts';
+import { megabytes } from './failure.ts';
 import { isInsidePair, splitEdit, trimEdit } from './narrow.ts';
+import { MAX_WHOLE_SIZE } from './source.ts';
 
 const STATE_IT = 'If you know the encoding, Read the file with `encoding`, then try again.';
 
@@ -34,6 +37,11 @@ export async function splice(
     const piece = encoded.get(added) ?? encode(path, document, added);
     encoded.set(added, piece);
     output.append(piece, 0, piece.length);
+    if (output.size > MAX_WHOLE_SIZE) {
+      throw new ToolError(
+        `This would make ${path} larger than ${megabytes(MAX_WHOLE_SIZE)}. Use a command that streams it.`,
+      );
+    }
     copied = cursor.moveTo(edit.end);
   }
   output.append(bytes, copied, bytes.length);
@@ -90,60 +98,22 @@ function named(character: string): string {
   return `"${character}" (U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')})`;
 }
 
-/** One position in a document's text, raw text and bytes. It only moves forward, so all edits take one pass. */
-class Cursor {
-  readonly #document: Document;
-  #text = 0;
-  #raw = 0;
-  #byte: number;
-  #nextCrlf: number;
-  #separator = -1;
-
-  constructor(document: Document) {
-    this.#document = document;
-    this.#byte = document.bomSize;
-    this.#nextCrlf = document.raw.length === document.text.length ? -1 : document.raw.indexOf('\r\n');
-  }
-
-  /** Takes an offset in the text, and gives the offset in the bytes. */
-  moveTo(offset: number): number {
-    const { raw, bytes, codec } = this.#document;
-    let target = this.#raw + offset - this.#text;
-    for (; this.#nextCrlf >= 0 && this.#nextCrlf < target; target++) {
-      this.#nextCrlf = raw.indexOf('\r\n', this.#nextCrlf + 2);
-    }
-    this.#byte += codec.measure(raw.slice(this.#raw, target), bytes, this.#byte);
-    this.#raw = target;
-    this.#text = offset;
-    return this.#byte;
-  }
-
-  /** What ends the current line, or the one before it if this one has no end. */
-  lineEnd(): string {
-    const { raw, separator } = this.#document;
-    if (separator === '\r') return separator;
-    if (this.#separator < this.#raw) this.#separator = (raw.indexOf('\n', this.#raw) + 1 || Infinity) - 1;
-    const at = this.#separator === Infinity ? raw.lastIndexOf('\n') : this.#separator;
-    return raw[at - 1] === '\r' ? '\r\n' : '\n';
-  }
-}
-
 /** A buffer that grows. A list of pieces would cost an object for each of a million edits. */
 class Output {
   #buffer: Buffer;
-  #size = 0;
+  size = 0;
 
   constructor(expectedSize: number) {
     this.#buffer = Buffer.allocUnsafe(expectedSize + 4096);
   }
 
   append(source: Buffer, start: number, end: number): void {
-    const needed = this.#size + end - start;
+    const needed = this.size + end - start;
     if (needed > this.#buffer.length) this.#buffer = Buffer.concat([this.bytes()], Math.ceil(needed * 1.5));
-    this.#size += source.copy(this.#buffer, this.#size, start, end);
+    this.size += source.copy(this.#buffer, this.size, start, end);
   }
 
   bytes(): Buffer {
-    return this.#buffer.subarray(0, this.#size);
+    return this.#buffer.subarray(0, this.size);
   }
 }

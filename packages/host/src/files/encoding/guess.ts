@@ -43,22 +43,26 @@ export async function guessEncoding(body: Buffer): Promise<Detection> {
   const highBytes = countOf(raw, /[\x80-\xff]/g);
 
   const rivals: Codec[] = [];
+  let hasPlausibleRival = false;
   for (const { name, looksRight } of DOUBLE_BYTE) {
     const confidence = scores.find((score) => score.name === name)?.confidence;
     if (confidence === undefined) continue;
     const codec = await legacyCodec(name);
     const text = codec.decode(sample);
-    if (confidence >= MIN_CONFIDENCE.doubleByte && looksRight(text, countOf(text, /(?!\p{ASCII})\p{L}/gu), highBytes)) {
+    const isPlausible = looksRight(text, countOf(text, /(?!\p{ASCII})\p{L}/gu), highBytes);
+    if (isPlausible && confidence >= MIN_CONFIDENCE.doubleByte) {
       return { codec: await narrowest(codec, sample), certainty: 'guessed' };
     }
-    if (!text.includes(INVALID)) rivals.push(codec);
+    if (text.includes(INVALID)) continue;
+    rivals.push(codec);
+    hasPlausibleRival ||= isPlausible;
   }
   if (valid >= invalid) return { codec: utf8, certainty: 'uncertain', rivals };
 
   const [best, second] = scores.filter(({ name }) => DOUBLE_BYTE.every((each) => each.name !== name));
   const lead = (best?.confidence ?? 0) - (second?.confidence ?? 0);
   // English around a few Chinese characters scores high as Latin. But accents stand alone, and those bytes do not.
-  const mayBeDoubleByte = rivals.length > 0 && countOf(raw, /[\x80-\xff]{2}/g) * 4 >= highBytes;
+  const mayBeDoubleByte = hasPlausibleRival && countOf(raw, /[\x80-\xff]{2}/g) * 4 >= highBytes;
   if (best && best.confidence >= MIN_CONFIDENCE.singleByte && lead >= MIN_SINGLE_BYTE_LEAD && !mayBeDoubleByte) {
     const codec = await legacyCodec(SUPERSETS[best.name] ?? best.name);
     if (!codec.decode(sample).includes(INVALID)) return { codec, certainty: 'guessed' };
