@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -9,7 +10,7 @@ const TIMEOUT_MS = 300_000;
 /** Gives a program's standard output. If it fails, throws with all that it printed. */
 export async function run(argv: string[], cwd: string, env: Environment = process.env): Promise<string> {
   const child = Bun.spawn(argv, { cwd, env, stdin: 'ignore', stderr: 'pipe', timeout: TIMEOUT_MS });
-  const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  const [stdout, stderr, code] = await Promise.all([text(child.stdout), text(child.stderr), child.exited]);
   if (code !== 0) throw new Error(`${argv.join(' ')} failed in ${cwd}:\n${stdout}${stderr}`);
   return stdout;
 }

@@ -1,0 +1,89 @@
+// The `helve` command, however it was installed.
+import assert from 'node:assert/strict';
+import { cpSync, existsSync } from 'node:fs';
+import path from 'node:path';
+import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
+import { run } from '../run.ts';
+import { ROOT } from '../workspaces.ts';
+import { blocksOf, type Site } from './site.ts';
+
+const OWN_TOOL = `import { buildTool } from '@helve/core';
+import { z } from 'zod';
+export default buildTool({ name: 'Own', description: 'Own', inputSchema: z.object({}), isReadOnly: true, execute: () => 'mine' });`;
+
+/** Each call of a small repair, and what its result must hold. */
+const JOB: [tool: string, input: object, shows: string][] = [
+  ['Glob', { pattern: '**/*.sh' }, 'sum.sh'],
+  ['Grep', { pattern: '2 - 3' }, 'sum.sh'],
+  ['Read', { file_path: 'sum.sh' }, '2 - 3'],
+  ['Edit', { file_path: 'sum.sh', old_string: '2 - 3', new_string: '2 + 3' }, 'sum.sh'],
+  ['Bash', { command: 'sh sum.sh' }, 'sum=5'],
+  ['GitCommit', { message: 'Add instead of subtracting', files: ['sum.sh'] }, 'Add instead'],
+  ['Own', {}, 'mine'],
+];
+
+export async function checkMainJob(helve: string): Promise<void> {
+  using workspace = createWorkspace({ git: true, files: { 'sum.sh': 'echo sum=$((2 - 3))\n' } });
+  workspace.write(path.join(workspace.home, '.config/helve/tools/own.ts'), OWN_TOOL);
+  // A machine's own ripgrep would hide the lack of ours.
+  const decoy = path.join(workspace.home, 'bin/rg');
+  workspace.write(decoy, '#!/bin/sh\nexit 2\n', 0o755);
+  const results: { text: string; isError: boolean }[] = [];
+  using server = await startModelServer({
+    respond(exchange) {
+      results.push(...exchange.results);
+      const step = JOB[results.length];
+      exchange.reply(step ? [toolUse(step[0], step[1])] : 'Mended.');
+    },
+  });
+  const PATH = [path.dirname(decoy), path.dirname(process.execPath), workspace.env.PATH].join(path.delimiter);
+  const env = { ...workspace.env, PATH, ANTHROPIC_API_KEY: 'dummy', ANTHROPIC_BASE_URL: server.url };
+  const answer = await run([helve, '-p', 'Mend the sum.', '--allowedTools', 'Edit,Bash,GitCommit'], workspace.dir, env);
+  for (const [index, [tool, , shows]] of JOB.entries()) {
+    const { isError, text } = results[index] ?? { isError: true, text: 'no result' };
+    assert.ok(!isError && text.includes(shows), `${tool} gave: ${text}`);
+  }
+  assert.equal(answer.trim(), 'Mended.');
+  assert.match(workspace.git('show', 'HEAD:sum.sh'), /2 \+ 3/);
+}
+
+export async function checkNewTool(site: Site, helve: string, name: string): Promise<void> {
+  const parent = site.folder('generated');
+  await site.run([helve, 'new-tool', name], parent);
+  for (const argv of [
+    ['bun', 'test'],
+    ['bun', 'run', 'build'],
+  ])
+    await site.run(argv, path.join(parent, name));
+}
+
+/** Follows the tutorial: a block that starts with a file's name is saved, and a shell block is run. */
+export async function checkTutorial(site: Site, helve: string): Promise<void> {
+  const steps = (await blocksOf(path.join(ROOT, 'docs/writing-a-tool.md'))).map(({ language, code }) => {
+    const file = /^\/\/ (\S+\.tsx?)\n/.exec(code)?.[1];
+    if (file) return `mkdir -p ${path.dirname(file)} && cat > ${file} <<'END'\n${code}END`;
+    assert.ok(!language?.startsWith('ts'), `This block of the tutorial names no file:\n${code}`);
+    return language === 'sh' ? code : '';
+  });
+  const PATH = [path.dirname(helve), site.env.PATH].join(path.delimiter);
+  await run(['bash', '-ec', steps.join('\n')], site.folder('tutorial'), { ...site.env, PATH });
+}
+
+/** From a repository of the files as they stand, committed or not. Gives the command's path. */
+export async function installFromGit(site: Site): Promise<string> {
+  const repository = site.folder('repository');
+  const files = await run(['git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'], ROOT);
+  for (const file of files.split('\0').filter((each) => each && existsSync(path.join(ROOT, each)))) {
+    cpSync(path.join(ROOT, file), path.join(repository, file));
+  }
+  await site.run(['sh', '-c', 'git init -q && git add -A && git commit -qm Snapshot'], repository);
+  await site.run(['bun', 'add', '-g', `git+file://${repository}`], site.folder('home'));
+  return path.join(site.folder('bun', 'bin'), 'helve');
+}
+
+export async function buildBinary(site: Site): Promise<string> {
+  const [built, copy] = [path.join(site.folder('built'), 'helve'), path.join(site.folder('copied'), 'helve')];
+  await run([process.execPath, 'scripts/build.ts', built], ROOT);
+  cpSync(built, copy);
+  return copy;
+}

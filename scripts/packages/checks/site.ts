@@ -1,0 +1,41 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { withoutCredentials } from '@helve/core/internal';
+import { type Environment, run } from '../run.ts';
+import { ROOT } from '../workspaces.ts';
+
+/** A stranger's machine: a folder outside the checkout, and a home with nothing in it but a git identity. */
+export interface Site {
+  env: Environment;
+  /** Makes a folder, and gives its path. */
+  folder(...names: string[]): string;
+  run(argv: string[], cwd: string): Promise<string>;
+}
+
+export async function createSite(root: string): Promise<Site> {
+  const folder = (...names: string[]): string => {
+    const made = path.resolve(root, ...names);
+    mkdirSync(made, { recursive: true });
+    return made;
+  };
+  const home = folder('home');
+  writeFileSync(path.join(home, '.gitconfig'), '[user]\nname = Check\nemail = check@example.com\n');
+  // Proxies and certificates stay, since third-party packages come from the user's own registry.
+  const inherited = Object.entries(withoutCredentials(process.env)).filter(
+    ([name]) => !/^(ANTHROPIC|XDG|GIT|BUN_INSTALL)/.test(name),
+  );
+  const env = {
+    ...Object.fromEntries(inherited),
+    PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
+    HOME: home,
+    BUN_INSTALL: folder('bun'),
+    NPM_CONFIG_REGISTRY: (await run(['npm', 'config', 'get', 'registry', '--no-workspaces'], ROOT)).trim(),
+  };
+  return { env, folder, run: (argv, cwd) => run(argv, cwd, env) };
+}
+
+/** The fenced blocks of a Markdown file. */
+export async function blocksOf(file: string): Promise<{ language?: string; code: string }[]> {
+  const markdown = await Bun.file(file).text();
+  return [...markdown.matchAll(/^```(\w*)\n(.*?)^```$/gms)].map(([, language, code = '']) => ({ language, code }));
+}
