@@ -1,0 +1,29 @@
+import { buildTool, effect, type Tool } from '@helve/core';
+import { NAME } from './constants.ts';
+import { PROMPT } from './prompt.ts';
+import { readBinary } from './readers/binary.ts';
+import { readFolder } from './readers/folder.ts';
+import { isPdf, readPdf } from './readers/pdf.ts';
+import { readText } from './readers/text.ts';
+import { inputSchema, type ReadData, type ReadInput } from './types.ts';
+import { validateInput } from './validation.ts';
+
+export type { ReadData, ReadInput } from './types.ts';
+
+/** Reads text, folders, images and PDFs. What a file is goes by its content, never by its name. */
+export const readTool: Tool<ReadInput, ReadData> = buildTool({
+  name: NAME,
+  description: PROMPT,
+  inputSchema,
+  isReadOnly: true,
+  isConcurrencySafe: true,
+  effects: ({ file_path }) => [effect.read(file_path)],
+  validateInput,
+
+  async execute(input, context) {
+    const file = await context.files.find(input.file_path);
+    if (file.kind === 'folder') return readFolder(file, input, context);
+    if (!input.encoding && (await isPdf(file, context))) return readPdf(file, input, context);
+    return (await readText(file, input, context)) ?? readBinary(file, context);
+  },
+});

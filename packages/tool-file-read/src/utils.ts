@@ -1,0 +1,16 @@
+import type { ToolResult } from '@helve/core';
+import type { ReadData } from './types.ts';
+
+export type Reading = Omit<ToolResult<ReadData>, 'isError'>;
+
+/** Notes stand apart and in brackets, so that they are not taken for the file's text. */
+export function withNotes(body: string, notes: (string | false | undefined)[]): string {
+  return [body, ...notes.map((note) => note && `[${note}]`)].filter(Boolean).join('\n');
+}
+
+export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+
+export function formatSize(bytes: number): string {
+  if (bytes < 1024) return counted(bytes, 'byte');
+  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} kB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
+}
