@@ -1,0 +1,36 @@
+import { buildTool, effect, type Tool } from '@helve/core';
+import { NAME } from './constants.ts';
+import { PROMPT } from './prompt.ts';
+import { type EditData, type EditInput, inputSchema } from './types.ts';
+import { dataOf, planEdit } from './utils.ts';
+
+export type { EditData, EditInput } from './types.ts';
+
+/** Replaces text in one file, and changes no byte outside the match. */
+export const editTool: Tool<EditInput, EditData, EditData> = buildTool({
+  name: NAME,
+  description: PROMPT,
+  inputSchema,
+  // It reads too: its errors quote the file.
+  effects: ({ file_path }) => [effect.read(file_path), effect.write(file_path)],
+
+  async validateInput(input, context) {
+    await context.once(planEdit, input);
+    return { ok: true };
+  },
+
+  async preview(input, context) {
+    const plan = await context.once(planEdit, input);
+    const data = await dataOf(plan);
+    // Not the diff: a formatter may move or change the lines around the match while the user decides.
+    return { text: data.diff, data, fingerprint: `${plan.replacements} ${plan.change.realPath}` };
+  },
+
+  async execute(input, context) {
+    const plan = await context.once(planEdit, input);
+    const data = await dataOf(plan);
+    await context.files.apply([plan.change]);
+    const where = plan.replacements === 1 ? 'at' : `in ${plan.replacements} places, the first at`;
+    return { content: `Edited ${data.path} ${where} line ${plan.firstLine}.`, data };
+  },
+});
