@@ -1,0 +1,3 @@
+export const NAME = 'Write';
+
+export const BOM = '\uFEFF';

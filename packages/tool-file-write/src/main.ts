@@ -1,0 +1,33 @@
+import { buildTool, effect, type Tool } from '@helve/core';
+import { NAME } from './constants.ts';
+import { PROMPT } from './prompt.ts';
+import { inputSchema, type WriteData, type WriteInput } from './types.ts';
+import { dataOf, planWrite, summaryOf } from './utils.ts';
+
+export type { WriteData, WriteInput } from './types.ts';
+
+/** Creates a file, or replaces one whose present content the model has seen. */
+export const writeTool: Tool<WriteInput, WriteData, WriteData> = buildTool({
+  name: NAME,
+  description: PROMPT,
+  inputSchema,
+  effects: ({ file_path }) => [effect.write(file_path)],
+
+  async validateInput(input, context) {
+    await context.once(planWrite, input);
+    return { ok: true };
+  },
+
+  async preview(input, context) {
+    const plan = await context.once(planWrite, input);
+    const data = await dataOf(plan);
+    return { text: data.diff || `${data.path} (${plan.isNew ? 'a new, empty file' : 'no change'})`, data };
+  },
+
+  async execute(input, context) {
+    const plan = await context.once(planWrite, input);
+    const data = await dataOf(plan);
+    await context.files.apply([plan.change]);
+    return { content: summaryOf(plan, data), data };
+  },
+});
