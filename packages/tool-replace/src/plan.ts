@@ -1,0 +1,53 @@
+import type { FileChange, ToolContext } from '@helve/core';
+import { MAX_CANDIDATES, MAX_REPLACEMENTS } from './constants.ts';
+import { type Matcher, textMatcher } from './match/text.ts';
+import type { ReplaceInput } from './types.ts';
+import { checkCandidates, checkInput, checkTotals, nothingToChange, type Totals } from './validation.ts';
+
+export interface Plan {
+  files: { change: FileChange; replacements: number }[];
+  /** A folder could not be searched, so a match may have been missed. */
+  hasUnreadable: boolean;
+}
+
+/** Files are read synchronously. Pausing this often lets an interrupt in, and the screen draw. */
+const PAUSE_EVERY_MS = 30;
+
+/** Works out every file's change. One that cannot be made refuses them all. */
+export async function planReplace(input: ReplaceInput, context: ToolContext): Promise<Plan> {
+  checkInput(input);
+  const matcher = await matcherFor(input);
+  const scope = { path: input.path || '.', glob: input.glob };
+  const containing = input.mode === 'regex' ? undefined : input.pattern;
+  const { paths, total, hasUnreadable } = await context.search.files({ ...scope, containing, limit: MAX_CANDIDATES });
+  checkCandidates(input, total);
+
+  const files: Plan['files'] = [];
+  const totals: Totals = { files: 0, bytes: 0, replacements: 0 };
+  let pausedAt = performance.now();
+  for (const path of paths) {
+    if (performance.now() - pausedAt > PAUSE_EVERY_MS) {
+      await new Promise((resume) => setImmediate(resume));
+      pausedAt = performance.now();
+    }
+    const file = await context.files.openText(path);
+    if (!file) continue;
+    const matches = matcher(file.text, MAX_REPLACEMENTS + 1);
+    totals.replacements += matches.length;
+    checkTotals(totals);
+    const edits = matches.filter(({ start, end, text }) => text !== file.text.slice(start, end));
+    if (edits.length === 0) continue;
+    totals.files++;
+    totals.bytes += edits.reduce((size, { text }) => size + text.length, file.size);
+    checkTotals(totals);
+    const change = await file.edit(edits);
+    if (!change.isEmpty) files.push({ change, replacements: edits.length });
+  }
+  if (files.length > 0) return { files, hasUnreadable };
+  throw nothingToChange(input, containing ? (await context.search.files({ ...scope, limit: 1 })).total : total);
+}
+
+async function matcherFor({ pattern, replacement, mode }: ReplaceInput): Promise<Matcher> {
+  if (mode === 'regex') return (await import('./match/regex.ts')).regexMatcher(pattern, replacement);
+  return textMatcher(pattern.replaceAll('\r\n', '\n'), replacement, { wholeWord: mode === 'word' });
+}

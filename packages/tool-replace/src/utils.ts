@@ -1,0 +1,32 @@
+import { boundText } from '@helve/core/internal';
+import { MAX_LISTED_FILES, MAX_SHOWN_DIFF } from './constants.ts';
+import type { Plan } from './plan.ts';
+import type { ReplaceData } from './types.ts';
+
+export async function dataOf(plan: Plan, isDryRun: boolean): Promise<ReplaceData> {
+  const files: ReplaceData['files'] = [];
+  for (const { change, replacements } of plan.files) files.push({ ...(await change.diff()), replacements });
+  return { files, replacements: files.reduce((sum, file) => sum + file.replacements, 0), isDryRun };
+}
+
+export const diffOf = ({ files }: ReplaceData): string => files.map(({ diff }) => diff).join('');
+
+export const warningsOf = ({ hasUnreadable }: Plan): string[] =>
+  hasUnreadable ? ['Some files or folders could not be read, and may still hold the pattern.'] : [];
+
+export function headlineOf({ files, replacements }: ReplaceData): string {
+  return `${counted(replacements, 'replacement')} in ${counted(files.length, 'file')}`;
+}
+
+export function reportOf(plan: Plan, data: ReplaceData): string {
+  const unlisted = data.files.length - MAX_LISTED_FILES;
+  return [
+    data.isDryRun ? `Dry run, nothing changed. It would make ${headlineOf(data)}:` : `Made ${headlineOf(data)}:`,
+    ...data.files.slice(0, MAX_LISTED_FILES).map(({ path, replacements }) => `${path}: ${replacements}`),
+    ...(unlisted > 0 ? [`… and ${counted(unlisted, 'more file')}`] : []),
+    ...warningsOf(plan),
+    ...(data.isDryRun ? ['', boundText(diffOf(data), 'Narrow the glob to see them.', MAX_SHOWN_DIFF)] : []),
+  ].join('\n');
+}
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
