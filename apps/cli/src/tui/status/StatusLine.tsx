@@ -27,7 +27,7 @@ const LONGEST_NAME = 28;
 /** What is as it should be is muted, so that what is not stands out. In a narrow window it takes two rows. */
 export function StatusLine({ status, isSandboxed, branch, jobs }: StatusProps): ReactNode {
   const { mode, model, context, costUsd, connectionAdvice } = status;
-  const percent = Math.round((100 * context.used) / context.window);
+  const percent = context.window > 0 ? Math.round((100 * context.used) / context.window) : 0;
   const name = (text: string): string => style.muted(clip(safeText(text), LONGEST_NAME));
   return (
     <Box paddingLeft={2} columnGap={2} flexWrap="wrap" justifyContent="space-between">

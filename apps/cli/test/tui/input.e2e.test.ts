@@ -1,0 +1,104 @@
+import { expect, setDefaultTimeout, test } from 'bun:test';
+import { toolUse } from '@helve/testkit';
+import { HELVE } from '../support/cli.ts';
+import { KEYS, Pty } from '../support/pty.ts';
+import { openHelve } from '../support/terminal.ts';
+
+setDefaultTimeout(60_000);
+
+const lastMessage = (exchange) => JSON.stringify(exchange.request.messages.at(-1));
+
+test.concurrent('sends a large paste whole, and only on Enter', async () => {
+  await using helve = await openHelve();
+  const text = Array.from({ length: 3000 }, (_, at) => `\t!line ${at} 中文`).join('\n');
+  helve.type('see ', KEYS.paste(text));
+  await helve.see('❯ see [Paste 1: 3,000 lines]');
+  expect(lastMessage(await helve.send(''))).toContain(JSON.stringify(`see ${text}`));
+});
+
+test.concurrent('puts the cursor right after Chinese text, on the right row', async () => {
+  await using helve = await openHelve();
+  helve.type('one', KEYS.ctrl('j'), KEYS.paste('你好世界'), KEYS.left, 'x');
+  await helve.see('❯ one\n  你好世x界');
+  const { cursorX, cursorY } = helve.emulator.buffer.active;
+  expect([cursorX, helve.screen().split('\n')[cursorY]]).toEqual([9, '  你好世x界']);
+});
+
+test.concurrent('completes commands and paths', async () => {
+  await using helve = await openHelve({ files: { 'src/cart/total.ts': '' }, git: true });
+  helve.type('/cos');
+  await helve.see('Show tokens and cost');
+  helve.type(KEYS.enter);
+  await helve.see('Cache reads');
+  helve.type('read @tot');
+  await helve.see('› src/cart/total.ts');
+  helve.type(KEYS.tab);
+  expect(lastMessage(await helve.send('now'))).toContain('read @src/cart/total.ts now');
+});
+
+test.concurrent('queues messages during a turn, and hands them back on Esc', async () => {
+  await using helve = await openHelve();
+  const first = await helve.send('first');
+  helve.type('second', KEYS.enter);
+  await helve.see('Queued: second');
+  helve.type('third', KEYS.enter);
+  await helve.see('Queued: third');
+  first.reply('One.');
+  expect(lastMessage(await helve.server.next())).toContain('second');
+  helve.type(KEYS.escape);
+  expect(await helve.settled('Interrupted.')).toContain('❯ third\n──');
+});
+
+test.concurrent('finds the history and the conversation again in the next run', async () => {
+  await using helve = await openHelve({ files: { 'a.txt': 'a\n' } });
+  (await helve.send('name the needle')).reply(['Reading.', toolUse('Read', { file_path: 'a.txt' })]);
+  (await helve.server.next()).reply('It is **A**.');
+  await helve.settled('It is A.');
+  helve.type('/exit', KEYS.enter);
+  expect(await helve.child.exited).toBe(0);
+
+  await using next = new Pty([...HELVE, '--resume'], { cwd: helve.workspace.dir, env: helve.project.env });
+  await next.see('❯ 1 name the needle');
+  next.type(KEYS.enter);
+  expect(await next.settled('It is A.')).toMatch(/❯ name the needle\n\n {2}Reading.\n\n● Read a.txt/);
+  next.type(KEYS.up);
+  await next.see('❯ /exit\n──');
+  next.type(KEYS.ctrl('r'), 'needle');
+  await next.see('❯ name the needle\n──');
+});
+
+test.concurrent('Shift+Tab cycles the mode, and the status line shows the rest', async () => {
+  await using helve = await openHelve({ git: true, args: ['--sandbox', 'off', '--model', 'mystery'] });
+  await helve.see('default · mystery · no sandbox · work');
+  for (const mode of ['acceptEdits', 'auto', 'plan', 'default']) {
+    helve.type(KEYS.shiftTab);
+    await helve.see(`  ${mode} · `);
+  }
+  helve.type('/tool Bash {"command": "sleep 600", "run_in_background": true}', KEYS.enter);
+  const [, id] = /started as (\S+)/.exec(await helve.settled(/started as.*1 job · /s));
+  helve.type(`/jobs stop ${id}`, KEYS.enter);
+  expect(await helve.settled('stopped')).not.toContain('1 job');
+});
+
+test.concurrent('with no key, says how to connect, and its commands work', async () => {
+  await using helve = await openHelve({
+    env: { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: undefined },
+    rows: 40,
+  });
+  expect(helve.screen()).toMatch(/ANTHROPIC_API_KEY.*These need no model/s);
+  const commands = [
+    ['!echo $((6 * 7))', '    42'],
+    ['/help', '/permissions [MODE]'],
+    ['/tools', 'AskUserQuestion'],
+    ['/mcp', 'No MCP servers'],
+    ['/model other', 'The model is now other.'],
+    ['/clear', 'This is a new conversation.'],
+    ['/nope', '✗ There is no /nope'],
+    ['/tool Read {', 'Write the input as JSON'],
+    ['/cost now', 'Write it as /cost alone.'],
+  ];
+  for (const [typed, shown] of commands) {
+    helve.type(typed, KEYS.enter);
+    await helve.settled(shown);
+  }
+});

@@ -1,0 +1,131 @@
+import { expect, setDefaultTimeout, test } from 'bun:test';
+import { toolUse } from '@helve/testkit';
+import { HELVE } from '../support/cli.ts';
+import { KEYS } from '../support/pty.ts';
+import { openHelve } from '../support/terminal.ts';
+
+setDefaultTimeout(60_000);
+
+const occurrences = (text, part) => text.split(part).length - 1;
+
+test.concurrent('a 2,000-line code block reaches scrollback once, while it streams', async () => {
+  await using helve = await openHelve();
+  const lines = Array.from({ length: 2000 }, (_, at) => `const n${at} = ${at};`);
+  const exchange = await helve.send('go');
+  for (const piece of `\`\`\`js\n${lines.join('\n')}\n`.match(/.{1,700}/gs)) {
+    exchange.write(piece);
+    await Bun.sleep(5);
+  }
+  await helve.see('const n1999');
+  expect(helve.all().match(/const n.*/g)).toEqual(lines);
+  exchange.reply('```\nThe end.');
+  await helve.settled('The end.');
+  expect(helve.all().match(/const n.*/g)).toEqual(lines);
+  expect(helve.written).not.toMatch(/\[[23]J/);
+});
+
+test.concurrent('resizing leaves no stale rows, and loses none', async () => {
+  await using helve = await openHelve({ columns: 120, rows: 30 });
+  const exchange = await helve.send('go');
+  exchange.write(`kept\nstart ${'word '.repeat(40)}`);
+  helve.type(`draft ${'x'.repeat(90)}`);
+  await helve.see(/start.*draft/s);
+  for (const [columns, rows] of [
+    [60, 24],
+    [200, 50],
+    [70, 20],
+  ]) {
+    helve.resize(columns, rows);
+    await helve.see(new RegExp(`^─{${columns - 1}}\n.*default`, 'm'));
+    await helve.see('draft');
+    for (const part of ['❯ go', 'kept', 'start', 'draft', 'Esc to interrupt', '% context']) {
+      expect([part, occurrences(helve.all(), part)]).toEqual([part, 1]);
+    }
+    expect(helve.all().match(/^─+$/gm)).toHaveLength(1);
+  }
+});
+
+test.concurrent('no escape from the model or a file reaches the terminal, and NO_COLOR has no colour', async () => {
+  const escapes = '\x1b]0;owned\x07\x1b[?1049h\x1b[8m\x9b2J';
+  await using helve = await openHelve({ files: { 'a.txt': `file${escapes}\n` }, env: { NO_COLOR: '1' } });
+  (await helve.send('go')).reply([`reply${escapes} \`code\``, toolUse('Read', { file_path: 'a.txt' })]);
+  (await helve.server.next()).reply('Done.');
+  expect(await helve.settled('Done.')).toContain('reply␛]0;owned␇');
+  helve.type(KEYS.ctrl('o'));
+  await helve.see(/In full.*file/s);
+  for (const part of ['\x1b]', '\x1b[?1049', '\x1b[8m', '\x9b', '\x07']) expect(helve.written).not.toContain(part);
+  expect(helve.written).not.toMatch(/\[[349]\d[;m]/);
+});
+
+test.concurrent('shows a retry as it happens', async () => {
+  await using helve = await openHelve();
+  (await helve.send('go')).fail(429, 'rate_limit_error', 'Slow down', { 'retry-after': '30' });
+  await helve.see(/Retry 1 in \d+s/);
+  helve.type(KEYS.escape);
+  await helve.settled('Interrupted.');
+});
+
+test.concurrent('shows live output, and Esc ends the command and leaves a valid conversation', async () => {
+  await using helve = await openHelve({ args: ['--allowedTools', 'Bash'] });
+  const marker = `600.${process.pid}`;
+  (await helve.send('go')).reply([toolUse('Bash', { command: `seq 1 20; sleep ${marker}` })]);
+  expect(await helve.see(/Bash seq.* · \ds\n {4}16\n.* {4}20\n/s)).not.toContain('15\n');
+  helve.type(KEYS.escape);
+  await helve.settled('Interrupted.');
+  expect(helve.workspace.sh('ps -A -o args')).not.toContain(`sleep ${marker}`);
+
+  helve.type(KEYS.ctrl('o'));
+  await helve.see(/In full.* {4}1\n {4}2\n/s);
+  helve.type('q');
+  (await helve.send('and now?')).reply('Fine.');
+  await helve.see('Fine.');
+  expect(helve.server.faults).toEqual([]);
+});
+
+/** Starts Helve from a shell with job control, which can then say what state the terminal is in. */
+async function fromShell(options = {}) {
+  const shell = await openHelve({
+    argv: ['bash', '--norc', '--noediting', '-i'],
+    env: { PS1: 'shell> ' },
+    ready: 'shell>',
+    ...options,
+  });
+  shell.type([...HELVE, ...(options.args ?? [])].join(' '), KEYS.enter);
+  await shell.see('% context');
+  return shell;
+}
+
+async function expectRestored(shell) {
+  await shell.see(/shell>$/);
+  expect(shell.screen()).not.toContain('% context');
+  expect(shell.emulator.modes).toMatchObject({ bracketedPasteMode: false, wraparoundMode: true });
+  expect(shell.written.lastIndexOf('\x1b[?25h')).toBeGreaterThan(shell.written.lastIndexOf('\x1b[?25l'));
+  shell.type('echo code $? $(stty -a | grep -ow -e -icanon -e -echo) end', KEYS.enter);
+  return (await shell.see(/^code \d+.* end\nshell>$/m)).match(/^code (.*) end$/gm).at(-1);
+}
+
+test.concurrent('Ctrl+Z gives the terminal back, fg takes it again, and Ctrl+C clears and then exits', async () => {
+  await using shell = await fromShell();
+  shell.type('draft', KEYS.ctrl('z'));
+  expect(await expectRestored(shell)).toMatch(/^code \d+ end$/);
+  shell.type('fg', KEYS.enter);
+  await shell.see('❯ draft');
+  shell.type(KEYS.ctrl('c'));
+  await shell.see('❯ What shall we work on?');
+  shell.type(KEYS.ctrl('c'));
+  expect(await expectRestored(shell)).toBe('code 0 end');
+});
+
+test.concurrent.each([
+  ['a crash', "setTimeout(() => { throw new Error('boom'); })", 'code 1 end', 'boom'],
+  ['a rejection', "Promise.reject(new Error('boom'))", 'code 1 end', 'boom'],
+  ['SIGTERM', "console.log('bye'); process.kill(process.pid, 'SIGTERM')", 'code 143 end', 'bye'],
+])('restores the terminal after %s', async (_, mishap, ending, shown) => {
+  const tool = `import { buildTool } from '@helve/core';
+    import { z } from 'zod';
+    export default buildTool({ name: 'Mishap', description: 'Fails.', inputSchema: z.object({}), execute() { ${mishap}; return 'ok'; } });`;
+  await using shell = await fromShell({ files: { 'tool.js': tool }, args: ['--tool', './tool.js'], rows: 60 });
+  shell.type('/tool Mishap {}', KEYS.enter);
+  expect(await expectRestored(shell)).toBe(ending);
+  expect(shell.all()).toContain(shown);
+});

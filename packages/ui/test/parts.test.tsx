@@ -1,0 +1,88 @@
+import { describe, expect, test } from 'bun:test';
+import { stripVTControlCharacters } from 'node:util';
+import { createTwoFilesPatch } from 'diff';
+import { renderToString } from 'ink';
+import { Code, Diff, draw, Highlighter, loadHighlighter, Output, Prose, style } from '../src/main.ts';
+
+const plain = (element, columns = 40) => draw(element, columns).map(stripVTControlCharacters);
+const diffOf = (before, after, context = 1) =>
+  createTwoFilesPatch('a/f.ts', 'b/f.ts', before, after, '', '', { context });
+const numbers = (length) => Array.from({ length }, (_, at) => `${at + 1}\n`).join('');
+
+describe('Diff', () => {
+  test('numbers the lines, and shows a gap between hunks', () => {
+    const diff = diffOf(numbers(12), numbers(12).replace('1\n', 'one\n').replace('12\n', '12\n13\n'));
+    expect(plain(<Diff diff={diff} />)).toEqual(['f.ts', ' 1 - 1', ' 1 + one', ' 2   2', ' ⋮', '12   12', '13 + 13']);
+  });
+
+  test('marks the changed words of a line, but not a rewritten line', () => {
+    const rows = draw(<Diff diff={diffOf('return a - b;\nfoo\n', 'return a + b;\nbar\n')} names={false} />, 40);
+    expect(rows[0]).toContain(`return a ${style.marked('-')} b;`);
+    expect(rows[2]).toContain(`return a ${style.marked('+')} b;`);
+    expect(rows[3]).not.toContain(style.marked('bar'));
+  });
+
+  test('takes no line of content for a header', () => {
+    expect(plain(<Diff diff={diffOf('-- a/x\n', '++ b/x\n')} />)).toEqual(['f.ts', '1 - -- a/x', '1 + ++ b/x']);
+  });
+
+  test('keeps what git says of a file that has no lines to show', () => {
+    const diff =
+      'diff --git a/run b/run\nold mode 100644\nnew mode 100755\ndiff --git a/p.png b/p.png\nindex 1..2\nBinary files differ\n';
+    expect(plain(<Diff diff={diff} />)).toEqual([
+      'run',
+      'old mode 100644',
+      'new mode 100755',
+      '',
+      'p.png',
+      'Binary files differ',
+    ]);
+  });
+
+  test('shows carriage returns only where they differ', () => {
+    expect(plain(<Diff diff={diffOf('a\r\n', 'b\r\n')} names={false} />)).toEqual(['1 - a', '1 + b']);
+    expect(plain(<Diff diff={diffOf('a\r\n', 'a\n')} names={false} />)).toEqual(['1 - a␍', '1 + a']);
+  });
+
+  test('folds a long line, and says what a limit left out', () => {
+    expect(plain(<Diff diff={diffOf('', `${'x'.repeat(20)}\n`)} names={false} />, 16)).toEqual([
+      `1 + ${'x'.repeat(12)}`,
+      `  + ${'x'.repeat(8)}`,
+    ]);
+    expect(plain(<Diff diff={diffOf('', numbers(2000))} names={false} limit={2} />)).toEqual([
+      '1 + 1',
+      '2 + 2',
+      '… 1,998 more lines',
+    ]);
+  });
+});
+
+test('Output keeps the head or the tail, and drops colours', () => {
+  expect(plain(<Output text={numbers(9)} limit={2} />)).toEqual(['1', '2', '… 7 more lines']);
+  expect(plain(<Output text={numbers(9)} limit={2} keep="tail" />)).toEqual(['… 7 earlier lines', '8', '9']);
+  expect(draw(<Output text={'\x1b[31mred\x1b[0m\r\n\x07'} />, 40)).toEqual(['red', '␇']);
+});
+
+test('Code shows every character, and marks a folded line', () => {
+  expect(plain(<Code code={'echo hi\x1b[2K\r; rm x'} />, 14)).toEqual(['echo hi␛[2K␍', '↪ ; rm x']);
+});
+
+test('Prose hangs under its marker', () => {
+  expect(plain(<Prose text="one two three" marker="• " />, 10)).toEqual(['• one two', '  three']);
+});
+
+test("the parts work in anyone's Ink tree", () => {
+  expect(renderToString(<Output text={'a\nb'} />)).toBe('a\nb');
+});
+
+test('Highlighter carries a comment from line to line, and leaves unknown languages alone', async () => {
+  await loadHighlighter();
+  const highlighter = new Highlighter('ts');
+  const lines = ['/* if', 'if */', "if (a < b) '&';"].map((line) => highlighter.next(line));
+  expect(lines).toEqual([
+    style.muted('/* if'),
+    style.muted('if */'),
+    `${style.special('if')} (a < b) ${style.good("'&'")};`,
+  ]);
+  expect(new Highlighter('nonesuch').next('if')).toBe('if');
+});

@@ -1,0 +1,85 @@
+import type { IBufferCell, IBufferLine, Terminal } from '@xterm/headless';
+
+const CELL = { width: 8.4, height: 19 };
+const PADDING = 20;
+const BACKGROUND = '#14161b';
+const FOREGROUND = '#d9dde5';
+const PALETTE = ['#14161b', '#f0787e', '#8fcf8a', '#e6c277', '#7db3f0', '#c9a0f0', '#6fcbd6', '#d9dde5'];
+const FONTS = "ui-monospace, 'SF Mono', Menlo, Consolas, 'DejaVu Sans Mono', monospace";
+
+/** Fonts leave gaps between these, so they are drawn as lines. Each is a path from the middle of its cell. */
+const { width: W, height: H } = CELL;
+const STROKES: Record<string, string> = {
+  '─': `m${-W / 2} 0h${W}`,
+  '│': `m0 ${-H / 2}v${H}`,
+  '╭': `m0 ${H / 2}q0 ${-H / 2} ${W / 2} ${-H / 2}`,
+  '╮': `m0 ${H / 2}q0 ${-H / 2} ${-W / 2} ${-H / 2}`,
+  '╰': `m0 ${-H / 2}q0 ${H / 2} ${W / 2} ${H / 2}`,
+  '╯': `m0 ${-H / 2}q0 ${H / 2} ${-W / 2} ${H / 2}`,
+};
+
+interface Run {
+  column: number;
+  text: string;
+  colour: string;
+  attributes: string;
+  isInverse: boolean;
+  isStroke: boolean;
+}
+
+/** A picture of the emulated screen, down to its last row that holds anything. */
+export function toSvg({ buffer: { active }, cols, rows }: Terminal, title: string): string {
+  const lines = Array.from({ length: rows }, (_, row) => runsOf(active.getLine(active.baseY + row), cols));
+  const size = `width="${round(cols * W + 2 * PADDING)}" height="${(lines.findLastIndex((runs) => runs.length > 0) + 1) * H + 2 * PADDING}"`;
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="${FONTS}" font-size="14" role="img">`,
+    `<title>${escaped(title)}</title>`,
+    `<rect ${size} rx="10" fill="${BACKGROUND}"/>`,
+    ...lines.flatMap((runs, row) => runs.map((run) => shapeOf(run, PADDING + row * H))),
+    '</svg>\n',
+  ].join('\n');
+}
+
+/** Each word is placed by itself, so the columns line up in any font. */
+function runsOf(line: IBufferLine | undefined, columns: number): Run[] {
+  const runs: Run[] = [];
+  for (let column = 0; column < columns; column++) {
+    const cell = line?.getCell(column);
+    if (!cell || (!cell.getChars().trim() && !cell.isInverse())) continue;
+    const run = runOf(cell, column);
+    const last = runs.at(-1);
+    const looksOf = ({ column: _, text: __, ...looks }: Run): string => JSON.stringify(looks);
+    if (last && last.column + last.text.length === column && looksOf(last) === looksOf(run)) last.text += run.text;
+    else runs.push(run);
+  }
+  return runs;
+}
+
+function runOf(cell: IBufferCell, column: number): Run {
+  const text = cell.getChars() || ' ';
+  return {
+    column,
+    text,
+    colour: (cell.isFgPalette() && PALETTE[cell.getFgColor() % 8]) || FOREGROUND,
+    attributes: [cell.isBold() && ' font-weight="bold"', cell.isDim() && ' opacity=".55"'].filter(Boolean).join(''),
+    isInverse: cell.isInverse() !== 0,
+    isStroke: text in STROKES,
+  };
+}
+
+function shapeOf({ column, text, colour, attributes, isInverse, isStroke }: Run, top: number): string {
+  const x = (offset: number): number => round(PADDING + (column + offset) * W);
+  if (isStroke) {
+    const path = [...text].map((character, at) => `M${x(at + 0.5)} ${top + H / 2}${STROKES[character]}`).join('');
+    return `<path d="${path}" fill="none" stroke="${colour}"${attributes}/>`;
+  }
+  const width = round(text.length * W);
+  const behind = isInverse
+    ? `<rect x="${x(0)}" y="${top + 1}" width="${width}" height="${H - 2}" fill="${colour}"/>`
+    : '';
+  const fill = isInverse ? BACKGROUND : colour;
+  return `${behind}<text x="${x(0)}" y="${top + 14}" textLength="${width}" fill="${fill}" xml:space="preserve"${attributes}>${escaped(text)}</text>`;
+}
+
+const round = (value: number): number => Math.round(value * 10) / 10;
+const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
