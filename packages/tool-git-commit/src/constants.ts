@@ -17,5 +17,7 @@ export const LOCK_WAIT_MS = { beforeCommit: 2000, afterCommit: 4000 };
 /** The preview lists every file, and shows the diff of as many as fit. */
 export const DIFF_LIMIT = { files: 500, fileBytes: 4 * 2 ** 20, totalBytes: 16 * 2 ** 20, characters: 500_000 };
 
+export const INTERRUPTED = 'The call was interrupted. Nothing was committed or staged.';
+
 /** How many items of a list the model reads. The result's data has them all. */
 export const LISTED_ITEMS = 50;

@@ -1,6 +1,8 @@
-import { expect, test } from 'bun:test';
+import { expect, setDefaultTimeout, test } from 'bun:test';
 import { createWorkspace } from '@helve/testkit';
 import { approver, MESSAGE, repository } from './support.ts';
+
+setDefaultTimeout(60_000);
 
 test('the preview holds the real commit, whatever the config says about diffs', async () => {
   await using repo = repository({ permissions: {}, env: { GIT_DIFF_OPTS: '-u0', GIT_EXTERNAL_DIFF: 'false' } });

@@ -1,7 +1,9 @@
-import { expect, test } from 'bun:test';
+import { expect, setDefaultTimeout, test } from 'bun:test';
 import { describeConformance } from '@helve/testkit';
 import { gitCommitTool } from '../src/main.ts';
 import { approver, MESSAGE, repository } from './support.ts';
+
+setDefaultTimeout(60_000);
 
 describeConformance(gitCommitTool, {
   test,

@@ -1,5 +1,7 @@
-import { expect, test } from 'bun:test';
+import { expect, setDefaultTimeout, test } from 'bun:test';
 import { repository, TOKEN } from './support.ts';
+
+setDefaultTimeout(60_000);
 
 const abortOn = (marker) => {
   const controller = new AbortController();

@@ -1,9 +1,12 @@
-import { describe, expect, test } from 'bun:test';
+import { expect, setDefaultTimeout, test } from 'bun:test';
 import { createGitCommitTool, gitCommitTool } from '../src/main.ts';
 import { repository } from './support.ts';
 
-describe('refuses the message', () => {
-  test.each([
+setDefaultTimeout(60_000);
+
+test('refuses a poor message, and says why', async () => {
+  await using repo = repository();
+  const cases = [
     ['', 'empty'],
     ['\nA body with no subject above it', 'empty'],
     ['WIP', 'vague'],
@@ -16,10 +19,8 @@ describe('refuses the message', () => {
     ['x'.repeat(73), 'over 72'],
     [`Add a long body\n\n${'x'.repeat(5000)}`, 'over 5000'],
     ['Add a null \0 byte', 'NUL'],
-  ])('case %#', async (message, reason) => {
-    await using repo = repository({ files: {} });
-    expect((await repo.run({ message })).text).toContain(reason);
-  });
+  ];
+  for (const [message, reason] of cases) expect(await repo.refusal({ message, amend: true })).toContain(reason);
 });
 
 test('stores the message as written, whatever the config says', async () => {

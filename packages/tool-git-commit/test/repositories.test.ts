@@ -1,8 +1,10 @@
-import { expect, test } from 'bun:test';
+import { expect, setDefaultTimeout, test } from 'bun:test';
 import { textOf } from '@helve/core';
 import { createRuntime } from '@helve/runtime';
 import { gitCommitTool } from '../src/main.ts';
 import { approver, MESSAGE, repository } from './support.ts';
+
+setDefaultTimeout(60_000);
 
 /** One call, with another folder as the workspace. */
 async function commitIn(repo, folder, input) {

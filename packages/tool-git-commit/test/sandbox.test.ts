@@ -1,5 +1,7 @@
-import { describe, expect, test } from 'bun:test';
+import { describe, expect, setDefaultTimeout, test } from 'bun:test';
 import { approver, repository } from './support.ts';
+
+setDefaultTimeout(60_000);
 
 const hasSandbox = await (async () => {
   await using repo = repository();
@@ -66,4 +68,14 @@ test('leaves nothing in the temporary folder', async () => {
   await repo.commit({ files: ['a.txt'] });
   await repo.refusal();
   expect(repo.sh('ls "$(cat .git/temp)"')).not.toContain('commit-');
+});
+
+test.skipIf(!hasSandbox)('files that the sandbox hides are not committed as deleted or empty', async () => {
+  const files = { 'a.txt': 'a\n', 'private.txt': 'p\n', 'vault/key': 'k\n' };
+  const deny = ['Read(/private.txt)', 'Read(/vault/**)'];
+  await using repo = repository({ files, permissions: { allow: ['GitCommit'], deny } });
+  repo.write('a.txt', 'x\n');
+  await repo.commit({ files: ['.'] });
+  expect(repo.committed()).toEqual(['a.txt']);
+  expect(repo.status()).toEqual([]);
 });

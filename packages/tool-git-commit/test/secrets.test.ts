@@ -1,7 +1,9 @@
-import { describe, expect, test } from 'bun:test';
+import { describe, expect, setDefaultTimeout, test } from 'bun:test';
 import { detect } from '../src/secrets/detect.ts';
 import { isEnvFile } from '../src/secrets/rules.ts';
 import { approver, privateKey, repository, TOKEN } from './support.ts';
+
+setDefaultTimeout(60_000);
 
 /** In these tables `PW` stands for the word, so that the tables themselves hold no password. */
 const spell = (text) => text.replaceAll('PW', 'PASSWORD').replaceAll('pw', 'password').replaceAll('Pw', 'Password');
@@ -23,6 +25,7 @@ describe('finds', () => {
     ['a.php', "'pw' => 'Tr0ub4dor&3',"],
     ['a.json', '{"pw":"s3cr3t-value"}'],
     ['compose.yml', '  DB_PW: s3cr3t-value # production'],
+    ['', 'Add the login\n\nThe pw: hunter2'],
     ['run.sh', 'export DB_PW=s3cr3t-value'],
     ['a.js', `const apiKey = '${RANDOM}';`],
     ['a.js', `connect('${['postgres://app', `${RANDOM}@db.internal:5432/app`].join(':')}')`],
@@ -45,6 +48,8 @@ describe('passes', () => {
     ['a.js', "const token = 'identifier', nextToken = 'punctuation.definition';"],
     ['a.js', "if (pem.startsWith('-----BEGIN PRIVATE KEY-----')) {\n  return parse(pem);\n}"],
     ['ci.yml', 'pw: $' + '{{ secrets.PW }}\nPOSTGRES_PW: postgres\npw: !vault abcdef\npw: $DB_PASS'],
+    ['package.json', '{ "reset-pw": "13.1.0", "auth-token": "~5.0.2-beta.20240101" }'],
+    ['', 'Fix forgotten pw: redirect'],
     ['.env.example', 'DB_PW=changeme\nAPI_KEY=your-key-here\nPW=<pw>'],
     ['README.md', 'Set `pw = "********"`. The id looks like AKIAIOSFODNN7EXAMPLE.'],
   ])('case %# in %s', async (path, text) => {
@@ -81,6 +86,15 @@ test('a secret may be kept, moved or removed, and the preview never shows it', a
   await repo.commit({ files: ['.'] }, user);
   expect(user.requests[0].kind).toBe('call');
   expect(JSON.stringify(user.requests)).not.toMatch(new RegExp(`${TOKEN}|PLAIN`));
+});
+
+test('the preview hides nothing in ordinary code', async () => {
+  await using repo = repository({ files: { 'app.yml': spell('pw: hunter2\n') }, permissions: {} });
+  repo.write('app.yml', '');
+  repo.write('user.js', spell('save({\n  pw: argon2Hash,\n});\n'));
+  const user = approver();
+  await repo.commit({ files: ['.'] }, user);
+  expect(user.requests[0].preview.data.diff).toMatch(/-password: \[secret hidden\].*: argon2Hash,/s);
 });
 
 test('a merge may bring what the other branch already has', async () => {

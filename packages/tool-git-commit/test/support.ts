@@ -1,8 +1,6 @@
-import { expect, setDefaultTimeout } from 'bun:test';
+import { expect } from 'bun:test';
 import { createHarness } from '@helve/testkit';
 import { createGitCommitTool } from '../src/main.ts';
-
-setDefaultTimeout(60_000);
 
 export const MESSAGE = 'Describe the change';
 

@@ -1,4 +1,5 @@
 import { type CommandResult, ToolError } from '@helve/core';
+import { INTERRUPTED } from '../constants.ts';
 import type { Git } from '../git/git.ts';
 import { type Commit, type Head, isSameHead, readHead } from '../git/repository.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -39,7 +40,7 @@ export function describeFailure({ settings }: Request, { ending, output, notices
   const lead = {
     exit: 'git commit failed, so nothing was committed or staged. Fix what it reports, then call again.',
     signal: 'git commit was killed. Nothing was committed or staged.',
-    abort: 'The call was interrupted. Nothing was committed or staged.',
+    abort: INTERRUPTED,
     timeout: `git commit was stopped after ${settings.timeoutMs / 1000} s (gitCommit.timeoutMs): a hook or the signer did not finish. Nothing was committed or staged.`,
   }[ending.kind];
   return [lead, output, ...notices].filter(Boolean).join('\n');

@@ -1,4 +1,5 @@
 import { type ToolContext, ToolError } from '@helve/core';
+import { INTERRUPTED } from '../constants.ts';
 import { environmentOf, type Git } from '../git/git.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Request } from '../types.ts';
@@ -20,7 +21,7 @@ export async function trySigning(
     env: environmentOf({}),
     timeoutMs: settings.signingTimeoutMs,
   });
-  if (ending.kind === 'abort') throw new ToolError('The call was interrupted. Nothing was committed.');
+  if (ending.kind === 'abort') throw new ToolError(INTERRUPTED);
   if (ending.kind === 'timeout') {
     throw new ToolError(
       `Signing gave no answer in ${settings.signingTimeoutMs / 1000} s. The key may need unlocking in its agent. ${NEVER_UNSIGNED}`,

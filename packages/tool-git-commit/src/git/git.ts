@@ -1,4 +1,5 @@
 import { type Processes, type ProgramOptions, ToolError } from '@helve/core';
+import { INTERRUPTED } from '../constants.ts';
 
 type Env = Record<string, string | undefined>;
 
@@ -68,7 +69,7 @@ export class Git {
     const { cwd, uninterruptible } = this.#options;
     const options = { ...io, cwd, uninterruptible, env: environmentOf(this.#options), timeoutMs: TIMEOUT_MS };
     const { ending, stdout, stderr } = await this.#processes.capture(['git', ...args], options);
-    if (ending.kind === 'abort') throw new ToolError('The call was interrupted. Nothing was committed.');
+    if (ending.kind === 'abort') throw new ToolError(INTERRUPTED);
     if (ending.kind !== 'exit') throw new ToolError(`git ${args[0]} was stopped by a ${ending.kind}. Try again.`);
     const bytes = Buffer.from(stdout.buffer, stdout.byteOffset, stdout.byteLength);
     return { ok: ending.code === 0, stdout: bytes, stderr: stderr.trim() };

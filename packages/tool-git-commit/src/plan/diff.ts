@@ -34,5 +34,14 @@ export async function readDiff(git: Git, { base, tree, changes, masks }: Compari
   const whole = await git.text(['diff-tree', '-r', '-p', '-M', '--ignore-submodules=none', base, tree, '--', ...paths]);
   const fits = whole.length <= DIFF_LIMIT.characters;
   const text = fits ? whole : whole.slice(0, whole.lastIndexOf('\n', DIFF_LIMIT.characters));
-  return { text: await redact(text, masks), isComplete: hasAll && fits };
+  return { text: await redactByFile(text, masks), isComplete: hasAll && fits };
+}
+
+/** What counts as a secret depends on the kind of file. A section's first line ends in its path. */
+async function redactByFile(diff: string, masks: Masks): Promise<string> {
+  let safe = '';
+  for (const section of diff.split(/(?<=\n)(?=diff --git )/)) {
+    safe += await redact(section, { path: section.slice(0, section.indexOf('\n')), masks });
+  }
+  return safe;
 }

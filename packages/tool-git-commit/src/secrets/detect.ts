@@ -11,8 +11,8 @@ export interface Hit {
 /** Texts are scanned in windows, which bounds what one pattern can cost. They overlap by more than any secret. */
 const WINDOW = { size: 256 * 1024, overlap: 16 * 1024 };
 
-/** The secrets in a text, in order and not overlapping. Without a `path`, every rule applies. */
-export async function detect(text: string, path?: string): Promise<Hit[]> {
+/** The secrets in a text, in order and not overlapping. Some rules go by the ending of its `path`. */
+export async function detect(text: string, path = ''): Promise<Hit[]> {
   const found: Hit[] = [];
   for (let offset = 0; offset < text.length; offset += WINDOW.size) {
     const window = text.slice(offset, offset + WINDOW.size + WINDOW.overlap);
@@ -35,9 +35,9 @@ function endOfLine(text: string, position: number): number {
   return end < 0 ? text.length : end;
 }
 
-function* applyRules(text: string, path: string | undefined): Generator<Hit> {
+function* applyRules(text: string, path: string): Generator<Hit> {
   for (const { what, pattern, files, isSecret } of RULES) {
-    if (path !== undefined && files?.test(path) === false) continue;
+    if (files?.test(path) === false) continue;
     for (const { indices } of text.matchAll(pattern)) {
       const [start, end] = indices?.groups?.value ?? indices?.[0] ?? [0, 0];
       if (isSecret?.(text.slice(start, end)) !== false) yield { what, start, end };
@@ -51,7 +51,7 @@ function* applyRules(text: string, path: string | undefined): Generator<Hit> {
  */
 const UNUSED_RULES = /-(?:filter-comments|gcp)$/;
 
-async function applySecretlint(content: string, path = 'text'): Promise<Hit[]> {
+async function applySecretlint(content: string, path: string): Promise<Hit[]> {
   const [{ lintSource }, { rules }, { secretLintProfiler }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),

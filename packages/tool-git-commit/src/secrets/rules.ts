@@ -24,6 +24,8 @@ const bare = (name: string): RegExp =>
   new RegExp(String.raw`${name} {0,40}[:=] {0,40}(?<value>[^\s"'\x60!*&|>(\[][^\s(]{5,500})(?=$| {1,40}#)`, 'dgim');
 
 const CONFIG_FILE = /\.(?:ya?ml|ini|properties|conf|cfg|cnf|sh|bash|zsh|envrc)$|(?:^|\/)(?:Dockerfile|\.env)[^/]*$/i;
+/** The empty path is a text that is no file, such as the message. */
+const PROSE = /^$|\.(?:md|txt)$/i;
 
 /** Values that stand for a secret, or are about one, without being one. */
 const STAND_INS = [
@@ -31,6 +33,7 @@ const STAND_INS = [
   /example|placeholder|change[_-]?(?:me|it|this)|your[_-]|dummy|fake|redacted|x{4}|\*{3}|\.{3}/i,
   /^(?:test|mock|sample)(?:[_-]|pass|$)/i,
   /^(.)\1+$/,
+  /^[~>=v]*\d+\.\d+\.\d+/, // the version of a package called reset-password
   /^(?:[a-z]+:\/\/|[.~]{0,2}\/[\w.-]+\/|[#.][a-z-]+$|\^)/, // a URL, a path, a selector, a pattern
   /^[A-Z]+(?:_[A-Z]+)+$|^[a-zA-Z_]+(?:[./|:][a-zA-Z_-]+)+$/, // DB_PASS  errors.tooShort
   /^\D*(?:passw|passphrase)\D*$/i, // current-password  Password:
@@ -39,6 +42,9 @@ const STAND_INS = [
 ];
 
 const isLiteral = (value: string): boolean => !STAND_INS.some((standIn) => standIn.test(value));
+
+/** In a sentence, any word can follow "password:". */
+const isLiteralInProse = (value: string): boolean => /\d/.test(value) && isLiteral(value);
 
 /** Parsers have tokens too, so a value must also look generated. */
 const isLiteralToken = (value: string): boolean =>
@@ -60,6 +66,7 @@ export const RULES: readonly Rule[] = [
   { what: 'a signed web token', pattern: /(?<![\w-])eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}/dg },
   { what: 'a literal password', pattern: quoted(PASSWORD_NAME), isSecret: isLiteral },
   { what: 'a literal password', pattern: bare(PASSWORD_NAME), isSecret: isLiteral, files: CONFIG_FILE },
+  { what: 'a literal password', pattern: bare(PASSWORD_NAME), isSecret: isLiteralInProse, files: PROSE },
   { what: 'a literal token or key', pattern: quoted(TOKEN_NAME), isSecret: isLiteralToken },
   { what: 'a literal token or key', pattern: bare(TOKEN_NAME), isSecret: isLiteralToken, files: CONFIG_FILE },
 ];

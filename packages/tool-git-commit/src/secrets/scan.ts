@@ -36,9 +36,10 @@ export async function scanCommit(git: Git, subject: Subject): Promise<{ findings
   const blobOf = (version: Version): { id: string; size: number } => ({ id: version.id, size: sizeOf(version) });
 
   const findings: Finding[] = (await sight(subject.message)).map(({ line, what }) => ({ line, what }));
-  for (const { path, after } of files) {
+  for (const { path, after, status, lines } of files) {
     const report = (what: string): unknown => findings.push({ path: fromRaw(path), what });
-    if (isEnvFile(path)) report('an environment file');
+    const onlyRemoves = status === 'modified' && lines?.added === 0;
+    if (isEnvFile(path) && !onlyRemoves) report('an environment file');
     else if (ignored.has(path)) report('a file that git is told to ignore');
     else if (!isReadable(after)) report('too large to scan for secrets (gitCommit.maxFileBytes)');
   }
