@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { LinePage, LineQuery, TextFile } from '@helve/core';
 
 interface Entry {
@@ -48,4 +47,7 @@ export class Ledger {
   }
 }
 
-const digestOf = (content: Buffer): string => createHash('sha256').update(content).digest('base64');
+/** An import of node:crypto would add milliseconds to every start. */
+function digestOf(content: Buffer): string {
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(content).digest('base64');
+}

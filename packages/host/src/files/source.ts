@@ -13,6 +13,7 @@ export interface Place {
 export const MAX_WHOLE_SIZE = 128 * 2 ** 20;
 /** Files under /proc claim to be empty, and some have no end. */
 const MAX_UNSIZED = 2 ** 20;
+const PIECE_SIZE = 2 ** 20;
 
 export function statOf({ path, realPath }: Place): Stats | undefined {
   try {
@@ -79,6 +80,20 @@ export function readRange(place: Place, offset?: number, length?: number): Buffe
   const source = new Source(place);
   try {
     return source.read(offset, length);
+  } finally {
+    source.close();
+  }
+}
+
+/** Compares a piece at a time, so a large file is not held twice. */
+export function holds(place: Place, content: Buffer): boolean {
+  const source = new Source(place);
+  try {
+    const piece = Buffer.allocUnsafe(Math.min(content.length + 1, PIECE_SIZE));
+    for (let offset = 0; offset <= content.length; offset += piece.length) {
+      if (!source.readInto(piece, offset).equals(content.subarray(offset, offset + piece.length))) return false;
+    }
+    return true;
   } finally {
     source.close();
   }

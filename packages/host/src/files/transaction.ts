@@ -1,7 +1,7 @@
 import { accessSync, constants, type Stats } from 'node:fs';
 import { ToolError } from '@helve/core';
 import { failure } from './failure.ts';
-import { checkIsFile, type Place, readRange, statOf } from './source.ts';
+import { checkIsFile, holds, type Place, statOf } from './source.ts';
 import { type Staged, stageNew, stageReplacement } from './staging.ts';
 
 export interface Write extends Place {
@@ -63,7 +63,7 @@ function stage(write: Write): Staged {
 }
 
 function checkUnchanged(write: Write): void {
-  const isUnchanged = write.before ? readRange(write).equals(write.before) : !statOf(write);
+  const isUnchanged = write.before ? holds(write, write.before) : !statOf(write);
   if (!isUnchanged) throw changedMeanwhile(write.path);
 }
 

@@ -2,9 +2,11 @@
 
 const BUCKETS = 2 ** 16;
 const MIN_SHARED = 0.35;
+/** The window is this much longer than the needle, which may have left something out. */
+const SLACK = 1.2;
 
 /**
- * Slides a window of the needle's length over the text, and keeps the one that shares the most trigrams with it.
+ * Slides a window over the text, and keeps the one that shares the most trigrams with it.
  * Whitespace and case are ignored. It takes one pass, however long the text or its lines.
  */
 export function findNearest(text: string, needle: string): { start: number; end: number } | undefined {
@@ -17,18 +19,19 @@ export function findNearest(text: string, needle: string): { start: number; end:
   if (size === 0) return undefined;
 
   const lacking = wanted.slice();
-  const window = new Uint16Array(size);
-  const starts = new Int32Array(size);
+  const width = Math.ceil(size * SLACK);
+  const window = new Uint16Array(width);
+  const starts = new Int32Array(width);
   let seen = 0;
   let shared = 0;
   let best = { shared: 0, start: 0, end: 0 };
   eachTrigram(text, (hash, start, end) => {
-    const slot = seen % size;
-    if (seen++ >= size && add(lacking, window[slot] ?? 0, 1) > 0) shared--;
+    const slot = seen % width;
+    if (seen++ >= width && add(lacking, window[slot] ?? 0, 1) > 0) shared--;
     if (add(lacking, hash, -1) >= 0) shared++;
     window[slot] = hash;
     starts[slot] = start;
-    if (shared > best.shared) best = { shared, start: starts[seen < size ? 0 : seen % size] ?? 0, end };
+    if (shared > best.shared) best = { shared, start: starts[seen < width ? 0 : seen % width] ?? 0, end };
   });
   if (best.shared < size * MIN_SHARED) return undefined;
 

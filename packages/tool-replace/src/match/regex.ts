@@ -17,6 +17,8 @@ export function regexMatcher(pattern: string, replacement: string): Matcher {
   return (text, limit) =>
     withinBudget(() => {
       const edits: TextEdit[] = [];
+      // Most files have no match, and `test` finds that out many times faster than `find`.
+      if (!regex.test(text)) return edits;
       for (const match = regex.matcher(text); edits.length < limit && match.find(); ) {
         const [start, end] = [match.start(), match.end()];
         if (start === end && isPhantom(text, start, edits.at(-1))) continue;
