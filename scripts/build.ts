@@ -1,5 +1,6 @@
 // Compiles the single binary: `bun scripts/build.ts [OUTFILE]`.
 import path from 'node:path';
+import { rgPath } from '@vscode/ripgrep';
 import type { BunPlugin } from 'bun';
 import { readKit } from '../apps/cli/src/commands/new-tool/kit.ts';
 
@@ -24,6 +25,17 @@ const withKit: BunPlugin = {
   },
 };
 
+/** Copied to another machine, the binary must still search. */
+const withRipgrep: BunPlugin = {
+  name: 'with-ripgrep',
+  async setup(build) {
+    const name = `rg-${Bun.hash(await Bun.file(rgPath).bytes()).toString(16)}`;
+    const contents = `import file from ${JSON.stringify(rgPath)} with { type: 'file' };
+      export const embeddedRipgrep = { file, name: '${name}' };`;
+    build.onLoad({ filter: /embedded\/ripgrep\.ts$/ }, () => ({ contents, loader: 'js' }));
+  },
+};
+
 await Bun.build({
   entrypoints: [path.join(root, 'apps/cli/src/main.ts')],
   // The folder that the binary starts in may be a stranger's repository. A package.json runs nothing, and without
@@ -34,6 +46,6 @@ await Bun.build({
   splitting: true,
   minify: true,
   define: { 'process.env.NODE_ENV': '"production"' },
-  plugins: [withKit, withoutDevtools],
+  plugins: [withKit, withRipgrep, withoutDevtools],
 });
 console.log(`Built ${outfile}`);

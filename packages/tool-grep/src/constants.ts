@@ -4,8 +4,5 @@ export const NAME = 'Grep';
 export const DEFAULT_LIMIT = 250;
 export const MAX_LIMIT = 2000;
 
-/** Under the runtime's bound, which would cut out the middle of a page and so make its offsets lie. */
-export const MAX_PAGE_CHARACTERS = 28_000;
-
 export const MAX_CONTEXT_LINES = 1000;
 export const MAX_PATTERN_LENGTH = 20_000;

@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** A program inside the single binary, where it can be read but not run. */
+export interface Embedded {
+  file: string;
+  /** Differs between builds of the program, so that two versions of Helve can share a cache. */
+  name: string;
+}
+
+export function cacheFolder({ XDG_CACHE_HOME }: NodeJS.ProcessEnv, home: string): string {
+  return path.join(XDG_CACHE_HOME && path.isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : `${home}/.cache`, 'helve');
+}
+
+/** The path of a copy that can be run: in the cache, else in a private temporary folder, else none. */
+export async function unpack({ file, name }: Embedded, cache: string, temp: string): Promise<string | undefined> {
+  const cached = path.join(cache, name);
+  if (isUsable(cached)) return cached;
+  const bytes = await Bun.file(file).bytes();
+  const inTemp = (): string => {
+    // Sandboxed commands may write to shared temporary folders, so nothing found there is trusted.
+    const folder = fs.mkdtempSync(path.join(temp, 'helve-program-'));
+    process.once('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+    return path.join(folder, name);
+  };
+  for (const place of [() => cached, inTemp]) {
+    try {
+      const program = place();
+      writeProgram(program, bytes);
+      if (isUsable(program)) return program;
+    } catch {
+      // The folder is read-only or full.
+    }
+  }
+  return undefined;
+}
+
+/** False also where the file system forbids running programs. */
+export function isUsable(program: string): boolean {
+  try {
+    fs.accessSync(program, fs.constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Another process sees all of it or none. */
+function writeProgram(program: string, bytes: Uint8Array): void {
+  const draft = `${program}.${process.pid}`;
+  fs.mkdirSync(path.dirname(program), { recursive: true, mode: 0o700 });
+  try {
+    fs.writeFileSync(draft, bytes, { mode: 0o700, flush: true });
+    fs.renameSync(draft, program);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}

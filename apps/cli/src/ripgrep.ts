@@ -1,0 +1,18 @@
+import os from 'node:os';
+import type { HostOptions } from '@helve/host';
+import { embeddedRipgrep } from './embedded/ripgrep.ts';
+
+const carried = embeddedRipgrep;
+let unpacked: string | undefined;
+
+/** The ripgrep that the single binary carries. Run from source there is none, and the host finds the installed one. */
+export const ripgrep: HostOptions['ripgrep'] =
+  carried &&
+  (async () => {
+    const { cacheFolder, isUsable, unpack } = await import('./embedded/unpack.ts');
+    // A cleaner may empty the cache during a long session.
+    if (!unpacked || !isUsable(unpacked)) {
+      unpacked = await unpack(carried, cacheFolder(process.env, os.homedir()), os.tmpdir());
+    }
+    return unpacked ?? 'rg';
+  });

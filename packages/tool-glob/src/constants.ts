@@ -1,0 +1,3 @@
+export const NAME = 'Glob';
+
+export const MAX_FILES = 500;

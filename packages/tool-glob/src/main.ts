@@ -1,0 +1,25 @@
+import { buildTool, effect } from '@helve/core';
+import { countThatFit, listedPath } from '@helve/core/internal';
+import { MAX_FILES, NAME } from './constants.ts';
+import { DESCRIPTION } from './prompt.ts';
+import { type GlobData, inputSchema } from './types.ts';
+import { formatListing } from './utils.ts';
+import { validateInput } from './validation.ts';
+
+export type { GlobData, GlobInput } from './types.ts';
+
+export const globTool = buildTool<typeof inputSchema, GlobData>({
+  name: NAME,
+  description: DESCRIPTION,
+  inputSchema,
+  isReadOnly: true,
+  isConcurrencySafe: true,
+  effects: ({ path }) => [effect.search(path || '.')],
+  validateInput,
+  async execute({ pattern, path }, { search, cwd }) {
+    const found = await search.files({ glob: pattern, path: path || '.', limit: MAX_FILES });
+    const paths = found.paths.map((file) => listedPath(file, cwd));
+    const data = { paths: paths.slice(0, countThatFit(paths)), total: found.total };
+    return { content: formatListing(data, found.hasUnreadable), data };
+  },
+});

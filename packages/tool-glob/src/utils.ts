@@ -1,0 +1,11 @@
+import { UNREADABLE_NOTICE } from '@helve/core/internal';
+import type { GlobData } from './types.ts';
+
+const NO_MATCH = 'No files match. Folders, links, and ignored and secret files are not listed.';
+
+export function formatListing({ paths, total }: GlobData, hasUnreadable: boolean): string {
+  const lines = total === 0 ? [NO_MATCH] : [...paths];
+  if (paths.length < total) lines.push(`[Showing ${paths.length} of ${total} files. Narrow the pattern or the path.]`);
+  if (hasUnreadable) lines.push(UNREADABLE_NOTICE);
+  return lines.join('\n');
+}
