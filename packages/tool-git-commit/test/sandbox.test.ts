@@ -61,6 +61,12 @@ test.skipIf(!hasSandbox)('a hook is confined, until the user lets it out for the
   expect(repo.committed()).toEqual(['a.txt']);
 });
 
+test.skipIf(!hasSandbox)('a hook that gets by in the sandbox stays in it', async () => {
+  await using repo = repository();
+  repo.hook('pre-commit', 'touch ~/cache; true');
+  expect((await repo.commit({ amend: true })).text).toContain('cache');
+});
+
 test('leaves nothing in the temporary folder', async () => {
   await using repo = repository();
   repo.write('a.txt', 'x\n');

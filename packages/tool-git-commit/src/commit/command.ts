@@ -49,6 +49,11 @@ export async function* runCommit(
   }
 }
 
+/** Why the sandbox made this run fail, if it did: the hint's first sentence, since the rest is advice for Bash. */
+export function sandboxCause({ ending, sandboxHint }: CommandResult): string | undefined {
+  return ending.kind === 'exit' && ending.code !== 0 ? sandboxHint?.split(/(?<=\.) /)[0] : undefined;
+}
+
 /** Asks to run the commit outside the sandbox. If that is refused, the refusal tells of the `failure` too. */
 export async function leaveSandbox(
   request: Request,

@@ -6,7 +6,7 @@ import type { Plan } from '../plan/plan.ts';
 import { createScratch } from '../plan/scratch.ts';
 import { stage } from '../plan/stage.ts';
 import type { GitCommitData, Request } from '../types.ts';
-import { leaveSandbox, runCommit } from './command.ts';
+import { leaveSandbox, runCommit, sandboxCause } from './command.ts';
 import { describeFailure, findCommit } from './outcome.ts';
 import { report } from './report.ts';
 import { trySigning } from './signing.ts';
@@ -40,8 +40,9 @@ export async function* commit(
     }
 
     let run = yield* attempt(signingFailure !== undefined);
-    if (run.ending.kind === 'exit' && run.sandboxHint && !signingFailure) {
-      const why = `A hook failed, and would run again outside the sandbox. ${run.sandboxHint}`;
+    const cause = sandboxCause(run);
+    if (cause) {
+      const why = `A hook failed, and would run again outside the sandbox. ${cause}`;
       await leaveSandbox(request, context, why, describeFailure(request, run));
       // The first run may have staged things before it failed.
       await staging.bytes(['read-tree', '--reset', '-i', plan.tree]);

@@ -61,7 +61,7 @@ async function applySecretlint(content: string, path: string): Promise<Hit[]> {
   secretLintProfiler.setEnabled(false);
   const used = rules.filter(({ meta }) => !UNUSED_RULES.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule }));
   const { messages } = await lintSource({
-    source: { content, filePath: path, ext: extname(path), contentType: 'text' },
+    source: { content, filePath: path || 'text', ext: extname(path), contentType: 'text' },
     options: { config: { rules: used }, noPhysicFilePath: true },
   });
   // A message's own text quotes the secret, so the finding is named after its rule.
