@@ -20,13 +20,10 @@ export async function compile(workspaces: Workspace[]): Promise<void> {
   await Bun.write(project, JSON.stringify({ extends: path.join(ROOT, 'tsconfig.json'), compilerOptions, include }));
   await run([process.execPath, 'run', 'tsc', '-p', project], ROOT);
 
-  for (const workspace of workspaces) {
-    const { folder } = workspace;
-    cpSync(path.join(ROOT, 'LICENSE'), path.join(folder, 'LICENSE'));
-    if (libraries.includes(workspace)) {
-      const dist = path.join(folder, 'dist');
-      rmSync(dist, { recursive: true, force: true });
-      cpSync(path.join(compilerOptions.outDir, path.relative(ROOT, folder), 'src'), dist, { recursive: true });
-    } else cpSync(path.join(ROOT, 'README.md'), path.join(folder, 'README.md'));
+  for (const { folder } of libraries) {
+    const dist = path.join(folder, 'dist');
+    rmSync(dist, { recursive: true, force: true });
+    cpSync(path.join(compilerOptions.outDir, path.relative(ROOT, folder), 'src'), dist, { recursive: true });
   }
+  for (const { folder } of workspaces) cpSync(path.join(ROOT, 'LICENSE'), path.join(folder, 'LICENSE'));
 }

@@ -12,12 +12,15 @@ export interface Workspace {
   exports: Record<string, unknown>;
 }
 
+/** Each workspace's folder, from the root. */
+export const workspaceFolders = (): string[] =>
+  [...new Bun.Glob('{apps,packages}/*/package.json').scanSync(ROOT)].map((file) => path.dirname(file)).sort();
+
 /** The public packages, each after those it depends on. */
 export function publicWorkspaces(): Workspace[] {
   const all = new Map<string, Workspace>();
-  for (const file of [...new Bun.Glob('{apps,packages}/*/package.json').scanSync(ROOT)].sort()) {
-    const manifest = JSON.parse(readFileSync(path.join(ROOT, file), 'utf8'));
-    const folder = path.join(ROOT, path.dirname(file));
+  for (const folder of workspaceFolders().map((each) => path.join(ROOT, each))) {
+    const manifest = JSON.parse(readFileSync(path.join(folder, 'package.json'), 'utf8'));
     if (!manifest.private)
       all.set(manifest.name, { dependencies: {}, peerDependencies: {}, exports: {}, ...manifest, folder });
   }

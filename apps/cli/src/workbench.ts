@@ -34,6 +34,8 @@ export interface WorkbenchOptions extends Pick<LoadOptions, 'askTrust'> {
   canAnswer?: boolean;
   /** Whether to start the MCP servers. The default is true. */
   withServers?: boolean;
+  /** Whether custom tools come with their views. */
+  withViews?: boolean;
   /** Offer only the tools of these names. */
   only?: readonly string[];
   onNotice?(text: string): void;
@@ -77,7 +79,7 @@ export async function openWorkbench(flags: Flags, options: WorkbenchOptions = {}
     }
   };
   for (const tool of builtInTools(settings, { canAnswer })) offer(tool, 'Helve');
-  for (const { tool, file } of await customTools(settings, flags, notices)) offer(tool, file);
+  for (const { tool, file } of await customTools(settings, flags, notices, options.withViews)) offer(tool, file);
   const served = servers?.tools.then((tools) => {
     for (const tool of tools) offer(tool, 'An MCP server');
   });

@@ -29,9 +29,12 @@ test('the official client edits and commits, with the user approving each', asyn
   await using mcp = await serve(project, [], ({ message }) => forms.push(message) && { action: 'accept', content: {} });
   await mcp.call('Read', { file_path: 'a.txt' });
   await mcp.call('Edit', { file_path: 'a.txt', old_string: 'one', new_string: 'two' });
-  await mcp.call('GitCommit', { message: 'Count on', files: ['a.txt'] });
-  expect(forms).toEqual([expect.stringMatching(/Edit.*-one\n\+two/s), expect.stringMatching(/GitCommit.*Count on/s)]);
-  expect(project.workspace.git('show', '--format=%s')).toMatch(/^Count on.*\+two$/s);
+  await mcp.call('GitCommit', { message: 'Count to two', files: ['a.txt'] });
+  expect(forms).toEqual([
+    expect.stringMatching(/Edit.*-one\n\+two/s),
+    expect.stringMatching(/GitCommit.*Count to two/s),
+  ]);
+  expect(project.workspace.git('show', '--format=%s')).toMatch(/^Count to two.*\+two$/s);
 });
 
 test('it serves the chosen tools under the rules, and undo takes back a call', async () => {

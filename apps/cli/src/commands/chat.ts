@@ -31,6 +31,7 @@ async function terminal(prompt: string, flags: Flags): Promise<number> {
   if (!isatty(0) || !isatty(1)) throw new UsageError('There is no terminal here. Use -p: helve -p "your request".');
   const workbench = await openWorkbench(flags, {
     canAnswer: true,
+    withViews: true,
     askTrust: async (request) => (await import('../tui/trust.tsx')).askTrust(request),
   });
   const agent = await startAgent(workbench, flags);

@@ -3,7 +3,7 @@ import { isTool, messageOf } from '@helve/core/internal';
 import { reserveStdout } from '@helve/mcp';
 import type { ToolView } from '@helve/ui';
 import { lendLibraries } from './lend.ts';
-import { locate, type ToolModule, toolsIn } from './tool-modules.ts';
+import { locate, toolsIn } from './tool-modules.ts';
 
 export interface ToolSources {
   /** They hold one-file tools and tool packages, and need not exist. */
@@ -11,14 +11,16 @@ export interface ToolSources {
   /** Paths and package names. */
   modules: string[];
   cwd: string;
+  /** Also import each package's `./ui`, and Ink with it. */
+  withViews?: boolean;
 }
 
 export interface CustomTool {
-  tool: Tool;
+  tool: Tool & { view?: ToolView };
   file: string;
-  /** Imports the view from its package's `./ui`, and Ink with it. Rejects if that module is broken. */
-  loadView?(): Promise<ToolView | undefined>;
 }
+
+type NamedView = [exported: string, view: ToolView];
 
 const LOAD_DEADLINE_MS = 10_000;
 
@@ -34,30 +36,34 @@ export async function loadCustomTools(sources: ToolSources): Promise<{ tools: Cu
     }
   };
   const listed = await Promise.all(sources.folders.map((folder) => attempt(folder, () => toolsIn(folder))));
+  const load = async (source: string): Promise<CustomTool[]> => {
+    const { main, view, isOneFile } = locate(source, sources.cwd);
+    lendLibraries(isOneFile && main);
+    const tools = [...new Set(Object.values(await importInTime(main)).flat())].filter(isTool);
+    if (tools.length === 0) throw new Error('It exports no tool. Export what buildTool returns.');
+    const views = view && sources.withViews ? await attempt(view, () => viewsIn(view)) : [];
+    return tools.map((tool) => ({
+      file: main,
+      tool: Object.assign(tool, { view: viewOf(tool, views, tools.length) }),
+    }));
+  };
   // What a module prints as it loads must not end up in JSON output or in the MCP stream.
   const stdout = reserveStdout();
-  const loaded = await Promise.all(
-    [...listed.flat(), ...sources.modules].map((source) => attempt(source, () => load(locate(source, sources.cwd)))),
-  );
+  const all = [...listed.flat(), ...sources.modules];
+  const loaded = await Promise.all(all.map((source) => attempt(source, () => load(source))));
   stdout.release();
-  // A tool that is exported twice, or named by two sources, is no clash.
+  // A module that two sources name is no clash.
   return { tools: [...new Map(loaded.flat().map((each) => [each.tool, each])).values()], problems };
 }
 
-async function load({ main, view, isOneFile }: ToolModule): Promise<CustomTool[]> {
-  lendLibraries(isOneFile && main);
-  const tools = [...new Set(Object.values(await importInTime(main)).flat())].filter(isTool);
-  if (tools.length === 0) throw new Error('It exports no tool. Export what buildTool returns.');
-  return tools.map((tool) => ({ tool, file: main, ...(view && { loadView: () => viewOf(tool, view, tools.length) }) }));
+async function viewsIn(file: string): Promise<NamedView[]> {
+  return Object.entries(await importInTime(file)).filter((entry): entry is NamedView => 'subject' in Object(entry[1]));
 }
 
 /** Where a package has several tools, each one's view is named for it: `wordCountView` for `WordCount`. */
-async function viewOf(tool: Tool, file: string, toolCount: number): Promise<ToolView | undefined> {
-  const bare = (name: string): string => name.replace(/[_-]/g, '').toLowerCase();
-  return Object.entries(await importInTime(file))
-    .filter(([name]) => toolCount === 1 || bare(name) === bare(`${tool.name}View`))
-    .map(([, value]) => value)
-    .find((value): value is ToolView => typeof value === 'object' && value !== null && 'subject' in value);
+function viewOf({ name }: Tool, views: NamedView[], toolCount: number): ToolView | undefined {
+  const bare = (text: string): string => text.replace(/[_-]/g, '').toLowerCase();
+  return views.find(([exported]) => toolCount === 1 || bare(exported) === bare(`${name}View`))?.[1];
 }
 
 async function importInTime(file: string): Promise<Record<string, unknown>> {

@@ -27,6 +27,7 @@ export async function customTools(
   settings: Settings,
   flags: Flags,
   notices: Notices,
+  withViews?: boolean,
 ): Promise<{ tool: Tool; file: string }[]> {
   const folders = [configPath('tools'), ...settings.under('tools').map(({ source }) => source)].filter((folder) =>
     fs.existsSync(folder),
@@ -37,6 +38,7 @@ export async function customTools(
     folders,
     modules,
     cwd: process.cwd(),
+    withViews,
   });
   problems.forEach(notices.add);
   return tools;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { codeOf } from '@helve/core/internal';
 import { resolveFrom } from './lend.ts';
 
-export interface ToolModule {
+interface ToolModule {
   main: string;
   /** A package's `./ui`. */
   view?: string;

@@ -9,9 +9,10 @@ import { grepView } from '@helve/tool-grep/ui';
 import { jobView } from '@helve/tool-job/ui';
 import { replaceView } from '@helve/tool-replace/ui';
 import type { ToolView } from '@helve/ui';
+import type { CustomTool } from '../extensions/custom-tools.ts';
 
 /** Each tool's view, by the tool's name. A tool that is not here gets the generic one. */
-export const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
+const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
   ['AskUserQuestion', askUserView],
   ['Bash', bashView],
   ['Edit', editView],
@@ -23,3 +24,6 @@ export const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
   ['Replace', replaceView],
   ['Write', writeView],
 ]);
+
+/** A user's packaged tool brings its own. */
+export const viewFor = (tool: CustomTool['tool']): ToolView | undefined => tool.view ?? VIEWS.get(tool.name);

@@ -4,7 +4,7 @@ import { type Preview, type Tool, type ToolResult, textOf } from '@helve/core';
 import type { Runtime } from '@helve/runtime';
 import { Code, draw, Output, Prose, safeText, type ToolView } from '@helve/ui';
 import { isValidElement, type ReactNode } from 'react';
-import { VIEWS } from '../views.ts';
+import { viewFor } from '../views.ts';
 
 const BRIEF_LINES = 4;
 
@@ -26,7 +26,7 @@ export class Presenter {
     this.name = oneLine(tool?.name ?? name);
     // Views are written for valid input.
     this.#tool = parsed?.success ? tool : undefined;
-    this.#view = this.#tool && VIEWS.get(this.#tool.name);
+    this.#view = this.#tool && viewFor(this.#tool);
     this.#input = parsed?.success ? parsed.data : input;
     const subject = attempt(() => this.#view?.subject(this.#input, (path) => shorten(path, workspace)));
     this.subject = oneLine(subject ?? this.#renderedUse() ?? describeInput(input));
