@@ -103,6 +103,9 @@ function keyOf(effect: Effect): string {
       return `shell ${effect.unsandboxed === true} ${effect.command}`;
     case 'grant':
       return `grant ${effect.name}`;
+    // Both are judged alike, so a search of one secret file is asked about once.
+    case 'search':
+      return `read ${effect.path}`;
     default:
       return `${effect.kind} ${effect.path}`;
   }
