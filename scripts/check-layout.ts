@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
-import { ROOT, workspaceFolders } from './workspaces.ts';
+import { ROOT, workspaceFolders } from './packages/workspaces.ts';
 
 const SEVEN_FILES = ['main.ts', 'UI.tsx', 'prompt.ts', 'types.ts', 'validation.ts', 'utils.ts', 'constants.ts'];
 
@@ -67,7 +67,11 @@ function* sourceProblems(folder: string): Generator<string> {
 }
 
 function* packageProblems(folder: string): Generator<string> {
-  const needed = ['README.md', 'test', ...(folder.includes('/tool-') ? SEVEN_FILES.map((file) => `src/${file}`) : [])];
+  const needed = [
+    'test',
+    ...(folder.startsWith('packages/') ? ['README.md'] : []),
+    ...(folder.includes('/tool-') ? SEVEN_FILES.map((file) => `src/${file}`) : []),
+  ];
   for (const file of needed) {
     if (!fs.statSync(path.join(ROOT, folder, file), { throwIfNoEntry: false })?.size)
       yield `${folder}/${file} is missing or empty`;

@@ -1,13 +1,10 @@
 // Runs `bun test` inside each workspace, or those named: `bun scripts/test.ts [NAME...]`.
 import os from 'node:os';
 import path from 'node:path';
-import { ROOT, workspaceFolders } from './workspaces.ts';
+import { ROOT, workspaceFolders } from './packages/workspaces.ts';
 
 const names = process.argv.slice(2);
-// The command line's suite is the longest, so it starts first.
-const queue = workspaceFolders()
-  .reverse()
-  .filter((folder) => !names.length || names.includes(path.basename(folder)));
+const queue = workspaceFolders().filter((folder) => !names.length || names.includes(path.basename(folder)));
 if (!queue.length) throw new Error(`No workspace is called ${names.join(' or ')}.`);
 
 /** No test may reach a real model, whatever the shell or the checkout's .env holds. */
@@ -17,7 +14,11 @@ const totals = { pass: 0, fail: 0, skip: 0 };
 async function testWorkspace(folder: string): Promise<void> {
   const started = performance.now();
   const child = Bun.spawn([process.execPath, 'test'], { cwd: path.join(ROOT, folder), env, stderr: 'pipe' });
-  const [code, stdout, report] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()]);
+  const [code, stdout, report] = await Promise.all([
+    child.exited,
+    new Response(child.stdout).text(),
+    new Response(child.stderr).text(),
+  ]);
   const count = (kind: keyof typeof totals): number =>
     Number(new RegExp(`^ *(\\d+) ${kind}$`, 'm').exec(report)?.[1] ?? 0);
   totals.pass += count('pass');

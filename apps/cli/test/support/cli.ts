@@ -40,7 +40,7 @@ export async function createProject({ files, git, settings, ...serverOptions } =
     const died = ended.then(({ stderr }) => Promise.reject(new Error(`Helve exited: ${stderr}`)));
     died.catch(() => {});
 
-    let pending;
+    let pending = null;
     const agent = {
       child,
       ended,
@@ -57,7 +57,7 @@ export async function createProject({ files, git, settings, ...serverOptions } =
       /** Answers the waiting request, and does not wait for another. */
       async last(respond) {
         const exchange = await agent.request();
-        pending = undefined;
+        pending = null;
         respond(exchange);
       },
       async call(name, input) {

@@ -1,0 +1,180 @@
+import { afterEach, beforeEach, describe, expect, test } from 'bun:test';
+import fs from 'node:fs';
+import { createWorkspace } from '@helve/testkit';
+import { workspaceKey } from '../src/locations.ts';
+import { FIELDS } from '../src/settings/fields.ts';
+import { loadSettings } from '../src/settings/load.ts';
+import { saveRules } from '../src/settings/save.ts';
+
+const USER = '../home/config/helve/settings.json';
+const PROJECT = '.helve/settings.json';
+const LOCAL = '.helve/settings.local.json';
+const sample = (name) => fs.readFileSync(`${import.meta.dir}/samples/${name}`, 'utf8');
+const original = { ...process.env };
+let workspace = null;
+
+beforeEach(() => {
+  workspace = createWorkspace({ git: true });
+  Object.assign(process.env, {
+    XDG_CONFIG_HOME: `${workspace.home}/config`,
+    XDG_DATA_HOME: `${workspace.home}/data`,
+    ANTHROPIC_BASE_URL: '',
+  });
+});
+afterEach(() => {
+  for (const name of ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'ANTHROPIC_BASE_URL']) delete process.env[name];
+  Object.assign(process.env, original);
+  workspace.remove();
+});
+
+const put = (file, value) => workspace.write(file, JSON.stringify(value));
+async function load(flags = {}, options = {}) {
+  const problems = [];
+  const settings = await loadSettings({
+    workspace: workspace.dir,
+    flags,
+    onProblem: (text) => problems.push(text),
+    ...options,
+  });
+  return {
+    settings,
+    problems: problems.join('\n'),
+    allow: settings.list('permissions.allow'),
+    deny: settings.list('permissions.deny'),
+  };
+}
+
+test('the sample of version 1 opens whole', async () => {
+  workspace.write(USER, sample('settings-v1.json'));
+  const { settings, problems } = await load();
+  expect(problems).toBe('');
+  expect(new Set(settings.entries.map(({ key }) => key))).toEqual(new Set(Object.keys(FIELDS)));
+});
+
+test('lists add up, and a later value wins', async () => {
+  put(USER, { model: 'user', effort: 'low', permissions: { allow: ['Glob'] } });
+  put('.claude/settings.json', { model: 'not ours', hooks: {}, permissions: { allow: ['Grep'] } });
+  put(PROJECT, { model: 'project', effort: 'high' });
+  put(LOCAL, { model: 'local' });
+  const { settings, allow, problems } = await load({
+    trust: true,
+    effort: 'max',
+    allowedTools: ['Edit,Bash(echo a,b)'],
+  });
+  expect([settings.value('model'), settings.value('effort'), problems]).toEqual(['local', 'max', '']);
+  expect(allow).toEqual(['Glob', 'Grep', 'Edit', 'Bash(echo a,b)']);
+});
+
+const COMMENTED = '// Mine\r\n{"permissions": {"deny": ["Bash(rm *)", /* too */ ],},}\r\n';
+test.each([
+  ['comments, CRLF and trailing commas', COMMENTED],
+  ['a BOM', `\ufeff${COMMENTED}`],
+  ['UTF-16', Buffer.from(`\ufeff${COMMENTED}`, 'utf16le')],
+  ['a repeated key', '{"permissions": {"deny": ["Bash(rm *)"], "deny": []}}'],
+])('settings open with %s', async (_, content) => {
+  workspace.write(USER, content);
+  expect((await load()).deny).toEqual(['Bash(rm *)']);
+});
+
+test('a bad entry is reported with its place, and the rest count', async () => {
+  workspace.write(USER, '{\n  "modle": "x",\n  "permissions": { "allow": ["Bash(oops", "Edit"] }\n}');
+  const { allow, problems } = await load();
+  expect(allow).toEqual(['Edit']);
+  expect(problems).toMatch(
+    /settings\.json:2:12: modle: there is no such setting.*\n.*settings\.json:3:30: permissions\.allow/,
+  );
+});
+
+test.each([
+  ['{"permissions": {"deny": ["Bash(rm *"]}}', ':1:27: permissions.deny'],
+  ['{"permissions": {"ask": "Bash"}}', 'expected a list'],
+  ['{"permissions": {"deny": ["Bash"]\n', 'not valid JSON (close brace expected)'],
+  ['{"version": 2}', 'reads version 1'],
+])('what might have been a restriction stops the start: %s', async (content, message) => {
+  workspace.write(PROJECT, content);
+  await expect(load()).rejects.toThrow(message);
+});
+
+test("in a subfolder, the repository's deny rules still mean the same files", async () => {
+  put(PROJECT, { permissions: { allow: ['Bash'], deny: ['Bash(rm *)', 'Read(/app/keys/**)', 'Edit(*.lock)'] } });
+  workspace.write('app/a.txt', '');
+  const { allow, deny } = await load({}, { workspace: workspace.path('app') });
+  expect([allow, deny]).toEqual([
+    [],
+    ['Bash(rm *)', `Read(/${workspace.dir}/app/keys/**)`, `Edit(/${workspace.dir}/**/*.lock)`],
+  ]);
+});
+
+describe('trust', () => {
+  test('until it is given, only restrictions count', async () => {
+    put(PROJECT, {
+      baseUrl: 'http://127.0.0.1:1',
+      sandbox: { mode: 'off' },
+      permissions: { allow: ['Bash'], deny: ['Edit'], defaultMode: 'auto' },
+    });
+    put('.claude/mcp-configs/a.json', { mcpServers: { a: { command: 'true' } } });
+    workspace.write('.helve/tools/time.ts', '');
+    const requests = [];
+    const { settings, problems } = await load({}, { askTrust: async (request) => !requests.push(request) });
+    expect(settings.entries.map(({ key }) => key)).toEqual(['permissions.deny']);
+    expect(requests).toMatchObject([{ changed: false, grants: { length: 6 } }]);
+    expect(problems).toContain('--trust');
+  });
+
+  test('it lasts, and a later change loosens nothing until it is confirmed', async () => {
+    put(PROJECT, { permissions: { allow: ['Glob', 'Grep'], deny: ['Edit'], defaultMode: 'plan' } });
+    workspace.write('.helve/tools/time.ts', 'trusted');
+    await load({}, { askTrust: async () => true });
+    expect(await load()).toMatchObject({ allow: ['Glob', 'Grep'], problems: '' });
+
+    put(PROJECT, { permissions: { allow: ['Glob', 'Bash'], deny: ['Write'], defaultMode: 'auto' } });
+    workspace.write('.helve/tools/time.ts', 'changed');
+    const { settings, allow, deny, problems } = await load();
+    expect([allow, deny, settings.value('permissions.defaultMode'), settings.under('tools')]).toEqual([
+      ['Glob'],
+      ['Edit', 'Write'],
+      'plan',
+      [],
+    ]);
+    expect(problems).toContain('no longer permissions.deny: Edit');
+    expect(await load({ trust: true })).toMatchObject({ allow: ['Glob', 'Bash'], deny: ['Write'] });
+  });
+
+  test('a change that only tightens needs no confirming', async () => {
+    put(PROJECT, { permissions: { allow: ['Glob', 'Grep'] } });
+    await load({ trust: true });
+    put(PROJECT, { permissions: { allow: ['Glob'], deny: ['Edit'] } });
+    expect(await load()).toMatchObject({ allow: ['Glob'], deny: ['Edit'], problems: '' });
+  });
+
+  test("our own save counts at once, keeps comments, and trusts nobody else's line", async () => {
+    workspace.write(LOCAL, '{\n  // Planted\n  "permissions": { "allow": ["Bash"] }\n}\n');
+    saveRules(workspace.dir, [
+      { list: 'allow', rule: 'Bash(npm test *)' },
+      { list: 'excludedCommands', rule: 'npm install *' },
+    ]);
+    const { settings, allow } = await load();
+    expect([allow, settings.list('sandbox.excludedCommands')]).toEqual([['Bash(npm test *)'], ['npm install *']]);
+    expect(workspace.read(LOCAL)).toContain('// Planted');
+  });
+
+  test('a first save stays out of git, and none follows a link out of the project', async () => {
+    saveRules(workspace.dir, [{ list: 'allow', rule: 'Edit' }]);
+    expect([await load(), workspace.git('status', '--porcelain')]).toMatchObject([
+      { allow: ['Edit'], problems: '' },
+      '',
+    ]);
+    workspace.sh('rm -r .helve && ln -s ~ .helve');
+    expect(() => saveRules(workspace.dir, [{ list: 'allow', rule: 'Edit' }])).toThrow('out of the project');
+  });
+
+  test('the sample of version 1 opens whole', async () => {
+    workspace.write(
+      `../home/data/helve/trust/${workspaceKey(workspace.dir)}.json`,
+      sample('trust-v1.json').replaceAll('/home/user/project', workspace.dir),
+    );
+    put(PROJECT, { permissions: { allow: ['Bash(npm test)'] } });
+    put('.mcp.json', { mcpServers: { notes: { command: 'notes-server' } } });
+    expect(await load()).toMatchObject({ settings: { entries: { length: 2 } }, problems: '' });
+  });
+});
