@@ -1,4 +1,4 @@
-import type { FileChange, ToolContext } from '@helve/core';
+import { type FileChange, type ToolContext, ToolError } from '@helve/core';
 import { MAX_CANDIDATES, MAX_REPLACEMENTS } from './constants.ts';
 import { type Matcher, textMatcher } from './match/text.ts';
 import type { ReplaceInput } from './types.ts';
@@ -6,8 +6,8 @@ import { checkCandidates, checkInput, checkTotals, nothingToChange, type Totals 
 
 export interface Plan {
   files: { change: FileChange; replacements: number }[];
-  /** A folder could not be searched, so a match may have been missed. */
-  hasUnreadable: boolean;
+  /** Where the pattern may be left. */
+  warnings: string[];
 }
 
 /** Files are read synchronously. Pausing this often lets an interrupt in, and the screen draw. */
@@ -23,6 +23,7 @@ export async function planReplace(input: ReplaceInput, context: ToolContext): Pr
   checkCandidates(input, total);
 
   const files: Plan['files'] = [];
+  const warnings = hasUnreadable ? ['Some files or folders could not be read, and may still hold the pattern.'] : [];
   const totals: Totals = { files: 0, bytes: 0, replacements: 0 };
   let pausedAt = performance.now();
   for (const path of paths) {
@@ -37,13 +38,19 @@ export async function planReplace(input: ReplaceInput, context: ToolContext): Pr
     checkTotals(totals);
     const edits = matches.filter(({ start, end, text }) => text !== file.text.slice(start, end));
     if (edits.length === 0) continue;
+    // Text at its head only, like an installer with its archive. Moving the bytes could break it.
+    if (file.text.includes('\0')) {
+      warnings.push(`${file.path} matches, but holds a NUL byte and is left alone. If it is text, use Edit.`);
+      continue;
+    }
     totals.files++;
     totals.bytes += edits.reduce((size, { text }) => size + text.length, file.size);
     checkTotals(totals);
     const change = await file.edit(edits);
     if (!change.isEmpty) files.push({ change, replacements: edits.length });
   }
-  if (files.length > 0) return { files, hasUnreadable };
+  if (files.length > 0) return { files, warnings };
+  if (warnings.length > 0) throw new ToolError(['Nothing to replace.', ...warnings].join('\n'));
   throw nothingToChange(input, containing ? (await context.search.files({ ...scope, limit: 1 })).total : total);
 }
 

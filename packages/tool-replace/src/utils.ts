@@ -11,9 +11,6 @@ export async function dataOf(plan: Plan, isDryRun: boolean): Promise<ReplaceData
 
 export const diffOf = ({ files }: ReplaceData): string => files.map(({ diff }) => diff).join('');
 
-export const warningsOf = ({ hasUnreadable }: Plan): string[] =>
-  hasUnreadable ? ['Some files or folders could not be read, and may still hold the pattern.'] : [];
-
 export function headlineOf({ files, replacements }: ReplaceData): string {
   return `${counted(replacements, 'replacement')} in ${counted(files.length, 'file')}`;
 }
@@ -24,7 +21,7 @@ export function reportOf(plan: Plan, data: ReplaceData): string {
     data.isDryRun ? `Dry run, nothing changed. It would make ${headlineOf(data)}:` : `Made ${headlineOf(data)}:`,
     ...data.files.slice(0, MAX_LISTED_FILES).map(({ path, replacements }) => `${path}: ${replacements}`),
     ...(unlisted > 0 ? [`… and ${counted(unlisted, 'more file')}`] : []),
-    ...warningsOf(plan),
+    ...plan.warnings,
     ...(data.isDryRun ? ['', boundText(diffOf(data), 'Narrow the glob to see them.', MAX_SHOWN_DIFF)] : []),
   ].join('\n');
 }

@@ -62,6 +62,13 @@ test('each file keeps its own encoding; binary, ignored and secret files are lef
   expect(harness.contents()).toMatchObject(untouched);
 });
 
+test('a file that is text only at its head is left alone, and named', async () => {
+  const installer = `old\n${'#\n'.repeat(5000)}\0\0`;
+  await using harness = setUp({ 'a.ts': 'old', 'b.ts': installer });
+  expect((await harness.replace()).text).toContain('b.ts matches, but holds a NUL byte');
+  expect(harness.contents()).toEqual({ 'a.ts': 'new', 'b.ts': installer });
+});
+
 test('hard links to one file both get the change, once', async () => {
   await using harness = setUp({ 'a.ts': 'old\n' });
   harness.workspace.sh('ln a.ts b.ts; ln -s a.ts c.ts');

@@ -103,6 +103,7 @@ test.each([
   ['names parted by NUL', latin1('abc\0def\0ghi\0'), true],
   ['small 16-bit numbers', Buffer.from(Uint16Array.from({ length: 200 }, (_, index) => index).buffer), true],
   ['noise without a NUL', Buffer.from(Array.from({ length: 999 }, (_, index) => 1 + ((index * 97) % 255))), true],
+  ['source with one NUL', latin1(`${CODE.slice(0, 99)}join('\0')\n`), false],
   ['a coloured log', latin1('\x1b[31mred\x1b[0m\x07\n'), false],
   ['fields parted by a control', latin1('8=FIX.4.2\x019=65\x0135=A\x01\n'), false],
 ])('binary is told from text: %s', async (_, bytes, isBinary) => {

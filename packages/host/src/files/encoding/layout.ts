@@ -24,8 +24,8 @@ const MARKS: { bom: Buffer; wide?: Codec }[] = [
 /** Those that text does not use. Backspace, form feed, end-of-file and escape are in logs and old sources. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROLS = /[\0-\x06\x0e-\x19\x1c-\x1f]/g;
-/** A tenth of random bytes are controls. Valid UTF-8 may hold more, as some data files part their fields with one. */
-const MAX_CONTROL_SHARE = { utf8: 0.3, other: 0.05 };
+/** A tenth of random bytes are controls. Valid UTF-8 may hold more, as field separators, and a stray NUL too. */
+const MAX_SHARE = { utf8: { controls: 0.3, nuls: 0.02 }, other: { controls: 0.05, nuls: 0 } };
 const MIN_ASCII_SHARE_OF_UTF16 = 0.6;
 
 /** Undefined if the file is binary. A file whose encoding is stated is taken for text. */
@@ -67,7 +67,8 @@ function unmarkedUtf16(head: Buffer): Codec | undefined {
 }
 
 function isBinary(head: Buffer): boolean {
-  if (head.includes(0)) return true;
-  const share = isUtf8(withoutCutCharacter(head)) ? MAX_CONTROL_SHARE.utf8 : MAX_CONTROL_SHARE.other;
-  return countOf(head.toString('latin1'), CONTROLS) > Math.max(1, head.length * share);
+  const text = head.toString('latin1');
+  const limits = isUtf8(withoutCutCharacter(head)) ? MAX_SHARE.utf8 : MAX_SHARE.other;
+  if (countOf(text, /\0/g) > head.length * limits.nuls) return true;
+  return countOf(text, CONTROLS) > Math.max(1, head.length * limits.controls);
 }
