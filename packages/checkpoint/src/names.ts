@@ -1,4 +1,5 @@
 // A name that is not UTF-8 is held with each high byte as a lone surrogate, which no real name can contain.
+// Bun's node:path replaces those, so paths in the workspace are joined and split here.
 import { isUtf8 } from 'node:buffer';
 import { readdirSync, readlinkSync } from 'node:fs';
 
@@ -11,6 +12,14 @@ export function native(path: string): string | Buffer {
   const bytesOf = (character: string): Buffer =>
     character.isWellFormed() ? Buffer.from(character) : Buffer.of(character.charCodeAt(0) - ESCAPE);
   return Buffer.concat(Array.from(path, bytesOf));
+}
+
+export const withSlash = (folder: string): string => (folder.endsWith('/') ? folder : `${folder}/`);
+
+/** The parent of a relative path's first name is ".". */
+export function parentOf(path: string): string {
+  const slash = path.lastIndexOf('/');
+  return slash < 0 ? '.' : path.slice(0, slash || 1);
 }
 
 export function namesIn(folder: string): string[] {

@@ -1,5 +1,5 @@
-import { dirname } from 'node:path';
 import type { Change } from './change.ts';
+import { parentOf } from './names.ts';
 import { observe, statsOf } from './observe.ts';
 import type { State } from './state.ts';
 import type { Turn } from './store/entry.ts';
@@ -12,7 +12,7 @@ import type { Store } from './store/store.ts';
 export function watchPath(store: Store, turn: Turn, path: string): () => Change[] {
   if (!store.covers(path)) return () => [];
   const paths = [path];
-  for (let up = dirname(path); store.covers(up) && statsOf(up) === 'absent'; up = dirname(up)) paths.unshift(up);
+  for (let up = parentOf(path); store.covers(up) && statsOf(up) === 'absent'; up = parentOf(up)) paths.unshift(up);
 
   store.history.requireRoom(turn);
   const entry = store.history.entryFor(turn);

@@ -1,6 +1,5 @@
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
-import { native } from '../names.ts';
+import { native, parentOf, withSlash } from '../names.ts';
 import { statsOf } from '../observe.ts';
 import type { FileState, State } from '../state.ts';
 import { PRIVATE_FILE, readContent, writeAll } from '../store/pack.ts';
@@ -36,7 +35,7 @@ export function applySteps(prefix: string, steps: readonly Step[], onChange: (pa
 function create(path: string, now: State, target: State): void {
   if (target.kind === 'folder' && now.kind !== 'folder') {
     fs.mkdirSync(native(path), OWNER_ALL);
-    inheritOwner(path, dirname(path));
+    inheritOwner(path, parentOf(path));
   } else if (target.kind === 'link') {
     replace(path, (draft) => fs.symlinkSync(native(target.target), native(draft)));
   } else if (target.kind === 'file') {
@@ -63,14 +62,14 @@ function overwrite(path: string, target: FileState): void {
 function replace(path: string, make: (draft: string) => void, mode?: number): void {
   withDraft(path, (draft) => {
     make(draft);
-    inheritOwner(draft, statsOf(path) === 'absent' ? dirname(path) : path);
+    inheritOwner(draft, statsOf(path) === 'absent' ? parentOf(path) : path);
     if (mode !== undefined) fs.chmodSync(native(draft), mode);
     fs.renameSync(native(draft), native(path));
   });
 }
 
 function withDraft(path: string, use: (draft: string) => void): void {
-  const draft = join(dirname(path), DRAFT_NAME);
+  const draft = withSlash(parentOf(path)) + DRAFT_NAME;
   const clear = (): void => {
     if (statsOf(draft) !== 'absent') fs.unlinkSync(native(draft));
   };

@@ -1,6 +1,5 @@
-import { dirname } from 'node:path';
 import type { NetChange } from '../change.ts';
-import { namesIn } from '../names.ts';
+import { namesIn, parentOf } from '../names.ts';
 import { observe } from '../observe.ts';
 import { ABSENT, GAPS, isSame, type State } from '../state.ts';
 import { hashOnly } from '../store/pack.ts';
@@ -60,7 +59,7 @@ export function planReversal(store: Store, changes: readonly NetChange[], begun:
 
   /** Each folder above the path must be a real one, so that nothing is ever written through a link. */
   function planParents(path: string): string | undefined {
-    for (let up = dirname(path); up !== '.'; up = dirname(up)) {
+    for (let up = parentOf(path); up !== '.'; up = parentOf(up)) {
       const now = look(up);
       const planned = steps.get(up)?.after;
       if ((planned ?? now).kind === 'folder') continue;
@@ -108,7 +107,7 @@ function createLook(store: Store): (path: string) => State {
   return function look(path): State {
     let state = seen.get(path);
     if (!state) {
-      const parent = look(dirname(path));
+      const parent = look(parentOf(path));
       if (parent.kind === 'folder') state = observe(store.prefix + path, store.limits.fileBytes, hashOnly);
       else state = parent.kind === 'unrecorded' && parent.why === 'unreadable' ? parent : ABSENT;
       seen.set(path, state);

@@ -8,6 +8,7 @@ import { PRIVATE_FOLDER, unlessMissing } from './disk.ts';
 import { FORMAT_VERSION, readVersion, writeVersion } from './format.ts';
 import { History } from './history.ts';
 import { isOwnerAlive, newOwnerName } from './owner.ts';
+import { PRIVATE_FILE } from './pack.ts';
 import { sweep } from './sweep.ts';
 
 /** One workspace's folder of checkpoints: `format.json`, `history/` and `mirrors/`. */
@@ -68,7 +69,7 @@ export class Store {
     mkdirSync(this.mirrors, PRIVATE_FOLDER);
     writeVersion(this.#folder, this.workspace);
     // Should the store lie in a repository, git and searches pass it by.
-    writeFileSync(join(this.#folder, '.gitignore'), '*\n');
+    writeFileSync(join(this.#folder, '.gitignore'), '*\n', { mode: PRIVATE_FILE });
     this.#excluded = this.#excluded.map((folder) => join(unlessMissing(() => realpathSync(folder)) ?? folder, '/'));
     sweep(this.#directory, this.#folder, this.limits);
     this.#isPrepared = true;

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync, unlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { MB } from '../limits.ts';
+import { parentOf } from '../names.ts';
 import type { State } from '../state.ts';
 import { appendLines, listing, PRIVATE_FOLDER, readLines, sizeOf, unlessMissing } from '../store/disk.ts';
 import { type Turn, withoutPack } from '../store/entry.ts';
@@ -108,7 +109,7 @@ export class Mirror {
     const packBytes = sizeOf(this.pack.path);
     for (const [name, state, ctimeMs, mtimeMs, size, ino, flag] of readLines<Line>(this.#log)) {
       const path = this.#store.prefix + name;
-      const siblings = folders.get(dirname(path))?.children;
+      const siblings = folders.get(parentOf(path))?.children;
       if (state.kind === 'file') state.pack = this.pack.path;
       const isLost = state.kind === 'file' && state.offset + state.size > packBytes;
       // A folder is always listed anew, in case a crash cut off the lines of its children.

@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { MB } from '../limits.ts';
 import { native } from '../names.ts';
 import { statsOf } from '../observe.ts';
@@ -20,12 +19,12 @@ export class Repository {
   constructor(root: string) {
     this.#root = root;
     // In a submodule or a linked work tree, .git is a file that names the folder.
-    const named = /^gitdir: (.*)/.exec(smallText(join(root, '.git')))?.[1];
-    this.#gitFolder = resolve(root, named ?? '.git');
+    const named = /^gitdir: (.*)/.exec(smallText(`${root}/.git`))?.[1];
+    this.#gitFolder = named?.startsWith('/') ? named : `${root}/${named ?? '.git'}`;
   }
 
   excludes(): string {
-    return smallText(join(this.#gitFolder, 'info/exclude'));
+    return smallText(`${this.#gitFolder}/info/exclude`);
   }
 
   /** Whether it now tracks other paths than when it last answered. */
@@ -65,7 +64,7 @@ export class Repository {
   }
 
   #stampNow(): Stamp {
-    const stats = statsOf(join(this.#gitFolder, 'index'));
+    const stats = statsOf(`${this.#gitFolder}/index`);
     return typeof stats === 'string' ? NO_STAMP : stats;
   }
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { parentOf, withSlash } from '../names.ts';
 import { Repository, smallText } from './repository.ts';
 
 /** Ignored even where no file says so, unless git tracks them: they are large, and can be made again. */
@@ -21,9 +21,9 @@ const newPatterns = (): Ignore => ignore({ ignoreCase: false, allowRelativePaths
 
 /** `has` tells whether the folder holds a name. `known` is what this gave for the folder last time. */
 export function rulesIn(folder: string, has: (name: string) => boolean, outer: Rules, known?: Rules): Rules {
-  const own = has('.gitignore') ? smallText(join(folder, '.gitignore')) : '';
+  const own = has('.gitignore') ? smallText(`${folder}/.gitignore`) : '';
   if (has('.git')) {
-    const root = join(folder, '/');
+    const root = withSlash(folder);
     const repository = (known?.root === root && known.repository) || new Repository(folder);
     const text = [ALWAYS, repository.excludes(), own].join('\n');
     if (known?.repository === repository && known.text === text && !repository.hasChanged()) return known;
@@ -31,26 +31,26 @@ export function rulesIn(folder: string, has: (name: string) => boolean, outer: R
   }
   if (!own) return outer;
   if (known?.outer === outer && known.text === own) return known;
-  const from = join(folder, '/').slice(outer.root.length);
+  const from = withSlash(folder).slice(outer.root.length);
   const rebased = own.split(/\r?\n/).map((pattern) => rebase(pattern, from));
   return { ...outer, patterns: newPatterns().add(outer.patterns).add(rebased), outer, text: own };
 }
 
 /** Gives a function for the rules that a repository around the workspace brings into it. */
 export function rulesAround(workspace: string): () => Rules {
-  const bare: Rules = { root: join(workspace, '/'), patterns: newPatterns().add(ALWAYS), text: ALWAYS };
+  const bare: Rules = { root: withSlash(workspace), patterns: newPatterns().add(ALWAYS), text: ALWAYS };
   const known = new Map<string, Rules>();
   const inside = (folder: string): Rules | undefined => {
-    const has = (name: string): boolean => existsSync(join(folder, name));
+    const has = (name: string): boolean => existsSync(withSlash(folder) + name);
     const outer = has('.git') ? bare : above(folder);
     const rules = outer && rulesIn(folder, has, outer, known.get(folder));
     if (rules) known.set(folder, rules);
     return rules;
   };
-  const above = (folder: string): Rules | undefined => (folder === '/' ? undefined : inside(dirname(folder)));
+  const above = (folder: string): Rules | undefined => (folder === '/' ? undefined : inside(parentOf(folder)));
 
   return () => {
-    const rules = existsSync(join(workspace, '.git')) ? undefined : above(workspace);
+    const rules = existsSync(`${workspace}/.git`) ? undefined : above(workspace);
     // A repository that ignores the whole workspace, such as one of dotfiles, has no say in it.
     return rules && !rules.patterns.ignores(bare.root.slice(rules.root.length)) ? rules : bare;
   };

@@ -1,7 +1,6 @@
 import type { Stats } from 'node:fs';
-import { join } from 'node:path';
 import { MB } from '../limits.ts';
-import { namesIn } from '../names.ts';
+import { namesIn, withSlash } from '../names.ts';
 import { isMissing, observeOther, statsOf } from '../observe.ts';
 import { ABSENT, type State, unrecorded } from '../state.ts';
 import type { Store } from '../store/store.ts';
@@ -68,7 +67,7 @@ export async function walk(store: Store, root: Node, outer: Rules, moment: 'befo
   return survey;
 
   function visitFolder({ path, node, outer, isStale, isNews }: Visit): void {
-    const prefix = join(path, '/');
+    const prefix = withSlash(path);
     const listed = isStale || !node.folder ? pathsIn(prefix) : undefined;
     if (listed === 'unreadable') {
       for (const [child, old] of node.folder?.children ?? []) forget(child, old, UNREADABLE);

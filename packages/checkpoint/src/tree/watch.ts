@@ -122,11 +122,8 @@ export class TreeWatch {
     const claimed = runsByPath(found.length > 0 ? this.#store.history.changesSince(mark) : []);
     const changes = found.flatMap((change) => {
       const theirs = claimed.get(change.path)?.[0];
-      if (!theirs?.after || !change.after) return [change];
-      if (isSame(theirs.before, change.before)) {
-        return isSame(theirs.after, change.after) ? [] : [{ ...change, before: theirs.after }];
-      }
-      return [change];
+      if (!theirs || !change.after || !isSame(theirs.before, change.before)) return [change];
+      return theirs.after && !isSame(theirs.after, change.after) ? [{ ...change, before: theirs.after }] : [];
     });
     return { changes, updates: survey.updates };
   }

@@ -1,0 +1,125 @@
+import { expect, test } from 'bun:test';
+import fs from 'node:fs';
+import { isRoot, scene, snapshot } from './support.ts';
+
+const undone = async (s) => (await s.undo()).paths;
+
+test.each([true, false])('ignored files are covered for file tools only (git: %p)', async (git) => {
+  await using s = scene({ files: { '.gitignore': '*.log\ndist/\n', a: 'a' }, git });
+  s.sh('mkdir dist node_modules; echo old | tee edited.log run.log dist/out node_modules/dep');
+  await s.edit('edited.log', 'new');
+  await s.command('echo new | tee a run.log made.log dist/out node_modules/dep');
+  expect(await undone(s)).toEqual(['a', 'edited.log']);
+});
+
+test('follows nested ignore files as git does', async () => {
+  const files = { '.gitignore': 'build\n*.tmp\n', '[p]/.gitignore': '!build\n/top\ngen/\n!keep.tmp\n' };
+  await using s = scene({ files, git: true });
+  s.write('.git/info/exclude', 'private\n');
+  await s.command(
+    'mkdir -p build [p]/{build,gen,deep/gen}; touch private build/f "[p]"/{top,a.tmp,keep.tmp,build/f,gen/f,deep/{top,gen/f}}',
+  );
+  const visible = s.git('ls-files', '--others', '--exclude-standard').split('\n');
+  expect((await undone(s)).filter((path) => !['[p]/build', '[p]/deep'].includes(path))).toEqual(visible);
+});
+
+test('a tracked file is covered although a rule ignores it, also if it was added since', async () => {
+  await using s = scene({ files: { '.gitignore': 'dist/\n*.log\n' }, git: true });
+  s.sh('mkdir dist; touch dist/{tracked,loose} a.log b.log; git add -f dist/tracked');
+  await s.command('true');
+  s.git('add', '-f', 'b.log');
+  await s.command('echo new | tee dist/* *.log');
+  expect(await undone(s)).toEqual(['b.log', 'dist/tracked']);
+});
+
+test('a file that a command reveals is not taken for its work, and is covered from then on', async () => {
+  await using s = scene({ files: { '.gitignore': '.env\ndata/\n', '.env': 'key', 'data/x': 'x' } });
+  await s.command('rm .gitignore');
+  await s.command('echo new > data/x');
+  expect(await undone(s)).toEqual(['.gitignore', 'data/x']);
+  expect([s.read('.env'), s.read('data/x')]).toEqual(['key', 'x']);
+});
+
+test('a file that a command hides is still put back', async () => {
+  await using s = scene({ files: { a: 'a', b: 'b' } });
+  const before = s.snapshot();
+  await s.command('printf "a\\nb\\n" > .gitignore; echo new > a');
+  await s.command('true');
+  await s.undo();
+  expect(s.snapshot()).toEqual(before);
+});
+
+test('what was moved out of an ignored place is not removed, and a lost ignored file is named', async () => {
+  await using s = scene({ files: { '.gitignore': '.env\n', '.env': 'key', a: 'a' } });
+  await Bun.sleep(50);
+  await s.command('mv .env env.txt; mv a b; touch new');
+  const { paths, message } = await s.undo();
+  expect(paths).toEqual(['a', 'b', 'new']);
+  expect(message).toContain('.env (ignored, so not recorded)');
+  expect(s.read('env.txt')).toBe('key');
+});
+
+test("covers the files of nested repositories, and touches no repository's own data or programs", async () => {
+  await using s = scene({ files: { '.gitignore': '*.log\n', '.gitattributes': '* text=auto\n', a: 'a\n' }, git: true });
+  s.sh('git init -q inner; printf "x\\r\\n" > inner/x.log; touch outer.log; git config core.fsmonitor "touch ../ran"');
+  const before = s.snapshot();
+  await s.command('rm a inner/x.log');
+  await s.undo();
+  expect(s.snapshot()).toEqual(before);
+  expect(s.exists('../ran')).toBe(false);
+});
+
+test.each([
+  ['*.log\n', ['a']],
+  ['*\n', ['a', 'b.log']],
+])('in a folder of a repository that ignores %j', async (rules, expected) => {
+  await using s = scene();
+  s.write('../.gitignore', rules);
+  s.git('init', '-q', '..');
+  await s.command('touch a b.log');
+  expect(await undone(s)).toEqual(expected);
+});
+
+test('a file too large to keep gets a notice, and is never removed or overwritten', async () => {
+  await using s = scene({ files: { big: 'x'.repeat(200), grows: 'small' }, limits: { fileBytes: 100 } });
+  expect(await s.command('true')).toEqual(['Undo does not cover big: too large to keep.']);
+  expect(await s.command('true')).toEqual([]);
+  expect(await s.command('cp big grows; cp big made; echo > big; mkfifo pipe; touch a')).toHaveLength(1);
+  const { paths, message } = await s.undo({ force: true });
+  expect(paths).toEqual(['a']);
+  for (const name of ['big', 'grows', 'made']) expect(message).toContain(`${name} (too large to keep)`);
+});
+
+test.each([{ treeEntries: 2 }, { treeBytes: 2 }])('a tree past %j is refused until it is trimmed', async (limits) => {
+  await using s = scene({ files: { 'bulk/a': 'a', 'bulk/b': 'b', 'bulk/c': 'c' }, limits });
+  for (const _ of [1, 2]) await expect(s.command('true')).rejects.toThrow('holds more than');
+  expect(fs.readdirSync(s.stored('mirrors'))).toEqual([]);
+  await s.edit('.gitignore', 'b*');
+  await s.command('true');
+  expect(await undone(s)).toEqual(['.gitignore']);
+});
+
+test('a command that takes the tree past the limit still has its damage undone', async () => {
+  await using s = scene({ files: { 'src/a': 'a' }, limits: { treeEntries: 10 } });
+  await s.command('rm src/a; mkdir -p gen/{1..20}; touch gen/{1..20}/f');
+  await s.undo();
+  expect(s.read('src/a')).toBe('a');
+});
+
+test.skipIf(isRoot)('what could not be read is never taken for absent', async () => {
+  await using s = scene({ files: { 'closed/x': 'x', locked: 'locked', 'open/y': 'y' } });
+  s.sh('chmod 0 closed locked');
+  await s.command('chmod 700 closed locked; chmod 0 open');
+  await s.undo();
+  s.sh('chmod 700 closed');
+  expect([s.read('closed/x'), s.read('locked'), s.read('open/y')]).toEqual(['x', 'locked', 'y']);
+});
+
+test('a store inside the workspace is not recorded, nor seen by git', async () => {
+  await using s = scene({ files: { a: 'a' }, git: true, store: 'data/checkpoints' });
+  await s.edit('b', 'b');
+  await s.command('rm a');
+  expect(await undone(s)).toEqual(['a', 'b']);
+  expect(s.git('status', '--porcelain')).toBe('');
+  expect(Object.keys(snapshot(s.stored('history')))).toHaveLength(4);
+});

@@ -1,0 +1,169 @@
+import { expect, test } from 'bun:test';
+import fs from 'node:fs';
+import path from 'node:path';
+import { createCheckpoints } from '../src/main.ts';
+import { isRoot, scene, snapshot } from './support.ts';
+
+/** Runs the code in a process of its own, after a shell prelude, with `checkpoints` and `sh` at hand. */
+function inProcess(s, code, prelude = '') {
+  s.write(
+    '../script.ts',
+    `import { createCheckpoints } from ${JSON.stringify(path.resolve(import.meta.dir, '../src/main.ts'))};
+     import { execSync as sh } from 'node:child_process';
+     const checkpoints = createCheckpoints(${JSON.stringify(s.settings)});
+     const call = checkpoints.record();
+     const die = () => process.kill(process.pid, 'SIGKILL');
+     ${code}`,
+  );
+  return s.sh(`${prelude} ${process.execPath} ../script.ts || true`);
+}
+
+test('nothing is created until something is watched', async () => {
+  await using s = scene();
+  s.turn();
+  await s.checkpoints.record().finish();
+  expect((await s.undo()).message).toBe('There is nothing to undo.');
+  expect([await s.diff(), await s.checkpoints.restorationsSince(0), s.exists('../store')]).toEqual(['', [], false]);
+});
+
+test('is private to the user', async () => {
+  await using s = scene({ files: { a: 'a' } });
+  await s.command('rm a');
+  const modes = Object.entries(snapshot(s.settings.directory)).map(([, facts]) => facts.split(' ')[0]);
+  expect(new Set(modes)).toEqual(new Set(['40700', '100600']));
+});
+
+test.each([
+  ['a command', 'await call.watchTree()'],
+  ['an edit', 'await call.watchPath(process.cwd() + "/a")'],
+])('the state before %s outlives kill -9, and force puts it back', async (_, watch) => {
+  await using s = scene({ files: { a: 'before' } });
+  inProcess(s, `${watch}; sh('echo half > a'); die()`);
+  expect((await s.undo()).message).toContain('a (changed during or after a call that was cut short)');
+  await s.undo({ force: true });
+  expect(s.read('a')).toBe('before');
+  await s.redo();
+  expect(s.read('a')).toBe('half\n');
+});
+
+test("a killed turn's finished calls are undone without force, and later work stays", async () => {
+  await using s = scene({ files: { a: 'a', b: 'b' } });
+  inProcess(s, "await call.watchTree(); sh('rm a'); await call.finish(); await call.watchTree(); sh('rm b'); die()");
+  s.write('mine', 'typed afterwards');
+  expect(await s.undo()).toMatchObject({ paths: ['a'], message: expect.stringContaining('cut short') });
+  expect((await s.undo()).ok).toBe(false);
+  expect(s.read('mine')).toBe('typed afterwards');
+});
+
+test('the next process reuses the mirror, after torn lines too', async () => {
+  await using s = scene({ files: { a: 'a', 'd/b': 'b', 'd/c': 'c' } });
+  await s.command('rm a');
+  await s.checkpoints.close();
+  const mirror = s.stored('mirrors', fs.readdirSync(s.stored('mirrors'))[0]);
+  s.sh(`sed -i '/d\\/c/,$d' ${mirror}/nodes.jsonl; printf '["d/' >> ${mirror}/nodes.jsonl`);
+  fs.appendFileSync(s.stored('history/1.jsonl'), '\n{"path":"torn');
+
+  await s.newAgent().command('rm d/b');
+  expect(fs.readdirSync(s.stored('mirrors'))).toHaveLength(1);
+  expect([(await s.undo()).paths, (await s.undo()).paths]).toEqual([['d/b'], ['a']]);
+});
+
+test('works again after the store is removed, and says so if that was in mid-call', async () => {
+  await using s = scene({ files: { a: 'a', b: 'b' } });
+  expect(await s.command('rm -r a ../store')).toEqual([expect.stringContaining('could not be recorded')]);
+  await s.command('rm b');
+  expect((await s.undo()).paths).toEqual(['b']);
+});
+
+test('a damaged copy is never written to the workspace', async () => {
+  await using s = scene({ files: { a: 'before' } });
+  await s.edit('a', 'after');
+  fs.writeFileSync(s.stored('history/1.pack'), 'garbage');
+  expect(await s.undo()).toMatchObject({ ok: false, message: expect.stringContaining('damaged') });
+  expect(s.read('a')).toBe('after');
+});
+
+test('an undo with no room to save changes nothing', async () => {
+  await using s = scene({ files: { a: 'a'.repeat(300_000), b: 'b' } });
+  const before = s.snapshot();
+  await s.command('echo new | tee a b');
+  const after = s.snapshot();
+  const said = inProcess(s, 'console.log((await checkpoints.undo()).message)', "trap '' XFSZ; ulimit -f 100;");
+  expect(said).toContain('nothing was changed');
+  expect(s.snapshot()).toEqual(after);
+  await s.undo();
+  expect(s.snapshot()).toEqual(before);
+});
+
+test('an undo that stops part way is finished by the next, and all of it can be redone', async () => {
+  await using s = scene({ files: { a: 'a', 'd/x': 'x', z: 'z' } });
+  const before = s.snapshot();
+  await s.command('echo new | tee a d/x; rm z; mkdir z');
+  s.write('a', 'the user');
+  const after = s.snapshot();
+  s.sh('mkdir d/.helve-undo-draft');
+  expect(await s.undo({ force: true })).toMatchObject({ ok: false, paths: ['z', 'a'] });
+  s.sh('rmdir d/.helve-undo-draft');
+  expect((await s.undo()).ok).toBe(true);
+  expect(s.snapshot()).toEqual(before);
+  await s.redo();
+  expect(s.snapshot()).toEqual(after);
+});
+
+test.skipIf(isRoot)('a store that cannot be written is reported', async () => {
+  await using s = scene();
+  s.sh('mkdir -m 500 ../store');
+  await expect(s.command('true')).rejects.toThrow('EACCES');
+});
+
+test.each([{ historyEntries: 2 }, { historyBytes: 2500 }])('the oldest turns are pruned past %j', async (limits) => {
+  await using s = scene({ limits });
+  for (const name of ['a', 'b', 'c', 'd', 'e']) {
+    s.turn();
+    await s.edit(name, name.repeat(600));
+  }
+  while ((await s.undo()).ok);
+  expect(fs.readdirSync(s.dir).sort()).toEqual(['a', 'b']);
+});
+
+test('one turn cannot grow without end', async () => {
+  await using s = scene({ limits: { historyBytes: 500 } });
+  await s.edit('a', 'a'.repeat(600));
+  await expect(s.edit('b', 'b')).rejects.toThrow('Start a new turn');
+});
+
+test.each([{ days: -1 }, { storeBytes: 1 }])('other workspaces go past %j, unless they are in use', async (limits) => {
+  await using idle = scene();
+  const { directory } = idle.settings;
+  await using busy = scene({ store: directory });
+  await using current = scene({ store: directory, limits });
+  for (const s of [idle, busy]) await s.command('touch a');
+  await idle.checkpoints.close();
+  await current.edit('a', 'a');
+  expect([(await idle.undo()).ok, (await busy.undo()).ok, (await current.undo()).ok]).toEqual([false, true, true]);
+});
+
+test('a newer format is refused by name, and left untouched', async () => {
+  await using s = scene();
+  await s.edit('a', 'a');
+  fs.writeFileSync(s.stored('format.json'), '{"version":2}');
+  const stored = snapshot(s.stored());
+  expect((await s.undo()).message).toContain('format 2');
+  await expect(s.newAgent().command('true')).rejects.toThrow('format 2');
+  expect(snapshot(s.stored())).toEqual(stored);
+});
+
+test('opens the sample of format 1', async () => {
+  await using s = scene({ files: { 'notes.txt': 'second\n', 'kept.txt': 'kept\n' } });
+  await s.edit('notes.txt', 'second\n');
+  const folder = s.stored();
+  fs.rmSync(folder, { recursive: true });
+  fs.cpSync(path.join(import.meta.dir, 'samples/format-1'), folder, { recursive: true });
+
+  // The sample has one turn, its undo and its redo.
+  const checkpoints = createCheckpoints(s.settings);
+  await checkpoints.undo({ force: true });
+  expect(s.sh('cat notes.txt docs/link; test -x docs/run.sh')).toBe('first\nfirst');
+  await s.newAgent().command('rm kept.txt');
+  expect((await checkpoints.undo()).paths).toEqual(['kept.txt']);
+});
