@@ -6,7 +6,7 @@ import {
   checkImports,
   checkMainEntries,
   checkManifests,
-  checkReadmes,
+  checkReadme,
   checkTypes,
   installProject,
 } from './packages/checks/libraries.ts';
@@ -53,7 +53,8 @@ await main(async () => {
     await check('each package declares what it imports', () => checkImports(bare, libraries));
     await check('main entries load without Ink or React', () => checkMainEntries(site, bare, libraries));
     await check('a consumer type-checks', () => checkTypes(site, full, libraries));
-    await check("each README's example runs under Bun and Node", () => checkReadmes(site, full, libraries));
+    for (const name of names)
+      await check(`${name}'s example runs under Bun and Node`, () => checkReadme(site, full, name));
     await check('publishing goes in dependency order', () => checkPublishing(site));
   };
   const checkCommand = async (): Promise<void> => {

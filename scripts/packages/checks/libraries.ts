@@ -67,20 +67,18 @@ export async function checkMainEntries(site: Site, project: string, libraries: T
   for (const runtime of RUNTIMES) await site.run([runtime, 'entries.mjs'], project);
 }
 
-export async function checkReadmes(site: Site, project: string, libraries: Tarball[]): Promise<void> {
-  for (const { name } of libraries) {
-    const blocks = await blocksOf(path.join(project, 'node_modules', name, 'README.md'));
-    const example = blocks.find(({ language }) => language === 'ts');
-    assert.ok(example, `The README of ${name} has no example.`);
-    const script = path.join(project, `${path.basename(name)}.mjs`);
-    await Bun.write(script, example.code);
-    const runIn = async (runtime: string): Promise<void> => {
-      const folder = site.folder(project, 'examples', name, runtime);
-      await site.run(['git', 'init', '-q'], folder);
-      await site.run([runtime, script], folder);
-    };
-    await Promise.all(RUNTIMES.map(runIn));
-  }
+export async function checkReadme(site: Site, project: string, name: string): Promise<void> {
+  const blocks = await blocksOf(path.join(project, 'node_modules', name, 'README.md'));
+  const example = blocks.find(({ language }) => language === 'ts');
+  assert.ok(example, `The README of ${name} has no example.`);
+  const script = path.join(project, `${path.basename(name)}.mjs`);
+  await Bun.write(script, example.code);
+  const runIn = async (runtime: string): Promise<void> => {
+    const folder = site.folder(project, 'examples', name, runtime);
+    await site.run(['git', 'init', '-q'], folder);
+    await site.run([runtime, script], folder);
+  };
+  await Promise.all(RUNTIMES.map(runIn));
 }
 
 /** Type-checks the examples of docs/library.md, and every entry's declarations. */
