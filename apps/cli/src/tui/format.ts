@@ -1,4 +1,5 @@
 import { style } from '@helve/ui';
+import stringWidth from 'string-width';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_MS = 80;
@@ -23,6 +24,13 @@ export function age(time: number): string {
 /** An unknown price is never shown as nothing. */
 export function dollars(amount: number | undefined): string {
   return amount === undefined ? 'cost unknown' : `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+}
+
+/** `── left ───────── right ──`, or undefined if the two do not fit. */
+export function ruled(left: string, right: string, columns: number, paint = style.muted): string | undefined {
+  const [start, end] = [`${paint('──')} ${left} `, right && ` ${right} ${paint('──')}`];
+  const room = columns - stringWidth(start + end);
+  return room > 0 ? start + paint('─'.repeat(room)) + end : undefined;
 }
 
 /** Joins what is there with dots. */

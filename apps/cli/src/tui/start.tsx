@@ -1,7 +1,7 @@
 import { format } from 'node:util';
 import { loadHighlighter } from '@helve/ui';
 import type { Agent } from '../agent/types.ts';
-import { App } from './app.tsx';
+import { App } from './app.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { replay } from './transcript/replay.ts';
 import { Transcript } from './transcript/transcript.tsx';
@@ -22,7 +22,7 @@ const STOP_WAIT_MS = 3000;
 export async function startTerminal(agent: Agent, options: TerminalOptions): Promise<number> {
   const terminal = new Terminal();
   const transcript = new Transcript(terminal, agent.runtime);
-  const { promise: left, resolve: exit } = Promise.withResolvers<void>();
+  const { promise: left, resolve: exit, reject: crash } = Promise.withResolvers<void>();
   const app = new App({ agent, terminal, transcript, historyFile: options.historyFile, exit });
 
   transcript.show(<Welcome workspace={agent.runtime.workspace} connectionAdvice={agent.status().connectionAdvice} />);
@@ -32,16 +32,18 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
   }
   agent.onNotice((text) => transcript.notice(text, 'warning'));
   const restoreConsole = divertConsole((text) => transcript.notice(text));
+  // A stray error ends the program by the usual way out, so it is printed once the terminal is restored.
+  process.once('uncaughtException', crash).once('unhandledRejection', crash);
   try {
     terminal.open(app);
     void app.survey();
     if (options.pickConversation) app.worker.submit('/resume');
     if (options.prompt) app.worker.submit(options.prompt);
     await left;
-    await Promise.race([app.worker.interrupt(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
-    if (agent.history().length > 0) transcript.notice(`To go on: helve --resume ${agent.status().conversationId}`);
     return 0;
   } finally {
+    await Promise.race([app.worker.interrupt(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
+    if (agent.history().length > 0) transcript.notice(`To go on: helve --resume ${agent.status().conversationId}`);
     terminal.close();
     restoreConsole();
   }

@@ -46,7 +46,7 @@ test.concurrent('queues messages during a turn, and hands them back on Esc', asy
   first.reply('One.');
   expect(lastMessage(await helve.server.next())).toContain('second');
   helve.type(KEYS.escape);
-  expect(await helve.settled('Interrupted.')).toContain('❯ third\n──');
+  expect(await helve.settled('Interrupted.')).toEndWith('──\n❯ third');
 });
 
 test.concurrent('finds the history and the conversation again in the next run', async () => {
@@ -62,17 +62,17 @@ test.concurrent('finds the history and the conversation again in the next run', 
   next.type(KEYS.enter);
   expect(await next.settled('It is A.')).toMatch(/❯ name the needle\n\n {2}Reading.\n\n● Read a.txt/);
   next.type(KEYS.up);
-  await next.see('❯ /exit\n──');
+  await next.see('──\n❯ /exit');
   next.type(KEYS.ctrl('r'), 'needle');
-  await next.see('❯ name the needle\n──');
+  await next.see('──\n❯ name the needle');
 });
 
 test.concurrent('Shift+Tab cycles the mode, and the status line shows the rest', async () => {
-  await using helve = await openHelve({ git: true, args: ['--sandbox', 'off', '--model', 'mystery'] });
-  await helve.see('default · mystery · no sandbox · work');
+  await using helve = await openHelve({ git: true, columns: 100, args: ['--sandbox', 'off', '--model', 'mystery'] });
+  await helve.see(/default · mystery · no sandbox · work.*cost unknown/);
   for (const mode of ['acceptEdits', 'auto', 'plan', 'default']) {
     helve.type(KEYS.shiftTab);
-    await helve.see(`  ${mode} · `);
+    await helve.see(`── ${mode} · `);
   }
   helve.type('/tool Bash {"command": "sleep 600", "run_in_background": true}', KEYS.enter);
   const [, id] = /started as (\S+)/.exec(await helve.settled(/started as.*1 job · /s));

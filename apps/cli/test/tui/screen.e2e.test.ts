@@ -36,13 +36,20 @@ test.concurrent('resizing leaves no stale rows, and loses none', async () => {
     [70, 20],
   ]) {
     helve.resize(columns, rows);
-    await helve.see(new RegExp(`^─{${columns - 1}}\n.*default`, 'm'));
-    await helve.see('draft');
-    for (const part of ['❯ go', 'kept', 'start', 'draft', 'Esc to interrupt', '% context']) {
+    await helve.see(new RegExp(`^── default.{${columns - 12}}─\n❯ draft`, 'm'));
+    for (const part of ['❯ go', 'kept', 'start', 'draft', 'Esc to interrupt', 'default', '% context']) {
       expect([part, occurrences(helve.all(), part)]).toEqual([part, 1]);
     }
-    expect(helve.all().match(/^─+$/gm)).toHaveLength(1);
   }
+});
+
+test.concurrent('resizing leaves one copy of an open question', async () => {
+  await using helve = await openHelve({ columns: 120, rows: 30 });
+  (await helve.send('go')).reply([toolUse('Write', { file_path: 'a.txt', content: `start ${'word '.repeat(40)}` })]);
+  await helve.asked();
+  helve.resize(60, 30);
+  await helve.see(/^── Write this file\? ─+ Write ──$/m);
+  for (const part of ['❯ go', 'Write this file?', 'start', '1 Yes']) expect(occurrences(helve.all(), part)).toBe(1);
 });
 
 test.concurrent('no escape from the model or a file reaches the terminal, and NO_COLOR has no colour', async () => {

@@ -18,7 +18,7 @@ const KINDS = {
 export function approvalDialog(request: ApprovalRequest, presenter: Presenter): DialogFactory<Approval> {
   const { kind, preview, reasons, suggestions } = request;
   const { tone, title = presenter.question, yes } = KINDS[kind];
-  const rules = suggestions.map(describeRule).join(', ');
+  const rules = describeRules(suggestions);
   const areRulesLong = rules.length > LONGEST_RULE_LABEL;
   const warnings = preview?.warnings ?? [];
   const why = (
@@ -27,7 +27,7 @@ export function approvalDialog(request: ApprovalRequest, presenter: Presenter): 
         <Prose key={text} text={text} tone="warning" marker="! " />
       ))}
       <Prose
-        text={reasons.filter((text) => !warnings.includes(text)).join('\n')}
+        text={reasons.filter((text) => !warnings.includes(text)).join(' ')}
         tone={kind === 'call' ? 'muted' : tone}
       />
       {areRulesLong && <Prose text={`"Always" would ${rules}`} tone="muted" />}
@@ -64,5 +64,11 @@ export function approvalDialog(request: ApprovalRequest, presenter: Presenter): 
   };
 }
 
-const describeRule = ({ list, rule }: SuggestedRule): string =>
-  list === 'allow' ? `allow ${rule}` : `run ${rule} outside the sandbox`;
+function describeRules(suggestions: readonly SuggestedRule[]): string {
+  const [allowed, excluded] = (['allow', 'excludedCommands'] as const).map((name) =>
+    suggestions.flatMap(({ list, rule }) => (list === name ? [rule] : [])).join(', '),
+  );
+  return [allowed && `allow ${allowed}`, excluded && `run ${excluded} outside the sandbox`]
+    .filter(Boolean)
+    .join(' and ');
+}

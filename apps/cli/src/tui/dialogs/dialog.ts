@@ -1,5 +1,5 @@
-import { clip, safeText, style } from '@helve/ui';
-import stringWidth from 'string-width';
+import { style } from '@helve/ui';
+import { ruled } from '../format.ts';
 import type { Key } from '../terminal/keys.ts';
 import type { Size } from '../terminal/painter.ts';
 
@@ -16,9 +16,7 @@ export type DialogFactory<Outcome> = (close: (outcome: Outcome) => void) => Dial
 
 export const MARGIN = '  ';
 
-/** `── Title ───────── note ──` */
+/** Where the note does not fit, the rule goes. */
 export function titleRow(title: string, note: string, columns: number, tone: 'accent' | 'warning' = 'accent'): string {
-  const start = `${style[tone]('──')} ${style.strong(safeText(title))} `;
-  const end = note && ` ${clip(note, Math.max(8, columns - stringWidth(start) - 6))} ${style[tone]('──')}`;
-  return start + style[tone]('─'.repeat(Math.max(0, columns - stringWidth(start + end)))) + end;
+  return ruled(style.strong(title), note, columns, style[tone]) ?? `${style.strong(title)} ${note}`;
 }

@@ -64,15 +64,14 @@ export class Composer {
     return true;
   }
 
-  /** The input, a rule, and under it the suggestions, the search or else `footer`. */
-  rows({ columns, rows }: Size, placeholder: string, footer: string[]): string[] {
+  /** The input, and under it the search, the suggestions or a blank row. */
+  rows({ columns, rows }: Size, placeholder: string): string[] {
     const tone = this.#editor.text.startsWith('!') ? style.warning : style.accent;
     const input = this.#editor.rows({ columns: columns - 2, rows: Math.max(1, rows >> 1) });
     if (this.isEmpty) input[0] += style.muted(placeholder);
     const suggestions = this.#suggestions.rows({ columns, rows: Math.min(MAX_SUGGESTION_ROWS, Math.ceil(rows / 3)) });
-    const { searchRow } = this.#recall;
-    const under = searchRow ? [searchRow] : suggestions.length > 0 ? suggestions : footer;
-    return [...hang(tone('❯ '), input), style.muted('─'.repeat(columns)), ...under];
+    const under = suggestions.length > 0 ? suggestions : [this.#recall.searchRow ?? ''];
+    return [...hang(tone('❯ '), input), ...under];
   }
 
   #submit(): void {

@@ -32,8 +32,8 @@ export class Painter {
     const column = stringWidth(region[marked]?.split(CURSOR)[0] ?? '');
     const shown = region.map((row) => clip(onlyStyled(row.replace(CURSOR, '')), size.columns - 1));
     const rows = [...finished.flatMap((row) => fold(onlyStyled(row), size.columns)), ...shown];
-    // With no cursor to show, it waits at the top, where no rewrapping can move it from the region's start.
-    const cursor = { row: Math.max(0, marked), column };
+    // With no cursor to show, it waits on the last row, where all terminals agree on how rewrapping moves it.
+    const cursor = { row: marked >= 0 ? marked : shown.length - 1, column };
 
     const body = rows.map((row, at) => (row === this.#shown[at] && at < rows.length - 1 ? '' : ERASE_ROW + row));
     const start = `${up(this.#cursor.row)}\r`;
@@ -49,10 +49,14 @@ export class Painter {
     const rows = above.reduce((sum, row) => sum + Math.max(1, Math.ceil(stringWidth(row) / columns)), 0);
     // Some terminals rewrap the cursor's own row and some cut it. The region's blank first row absorbs the doubt.
     const wraps = Math.max(0, Math.floor(this.#cursor.column / columns) - 1);
-    this.#cursor = { row: rows + wraps, column: 0 };
+    if (rewraps()) this.#cursor = { row: rows + wraps, column: 0 };
     this.#shown = [];
   }
 }
+
+/** Nearly every terminal does. These two cut long rows instead. */
+const rewraps = ({ TERM = '', XTERM_VERSION } = process.env): boolean =>
+  TERM !== 'linux' && !(XTERM_VERSION && TERM.startsWith('xterm'));
 
 const up = (rows: number): string => (rows > 0 ? `\x1b[${rows}A` : '');
 

@@ -93,8 +93,6 @@ export class Terminal {
     process.stdout[verb]('resize', this.#resize);
     events[verb]('SIGCONT', this.#takeOver);
     events[verb]('exit', this.close);
-    // Before the error is printed, or erasing the live region would take the error with it.
-    events[verb]('uncaughtExceptionMonitor', this.close);
   }
 
   readonly #takeOver = (): void => {

@@ -9,6 +9,8 @@ export interface OpenCall {
   /** Absent until it is approved and runs. */
   startedAt?: number;
   progress?: Progress;
+  /** It has ended, and waits for the calls before it. */
+  finished?: FinishedCall;
 }
 
 export interface FinishedCall {
@@ -24,7 +26,8 @@ const NOTABLE_MS = 1000;
 const LEAST_SUBJECT_COLUMNS = 16;
 const MARGIN = '    ';
 
-export function openCallRows({ presenter, startedAt, progress }: OpenCall, columns: number): string[] {
+export function openCallRows({ presenter, startedAt, progress, finished }: OpenCall, columns: number): string[] {
+  if (finished) return [finishedHeadline(finished, columns)];
   if (startedAt === undefined) return [headline(style.muted('○'), presenter, [], columns)];
   const elapsedMs = performance.now() - startedAt;
   const notes = [safeText(progress?.message ?? ''), timeNote(elapsedMs)];
@@ -33,13 +36,15 @@ export function openCallRows({ presenter, startedAt, progress }: OpenCall, colum
   return [headline(spinner(), presenter, notes, columns), ...rows.map((row) => MARGIN + row)];
 }
 
-/** Each outcome has its own sign, so that it reads without colour. */
 export function finishedCallRows(call: FinishedCall, expanded: boolean, columns: number): string[] {
-  const { presenter, result, isDenied, elapsedMs } = call;
+  const rows = call.presenter.resultRows(call.result, expanded, columns - MARGIN.length);
+  return [finishedHeadline(call, columns), ...rows.map((row) => MARGIN + row)];
+}
+
+/** Each outcome has its own sign, so that it reads without colour. */
+function finishedHeadline({ presenter, result, isDenied, elapsedMs }: FinishedCall, columns: number): string {
   const sign = isDenied ? style.warning('⊘') : result.isError ? style.bad('✗') : style.good('●');
-  const notes = [isDenied ? 'refused' : presenter.summary(result), timeNote(elapsedMs)];
-  const rows = presenter.resultRows(result, expanded, columns - MARGIN.length);
-  return [headline(sign, presenter, notes, columns), ...rows.map((row) => MARGIN + row)];
+  return headline(sign, presenter, [isDenied ? 'refused' : presenter.summary(result), timeNote(elapsedMs)], columns);
 }
 
 const timeNote = (ms: number): string => (ms >= NOTABLE_MS ? duration(ms) : '');

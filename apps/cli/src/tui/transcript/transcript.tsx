@@ -67,9 +67,9 @@ export class Transcript {
     } else if (event.type === 'running' && call) call.startedAt = performance.now();
     else if (event.type === 'progress' && call) call.progress = event.progress;
     else if (event.type === 'result' && call) {
-      this.#calls.delete(event.id);
       const elapsedMs = call.startedAt === undefined ? 0 : performance.now() - call.startedAt;
-      this.#finish({ presenter: call.presenter, result: event.result, isDenied: event.denied, elapsedMs }, expanded);
+      call.finished = { presenter: call.presenter, result: event.result, isDenied: event.denied, elapsedMs };
+      this.#printFinished(expanded);
     } else if (event.type === 'end') this.#calls.clear();
   }
 
@@ -82,12 +82,17 @@ export class Transcript {
     return this.#spaced(rows, 'line');
   }
 
-  #finish(call: FinishedCall, expanded: boolean): void {
-    this.recent.push(call);
-    if (this.recent.length > KEPT_CALLS) this.recent.shift();
-    const rows = finishedCallRows(call, expanded, this.#columns);
-    this.#print(rows, 'line');
-    if (rows.length > 1) this.#last = 'block';
+  /** In the order they were made, whichever ended first. */
+  #printFinished(expanded: boolean): void {
+    for (const [id, { finished }] of this.#calls) {
+      if (!finished) return;
+      this.#calls.delete(id);
+      this.recent.push(finished);
+      if (this.recent.length > KEPT_CALLS) this.recent.shift();
+      const rows = finishedCallRows(finished, expanded, this.#columns);
+      this.#print(rows, 'line');
+      if (rows.length > 1) this.#last = 'block';
+    }
   }
 
   #endReply(): void {

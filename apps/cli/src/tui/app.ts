@@ -1,5 +1,5 @@
 import type { PermissionMode } from '@helve/runtime';
-import { clip, count, draw, safeText, style } from '@helve/ui';
+import { clip, count, safeText, style } from '@helve/ui';
 import type { Agent } from '../agent/types.ts';
 import { nextMode } from './commands/permissions.tsx';
 import { DialogGate } from './dialogs/gate.ts';
@@ -10,7 +10,7 @@ import { createCompleter } from './input/completion.ts';
 import { Composer } from './input/composer.ts';
 import { PromptHistory } from './input/history.ts';
 import { PathIndex } from './input/paths.ts';
-import { StatusLine, type StatusProps } from './status/StatusLine.tsx';
+import { type StatusFacts, statusRows } from './status/status-line.ts';
 import type { Key } from './terminal/keys.ts';
 import type { Size } from './terminal/painter.ts';
 import type { Frame, Screen, Terminal } from './terminal/terminal.ts';
@@ -35,7 +35,7 @@ export class App implements Screen {
   readonly #composer: Composer;
   readonly #dialogs = new DialogGate(() => !this.#composer.isEmpty);
   readonly #firstMode: PermissionMode;
-  readonly #place: Pick<StatusProps, 'isSandboxed' | 'branch'> = {};
+  readonly #place: Pick<StatusFacts, 'isSandboxed' | 'branch'> = {};
 
   constructor(options: AppOptions) {
     const { agent, terminal, transcript, historyFile, exit } = options;
@@ -91,11 +91,12 @@ export class App implements Screen {
     const dialog = this.#dialogs.rows({ ...size, rows: size.rows - 1 });
     if (dialog) return { live: ['', ...dialog], refreshInMs };
 
-    const status = draw(<StatusLine status={agent.status()} jobs={jobs} {...this.#place} />, size.columns);
+    const status = statusRows({ status: agent.status(), jobs, ...this.#place }, size.columns);
     const working = activity
       ? ['', ...activity.rows(size.columns, this.#dialogs.hasQuestion), ...this.#queueRows(size)]
       : [];
-    const bottom = [...working, '', ...this.#composer.rows(size, this.#placeholder, status)];
+    // The status is above the input because terminals disagree on where the cursor goes when a row under it rewraps.
+    const bottom = [...working, '', ...status, ...this.#composer.rows(size, this.#placeholder)];
     const room = size.rows - bottom.length;
     return { live: [...(room > 0 ? transcript.liveRows().slice(-room) : []), ...bottom], refreshInMs };
   }
