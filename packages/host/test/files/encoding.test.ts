@@ -56,6 +56,7 @@ test('new text takes a guessed encoding, or is refused with the character named'
 test.each([
   ['a few accents', latin1('x caf\xe9 cr\xe8me\n')],
   ['English around two Chinese characters', iconv.encode('x this is the total of the order and the tax 总价\n', 'gbk')],
+  ['English with a stray byte', latin1('x this is the end of the line and the \xff rest of it\n')],
   ['UTF-8 with one bad byte', Buffer.concat([Buffer.from(`x ${CHINESE}`), latin1('\xff\n')])],
 ])('only ASCII can be added to %s', async (_, bytes) => {
   using scratch = setUp({ a: bytes });

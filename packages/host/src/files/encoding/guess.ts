@@ -11,6 +11,8 @@ const LF = 0x0a;
 /** On chardet's scale of 100. A sentence scores above these, and a few characters far below. */
 const MIN_CONFIDENCE = { doubleByte: 70, singleByte: 45 };
 const MIN_SINGLE_BYTE_LEAD = 15;
+/** With fewer, the score is for the words around them, and they may be stray bytes. */
+const MIN_HIGH_BYTES = 4;
 const FALLBACK = 'windows-1252';
 
 /**
@@ -29,6 +31,13 @@ const DOUBLE_BYTE: { name: string; looksRight(text: string, letters: number, hig
 /** Files that chardet gives the first name are nearly always written in the second, which extends it. */
 const SUPERSETS: Record<string, string> = { 'ISO-8859-1': 'windows-1252', 'ISO-8859-9': 'windows-1254' };
 
+interface Evidence {
+  sample: Buffer;
+  /** chardet's, the best first. */
+  scores: { name: string; confidence: number }[];
+  highBytes: number;
+}
+
 export async function guessEncoding(body: Buffer): Promise<Detection> {
   const sample = sampleOf(body);
   const utf8 = damagedUtf8();
@@ -37,37 +46,55 @@ export async function guessEncoding(body: Buffer): Promise<Detection> {
   const valid = countOf(asUtf8, /\P{ASCII}/gu) - invalid;
   if (valid > invalid * 3) return { codec: utf8, certainty: 'uncertain' };
 
+  const evidence = await evidenceOf(sample);
+  const readings = await doubleByteReadings(evidence);
+  const sure = readings.find(({ isPlausible, confidence }) => isPlausible && confidence >= MIN_CONFIDENCE.doubleByte);
+  if (sure) return { codec: await narrowest(sure.codec, sample), certainty: 'guessed' };
+  const rivals = readings.filter(({ isValid }) => isValid).map(({ codec }) => codec);
+  if (valid >= invalid) return { codec: utf8, certainty: 'uncertain', rivals };
+
+  // English around a few Chinese characters scores high as Latin. But accents stand alone, and those bytes do not.
+  const comeInPairs = countOf(sample.toString('latin1'), /[\x80-\xff]{2}/g) * 4 >= evidence.highBytes;
+  const mayBeDoubleByte = comeInPairs && readings.some(({ isValid, isPlausible }) => isValid && isPlausible);
+  const isPartlyUtf8 = valid * 10 > invalid;
+  const codec = mayBeDoubleByte || isPartlyUtf8 ? undefined : await singleByteGuess(evidence);
+  return codec
+    ? { codec, certainty: 'guessed' }
+    : { codec: await legacyCodec(FALLBACK), certainty: 'uncertain', rivals };
+}
+
+async function evidenceOf(sample: Buffer): Promise<Evidence> {
   const [{ analyse }, { default: iconv }] = await Promise.all([import('chardet'), import('iconv-lite')]);
   const scores = analyse(sample).filter(({ name }) => iconv.encodingExists(name) && !/^(UTF|ASCII)/.test(name));
-  const raw = sample.toString('latin1');
-  const highBytes = countOf(raw, /[\x80-\xff]/g);
+  return { sample, scores, highBytes: countOf(sample.toString('latin1'), /[\x80-\xff]/g) };
+}
 
-  const rivals: Codec[] = [];
-  let hasPlausibleRival = false;
+interface Reading {
+  codec: Codec;
+  confidence: number;
+  isValid: boolean;
+  isPlausible: boolean;
+}
+
+async function doubleByteReadings({ sample, scores, highBytes }: Evidence): Promise<Reading[]> {
+  const readings: Reading[] = [];
   for (const { name, looksRight } of DOUBLE_BYTE) {
     const confidence = scores.find((score) => score.name === name)?.confidence;
     if (confidence === undefined) continue;
     const codec = await legacyCodec(name);
     const text = codec.decode(sample);
     const isPlausible = looksRight(text, countOf(text, /(?!\p{ASCII})\p{L}/gu), highBytes);
-    if (isPlausible && confidence >= MIN_CONFIDENCE.doubleByte) {
-      return { codec: await narrowest(codec, sample), certainty: 'guessed' };
-    }
-    if (text.includes(INVALID)) continue;
-    rivals.push(codec);
-    hasPlausibleRival ||= isPlausible;
+    readings.push({ codec, confidence, isValid: !text.includes(INVALID), isPlausible });
   }
-  if (valid >= invalid) return { codec: utf8, certainty: 'uncertain', rivals };
+  return readings;
+}
 
+async function singleByteGuess({ sample, scores, highBytes }: Evidence): Promise<Codec | undefined> {
   const [best, second] = scores.filter(({ name }) => DOUBLE_BYTE.every((each) => each.name !== name));
-  const lead = (best?.confidence ?? 0) - (second?.confidence ?? 0);
-  // English around a few Chinese characters scores high as Latin. But accents stand alone, and those bytes do not.
-  const mayBeDoubleByte = hasPlausibleRival && countOf(raw, /[\x80-\xff]{2}/g) * 4 >= highBytes;
-  if (best && best.confidence >= MIN_CONFIDENCE.singleByte && lead >= MIN_SINGLE_BYTE_LEAD && !mayBeDoubleByte) {
-    const codec = await legacyCodec(SUPERSETS[best.name] ?? best.name);
-    if (!codec.decode(sample).includes(INVALID)) return { codec, certainty: 'guessed' };
-  }
-  return { codec: await legacyCodec(FALLBACK), certainty: 'uncertain', rivals };
+  if (!best || best.confidence < MIN_CONFIDENCE.singleByte || highBytes < MIN_HIGH_BYTES) return undefined;
+  if (best.confidence - (second?.confidence ?? 0) < MIN_SINGLE_BYTE_LEAD) return undefined;
+  const codec = await legacyCodec(SUPERSETS[best.name] ?? best.name);
+  return codec.decode(sample).includes(INVALID) ? undefined : codec;
 }
 
 /** GB18030 can hold any character, in four bytes that the programs which read a GBK file do not know. */
