@@ -85,7 +85,7 @@ test('a commit that lands on a parent that slipped in is withdrawn', async () =>
   const slipIn = `${git} update-ref HEAD $(echo Theirs | ${git} commit-tree -p HEAD HEAD^{tree})`;
   shims.write('git', `#!/bin/sh\n[ "$1" = commit ] && ${slipIn}\nexec ${git} "$@"\n`, 0o755);
   const env = { PATH: `${shims.dir}:${process.env.PATH}` };
-  await using repo = repository({ env, sandbox: { mode: 'off' } });
+  await using repo = repository({ env });
   repo.write('a.txt', 'new\n');
   expect((await repo.run({ files: ['a.txt'] })).text).toContain('HEAD changed');
   expect(repo.git('log', '--format=%s')).toBe('Theirs\nAdd the first files');

@@ -1,5 +1,5 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
-import { repository, TOKEN } from './support.ts';
+import { sandboxed, TOKEN } from './support.ts';
 
 setDefaultTimeout(60_000);
 
@@ -11,7 +11,7 @@ const abortOn = (marker) => {
 test.each([[['a.txt']], [undefined]])(
   'a hook that stages and then fails changes nothing (files: %j)',
   async (files) => {
-    await using repo = repository();
+    await using repo = sandboxed();
     repo.sh('echo x > a.txt; git add a.txt; echo y > b.txt; echo n > new.txt');
     repo.hook('pre-commit', 'git add -A; echo "lint: 3 problems" >&2; exit 1');
     const index = repo.bytes('.git/index');
@@ -21,7 +21,7 @@ test.each([[['a.txt']], [undefined]])(
 );
 
 test.each([[['a.txt']], [undefined]])('a hook that reformats leaves a clean tree (files: %j)', async (files) => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh('echo messy > a.txt; git add a.txt');
   repo.hook(
     'pre-commit',
@@ -36,7 +36,7 @@ test.each([[['a.txt']], [undefined]])('a hook that reformats leaves a clean tree
 });
 
 test("what a hook adds is reported, and the user's staged version survives it", async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh(`echo x > a.txt; echo staged > b.txt; git add b.txt; echo unstaged > b.txt; echo ${TOKEN} > key.txt`);
   repo.hook('pre-commit', 'git add -A; cat key.txt');
   repo.hook('commit-msg', 'echo "Refs: 12" >> "$1"');
@@ -50,7 +50,7 @@ test("what a hook adds is reported, and the user's staged version survives it", 
 });
 
 test('an abort during a hook, whose output is live, commits nothing', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('pre-commit', 'echo running; sleep 60');
   expect(await repo.refusal({ files: ['a.txt'] }, abortOn('running'))).toContain('interrupted');
@@ -59,7 +59,7 @@ test('an abort during a hook, whose output is live, commits nothing', async () =
 });
 
 test('an abort after the commit was made reports it, and the index follows', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('post-commit', 'echo running; sleep 60');
   expect((await repo.commit({ files: ['a.txt'] }, abortOn('running'))).text).toContain('stopped after it made');
@@ -67,13 +67,13 @@ test('an abort after the commit was made reports it, and the index follows', asy
 });
 
 test('a hook that never ends is stopped', async () => {
-  await using repo = repository({ settings: { timeoutMs: 300 } });
+  await using repo = sandboxed({ settings: { timeoutMs: 300 } });
   repo.hook('pre-commit', 'sleep 60');
   expect(await repo.refusal({ amend: true })).toContain('gitCommit.timeoutMs');
 });
 
 test("someone else's commit during a hook is not taken for ours", async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('pre-commit', 'git update-ref HEAD $(echo Theirs | git commit-tree -p HEAD HEAD^{tree})');
   expect((await repo.run({ files: ['a.txt'] })).text).toContain('Something else moved HEAD');
@@ -82,7 +82,7 @@ test("someone else's commit during a hook is not taken for ours", async () => {
 });
 
 test('a lock that appears after the commit is reported with the commit, and left alone', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('post-commit', 'touch .git/index.lock');
   expect((await repo.commit({ files: ['a.txt'] })).text).toContain('the index could not be brought up to it');
@@ -90,7 +90,7 @@ test('a lock that appears after the commit is reported with the commit, and left
 });
 
 test('housekeeping does not run on the private index, where it would prune staged work', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh('git config gc.autoPackLimit 1; git config gc.autoDetach false; git config gc.pruneExpire now');
   repo.sh("git repack -q; git commit -q --allow-empty -m 'Pack again'; git repack -q");
   repo.sh('echo x > a.txt; echo precious > b.txt; git add b.txt; rm b.txt');

@@ -38,7 +38,7 @@ function entriesOf(repo, ...args) {
 const blobOf = (text) => new Bun.CryptoHasher('sha1').update(`blob ${text.length}\0${text}`).digest('hex');
 
 test('only the named paths are committed, and the rest of the index and the disk are untouched', async () => {
-  await using repo = repository({ files: {}, sandbox: { mode: 'off' } });
+  await using repo = repository({ files: {} });
   const snapshot = () => ({
     tree: entriesOf(repo, 'ls-tree', '-rz', 'HEAD'),
     index: entriesOf(repo, 'ls-files', '-svz'),

@@ -2,7 +2,7 @@ import { expect, setDefaultTimeout, test } from 'bun:test';
 import { textOf } from '@helve/core';
 import { createRuntime } from '@helve/runtime';
 import { gitCommitTool } from '../src/main.ts';
-import { approver, MESSAGE, repository } from './support.ts';
+import { approver, MESSAGE, sandboxed } from './support.ts';
 
 setDefaultTimeout(60_000);
 
@@ -19,7 +19,7 @@ const DIVERGE = `git switch -qc side; echo side > a.txt; git commit -qam Side --
   git switch -q work; echo work > a.txt; git commit -qam Work`;
 
 test.each(['sha1', 'sha256'])('makes the first commit of a %s repository', async (format) => {
-  await using repo = repository({ git: false });
+  await using repo = sandboxed({ git: false });
   repo.sh(`git init -q --object-format=${format}`);
   expect(await repo.refusal({ amend: true })).toContain('no commit to amend');
   expect(await repo.refusal()).toContain('nothing is staged');
@@ -28,7 +28,7 @@ test.each(['sha1', 'sha256'])('makes the first commit of a %s repository', async
 });
 
 test('says so on a detached HEAD', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh('git switch -q --detach; echo x > a.txt');
   const { text, data } = await repo.commit({ files: ['a.txt'] });
   expect(text).toContain('detached HEAD');
@@ -36,14 +36,14 @@ test('says so on a detached HEAD', async () => {
 });
 
 test('counts paths from a subfolder', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh('mkdir -p deep/er; echo n > deep/er/a.txt; echo x > b.txt; echo x > a.txt');
   expect(await commitIn(repo, 'deep/er', { files: ['a.txt', '../../b.txt'] })).toStartWith('Committed');
   expect(repo.committed()).toEqual(['b.txt', 'deep/er/a.txt']);
 });
 
 test('commits in a worktree', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh('git worktree add -q -b other ../other; cd ../other; echo x > a.txt; echo y > b.txt; git add b.txt');
   expect(await commitIn(repo, '../other', { files: ['a.txt'] })).toContain('on other');
   expect(repo.git('-C', '../other', 'status', '--porcelain')).toBe('M  b.txt');
@@ -51,7 +51,7 @@ test('commits in a worktree', async () => {
 });
 
 test('commits in a submodule, and then its new position', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh('git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib lib');
   await repo.commit({ files: ['.gitmodules', 'lib'] });
   repo.write('lib/a.txt', 'x\n');
@@ -62,7 +62,7 @@ test('commits in a submodule, and then its new position', async () => {
 });
 
 test('refuses conflicts and part of a merge, then ends a merge that changes nothing', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh(`${DIVERGE}; git merge side || true`);
   expect(await repo.refusal()).toMatch(/unresolved conflicts.*\n {2}a.txt/);
   expect(await repo.refusal({ files: ['a.txt'] })).toContain('merge is in progress');
@@ -74,7 +74,7 @@ test('refuses conflicts and part of a merge, then ends a merge that changes noth
 });
 
 test('shows the author that a cherry-pick will keep', async () => {
-  await using repo = repository({ permissions: {} });
+  await using repo = sandboxed({ permissions: {} });
   repo.sh(`${DIVERGE}; git cherry-pick side || true; echo both > a.txt; git add a.txt`);
   const user = approver();
   const { data } = await repo.commit({}, user);
@@ -82,7 +82,7 @@ test('shows the author that a cherry-pick will keep', async () => {
 });
 
 test('commits during a rebase, which can then go on', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh(`${DIVERGE}; git rebase side || true; echo both > a.txt; git add a.txt`);
   expect((await repo.commit()).text).toContain('git rebase --continue');
   repo.git('rebase', '--continue');
@@ -90,7 +90,7 @@ test('commits during a rebase, which can then go on', async () => {
 });
 
 test('keeps a sparse checkout sparse and a split index split', async () => {
-  await using repo = repository({ files: { 'in/a': 'a', 'in/b': 'b', 'out/c': 'c' } });
+  await using repo = sandboxed({ files: { 'in/a': 'a', 'in/b': 'b', 'out/c': 'c' } });
   for (const setup of [
     'git sparse-checkout set --sparse-index in',
     'git sparse-checkout reapply --no-sparse-index; git config core.splitIndex true',
@@ -105,7 +105,7 @@ test('keeps a sparse checkout sparse and a split index split', async () => {
 });
 
 test('applies clean filters and line-ending conversion', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh("git config core.autocrlf true; git config filter.upper.clean 'tr a-z A-Z'");
   repo.sh("echo 'b.txt filter=upper' > .git/info/attributes; printf 'x\\r\\ny\\r\\n' > a.txt; echo shout > b.txt");
   await repo.commit({ files: ['a.txt', 'b.txt'] });
@@ -113,16 +113,16 @@ test('applies clean filters and line-ending conversion', async () => {
 });
 
 test('is not led astray by inherited variables', async () => {
-  await using other = repository();
+  await using other = sandboxed();
   const stray = { GIT_DIR: other.path('.git'), GIT_INDEX_FILE: other.path('.git/index'), GIT_GLOB_PATHSPECS: '1' };
-  await using repo = repository({ env: { ...stray, GIT_AUTHOR_NAME: 'From Env' } });
+  await using repo = sandboxed({ env: { ...stray, GIT_AUTHOR_NAME: 'From Env' } });
   repo.write('a.txt', 'x\n');
   expect((await repo.commit({ files: ['a.txt'] })).data.author.name).toBe('From Env');
   expect(other.git('rev-list', '--count', 'HEAD')).toBe('1');
 });
 
 test("waits for someone else's lock, and never removes it", async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh('echo x > a.txt; touch .git/index.lock');
   expect(await repo.refusal({ files: ['a.txt'] })).toContain('index.lock');
   expect(repo.exists('.git/index.lock')).toBe(true);
@@ -133,12 +133,12 @@ test("waits for someone else's lock, and never removes it", async () => {
 });
 
 test('explains a missing identity, repository or git', async () => {
-  await using nameless = repository();
+  await using nameless = sandboxed();
   nameless.sh("git config --global user.name ''");
   expect(await nameless.refusal({ amend: true })).toContain('user.name');
-  await using plain = repository({ git: false });
+  await using plain = sandboxed({ git: false });
   expect((await plain.run()).text).toContain('no git working tree');
   plain.sh('mkdir bin; ln -s $(command -v bash) bin');
-  await using gitless = repository({ env: { PATH: plain.path('bin') }, sandbox: { mode: 'off' } });
+  await using gitless = sandboxed({ env: { PATH: plain.path('bin') } });
   expect(await gitless.refusal()).toMatch(/git.*(not found|not installed|PATH)/);
 });

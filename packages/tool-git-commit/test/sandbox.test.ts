@@ -1,10 +1,10 @@
 import { describe, expect, setDefaultTimeout, test } from 'bun:test';
-import { approver, repository } from './support.ts';
+import { approver, sandboxed } from './support.ts';
 
 setDefaultTimeout(60_000);
 
 const hasSandbox = await (async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   return (await repo.runtime.sandboxStatus()).kind === 'on';
 })();
 
@@ -17,20 +17,20 @@ const isSigned = (repo) => repo.git('cat-file', 'commit', 'HEAD').includes('BEGI
 
 describe.skipIf(!Bun.which('ssh-keygen'))('signing', () => {
   test('needs no approval when the key is in reach', async () => {
-    await using repo = repository();
+    await using repo = sandboxed();
     signWithSsh(repo, repo.path('.git/key'));
     await repo.commit({ amend: true });
     expect(isSigned(repo)).toBe(true);
   });
 
   test('fails rather than wait for a passphrase or go unsigned', async () => {
-    await using repo = repository({ permissions: { allow: ['GitCommit', 'GitCommit(unsandboxed)'] } });
+    await using repo = sandboxed({ permissions: { allow: ['GitCommit', 'GitCommit(unsandboxed)'] } });
     signWithSsh(repo, repo.path('.git/key'), 'locked');
     expect(await repo.refusal({ amend: true })).toMatch(/passphrase/);
   });
 
   test.skipIf(!hasSandbox)('asks to leave the sandbox for a key in ~/.ssh, and runs hooks once', async () => {
-    await using repo = repository();
+    await using repo = sandboxed();
     signWithSsh(repo, `${repo.home}/.ssh/id_ed25519`);
     repo.hook('pre-commit', 'echo ran >> .git/runs');
     expect(await repo.refusal({ amend: true })).toMatch(/Signing failed.*GitCommit\(unsandboxed\)/s);
@@ -43,14 +43,14 @@ describe.skipIf(!Bun.which('ssh-keygen'))('signing', () => {
 });
 
 test('a signer that never answers is stopped', async () => {
-  await using repo = repository({ settings: { signingTimeoutMs: 300 } });
+  await using repo = sandboxed({ settings: { signingTimeoutMs: 300 } });
   repo.write('.git/signer', '#!/bin/sh\nsleep 60\n', 0o755);
   repo.sh('git config gpg.program $PWD/.git/signer; git config commit.gpgSign yes');
   expect(await repo.refusal({ amend: true })).toContain('Signing gave no answer');
 });
 
 test.skipIf(!hasSandbox)('a hook is confined, until the user lets it out for the approved content', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.sh('echo x > a.txt; echo y > b.txt');
   repo.hook('pre-commit', 'touch ~/cache || { git add b.txt; exit 1; }');
   expect(await repo.refusal({ files: ['a.txt'] })).toMatch(/cache.*GitCommit\(unsandboxed\)/s);
@@ -62,13 +62,13 @@ test.skipIf(!hasSandbox)('a hook is confined, until the user lets it out for the
 });
 
 test.skipIf(!hasSandbox)('a hook that gets by in the sandbox stays in it', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.hook('pre-commit', 'touch ~/cache; true');
   expect((await repo.commit({ amend: true })).text).toContain('cache');
 });
 
 test('leaves nothing in the temporary folder', async () => {
-  await using repo = repository();
+  await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('pre-commit', 'dirname "$(dirname "$GIT_INDEX_FILE")" > .git/temp');
   await repo.commit({ files: ['a.txt'] });
@@ -79,7 +79,7 @@ test('leaves nothing in the temporary folder', async () => {
 test.skipIf(!hasSandbox)('files that the sandbox hides are not committed as deleted or empty', async () => {
   const files = { 'a.txt': 'a\n', 'private.txt': 'p\n', 'vault/key': 'k\n' };
   const deny = ['Read(/private.txt)', 'Read(/vault/**)'];
-  await using repo = repository({ files, permissions: { allow: ['GitCommit'], deny } });
+  await using repo = sandboxed({ files, permissions: { allow: ['GitCommit'], deny } });
   repo.write('a.txt', 'x\n');
   await repo.commit({ files: ['.'] });
   expect(repo.committed()).toEqual(['a.txt']);

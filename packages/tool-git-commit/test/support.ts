@@ -17,7 +17,8 @@ export function privateKey(seed = 'k', kind = 'RSA ') {
 /** GitCommit in the real pipeline, in a scratch repository that has committed `a.txt` and `b.txt`. */
 export function repository({ settings = undefined, ...options } = {}) {
   const files = { 'a.txt': 'a\n', 'b.txt': 'b\n' };
-  const harness = createHarness({ tools: [createGitCommitTool(settings)], git: true, files, ...options });
+  const tools = [createGitCommitTool(settings)];
+  const harness = createHarness({ tools, git: true, files, sandbox: { mode: 'off' }, ...options });
   const { workspace } = harness;
   const run = (input, runOptions) => harness.run('GitCommit', { message: MESSAGE, ...input }, runOptions);
   const state = () => workspace.sh('cat .git/HEAD; git for-each-ref; git rev-parse -q --verify HEAD; git ls-files -sv');
@@ -47,6 +48,9 @@ export function repository({ settings = undefined, ...options } = {}) {
     [Symbol.asyncDispose]: harness.close,
   };
 }
+
+/** The same in the sandbox, where there is one. It is slower, so it is kept for what the sandbox could affect. */
+export const sandboxed = (options = {}) => repository({ sandbox: { mode: 'auto' }, ...options });
 
 /** An approver that keeps what it was asked. */
 export function approver(answer = () => true) {

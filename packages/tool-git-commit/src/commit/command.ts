@@ -1,4 +1,5 @@
 import { type CommandResult, effect, type Progress, type ToolContext } from '@helve/core';
+import { INTERRUPTED } from '../constants.ts';
 import { environmentOf } from '../git/git.ts';
 import { redact } from '../secrets/redact.ts';
 import type { GitCommitInput, Request } from '../types.ts';
@@ -24,7 +25,7 @@ const CONFIG = {
   'maintenance.auto': 'false',
 };
 
-export interface Placement {
+interface Placement {
   cwd: string;
   indexFile: string;
   unsandboxed: boolean;
@@ -67,4 +68,14 @@ export async function leaveSandbox(
     if (refusal instanceof Error) refusal.message = `${failure}\n\n${refusal.message}`;
     throw refusal;
   }
+}
+
+export function describeFailure({ settings }: Request, { ending, output, notices }: CommandResult): string {
+  const lead = {
+    exit: 'git commit failed, so nothing was committed or staged. Fix what it reports, then call again.',
+    signal: 'git commit was killed. Nothing was committed or staged.',
+    abort: INTERRUPTED,
+    timeout: `A hook or the signer did not finish in ${settings.timeoutMs / 1000} s (gitCommit.timeoutMs). Nothing was committed or staged.`,
+  }[ending.kind];
+  return [lead, output, ...notices].filter(Boolean).join('\n');
 }

@@ -6,9 +6,11 @@ import type { Plan } from '../plan/plan.ts';
 import { createScratch } from '../plan/scratch.ts';
 import { stage } from '../plan/stage.ts';
 import type { GitCommitData, Request } from '../types.ts';
-import { leaveSandbox, runCommit, sandboxCause } from './command.ts';
-import { describeFailure, findCommit } from './outcome.ts';
+import { describeFailure, leaveSandbox, runCommit, sandboxCause } from './command.ts';
+import { hookNotices, situationNotices } from './notices.ts';
+import { readOutcome } from './outcome.ts';
 import { report } from './report.ts';
+import { settleIndex } from './settle.ts';
 import { trySigning } from './signing.ts';
 
 /**
@@ -51,7 +53,10 @@ export async function* commit(
 
     // From here on an abort changes nothing: if there is a commit, it must be reported and the index must follow it.
     const git = repository.git.with({ uninterruptible: true });
-    return await report(git, request, plan, await findCommit(git, request, plan, run), run);
+    const outcome = await readOutcome(git, request, plan, run);
+    const aboutIndex = await settleIndex(git, plan, outcome);
+    const aboutHooks = await hookNotices(git, request, plan, outcome);
+    return await report(plan, outcome, [...aboutHooks, ...situationNotices(plan, outcome), ...aboutIndex]);
   } finally {
     await remove();
   }

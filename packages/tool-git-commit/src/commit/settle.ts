@@ -2,24 +2,34 @@ import { LOCK_WAIT_MS } from '../constants.ts';
 import { type Change, diffIndex, pathsOf } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
 import { setEntries, waitForLock } from '../git/index-file.ts';
-import { isCovered, type RawPath } from '../git/paths.ts';
+import { isCovered } from '../git/paths.ts';
 import type { Plan } from '../plan/plan.ts';
+import { count } from '../utils.ts';
+import type { Outcome } from './outcome.ts';
+
+/** Brings the user's index up to the new commit, and gives notices. A failure is one of them: the commit stands. */
+export async function settleIndex(git: Git, plan: Plan, outcome: Outcome): Promise<string[]> {
+  try {
+    const stillStaged = await follow(git, plan, outcome);
+    return stillStaged ? [`Other work is still staged: ${count(stillStaged, 'file')}.`] : [];
+  } catch (error) {
+    const remedy = 'Once that is mended, run `git reset -q -- PATHS` for its files; do not commit them again.';
+    return [
+      `The commit stands, but the index could not be brought up to it.\n${error instanceof Error ? error.message : error}\n${remedy}`,
+    ];
+  }
+}
 
 /**
- * Brings the user's index up to the new commit: the named paths, and what hooks changed. Work that the user had staged
- * and that was held back stays as it is, even where a hook committed another version. Gives what is still staged.
+ * Updates the named paths, and what hooks changed. Staged work that was held back stays as it is, even where a hook
+ * committed another version. Gives the number of such files.
  */
-export async function settleIndex(
-  git: Git,
-  { repository, names, selection }: Plan,
-  tree: string,
-  hookChanges: readonly Change[],
-): Promise<RawPath[]> {
+async function follow(git: Git, { repository, names, selection }: Plan, outcome: Outcome): Promise<number> {
   const heldBack = new Set(selection.heldBack.map(({ path }) => path));
-  const byHooks = new Set(hookChanges.flatMap(pathsOf).filter((path) => !heldBack.has(path)));
+  const byHooks = new Set(outcome.hookChanges.flatMap(pathsOf).filter((path) => !heldBack.has(path)));
   const follows = ({ path }: Change): boolean => byHooks.has(path) || (names !== undefined && isCovered(path, names));
 
-  const differences = await diffIndex(git, tree);
+  const differences = await diffIndex(git, outcome.commit.tree);
   const entries = differences.filter(follows).map(({ path, after }) => ({ path, ...after }));
   if (entries.length) {
     await waitForLock(git, repository.gitDir, LOCK_WAIT_MS.afterCommit);
@@ -27,5 +37,5 @@ export async function settleIndex(
     // New entries have no recorded times, and scripts that use plumbing would take the files for modified.
     await git.attempt(['update-index', '-q', '--refresh']);
   }
-  return differences.filter(({ path }) => heldBack.has(path)).map(({ path }) => path);
+  return differences.filter(({ path }) => heldBack.has(path)).length;
 }

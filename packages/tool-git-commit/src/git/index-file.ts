@@ -64,7 +64,7 @@ export async function waitForLock(git: Git, gitDir: string, waitMs: number): Pro
   while (await git.sees(lock)) {
     if (performance.now() > deadline) {
       throw new ToolError(
-        `Another git process holds ${lock}. Try again once it ends. Do not delete the lock: if it stays, tell the user.`,
+        `Another git process holds ${lock}. Wait for it to end. Do not delete the lock: if it stays, tell the user.`,
       );
     }
     await sleep(RETRY_MS);

@@ -20,7 +20,7 @@ export const isCovered = (path: RawPath, names: ReadonlySet<RawPath>): boolean =
   lineageOf(path).some((each) => names.has(each));
 
 /** Git compares every file with every pathspec, and an argument list is finite. */
-export const MOST_PATHSPECS = 200;
+const MOST_PATHSPECS = 200;
 
 /** Arguments that spare git the rest of the tree when the paths are few. The caller still filters what it prints. */
 export function narrowTo(paths: readonly RawPath[]): string[] {
