@@ -59,7 +59,7 @@ test('after kill -9 at any moment, all that was finished is there', async () => 
       exchange.reply([1, 2].map(() => toolUse('Bash', { command: `echo result-$((${++serial}))-end` })));
     },
   });
-  for (const [round, delay] of fc.sample(fc.integer({ min: 0, max: 150 }), { seed: 5, numRuns: 20 }).entries()) {
+  for (const [round, delay] of [...fc.sample(fc.integer({ min: 0, max: 150 }), { seed: 5, numRuns: 20 })].entries()) {
     resumed = Promise.withResolvers();
     const agent = project.start(
       ['-p', `Request ${round}.`, '--allowedTools', 'Bash', ...(round ? ['--continue'] : [])],

@@ -1,0 +1,107 @@
+// Jobs of ten times the usual size. Each has an agent process of its own, so that the memory is its own.
+import fs from 'node:fs';
+import { createWorkspace, type Workspace } from '@helve/testkit';
+import { helve, type Input } from './agents.ts';
+import { type Figures, median, sourceRepository, startRun } from './run.ts';
+
+async function oneCall(
+  label: string,
+  workspace: Workspace,
+  name: string,
+  input: Input,
+  expected?: 'any result',
+): Promise<Figures> {
+  await using run = await startRun(helve, workspace);
+  return { [`${label}, ms`]: await run.time(name, input, expected), [`${label}, MB`]: run.peakMegabytes() };
+}
+
+async function largeRepository(files: number): Promise<Figures> {
+  using workspace = sourceRepository(files, 10);
+  // Git and the checkpoints both re-read a file that changed in the last moments.
+  await Bun.sleep(2000);
+  const gitStatus = (): number => {
+    const startedAt = performance.now();
+    workspace.git('status', '--porcelain');
+    return performance.now() - startedAt;
+  };
+  const statusTimes = [1, 2, 3, 4, 5].map(gitStatus);
+  await using run = await startRun(helve, workspace);
+  const touches: number[] = [];
+  for (let index = 0; index < 8; index++) touches.push(await run.time('Bash', { command: `touch made-${index}` }));
+  const label = `${files.toLocaleString('en')} files`;
+  return {
+    [`${label}: first request, ms`]: run.firstRequest.ms,
+    [`${label}: first Bash that writes, ms`]: touches[0] ?? Number.NaN,
+    [`${label}: later ones, ms`]: median(touches.slice(1)),
+    [`${label}: git status alone, ms`]: median(statusTimes),
+    [`${label}: Grep, ms`]: await run.time('Grep', { pattern: 'item3 = 4242;' }),
+    [`${label}: Glob, ms`]: await run.time('Glob', { pattern: '**/*.ts' }),
+    [`${label}, MB`]: run.peakMegabytes(),
+  };
+}
+
+async function largeFiles(): Promise<Figures> {
+  using workspace = createWorkspace();
+  workspace.sh(
+    'yes "one line of a long log" | head -c 2000000000 > big.log; { head -c 50000000 big.log; echo needle; } > big.txt',
+  );
+  const nested = `echo ${'$(echo '.repeat(5000)}x${')'.repeat(5000)}`;
+  return {
+    ...(await oneCall('Read near the end of a 2 GB log', workspace, 'Read', {
+      file_path: 'big.log',
+      offset: 86_000_000,
+      limit: 10,
+    })),
+    ...(await oneCall('Edit of a 50 MB file', workspace, 'Edit', {
+      file_path: 'big.txt',
+      old_string: 'needle',
+      new_string: 'pin',
+    })),
+    ...(await oneCall('Shell nested 5,000 deep', workspace, 'Bash', { command: `exit; ${nested}` }, 'any result')),
+  };
+}
+
+async function largeCommit(): Promise<Figures> {
+  using workspace = sourceRepository(5000, 20);
+  workspace.sh('sed -i s/item3/renamed/ src/*/*.ts');
+  const files = workspace.git('ls-files').split('\n');
+  return await oneCall('Commit of 5,000 files', workspace, 'GitCommit', { message: 'Rename the third item', files });
+}
+
+/** A workspace whose one stored conversation has `exchanges` calls, each with a result of `resultLength` characters. */
+export async function withConversation(exchanges: number, resultLength: number): Promise<Workspace> {
+  const workspace = createWorkspace();
+  await (await startRun(helve, workspace))[Symbol.asyncDispose]();
+  const file = workspace.sh('ls ~/.local/share/helve/conversations/*/*.jsonl');
+  const content = 'some output\n'.repeat(resultLength / 12);
+  for (let index = 0; index < exchanges; index++) {
+    const id = `toolu_${index}`;
+    const call = { type: 'tool_use', id, name: 'Bash', input: { command: `echo ${index}` } };
+    const records = [
+      { type: 'reply', content: [call], model: 'claude-sonnet-5-5', tokens: 0 },
+      { type: 'result', block: { type: 'tool_result', tool_use_id: id, content } },
+    ];
+    fs.appendFileSync(file, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+  }
+  return workspace;
+}
+
+/** The worst case: it was never compacted, so all of it must be held and then summarised. */
+async function largeConversation(): Promise<Figures> {
+  using workspace = await withConversation(7700, 24_000);
+  await using run = await startRun(helve, workspace, ['--continue']);
+  return {
+    'Resuming a 200 MB conversation, ms': run.firstRequest.ms,
+    'Resuming a 200 MB conversation, MB': run.peakMegabytes(),
+  };
+}
+
+export async function scale(): Promise<Figures> {
+  return {
+    ...(await largeRepository(50_000)),
+    ...(await largeRepository(100_000)),
+    ...(await largeFiles()),
+    ...(await largeCommit()),
+    ...(await largeConversation()),
+  };
+}

@@ -1,0 +1,52 @@
+// The terminal, in a pseudo-terminal: how soon it takes input, and how soon a key shows.
+import type { Workspace } from '@helve/testkit';
+import { HELVE_BINARY } from './agents.ts';
+import { type Figures, median } from './run.ts';
+import { withConversation } from './scale.ts';
+
+/** Letters that the screen never shows by itself. */
+const KEYS = [...'αβγδεζηθικλμνξο'];
+const BRACKETED_PASTE_ON = '\x1b[?2004h';
+
+async function type(workspace: Workspace, flags: string[]): Promise<{ ready: number; key: number }> {
+  let awaited = { text: BRACKETED_PASTE_ON, ...Promise.withResolvers<void>() };
+  const startedAt = performance.now();
+  const child = Bun.spawn([HELVE_BINARY, ...flags], {
+    cwd: workspace.dir,
+    env: { ...workspace.env, TERM: 'xterm-256color' },
+    terminal: {
+      cols: 100,
+      rows: 30,
+      data: (_, bytes) => Buffer.from(bytes).includes(awaited.text) && awaited.resolve(),
+    },
+    onExit: () => awaited.reject(new Error('The terminal exited early.')),
+  });
+  const press = async (text: string): Promise<number> => {
+    awaited = { text, ...Promise.withResolvers<void>() };
+    const pressedAt = performance.now();
+    child.terminal?.write(text);
+    await awaited.promise;
+    return performance.now() - pressedAt;
+  };
+
+  // Paste mode comes on with raw input, so from then on it is Helve that shows a key, not the terminal's echo.
+  await awaited.promise;
+  await press('ω');
+  const ready = performance.now() - startedAt;
+  const times: number[] = [];
+  for (const key of KEYS) times.push(await Bun.sleep(100).then(() => press(key)));
+  child.kill();
+  await child.exited;
+  return { ready, key: median(times) };
+}
+
+export async function screen(): Promise<Figures> {
+  using fresh = await withConversation(0, 0);
+  using old = await withConversation(1000, 120);
+  const [first, later] = [await type(fresh, []), await type(old, ['--continue'])];
+  return {
+    'First key shown, ms from the start': first.ready,
+    'A key, ms': first.key,
+    'A key after 2,000 messages, ms': later.key,
+  };
+}
