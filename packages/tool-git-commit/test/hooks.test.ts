@@ -58,6 +58,15 @@ test('an abort during a hook, whose output is live, commits nothing', async () =
   await repo.commit({ files: ['a.txt'] });
 });
 
+test('a stash that a stopped hook left behind is pointed out', async () => {
+  await using repo = sandboxed();
+  repo.sh('echo x > a.txt; echo unstaged > b.txt');
+  repo.hook('pre-commit', 'git stash -q --keep-index; echo running; sleep 60; git stash pop');
+  const { text } = await repo.run({ files: ['a.txt'] }, abortOn('running'));
+  expect(text).toContain(`left the stash ${repo.git('rev-parse', '--short', 'stash')}`);
+  expect(repo.git('show', 'stash:b.txt')).toBe('unstaged');
+});
+
 test('an abort after the commit was made reports it, and the index follows', async () => {
   await using repo = sandboxed();
   repo.write('a.txt', 'x\n');

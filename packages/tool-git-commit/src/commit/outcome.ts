@@ -1,7 +1,7 @@
 import { type CommandResult, ToolError } from '@helve/core';
 import { type Change, diffTrees } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
-import { type Commit, isSameHead, readHead } from '../git/repository.ts';
+import { type Commit, isSameHead, readCommit, readHead } from '../git/repository.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Request } from '../types.ts';
 import { subjectOf } from '../utils.ts';
@@ -32,14 +32,23 @@ export async function readOutcome(git: Git, request: Request, plan: Plan, run: C
 
   const isOurs = hasSucceeded || (hasMoved && isOnParent && (hasSubject || hasTree));
   if (!commit || !isOurs) {
-    const aside = hasMoved ? '\n\nSomething else moved HEAD meanwhile. Look again before you retry.' : '';
-    throw new ToolError(describeFailure(request, run) + aside);
+    const moved = hasMoved && 'Something else moved HEAD meanwhile. Look again before you retry.';
+    throw new ToolError(
+      [describeFailure(request, run), moved, await strayStash(git, plan)].filter(Boolean).join('\n\n'),
+    );
   }
   if (!isOnParent && hasSubject && hasTree) await withdraw(git, commit, plan);
 
   const changes = hasTree ? plan.changes : await diffTrees(git, plan.base, commit.tree);
   const hookChanges = hasTree ? [] : await diffTrees(git, plan.tree, commit.tree);
   return { branch, commit, changes, hookChanges, run };
+}
+
+/** lint-staged takes unstaged changes off the disk while it works. If it is stopped, they are only in its stash. */
+async function strayStash(git: Git, plan: Plan): Promise<string | undefined> {
+  const stash = await readCommit(git, 'refs/stash');
+  if (!stash || stash.hash === plan.stash?.hash) return undefined;
+  return `A hook left the stash ${stash.shortHash} ("${stash.subject}"), which may hold changes that are no longer on disk. Tell the user: \`git diff ${stash.shortHash}\` shows what differs.`;
 }
 
 /** Someone committed in the instant before git read HEAD. On top of their commit, our tree would revert it. */

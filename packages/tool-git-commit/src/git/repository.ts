@@ -73,7 +73,7 @@ export async function findPushedTo(git: Git, { hash }: Commit): Promise<string |
   return refs.split('\n').find((ref) => ref && !ref.endsWith('/HEAD'));
 }
 
-export interface Underway {
+interface Underway {
   operation: Operation;
   /** The commit that is being brought in. */
   incoming?: Commit;

@@ -6,9 +6,9 @@ import {
   emptyTree,
   openRepository,
   type Repository,
+  readCommit,
   readIdentity,
   readOperation,
-  type Underway,
 } from '../git/repository.ts';
 import { scanCommit } from '../secrets/scan.ts';
 import type { Author, Finding, Operation, Request } from '../types.ts';
@@ -34,16 +34,23 @@ export interface Plan {
   author: Author;
   amends?: Commit;
   operation?: Operation;
+  /** The newest stash, by which one that a hook leaves behind is noticed. */
+  stash?: Commit;
 }
 
 /** Rehearses the commit in a scratch folder. Throws a ToolError if there can be no such commit. */
 export async function planCommit(request: Request, context: ToolContext): Promise<Plan> {
   const repository = await context.once(openRepository, request);
   const { git, head } = repository;
-  const [underway] = await Promise.all([readOperation(repository), readIdentity(git, 'COMMITTER')]);
-  checkCircumstances(request, repository, underway);
+  const [underway, stash] = await Promise.all([
+    readOperation(repository),
+    readCommit(git, 'refs/stash'),
+    readIdentity(git, 'COMMITTER'),
+  ]);
+  const { operation, incoming } = underway ?? {};
+  checkCircumstances(request, repository, operation);
   const amends = request.amend ? head.commit : undefined;
-  const picked = underway?.operation === 'cherry-pick' ? underway.incoming : undefined;
+  const picked = operation === 'cherry-pick' ? incoming : undefined;
   const author = request.author ?? (amends ?? picked)?.author ?? (await readIdentity(git, 'AUTHOR'));
   const base = (amends ? amends.parents[0] : head.commit?.hash) ?? (await emptyTree(git));
   const names = request.files && (await resolveNames(request.files, repository));
@@ -54,9 +61,9 @@ export async function planCommit(request: Request, context: ToolContext): Promis
     const selection = await select(rehearsal.with({ env: { GIT_INDEX_FILE: undefined } }), names);
     const tree = await stage(rehearsal, selection);
     const changes = await diffTrees(rehearsal, base, tree);
-    if (!changes.length && !amends && underway?.operation !== 'merge') throw nothingToCommit(request);
+    if (!changes.length && !amends && operation !== 'merge') throw nothingToCommit(request);
 
-    const merged = underway?.operation === 'merge' ? underway.incoming?.hash : amends?.parents[1];
+    const merged = operation === 'merge' ? incoming?.hash : amends?.parents[1];
     const { findings, masks } = await scanCommit(rehearsal, { ...request, tree, changes, merged });
     const diff = await readDiff(rehearsal, { base, tree, changes, masks });
     return {
@@ -70,17 +77,18 @@ export async function planCommit(request: Request, context: ToolContext): Promis
       findings,
       author,
       amends,
-      operation: underway?.operation,
+      operation,
+      stash,
     };
   } finally {
     await remove();
   }
 }
 
-function checkCircumstances({ amend, files }: Request, { head }: Repository, underway: Underway | undefined): void {
+function checkCircumstances({ amend, files }: Request, { head }: Repository, operation: Operation | undefined): void {
   if (amend && !head.commit) throw new ToolError('There is no commit to amend yet. Call again without amend.');
-  if (underway?.operation !== 'merge' && underway?.operation !== 'cherry-pick') return;
-  const lead = `A ${underway.operation} is in progress`;
+  if (operation !== 'merge' && operation !== 'cherry-pick') return;
+  const lead = `A ${operation} is in progress`;
   if (amend) throw new ToolError(`${lead}, so nothing can be amended. Finish it first: commit without amend.`);
   if (files) {
     throw new ToolError(
