@@ -74,9 +74,12 @@ test.each([
 test('a process that is killed while it writes leaves the old content or the new', async () => {
   using scratch = setUp({ a: 'old\n' });
   const child = spawn(process.execPath, [WRITER, '50000000', 'a'], { cwd: scratch.dir, env: scratch.env });
-  const watcher = fs.watch(scratch.dir, () => child.kill('SIGKILL'));
-  await once(child, 'exit');
+  const exit = once(child, 'exit');
+  const watcher = fs.watch(scratch.dir);
+  await once(watcher, 'change');
+  child.kill('SIGKILL');
   watcher.close();
+  await exit;
   expect([4, 50_000_001]).toContain(scratch.bytes('a').length);
 }, 30_000);
 
