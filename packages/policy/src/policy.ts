@@ -1,13 +1,40 @@
 import type { Effect } from '@helve/core';
 import { judgeGrant, judgeTool } from './call.ts';
+import type { Commands } from './commands/commands.ts';
 import { isHidden, judgeRead, judgeWrite, locate } from './paths/judge.ts';
 import { type CallScope, createScope } from './scope.ts';
 import type { Policy, PolicyOptions, Situation } from './types.ts';
-import { allow, ask, conclude, deny, type Finding } from './verdict.ts';
+import { conclude, type Finding } from './verdict.ts';
 
+/**
+ * Builds the policy for one workspace. Throws a TypeError if a rule is malformed.
+ *
+ * @example
+ * const policy = createPolicy({ workspace, home, tempDir, inspector, permissions: { allow: ['Bash(npm test *)'] } });
+ * const { decision } = await policy.judge([effect.shell('npm test | tail')], situation);
+ */
 export function createPolicy(options: PolicyOptions): Policy {
   const scope = createScope(options);
   const inCall = (situation: Situation): CallScope => ({ ...scope, ...situation, mode: policy.mode });
+  let loading: Promise<Commands> | undefined;
+  const commands = (): Promise<Commands> =>
+    (loading ??= import('./commands/commands.ts').then(({ Commands }) => new Commands()));
+
+  async function judgeEffect(effect: Effect, call: CallScope): Promise<Finding[]> {
+    switch (effect.kind) {
+      case 'read':
+      case 'search':
+        return [judgeRead(locate(effect.path, call.cwd, call), call)];
+      case 'write':
+        return [judgeWrite(locate(effect.path, call.cwd, call), call)];
+      case 'grant':
+        return [judgeGrant(effect.name, effect.reason, call)];
+      case 'exec':
+      case 'shell':
+        return (await commands()).judge(effect, call);
+    }
+  }
+
   const policy: Policy = {
     mode: scope.mode,
     rules: scope.rules.texts,
@@ -16,41 +43,16 @@ export function createPolicy(options: PolicyOptions): Policy {
     },
     async judge(effects, situation) {
       const call = inCall(situation);
-      return conclude([...judgeTool(effects, call), ...effects.flatMap((each) => judgeEffect(each, call))], call.mode);
+      const onEffects = await Promise.all(effects.map((effect) => judgeEffect(effect, call)));
+      return conclude([...judgeTool(effects, call), ...onEffects.flat()], call.mode);
     },
-    judgeFurther: async (effect, situation) => conclude(judgeEffect(effect, inCall(situation)), policy.mode),
-    async confine(effect, { hasSandbox }) {
-      if (!hasSandbox || effect.unsandboxed) return { sandboxed: false };
-      const denied = scope.rules.paths.deny.filter((rule) => rule.access === 'read' && rule.isWhole);
-      const hidden = [...scope.stores, ...denied.map(({ root }) => root)];
-      const folders = [...scope.folders, ...scope.writablePaths];
-      return { sandboxed: true, folders, writable: true, hidden, network: scope.network };
-    },
+    judgeFurther: async (effect, situation) => conclude(await judgeEffect(effect, inCall(situation)), policy.mode),
+    confine: async (effect, situation) => (await commands()).confine(effect, inCall(situation)),
     isHidden: (path) => isHidden(path, scope),
-    explain: async (command, situation) =>
-      (await policy.judge([{ kind: 'shell', command }], situation)).reasons.join('\n'),
+    async explain(command, situation) {
+      const call = inCall(situation);
+      return (await commands()).explain(command, judgeTool([{ kind: 'shell', command }], call), call);
+    },
   };
   return policy;
-}
-
-function judgeEffect(effect: Effect, scope: CallScope): Finding[] {
-  switch (effect.kind) {
-    case 'read':
-    case 'search':
-      return [judgeRead(locate(effect.path, scope.cwd, scope), scope)];
-    case 'write':
-      return [judgeWrite(locate(effect.path, scope.cwd, scope), scope)];
-    case 'grant':
-      return [judgeGrant(effect.name, effect.reason, scope)];
-    case 'exec': {
-      const denied = scope.rules.commands.deny.find((rule) => rule.matches(effect.argv));
-      if (denied) return [deny(`The rule ${denied.text} denies this.`)];
-      return effect.unsandboxed && scope.hasSandbox ? [judgeGrant('unsandboxed', 'It leaves the sandbox.', scope)] : [];
-    }
-    case 'shell':
-      if (effect.unsandboxed && scope.hasSandbox) return [ask('It leaves the sandbox.')];
-      return [
-        scope.rules.forTool('allow', 'Bash') ? allow('The rule Bash allows it.') : ask('It runs a command.', 'Bash'),
-      ];
-  }
 }

@@ -4,7 +4,7 @@ import { patternFor } from '../rules/path-pattern.ts';
 import type { Access, PathRule } from '../rules/rulebook.ts';
 import type { CallScope, Scope } from '../scope.ts';
 import { allow, ask, deny, type Finding } from '../verdict.ts';
-import { isWithin, showPath } from './places.ts';
+import { expandHome, isWithin, showPath } from './places.ts';
 import { hasSecretName, isProtected } from './sensitive.ts';
 
 /** A path as it was written, and where it leads. Either can restrict; only the real one can allow. */
@@ -13,9 +13,9 @@ export interface Target {
   names: readonly string[];
 }
 
-export function locate(path: string, cwd: string, { inspector }: Scope): Target {
+export function locate(path: string, cwd: string, { inspector, home }: Scope): Target {
   const real = inspector.realPath(path, cwd);
-  const written = resolve(cwd, path);
+  const written = resolve(cwd, expandHome(path, home));
   return { real, names: real === written ? [real] : [real, written] };
 }
 

@@ -17,3 +17,11 @@ export function showPath(path: string, { workspace, home }: Places): string {
   if (isWithin(path, workspace)) return relative(workspace, path) || '.';
   return isWithin(path, home) ? `~/${relative(home, path)}` : path;
 }
+
+/** Installed software and the machine's own settings, which hold nothing of the user's. */
+export const isSystemPath = (path: string): boolean =>
+  /^\/(usr|s?bin|lib\w*|opt|(private\/)?etc|proc|sys|nix|System|Library|Applications)(\/|$)/.test(path);
+
+/** Reading or writing one of these touches no file. */
+export const isHarmlessDevice = (path: string): boolean =>
+  /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/.test(path);

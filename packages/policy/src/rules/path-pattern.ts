@@ -8,6 +8,8 @@ export interface PathPattern {
   root: string;
   /** Whether it matches all of `root`, so that no walk is needed to find what it names. */
   isWhole: boolean;
+  /** It is a bare name, which matches at any depth. */
+  floats: boolean;
   /** Paths that it is about, with the wildcards filled in. */
   samples: string[];
   matches(path: string): boolean;
@@ -42,6 +44,7 @@ export function compilePathPattern(
   return {
     root,
     isWhole,
+    floats,
     samples: ['', 'x'].map((filler) => join(root, glob.replace(/\*+/g, filler).replaceAll('\\', ''))),
     matches(path) {
       const from = roots.find((each) => isWithin(fold(path), fold(each)));

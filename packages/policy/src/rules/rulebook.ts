@@ -36,7 +36,8 @@ export class Rulebook {
 
   add(list: RuleList | SuggestedRule['list'], text: string): void {
     if (this.texts[list].includes(text)) return;
-    if (list === 'excludedCommands') this.commands[list].push({ text, ...compileCommandPattern(text.trim(), false) });
+    if (list === 'excludedCommands')
+      this.commands[list].push({ text, ...compileCommandPattern(text, false, this.#places.home) });
     else this.#sort(list, parseRule(text));
     this.texts[list].push(text);
   }
@@ -59,7 +60,7 @@ export class Rulebook {
     const access = PATH_RULES.get(tool);
     const restricts = list !== 'allow';
     if (specifier && tool === 'Bash')
-      this.commands[list].push({ text, ...compileCommandPattern(specifier, restricts) });
+      this.commands[list].push({ text, ...compileCommandPattern(specifier, restricts, this.#places.home) });
     else if (specifier && access) {
       this.paths[list].push({
         text,

@@ -1,0 +1,49 @@
+// The fourth layer: what the sandbox lets a command see and change.
+import type { Confinement } from '@helve/core/internal';
+import { isSecret, judgeRead, ruleOpeningSecret } from '../paths/judge.ts';
+import { isWithin } from '../paths/places.ts';
+import { allBut, deniedPaths, secretsInReach } from '../paths/survey.ts';
+import type { CallScope } from '../scope.ts';
+import { isScratch, type Located, locateUse } from './access.ts';
+import { changersOf, type Line, useOf } from './line.ts';
+
+export function confineLine(line: Line, scope: CallScope): Confinement {
+  const locateAll = (uses: Parameters<typeof locateUse>[0][]): Located[] =>
+    uses.flatMap((use) => locateUse(use, scope));
+  const redirected = locateAll(line.redirections.map(useOf));
+  const reads = [...locateAll(line.parts.flatMap(({ paths }) => paths)), ...redirected].filter(
+    ({ how }) => how !== 'write',
+  );
+  const writes = redirected.some(({ how, target }) => how === 'write' && !(target && isScratch(target, scope)));
+  return confinement(writes || line.unknowns.length > 0 || changersOf(line).length > 0, reads, scope);
+}
+
+export function confinement(changes: boolean, reads: readonly Located[], scope: CallScope): Confinement {
+  const { inspector, folders, writablePaths, stores, network, mode } = scope;
+  const searched = reads.flatMap(({ target, reach }) =>
+    target && reach ? secretsInReach(target.real, reach, scope).map((path) => inspector.realPath(path, '/')) : [],
+  );
+  const opened = openedPaths(reads, scope);
+  const secrets = [...stores, ...searched.sort()].flatMap((path) => allBut(path, [...opened, ...folders], inspector));
+  return {
+    sandboxed: true,
+    folders: [...folders, ...writablePaths],
+    writable: changes && mode !== 'plan',
+    hidden: [...new Set([...secrets, ...deniedPaths(scope)])],
+    network,
+  };
+}
+
+/** What a rule opens, and what the line names and so was approved with. In `bypassPermissions` nobody was asked. */
+function openedPaths(reads: readonly Located[], scope: CallScope): string[] {
+  const byRule = scope.rules.paths.allow.flatMap(({ access, isWhole, root }) =>
+    access === 'read' && isWhole && scope.stores.some((store) => isWithin(root, store)) ? root : [],
+  );
+  const byName = reads.flatMap(({ how, target }) => {
+    if (!target || (how === 'list' && scope.folders.some((folder) => isWithin(target.real, folder)))) return [];
+    if (how === 'mention' && !(isSecret(target, scope) && scope.inspector.kindOf(target.real))) return [];
+    const isApproved = scope.mode !== 'bypassPermissions' && judgeRead(target, scope).decision === 'ask';
+    return isApproved || ruleOpeningSecret('read', target, scope) ? target.real : [];
+  });
+  return [...byRule, ...byName];
+}

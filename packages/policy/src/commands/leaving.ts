@@ -1,0 +1,43 @@
+// Whether a line runs outside the sandbox, and on whose word.
+import { writesGitConfig } from '../danger/git-config.ts';
+import type { CallScope } from '../scope.ts';
+import { allow, ask, deny, type Finding } from '../verdict.ts';
+import { changersOf, type Line, type Part, showCommand } from './line.ts';
+import { allowingRule } from './matching.ts';
+import { patternFor } from './suggest.ts';
+
+/** Undefined if the line stays inside. Otherwise, the findings on its leaving. */
+export async function judgeLeaving(line: Line, isRequested: boolean, scope: CallScope): Promise<Finding[] | undefined> {
+  if (!scope.hasSandbox) return undefined;
+  const isExcluded = (part: Part): boolean => !!allowingRule(part, scope.rules.commands.excludedCommands);
+  const others = changersOf(line).filter((part) => !isExcluded(part));
+  const isClear = line.unknowns.length === 0;
+  if (isClear && others.length === 0 && line.parts.some((part) => part.role === 'program' && isExcluded(part))) {
+    return [allow('sandbox.excludedCommands lets it run outside the sandbox.')];
+  }
+  if (isRequested) {
+    const reason = 'This would run outside the sandbox.';
+    return isClear && others.length > 0 ? others.map((part) => askToLeave(reason, part)) : [askToLeave(reason)];
+  }
+
+  const changers = changersOf(line);
+  const writes = await Promise.all(changers.map((part) => writesGitConfig(part, scope)));
+  const writers = changers.filter((_, at) => writes[at]);
+  const why = (part: Part): string => `${showCommand(part)} writes git's config, which is read-only in the sandbox.`;
+  if (writers.length === 0) return undefined;
+  if (isClear && others.every((part) => writers.includes(part))) {
+    return others.map((part) => askToLeave(`${why(part)} It would run outside the sandbox.`, part));
+  }
+  return writers.map((part) => deny(`${why(part)} Run it in a call of its own, so that it alone leaves the sandbox.`));
+}
+
+function askToLeave(reason: string, part?: Part): Finding {
+  const rule = part && patternFor(part);
+  const remedy =
+    'The sandbox holds in bypassPermissions: the user can add the command to sandbox.excludedCommands, or pass --sandbox off.';
+  return {
+    ...ask(reason),
+    suggestion: rule === undefined ? undefined : { list: 'excludedCommands', rule },
+    unattended: `${reason} ${remedy}`,
+  };
+}

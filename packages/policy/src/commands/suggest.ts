@@ -1,0 +1,37 @@
+import { asGit } from '../programs/git.ts';
+import { literalPattern } from '../rules/command-pattern.ts';
+import { isAmong, nameOf, textsOf, trustedNameOf } from '../shell/args.ts';
+import type { Command } from '../shell/types.ts';
+import { requiredLead } from './matching.ts';
+
+const LONGEST_RULE = 200;
+
+/** What they do is decided by their first operand: a subcommand, a script or a target. */
+const BY_OPERAND =
+  /^(git|gh|npm|pnpm|yarn|bunx?|npx|deno|node|tsx|python[\d.]*|pip3?|uvx?|poetry|cargo|go|make|just|docker|podman|kubectl|helm|terraform|aws|gcloud|az|apt(-get)?|brew|dotnet|mvn|gradlew?|ruby|bundle|gem|rake|perl|php|composer|systemctl|(ba|z|da)?sh|source|\.)$/;
+/** After one of these, the next word decides. */
+const GROUPS = 'run run-script exec x dlx -m compose pip pr issue repo stash remote submodule worktree';
+/** A wildcard after these would allow anything at all. */
+const NO_WILDCARD =
+  'rm sudo doas su ssh dd shred chmod chown kill pkill killall curl wget find awk sed eval trap watch env xargs';
+
+/** The narrowest useful pattern that covers the command: `npm run build *`. Undefined if there is none. */
+export function patternFor(command: Command): string | undefined {
+  const git = asGit(command);
+  const lead = requiredLead(command);
+  const name = nameOf(command.args);
+  const isGitSpelledOut = git !== undefined && !git.isPlain;
+  const start = lead.length > 0 ? lead : [trustedNameOf(command.args)];
+  const rest = git
+    ? command.args.slice(command.args.length - git.args.length - (isGitSpelledOut ? 0 : 1))
+    : command.args.slice(1);
+  const words = textsOf(rest);
+  const kept = !BY_OPERAND.test(name) || isGitSpelledOut ? 0 : isAmong(words[0] ?? '', GROUPS) ? 2 : 1;
+  const isDecided = kept === 0 || /^[\w./@][\w./@:-]*$/.test(words[kept - 1] ?? '');
+  const isOpen = isDecided && !isAmong(name, NO_WILDCARD);
+  if (!isOpen && rest.some((arg) => arg.computed || arg.matches)) return undefined;
+  const pattern = isOpen
+    ? `${literalPattern([...start, ...words.slice(0, kept)])} *`
+    : literalPattern([...start, ...words]);
+  return pattern.length <= LONGEST_RULE && !/\p{Cc}/u.test(pattern) ? pattern : undefined;
+}

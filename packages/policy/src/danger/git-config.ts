@@ -1,0 +1,109 @@
+// The git commands that write git's config. The sandbox keeps it read-only, so there they would half finish.
+import { isWithin } from '../paths/places.ts';
+import { asGit, repositoryOf } from '../programs/git.ts';
+import { type FlagList, type Options, parseOptions } from '../programs/options.ts';
+import type { Scope } from '../scope.ts';
+import { isAmong, rowOf, textsOf } from '../shell/args.ts';
+import type { Command } from '../shell/types.ts';
+
+interface Repository {
+  /** Whether a branch that starts here would track it, as it would `origin/main`. */
+  isRemoteBranch(name: string | undefined): Promise<boolean>;
+  /** Whether checking this name out would make a branch for a remote one. */
+  isOnlyRemote(name: string | undefined): Promise<boolean>;
+  hasSettings(branches: readonly string[]): Promise<boolean>;
+}
+
+interface ConfigWriter {
+  flags?: FlagList;
+  writes(options: Options, words: string[], repository: Repository): boolean | Promise<boolean>;
+  /** Examples of its arguments, which the tests check in a clone. */
+  asks: string[];
+  passes: string[];
+}
+
+const verbs =
+  (list: string): ConfigWriter['writes'] =>
+  (_, [verb = '']) =>
+    isAmong(verb, list);
+
+const switching: ConfigWriter['writes'] = ({ has, dashesAt }, words, repository) => {
+  if (has('--no-track', '--detach', '-d', '--orphan') || dashesAt !== undefined || words.length > 1) return false;
+  if (has('-t', '--track')) return true;
+  const creates = has('-b', '-B', '-c', '-C', '--create', '--force-create');
+  return creates ? repository.isRemoteBranch(words[0]) : repository.isOnlyRemote(words[0]);
+};
+
+export const CONFIG_WRITERS: Readonly<Record<string, ConfigWriter>> = {
+  config: {
+    writes: ({ has }) => !has('-f', '--file'),
+    asks: ['user.name Me', '--unset a.b'],
+    passes: ['user.name', '-f x a.b c'],
+  },
+  remote: {
+    writes: verbs('add remove rm rename set-url set-branches'),
+    asks: ['add up ../up'],
+    passes: ['-v', 'update'],
+  },
+  push: { writes: ({ has }) => has('-u', '--set-upstream'), asks: ['-u origin main'], passes: ['origin main'] },
+  pull: { writes: ({ has }) => has('--set-upstream'), asks: ['--set-upstream origin main'], passes: [''] },
+  fetch: { writes: ({ has }) => has('--set-upstream'), asks: ['--set-upstream origin main'], passes: ['-u'] },
+  checkout: {
+    flags: '-bB=',
+    writes: switching,
+    asks: ['--track origin/feature', 'feature', '-b mine origin/feature'],
+    passes: ['main', '-b mine', 'origin/feature', '--no-track -b mine origin/feature'],
+  },
+  switch: { flags: '-cC= --create= --force-create=', writes: switching, asks: ['feature'], passes: ['-c mine main'] },
+  branch: {
+    writes({ has }, words, repository) {
+      if (has('-d', '-D', '--delete')) return repository.hasSettings(words);
+      if (has('-m', '-M', '-c', '-C', '-u', '-t', '--move', '--copy', '--track', '--edit-description')) return true;
+      return (
+        has('--set-upstream-to', '--unset-upstream') || (!has('--no-track') && repository.isRemoteBranch(words[1]))
+      );
+    },
+    asks: ['-m other', '-u origin/feature', 'mine origin/feature', '-d main'],
+    passes: ['mine', '-d untracked'],
+  },
+  worktree: {
+    flags: '-bB=',
+    writes: (options, [verb, , ...start], repository) => verb === 'add' && switching(options, start, repository),
+    asks: ['add -b mine tree origin/feature'],
+    passes: ['add tree'],
+  },
+  submodule: {
+    writes: ({ has }, [verb = '']) => isAmong(verb, 'add init deinit sync set-url') || has('--init'),
+    asks: ['update --init'],
+    passes: ['update'],
+  },
+  'sparse-checkout': { writes: verbs('init set disable'), asks: ['set src'], passes: ['list'] },
+  lfs: { writes: verbs('install uninstall'), asks: ['install'], passes: ['pull'] },
+};
+
+/** Whether a command that is not read-only writes the user's config, or that of the workspace's repository. */
+export async function writesGitConfig(command: Command, { inspector, folders }: Scope): Promise<boolean> {
+  const { subcommand = '', args = [], cwd } = asGit(command) ?? {};
+  const row = rowOf(CONFIG_WRITERS, subcommand);
+  if (!row || cwd === undefined) return false;
+  const options = parseOptions(args, row.flags ?? '');
+  const top = inspector.kindOf(cwd) && repositoryOf(cwd, inspector);
+  const isGuarded = top !== undefined && folders.some((folder) => isWithin(top, folder) || isWithin(folder, top));
+  if (!isGuarded && !options.has('--global', '--system')) return false;
+
+  const hasRef = async (pattern: string): Promise<boolean> =>
+    !!(await inspector.git(['for-each-ref', '--count=1', '--format=%(refname)', pattern], cwd));
+  const isName = (name: string | undefined): name is string => /^\w[\w./+@-]*$/.test(name ?? '');
+  return row.writes(options, textsOf(options.operands), {
+    isRemoteBranch: async (name) => isName(name) && name.includes('/') && hasRef(`refs/remotes/${name}`),
+    isOnlyRemote: async (name) =>
+      isName(name) &&
+      name !== 'HEAD' &&
+      (await hasRef(`refs/remotes/*/${name}`)) &&
+      !(await hasRef(`refs/heads/${name}`)),
+    async hasSettings(branches) {
+      const keys = await inspector.git(['config', '--local', '--name-only', '--get-regexp', '^branch\\.'], cwd);
+      return branches.some((branch) => keys?.includes(`branch.${branch}.`));
+    },
+  });
+}

@@ -1,0 +1,136 @@
+// Git's subcommands that can be read-only, and the flags with which they are.
+import { isAmong } from '../shell/args.ts';
+import type { Options } from './options.ts';
+import type { Reader } from './readers.ts';
+
+/** Here `content` means that naming a file shows what is in it, and nothing is said of other operands. */
+type GitReader = Pick<Reader, 'flags' | 'operands' | 'when' | 'reads' | 'writes'>;
+
+const DIFF = `-pusRwbWaz -UMCB? -SG= --patch --no-patch --stat? --numstat --shortstat --dirstat? --summary --compact-summary
+  --name-only --name-status --raw --check --cached --staged --merge-base --no-index --unified? --color? --no-color
+  --word-diff? --color-words? --color-moved? --diff-filter= --find-renames? --find-copies? --no-renames --relative?
+  --ignore-all-space --ignore-space-change --ignore-blank-lines --ignore-space-at-eol --ignore-cr-at-eol --minimal
+  --patience --histogram --function-context --exit-code --quiet --no-ext-diff --no-textconv --no-prefix --full-index
+  --binary --text --submodule? --ignore-submodules? --abbrev? --pickaxe-regex --stat-width=`;
+const REVISIONS = `-# -iEFPgmc -nL= --all --branches? --tags? --remotes? --not --max-count= --skip= --since= --after= --until=
+  --before= --author= --committer= --grep= --all-match --invert-grep --regexp-ignore-case --merges --no-merges
+  --first-parent --reverse --topo-order --date-order --ancestry-path --left-right --left-only --right-only --cherry
+  --cherry-pick --cherry-mark --boundary --follow --full-history --simplify-by-decoration --no-walk? --oneline --graph
+  --pretty? --format? --date= --relative-date --decorate? --no-decorate --abbrev-commit --parents --children --source
+  --count --objects --max-parents= --min-parents= --walk-reflogs --no-notes --cc`;
+const REFS = `--list --sort= --format= --contains? --no-contains? --merged? --no-merged? --points-at= --color? --no-color
+  --column? --no-column --ignore-case`;
+
+const history: GitReader = {
+  flags: `${DIFF} ${REVISIONS}`,
+  operands: 'content',
+  reads: ["-3 --stat --format='%h %s' main..HEAD -- src"],
+  writes: ['--output=out', '--output out', '--pretty --output=out', '--ext-diff'],
+};
+const blame: GitReader = {
+  flags: '-wlsetfnpc -MC? -L= --porcelain --line-porcelain --date= --since=',
+  operands: 'content',
+};
+const listsOnly = ({ operands, has }: Options): boolean =>
+  operands.length === 0 || has('-l', '--list', '--contains', '--no-contains', '--merged', '--no-merged', '--points-at');
+/** `-` stands for no verb. */
+const verbs =
+  (list: string) =>
+  ({ operands }: Options): boolean =>
+    isAmong(operands[0]?.text ?? '-', list);
+
+export const GIT_READERS: Readonly<Record<string, GitReader>> = {
+  '': { flags: '' },
+  version: { flags: '' },
+  status: {
+    flags:
+      '-sbz -u? --short --branch --long --porcelain? --untracked-files? --ignored? --show-stash --no-renames --ignore-submodules?',
+  },
+  diff: { flags: DIFF, operands: 'content', reads: ['--cached --stat'], writes: ['--output=out', '--out=out'] },
+  'diff-tree': { ...history, flags: `${history.flags} -rt --no-commit-id --root` },
+  'diff-index': { flags: DIFF, operands: 'content' },
+  'diff-files': { flags: DIFF, operands: 'content' },
+  'range-diff': { flags: DIFF },
+  log: history,
+  show: history,
+  whatchanged: history,
+  'rev-list': { flags: REVISIONS },
+  shortlog: { flags: `${REVISIONS} -sne --summary --numbered --email`, reads: ['-sn --all'] },
+  reflog: {
+    flags: REVISIONS,
+    when: (options) => !verbs('expire delete drop write')(options) && !options.operands[0]?.computed,
+    reads: ['-5', 'show main'],
+    writes: ['expire --all', 'delete HEAD@{1}'],
+  },
+  blame,
+  annotate: blame,
+  grep: {
+    flags: `-# -EFGPiIvwclLoqhHnpWaz -emABC= -f< --cached --untracked --no-index --line-number --ignore-case --count --and
+      --or --not --name-only --files-with-matches --word-regexp --extended-regexp --fixed-strings --heading --break
+      --color? --no-color --full-name --max-depth=`,
+    operands: 'content',
+    reads: ['-n TODO -- src'],
+    writes: ['-O a', '--open-files-in-pager=sh a'],
+  },
+  'cat-file': { flags: '-ptse', operands: 'content', writes: ['--textconv HEAD:a'] },
+  'ls-files': {
+    flags: `-cdmoiskutvz -x= --cached --deleted --modified --others --ignored --stage --unmerged --exclude-standard
+      --exclude= --directory --error-unmatch --full-name --eol --recurse-submodules`,
+  },
+  'ls-tree': { flags: '-drtlz --name-only --long --full-tree --full-name --abbrev?' },
+  'rev-parse': {
+    flags: `-q --abbrev-ref? --short? --verify --quiet --symbolic --symbolic-full-name --show-toplevel --show-prefix
+      --show-cdup --git-dir --git-common-dir --absolute-git-dir --git-path= --is-inside-work-tree --is-bare-repository
+      --is-shallow-repository`,
+  },
+  'merge-base': { flags: '-a --all --is-ancestor --fork-point --octopus' },
+  describe: {
+    flags: '--tags --all --always --long --dirty? --abbrev? --exact-match --contains --match= --first-parent',
+  },
+  'name-rev': { flags: '--name-only --tags' },
+  'show-ref': { flags: '-dqs --heads --tags --head --verify --quiet --hash? --abbrev?' },
+  'show-branch': { flags: '-ar --all --list' },
+  'for-each-ref': { flags: `${REFS} --count=` },
+  'count-objects': { flags: '-vH' },
+  'check-ignore': { flags: '-vqn --verbose --no-index' },
+  'check-attr': { flags: '-a --all' },
+  cherry: { flags: '-v' },
+  'symbolic-ref': {
+    flags: '-q --short --quiet',
+    when: ({ operands }) => operands.length === 1,
+    writes: ['HEAD refs/x'],
+  },
+  branch: {
+    flags: `${REFS} -arvli --all --remotes --verbose --show-current --abbrev?`,
+    when: listsOnly,
+    reads: ['-avv', "--list 'fix/*'", '--contains HEAD'],
+    writes: ['new', '-D old', '-v new', '-m a b', '--unset-upstream'],
+  },
+  tag: { flags: `${REFS} -li -n?`, when: listsOnly, reads: ['--sort=-v:refname', "-l 'v*'"], writes: ['v1', '-d v1'] },
+  remote: {
+    flags: '-v --verbose --push --all',
+    when: verbs('- get-url'),
+    reads: ['-v'],
+    writes: ['add a b', '-v prune a'],
+  },
+  stash: {
+    ...history,
+    when: verbs('list show'),
+    reads: ['list', 'show -p'],
+    writes: ['', 'pop', '-- list', '-m list'],
+  },
+  worktree: { flags: '-v --porcelain', when: verbs('list'), writes: ['prune'] },
+  submodule: { flags: '--recursive --cached', when: verbs('- status'), writes: ['update'] },
+  notes: { flags: '', when: verbs('- list show'), writes: ['add'] },
+  clean: { flags: '-ndxXf -e= --dry-run', when: ({ has }) => has('-n', '--dry-run'), reads: ['-nd'], writes: ['-fd'] },
+  config: {
+    flags: `-lz --list --get --get-all --get-regexp --global --local --system --show-origin --show-scope --name-only --bool
+      --int --type= --default=`,
+    when: (options) =>
+      options.has('-l', '--list', '--get', '--get-all', '--get-regexp') ||
+      verbs('get list')(options) ||
+      (options.operands.length === 1 && /^\w+\./.test(options.operands[0]?.text ?? '')),
+    reads: ['user.name', '--get-regexp alias', '--global -l'],
+    writes: ['user.name Me', '--unset user.name', '-e', 'edit'],
+  },
+};

@@ -1,0 +1,90 @@
+// What a command prints, where that is known. It lets `cat $(git ls-files)` and `find … | xargs grep` be understood.
+import { literal, spread, textsOf, trustedNameOf } from '../shell/args.ts';
+import type { Arg, Command, Output, Reach, Setting } from '../shell/types.ts';
+import { parseFind } from './find.ts';
+import { parseGit, repositoryOf } from './git.ts';
+import { type FlagList, parseOptions } from './options.ts';
+import { usageOf } from './usage.ts';
+
+/** With only these flags, each prints some of its input's lines, whole. */
+const LINE_FILTERS: ReadonlyMap<string, { flags: FlagList; operands: number }> = new Map([
+  ['sort', { flags: '-rnuzVfh', operands: 0 }],
+  ['uniq', { flags: '', operands: 0 }],
+  ['head', { flags: '-# -n=', operands: 0 }],
+  ['tail', { flags: '-# -n=', operands: 0 }],
+  ['grep', { flags: '-viEFwz', operands: 1 }],
+]);
+
+const LISTING_FLAGS = '-zmoc --cached --staged --others --modified --exclude-standard --name-only --diff-filter=';
+
+export function outputOf(command: Command, input: Output | undefined, setting: Setting): Output | undefined {
+  const { cwd } = command;
+  const name = trustedNameOf(command.args);
+  const args = spread(command.args.slice(1));
+  const names = (roots: readonly Arg[], reach: Reach): Output | undefined =>
+    cwd === undefined ? undefined : { kind: 'names', roots, cwd, reach };
+
+  const filter = LINE_FILTERS.get(name);
+  if (filter && input && input.kind !== 'text') {
+    const { isUnderstood, operands } = parseOptions(args, filter.flags);
+    if (isUnderstood && operands.length === filter.operands) {
+      return input.kind === 'word' ? input : { ...input, reach: { ...input.reach, isNarrowed: true } };
+    }
+  }
+  switch (name) {
+    case 'cat':
+      return args.length === 0 ? input : undefined;
+    case 'echo': {
+      const text = textsOf(args).join(' ');
+      return args.some((arg) => arg.computed) || /^-|\\/.test(text) ? undefined : { kind: 'text', text: `${text}\n` };
+    }
+    case 'pwd':
+      return cwd !== undefined && args.length === 0 ? { kind: 'text', text: cwd } : undefined;
+    case 'nproc':
+    case 'wc':
+      return /^(-[lcwm])?$/.test(textsOf(args).join(' ')) ? { kind: 'word' } : undefined;
+    case 'find': {
+      const { printsOnlyNames, roots, reach } = parseFind(command);
+      return printsOnlyNames ? names(roots, reach) : undefined;
+    }
+    case 'ls': {
+      const { isUnderstood, operands } = parseOptions(args, '-1tSrd');
+      return isUnderstood ? names([literal('.'), ...operands], { isNarrowed: true }) : undefined;
+    }
+    case 'grep':
+    case 'rg': {
+      // Only the first word is looked at, where it cannot be another flag's value.
+      if (!/^(-[rRiEFwIZ]*l[rRiEFwIZ]*|--files(-with-matches)?)$/.test(args[0]?.text ?? '')) return undefined;
+      const { isReadOnly, paths } = usageOf(command, setting.inspector);
+      const roots = paths.map(({ path }) => path);
+      return isReadOnly ? names(roots, { ...paths.at(-1)?.reach, isNarrowed: true }) : undefined;
+    }
+    case 'git':
+      return gitOutput(command, setting);
+  }
+  return undefined;
+}
+
+function gitOutput(command: Command, { inspector }: Setting): Output | undefined {
+  const { subcommand, args, cwd } = parseGit(command);
+  if (cwd === undefined || cwd !== command.cwd || args.some((arg) => arg.computed)) return undefined;
+  const line = [subcommand, ...textsOf(args)].join(' ');
+  const isRevision =
+    /^(rev-parse( --(short|verify|abbrev-ref))*|merge-base|describe( --[\w=]+)*|rev-list --[\w=-]+)( [\w@][^\s:]*)*$/;
+  if (isRevision.test(line) || line === 'branch --show-current') return { kind: 'word' };
+  const top = repositoryOf(cwd, inspector);
+  if (top === undefined) return undefined;
+  if (line === 'rev-parse --show-toplevel') return { kind: 'text', text: top };
+  const listing = parseOptions(args, LISTING_FLAGS);
+  const isListing = subcommand === 'ls-files' || (subcommand === 'diff' && listing.has('--name-only'));
+  if (!isListing || !listing.isUnderstood) return undefined;
+  const globs = textsOf(listing.operands);
+  const reach: Reach = {
+    names: globs.length > 0 && globs.every((glob) => /^\*\.\w+$/.test(glob)) ? globs : undefined,
+    tracked: listing.has('-o', '--others') ? undefined : 'tree',
+    isNarrowed: true,
+  };
+  return globs.some((glob) => /^[/:]|^\.\.|\/\.\./.test(glob))
+    ? undefined
+    : { kind: 'names', roots: [literal('.')], cwd, reach };
+}

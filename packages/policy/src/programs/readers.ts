@@ -1,0 +1,214 @@
+// The programs that can be read-only, and the flags with which they are. A flag that is not listed is not.
+
+import { textsOf } from '../shell/args.ts';
+import type { Reach } from '../shell/types.ts';
+import type { FlagList, Options } from './options.ts';
+import { awkOnlyPrints, jqOnlyPrints, sedOnlyPrints } from './scripts.ts';
+
+export interface Reader {
+  flags: FlagList;
+  /** What its operands are: files whose content it shows (the default), files it only names or measures, or text. */
+  operands?: 'content' | 'names' | 'text';
+  /** No argument at all can make it write or show content, so computed ones are fine. */
+  isInert?: boolean;
+  /** Its first operand is a pattern or a program, unless one of these flags gives that. */
+  script?: { flags: string[]; onlyPrints?: (script: string) => boolean };
+  /** Which files it reaches, if these options make it go through folders. */
+  reach?: (options: Options) => Reach | undefined;
+  /** What else must hold. */
+  when?: (options: Options) => boolean;
+  /** Examples of its arguments, which the tests check. */
+  reads?: string[];
+  writes?: string[];
+}
+
+const atMost =
+  (count: number) =>
+  ({ operands }: Options): boolean =>
+    operands.length <= count && !operands.some((arg) => arg.computed?.maySplit);
+const globsOf = (options: Options, ...flags: string[]): string[] | undefined => {
+  const globs = textsOf(options.valuesOf(...flags));
+  return globs.length > 0 && !globs.some((glob) => /[!{$/]/.test(glob)) ? globs : undefined;
+};
+
+const text = (flags: FlagList): Reader => ({ flags, operands: 'text', isInert: true });
+const checksum: Reader = { flags: '-bt -a= --tag' };
+const ends: Reader = { flags: '-# -qvzfF -nc= --lines= --bytes= --quiet', reads: ['-5 a', '-n +2 a'] };
+
+const grep: Reader = {
+  flags: `-# -EFGPiyvwxclLoqsbHhnTZzaIUrR -emABC= -f< --color? --colour? --regexp= --file< --include= --exclude=
+    --exclude-dir= --recursive --line-number --ignore-case --invert-match --word-regexp --line-regexp --count
+    --files-with-matches --files-without-match --only-matching --quiet --no-messages --with-filename --no-filename
+    --extended-regexp --fixed-strings --perl-regexp --max-count= --context= --after-context= --before-context= --null
+    --text --binary-files= --line-buffered --no-group-separator`,
+  script: { flags: ['-e', '-f', '--regexp', '--file'] },
+  reach(options) {
+    if (!options.has('-r', '-R', '--recursive', '-d', '--directories', '--dereference-recursive')) return undefined;
+    const [first] = [...options.flags.keys()].filter((flag) => flag === '--include' || flag === '--exclude');
+    return {
+      // After a leading --exclude, grep takes the files that no pattern matches.
+      names: first === '--include' ? globsOf(options, '--include') : undefined,
+      except: options.has('--include') ? undefined : globsOf(options, '--exclude'),
+      links: options.has('-R', '--dereference-recursive') ? 'all' : undefined,
+    };
+  },
+  reads: ["-rnE 'a|b' src --include='*.ts'", '-e --force -A3 a'],
+};
+
+const awk: Reader = {
+  flags: '-Fv=',
+  script: { flags: [], onlyPrints: awkOnlyPrints },
+  reads: ["'{print $1}' a", `-F: 'NR>1 && /a|b/ {printf "%s -> %s\\n", $1, $2}' a`, "'{s+=$1} END {print s/NR}'"],
+  writes: [`'{print > "out"}' a`, `'{print $1/2 | "sh"}'`, `'BEGIN {system("x")}'`, '-f prog.awk', '-i inplace 1 a'],
+};
+
+export const READERS: Readonly<Record<string, Reader>> = {
+  ...Object.fromEntries(
+    ['true', 'false', ':', 'sleep', 'expr', 'whoami', 'nproc', 'arch', 'groups', 'uptime', 'tty', 'locale'].map(
+      (name) => [name, text('')],
+    ),
+  ),
+  pwd: text('-LP'),
+  basename: text('-az -s='),
+  dirname: text('-z'),
+  seq: text('-# -w -sf='),
+  tr: text('-cCdst'),
+  which: text('-as'),
+  whereis: text('-bms'),
+  type: text('-afptP'),
+  command: { flags: '-vV', operands: 'text', when: ({ has }) => has('-v', '-V'), reads: ['-v node'] },
+  id: text('-ugGnr'),
+  uname: text('-asnrvmpio'),
+  getconf: text('-a'),
+  printenv: text('-0'),
+  env: { flags: '-0', operands: 'text', when: atMost(0) },
+  free: text('-bkmghtw'),
+  df: text('-ahHiklmPT'),
+  ps: text('-AaefFHlwxj -opuUC= --sort= --no-headers --forest --ppid='),
+  pgrep: text('-aflxcnoi -uP='),
+  lsof: { flags: '-nPta -is? -pc=', operands: 'text', reads: ['-ti :3000'] },
+  ss: { flags: '-tulnpaxH46', operands: 'text', reads: ['-tlnp'], writes: ['-K'] },
+  netstat: text('-tulnpar'),
+  break: text(''),
+  continue: text(''),
+  wait: { flags: '', operands: 'text', writes: ['-p x'] },
+  jobs: { flags: '-lp', operands: 'text' },
+  hostname: { flags: '-sfiI', operands: 'text', when: atMost(0), writes: ['other'] },
+  date: {
+    flags: '-uR -I? -dr= --utc --date= --iso-8601? --rfc-3339=',
+    operands: 'text',
+    when: ({ operands }) => operands.every(({ text }) => text.startsWith('+')),
+    reads: ['-u +%F'],
+    writes: ['-s tomorrow', '010100002030'],
+  },
+
+  ls: {
+    flags: `-1aAbBcCdfFgGhHiklLmnNopqQrRsStuUvxX@ -Iw= --all --almost-all --color? --human-readable --recursive --reverse
+      --directory --classify --group-directories-first --full-time --sort= --time= --time-style= --ignore=`,
+    operands: 'names',
+    isInert: true,
+    reads: ['-la src'],
+  },
+  stat: { flags: '-Ltfx -c= --format= --printf=', operands: 'names', isInert: true },
+  realpath: { flags: '-emsqLP --relative-to=', operands: 'names', isInert: true },
+  readlink: { flags: '-femn', operands: 'names', isInert: true },
+  du: {
+    flags: '-abchkmsxL -d= --max-depth= --exclude= --apparent-size --summarize --human-readable',
+    operands: 'names',
+  },
+  tree: {
+    flags: '-adfiFChpsugDtrnQ -LIP= --dirsfirst --noreport --gitignore --prune --du --charset= --filelimit=',
+    operands: 'names',
+    reads: ['-L 2 -I node_modules'],
+    writes: ['-o out', '-R -H .'],
+  },
+  wc: { flags: '-clmwL --lines --words --bytes --chars', operands: 'names', writes: ['--files0-from=a'] },
+  file: { flags: '-biLhkI --mime --mime-type --mime-encoding --brief', operands: 'names', writes: ['-C -m a'] },
+
+  cat: { flags: '-AbeEnstTuv --number --show-all' },
+  head: ends,
+  tail: ends,
+  tac: { flags: '-s=' },
+  rev: { flags: '' },
+  nl: { flags: '-bnwsvi=' },
+  cut: { flags: '-sz -bcdf= --complement --delimiter= --fields= --characters= --output-delimiter=' },
+  paste: { flags: '-s -d=' },
+  join: { flags: '-i -12ajtevo=' },
+  comm: { flags: '-123i' },
+  column: { flags: '-tx -sco=' },
+  fold: { flags: '-bs -w=' },
+  fmt: { flags: '-# -su -w=' },
+  expand: { flags: '-i -t=' },
+  cmp: { flags: '-bls -ni=' },
+  od: { flags: '-abcdxov -AtNj= -w?' },
+  hexdump: { flags: '-Cbcdxv -nse=' },
+  strings: { flags: '-# -a -nte=' },
+  xxd: { flags: '-bpiu -lscg=', when: atMost(1), reads: ['-l 64 a'], writes: ['a out', '-r a'] },
+  base64: { flags: '-dD -w= --decode', writes: ['-o out a'] },
+  zcat: { flags: '-f' },
+  md5sum: checksum,
+  sha1sum: checksum,
+  sha256sum: checksum,
+  sha512sum: checksum,
+  shasum: checksum,
+  cksum: checksum,
+  sort: {
+    flags: '-bdfghiMnrRsuVzcC -kt= --reverse --unique --numeric-sort --human-numeric-sort --version-sort --key=',
+    reads: ['-t, -k2,2nr a'],
+    writes: ['-o a a', '-ro a a', '--out=a a', '--compress-program=sh a'],
+  },
+  uniq: { flags: '-cdDiuz -fsw= --count', when: atMost(1), reads: ['-c a'], writes: ['a out'] },
+  diff: {
+    flags: `-abBciNpqrstuwyZ -UCxIW= --brief --recursive --unified? --color? --exclude= --new-file --side-by-side
+      --suppress-common-lines --ignore-all-space --strip-trailing-cr`,
+    // Even without -r it compares the files in two folders.
+    reach: () => ({ links: 'all' }),
+    reads: ['-u a b'],
+  },
+  grep,
+  egrep: grep,
+  fgrep: grep,
+  rg: {
+    flags: `-FPiSsvwxclLoqbHInNaUu0p. -emABCgtTMrjdE= -f< --regexp= --file< --glob= --iglob= --type= --type-not=
+      --type-list --files --files-with-matches --files-without-match --count --count-matches --hidden --no-ignore
+      --no-ignore-vcs --follow --line-number --no-line-number --column --heading --no-heading --with-filename
+      --no-filename --ignore-case --smart-case --case-sensitive --fixed-strings --word-regexp --invert-match
+      --only-matching --multiline --multiline-dotall --pcre2 --context= --after-context= --before-context= --max-count=
+      --max-depth= --max-columns= --max-filesize= --replace= --sort= --sortr= --color= --json --vimgrep --stats --trim
+      --quiet --null --text --no-messages --no-config`,
+    script: { flags: ['-e', '-f', '--regexp', '--file', '--files'] },
+    reach: (options) => ({
+      names: options.has('--iglob') ? undefined : globsOf(options, '-g', '--glob'),
+      // A glob or a type that matches a dot file brings it back.
+      skipsDotFiles: !options.has('--hidden', '-.', '-u', '-g', '--glob', '--iglob', '-t', '--type'),
+      links: options.has('-L', '--follow') ? 'all' : undefined,
+    }),
+    reads: ["-n 'a|b' -g '*.ts' src", '--files'],
+    writes: ['--pre ./x a', '-z a', '--hostname-bin=./x a'],
+  },
+  sed: {
+    flags: '-nErsuz -e= --quiet --silent --regexp-extended --expression=',
+    script: { flags: ['-e', '--expression'], onlyPrints: sedOnlyPrints },
+    reads: ["-n '1,20p;40q' a", "-n '/^a/,/^}/{/x/!p}' a", "-E 's|[^/]*/||g; s/a/w b/' a", "-e '$d' -e 's/[^/]*$//'"],
+    writes: [
+      '-i s/a/b/ a',
+      '-ni p a',
+      's/a/b/ a --in-place',
+      "'w out' a",
+      "'s/a/b/w out'",
+      's/a/b/e',
+      "'1e x'",
+      '-f x',
+    ],
+  },
+  awk,
+  gawk: awk,
+  mawk: awk,
+  jq: {
+    flags: `-rjcnseSaCMR --raw-output --compact-output --null-input --slurp --sort-keys --exit-status --raw-input --tab
+      --indent= --arg= --argjson=`,
+    script: { flags: [], onlyPrints: jqOnlyPrints },
+    reads: ["-r '.scripts | keys[]' package.json", '.include a'],
+    writes: ['-f filter.jq a', `'import "a" as $a; $a'`],
+  },
+};

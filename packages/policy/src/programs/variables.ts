@@ -1,0 +1,34 @@
+// Which variables change what a command runs.
+import type { Variable } from '../shell/types.ts';
+
+/** Bash itself reads or computes these: it splits, evaluates or moves by them. */
+const SHELL_SETTINGS =
+  /^(_|IFS|PS[0-4]|CDPATH|(OLD)?PWD|GLOB\w+|EXECIGNORE|OPTIND|S?RANDOM|SECONDS|LINENO|HISTCMD|E?UID|PPID|GROUPS|FUNCNAME|PIPESTATUS|DIRSTACK|EPOCH\w+|SHELLOPTS|POSIXLY_CORRECT|BASH(?!_ENV$)\w*)$/;
+
+/** Known to load code or a configuration that can. The environment may hold them already. */
+const LOADERS = [
+  /^(PATH|HOME|SHELL|ENV|BASH_ENV|ZDOTDIR|TMPDIR|PAGER|EDITOR|VISUAL|BROWSER|CC|CXX|CPP|LD|AR|CLASSPATH|LOCPATH)$/,
+  /^(LD_|DYLD_|GCONV_|XDG_|GIT_|SSH_|LESS|RIPGREP_|GREP_OPTIONS|AWK|OPENSSL_|MAKE)/,
+  /^(NODE_(OPTIONS|PATH|REPL_)|npm_config_|NPM_CONFIG_|YARN_|PNPM_|COREPACK_|BUN_|DENO_)/,
+  /^(PYTHON|PYTEST_|PIP_|UV_|PERL|RUBY|GEM_|BUNDLE_|LUA_|PHP|DOTNET_STARTUP)/,
+  /^(CARGO_|RUSTC|RUSTUP_|RUST(DOC)?FLAGS|GO(FLAGS|ROOT|PATH|PROXY|ENV|TOOLCHAIN)|_?JAVA_|JDK_|MAVEN_|GRADLE_|DOCKER_HOST)/,
+];
+
+/** Named like one that does. */
+const LIKELY_LOADER =
+  /(PATH|HOME|OPTIONS|OPTS?|FLAGS|CONFIG(_FILE|_DIR)?|CONF|[A-Z]RC|CMD|COMMAND|PROGRAM|PAGER|EDITOR|SHELL|WRAPPER|ASKPASS|PRELOAD|PLUGINS?|HOOKS?|_BIN|_EXE\w*|_RSH)$/;
+
+const HARMLESS = [
+  /^GIT_((AUTHOR|COMMITTER)_(NAME|EMAIL|DATE)|TERMINAL_PROMPT|OPTIONAL_LOCKS|MERGE_AUTOEDIT|LFS_SKIP_SMUDGE)=/,
+  /^(PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|IOENCODING|UTF8|FAULTHANDLER)|CARGO_(TERM_COLOR|INCREMENTAL))=/,
+  /^\w*(PAGER|EDITOR)=(cat|true|:|)$/,
+  /^NODE_OPTIONS=( ?--(max[-_]old[-_]space[-_]size=\d+|no-warnings|enable-source-maps|experimental-vm-modules))*$/,
+];
+
+export const isShellSetting = (name: string): boolean => SHELL_SETTINGS.test(name);
+export const loadsCodeIfSet = (name: string): boolean => LOADERS.some((pattern) => pattern.test(name));
+
+export function loadsCode({ name, value }: Variable): boolean {
+  if (!loadsCodeIfSet(name) && !LIKELY_LOADER.test(name) && (name === 'IFS' || !isShellSetting(name))) return false;
+  return !HARMLESS.some((pattern) => pattern.test(`${name}=${value.computed ? '\0' : value.text}`));
+}

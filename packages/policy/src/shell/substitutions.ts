@@ -1,0 +1,74 @@
+// The parts of a word that start with `$`, a backtick or `<(`.
+import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type WordPart } from 'unbash';
+import { literal, rowOf, unknownArg } from './args.ts';
+import type { State } from './state.ts';
+import type { Trace } from './trace.ts';
+import type { Arg, Output } from './types.ts';
+
+/** With no name in it, there is no text for bash to evaluate. */
+const isNumeric = (text: string): boolean => /^[\d\s+*/%()<>=!&|^?:@-]*$/.test(text);
+
+/** The part's value, as far as it is known. The commands inside it are added to the trace. */
+export function substitute(trace: Trace, part: WordPart, state: State): Arg {
+  switch (part.type) {
+    case 'SimpleExpansion':
+      return valueOfVariable(part.text.slice(1), part.text, state);
+    case 'ParameterExpansion':
+      if (part.text === `\${${part.parameter}}`) return valueOfVariable(part.parameter, part.text, state);
+      if (canEvaluate(part)) trace.evaluates(`the expansion ${part.text}`);
+      break;
+    case 'CommandExpansion':
+    case 'ProcessSubstitution': {
+      // `${ command; }` runs in the shell itself, where it can change the state.
+      if (!part.script || part.text.startsWith('${')) trace.unknown(`the substitution ${part.text}`, !part.script);
+      const output = part.script && trace.follow(part.script, state).output;
+      return part.type === 'ProcessSubstitution' ? literal('/dev/fd/63') : argFrom(output, part.text);
+    }
+    case 'ArithmeticExpansion':
+      if (isNumeric(part.text.slice(1))) return argFrom({ kind: 'word' }, part.text);
+      trace.evaluates('arithmetic');
+      break;
+  }
+  followWithin(trace, part, state);
+  return unknownArg(part.text);
+}
+
+/** Follows the substitutions under a node whose own value is of no use. */
+export function followWithin(trace: Trace, node: SyntaxNode, state: State): void {
+  trace.nested(() =>
+    forEachChild(node, (child) => {
+      if (/^(Parameter|Command|Arithmetic)Expansion$|^ProcessSubstitution$/.test(child.type)) {
+        substitute(trace, child as WordPart, state);
+      } else if (child.type === 'Script') trace.follow(child, state);
+      else followWithin(trace, child, state);
+    }),
+  );
+}
+
+/** The word that a command's output makes. */
+export function argFrom(output: Output | undefined, text: string): Arg {
+  if (!output) return unknownArg(text);
+  if (output.kind === 'text') return literal(output.text.replace(/(?<!\n)\n+$/, ''));
+  return { text, computed: { maySplit: output.kind === 'names', mayBeFlag: false, origin: output } };
+}
+
+function valueOfVariable(name: string, text: string, { cwd, values }: State): Arg {
+  if (name === 'PWD' && cwd) return literal(cwd);
+  if (/^[?$#!]$|^(E?UID|RANDOM)$/.test(name)) return argFrom({ kind: 'word' }, text);
+  const value = rowOf(values, name) ?? unknownArg(text);
+  // What was one word when it was assigned may be split where it is used.
+  return value.computed ? argFrom(value.computed.origin, text) : value;
+}
+
+function canEvaluate({ prefix, index, operation, parameter }: ParameterExpansionPart): boolean {
+  if (prefix === '!' || !isNumeric(index?.text ?? '') || !/^(\w+|[@*#?$!-])$/.test(parameter)) return true;
+  switch (operation?.type) {
+    case 'Slice':
+      return !isNumeric(operation.offset.text + (operation.length?.text ?? ''));
+    case 'Default':
+      // Between double quotes, single quotes in the operand do not quote.
+      return operation.operator.endsWith('=') || /'.*[$`]/s.test(operation.operand.text);
+    default:
+      return operation?.type === 'Transform' || operation?.type === 'Unknown';
+  }
+}

@@ -1,0 +1,75 @@
+import type { ParsedScript } from 'unbash';
+import type { Flow, State } from './state.ts';
+import type { Output, Setting, Step } from './types.ts';
+
+/** Past this many syntax nodes and matched files, the line is skimmed instead. */
+const BUDGET = 20_000;
+const DEEPEST = 60;
+
+export class TooComplex extends Error {}
+
+type Follow = (trace: Trace, script: ParsedScript | string, state: State, input?: Output) => Flow;
+
+/** The steps found so far in one line. */
+export class Trace {
+  readonly setting: Setting;
+  /** The line holds something like `a[$(x)]`, which bash runs wherever it evaluates text as arithmetic. */
+  readonly hasLiveSubscript: boolean;
+  readonly #follow: Follow;
+  readonly #steps = new Map<string, Step>();
+  #spent = 0;
+  #depth = 0;
+  #covered = 0;
+
+  constructor(line: string, setting: Setting, follow: Follow) {
+    this.setting = setting;
+    this.hasLiveSubscript = /\w\\?\[[^\]\n]{0,200}(\$\\?\(|`)/.test(line);
+    this.#follow = follow;
+  }
+
+  get steps(): Step[] {
+    return [...this.#steps.values()];
+  }
+
+  add(step: Step): void {
+    const isCovered = step.kind === 'command' && step.role === 'program' && this.#covered > 0;
+    const added: Step = isCovered ? { ...step, role: 'covered' } : step;
+    const key = JSON.stringify(added);
+    this.spend(key.length >> 9);
+    this.#steps.set(key, added);
+  }
+
+  unknown(what: string, hidesCommands: boolean): void {
+    this.add({ kind: 'unknown', what, hidesCommands });
+  }
+
+  /** Notes syntax that can evaluate text, and so run a command that is quoted. */
+  evaluates(what: string): void {
+    this.unknown(`${what}, which can evaluate text`, this.hasLiveSubscript);
+  }
+
+  spend(cost: number): void {
+    this.#spent += cost;
+    if (this.#spent > BUDGET) throw new TooComplex();
+  }
+
+  /** Follows a script inside the line: a substitution, or the text given to `eval`. */
+  follow(script: ParsedScript | string, state: State, input?: Output): Flow {
+    return this.nested(() => this.#follow(this, script, state, input));
+  }
+
+  nested<Value>(descend: () => Value): Value {
+    this.spend(1);
+    if (++this.#depth > DEEPEST) throw new TooComplex();
+    const value = descend();
+    this.#depth--;
+    return value;
+  }
+
+  /** The commands that `descend` finds are run by one that needs approval itself, as `sudo` does. */
+  covering(descend: () => void): void {
+    this.#covered++;
+    descend();
+    this.#covered--;
+  }
+}

@@ -1,0 +1,109 @@
+import { describe, expect, test } from 'bun:test';
+import { CONFIG_WRITERS } from '../src/danger/git-config.ts';
+import { project } from './support.ts';
+
+const { under, path, home, dir, write } = project(
+  { 'a.txt': '', 'src/x.js': '', 'private/plan.txt': '' },
+  `echo s > .env; mkdir ~/.aws; echo s | tee ~/.aws/{config,credentials} src/a.secret
+   git branch -m main; git branch untracked; git init -q --bare ../remote; git remote add origin ../remote
+   git push -qu origin main; git push -q origin main:feature`,
+);
+const unsandboxed = { unsandboxed: true };
+
+describe('confinement', () => {
+  test('it follows the settings, and is the same for every ordinary command', async () => {
+    const { confine } = under({
+      additionalDirectories: ['../lib'],
+      sandbox: { network: true, writablePaths: ['~/.cache'] },
+    });
+    const writing = await confine('make');
+    expect(writing).toMatchObject({ folders: [dir, path('../lib'), `${home}/.cache`], writable: true, network: true });
+    expect(writing.hidden).toEqual(
+      expect.arrayContaining([`${home}/.ssh`, `${home}/.aws`, `${home}/.local/share/helve`]),
+    );
+    expect(writing.hidden).not.toContain(path('.env'));
+    expect(await confine('ls > out')).toEqual(writing);
+    expect(await confine('ls -a . ~ > "$TMPDIR/out" 2> /tmp/errors')).toEqual({ ...writing, writable: false });
+    expect(await under({ hasSandbox: false }).confine('make')).toEqual({ sandboxed: false });
+  });
+
+  test('what deny rules name is hidden, a new file too', async () => {
+    const { confine } = under({ deny: ['Read(private/**)', 'Read(*.secret)'] });
+    expect((await confine('make')).hidden).toEqual(expect.arrayContaining([path('private'), path('src/a.secret')]));
+    write('b.secret', '');
+    expect((await confine('make')).hidden).toContain(path('b.secret'));
+  });
+
+  test('the secrets in reach of a search are hidden from it', async () => {
+    const { confine } = under();
+    for (const command of ['grep -r s .', 'grep -r s "$PWD"', 'find . | xargs grep s', 'find . -exec grep s {} +']) {
+      expect((await confine(command)).hidden).toContain(path('.env'));
+    }
+    expect((await confine('grep -r s src')).hidden).not.toContain(path('.env'));
+    expect((await confine('grep -r s ~')).hidden).toContain(`${home}/.aws`);
+  });
+
+  test('an approved or allowed read is not masked, but its neighbours are', async () => {
+    const inStore = ({ hidden }) => hidden.filter((each) => each.includes('.aws'));
+    expect(inStore(await under().confine('cat ~/.aws/config'))).toEqual([`${home}/.aws/credentials`]);
+    expect(inStore(await under({ allow: ['Read(~/.aws/**)'] }).confine('make'))).toEqual([]);
+    expect(inStore(await under({ mode: 'bypassPermissions' }).confine('cat ~/.aws/config'))).toEqual([`${home}/.aws`]);
+  });
+});
+
+describe('leaving the sandbox', () => {
+  const sandbox = { excludedCommands: ['npm install *'] };
+
+  test('no allow rule or mode gives it', async () => {
+    expect((await under({ allow: ['Bash'], mode: 'auto' }).bash('ls', unsandboxed)).decision).toBe('ask');
+    expect(await under({ mode: 'bypassPermissions' }).bash('make', unsandboxed)).toMatchObject({
+      decision: 'deny',
+      reasons: [expect.stringContaining('excludedCommands')],
+    });
+    expect((await under({ hasSandbox: false }).bash('ls', unsandboxed)).decision).toBe('allow');
+  });
+
+  test('it can be saved for a command', async () => {
+    const { bash, policy } = under();
+    const { suggestions } = await bash('cd src && npm install x | tail', unsandboxed);
+    expect(suggestions).toEqual([{ list: 'excludedCommands', rule: 'npm install *' }]);
+    policy.addRules(suggestions);
+    expect((await bash('cd src && npm install x | tail', unsandboxed)).decision).toBe('allow');
+  });
+
+  test('an excluded command leaves unasked, but takes nothing else with it', async () => {
+    const { confine, bash, expectAll } = under({ sandbox, mode: 'auto' });
+    await expectAll('allow', ['cd src && CI=1 npm install | tail']);
+    expect(await confine('cd src && CI=1 npm install | tail')).toEqual({ sandboxed: false });
+    for (const command of ['npm install; ./script', 'npm install $(./x)', 'npm install; $X', 'PATH=. npm install']) {
+      expect((await confine(command)).sandboxed).toBe(true);
+      expect((await bash(command, unsandboxed)).decision).toBe('ask');
+    }
+    await expectAll('ask', ['npm install; grep -r s .', 'npm install > ../log', 'npm install; cat < "$X"']);
+    await under({ sandbox, mode: 'plan' }).expectAll('deny', ['npm install']);
+    await under({ sandbox, deny: ['Bash(npm *)'] }).expectAll('deny', ['npm install']);
+  });
+});
+
+describe("git's config", () => {
+  const examples = (key) =>
+    Object.entries(CONFIG_WRITERS).flatMap(([name, row]) => row[key].map((args) => `git ${name} ${args}`));
+
+  test('the examples in the table hold', async () => {
+    await under({ allow: ['Bash'] }).expectAll('ask', examples('asks'));
+    await under({ allow: ['Bash'] }).expectAll('allow', examples('passes'));
+    await under({ allow: ['Bash'], hasSandbox: false }).expectAll('allow', examples('asks'));
+  }, 30_000);
+
+  test('a command that writes it runs outside, alone', async () => {
+    const { confine, bash } = under({ allow: ['Bash'] });
+    expect(await confine('git push -u origin main 2>&1 | tail')).toEqual({ sandboxed: false });
+    expect(await bash('make && git push -u origin main')).toMatchObject({
+      decision: 'deny',
+      reasons: [expect.stringContaining('a call of its own')],
+    });
+  });
+
+  test('a new repository has no config to guard', () =>
+    under({ mode: 'auto' }).expectAll('allow', ['mkdir new && cd new && git init && git config user.name Me']));
+});

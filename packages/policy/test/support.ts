@@ -1,0 +1,67 @@
+import { afterAll, expect } from 'bun:test';
+import { mkdirSync } from 'node:fs';
+import { effect } from '@helve/core';
+import { createWorkspace } from '@helve/testkit';
+import { createInspector } from '../../host/src/inspector.ts';
+import { createPolicy } from '../src/main.ts';
+
+const FILES = {
+  'a.txt': 'b\na\n',
+  'b.txt': 'b\n',
+  'src/x.js': '// TODO\n',
+  'package.json': '{}\n',
+  '.env.example': '',
+};
+
+/** A scratch repository that lasts for one test file. No command under test is ever run: only judged. */
+export function project(files = FILES, setUp = '') {
+  const workspace = createWorkspace({ files, git: true });
+  afterAll(() => workspace.remove());
+  const tempDir = workspace.path('../temp');
+  mkdirSync(tempDir);
+  if (setUp) workspace.sh(setUp);
+  const places = { workspace: workspace.dir, home: workspace.home, tempDir, inspector: createInspector(workspace.env) };
+
+  function under({ mode, sandbox, hasSandbox = true, ...permissions } = {}) {
+    const policy = createPolicy({ ...places, sandbox, permissions: { ...permissions, defaultMode: mode } });
+    const situation = { tool: 'Bash', isReadOnly: false, requiresPermission: false, cwd: workspace.dir, hasSandbox };
+    const call = (tool, effects, more) => policy.judge(effects, { ...situation, tool, ...more });
+    const bash = (command, placement) => call('Bash', [effect.shell(command, placement)]);
+    return {
+      policy,
+      situation,
+      call,
+      bash,
+      read: (path) => call('Read', [effect.read(path)], { isReadOnly: true }),
+      write: (path, tool = 'Write') => call(tool, [effect.write(path)]),
+      async confine(command, placement) {
+        await bash(command, placement);
+        return policy.confine(effect.shell(command, placement), situation);
+      },
+      /** Fails with every command that gets another decision. */
+      async expectAll(decision, commands) {
+        const wrong = [];
+        for (const command of commands) {
+          const verdict = await bash(command);
+          if (verdict.decision !== decision)
+            wrong.push(`${command} => ${verdict.decision}: ${verdict.reasons.join(' ')}`);
+        }
+        expect(wrong).toEqual([]);
+      },
+    };
+  }
+  return { ...workspace, ...places, under };
+}
+
+/** One command to a line, with `⏎` for a line break inside one and `´` for a backtick. */
+export const commands = ({ raw }) =>
+  raw[0]
+    .split('\n')
+    .map((line) =>
+      line
+        .trim()
+        .replace(/⏎|\\u23CE/g, '\n')
+        .replace(/´|\\u00B4/g, '`')
+        .replaceAll('$\\{', '${'),
+    )
+    .filter(Boolean);
