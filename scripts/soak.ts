@@ -9,7 +9,7 @@ import { openWorkbench } from '../apps/cli/src/workbench.ts';
 import { descendantsOf } from './bench/run.ts';
 
 const [wanted = 5000, seed = 1] = process.argv.slice(2).map(Number);
-const dice = fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: wanted * 20 })[Symbol.iterator]();
+const dice = (await fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: wanted * 20 })).values();
 const roll = (sides: number): number => (dice.next().value ?? 0) % sides;
 const file = (): string => `file-${roll(8)}.txt`;
 

@@ -44,7 +44,7 @@ export interface WorkbenchOptions extends Pick<LoadOptions, 'askTrust'> {
 export const workspaceOf = (flags: Flags): string => existingFolder('--cwd', flags.cwd ?? '.');
 
 export const openCheckpoints = (workspace: string): Checkpoints =>
-  createCheckpoints({ workspace, directory: dataPath('checkpoints') });
+  createCheckpoints({ workspace, directory: dataPath('checkpoints'), exclude: [dataPath()] });
 
 export async function openWorkbench(flags: Flags, options: WorkbenchOptions = {}): Promise<Workbench> {
   const { askTrust, canAnswer = false, withServers = true, only, onNotice } = options;

@@ -50,27 +50,27 @@ test('a second process is refused the file, and a fork leaves it alone', async (
 
 test('after kill -9 at any moment, all that was finished is there', async () => {
   const finished = [];
-  let resumed = Promise.withResolvers();
+  let history = '';
   let serial = 0;
   await using project = await createProject({
     respond(exchange) {
-      resumed.resolve({ history: JSON.stringify(exchange.request.messages), expected: [...finished] });
+      history = JSON.stringify(exchange.request.messages);
       finished.push(...exchange.results.filter(({ isError }) => !isError).map(({ text }) => text.trim()));
       exchange.reply([1, 2].map(() => toolUse('Bash', { command: `echo result-$((${++serial}))-end` })));
     },
   });
-  for (const [round, delay] of [...fc.sample(fc.integer({ min: 0, max: 150 }), { seed: 5, numRuns: 20 })].entries()) {
-    resumed = Promise.withResolvers();
-    const agent = project.start(
-      ['-p', `Request ${round}.`, '--allowedTools', 'Bash', ...(round ? ['--continue'] : [])],
-      { env: { TMPDIR: project.workspace.home } },
-    );
-    const { history, expected } = await resumed.promise;
-    expect(expected.filter((text) => !history.includes(text))).toEqual([]);
+  const delays = await fc.sample(fc.noBias(fc.nat(80)), { seed: 5, numRuns: 20 });
+  for (const [round, delay] of delays.entries()) {
+    const before = [...finished];
+    const args = ['-p', `Request ${round}.`, '--allowedTools', 'Bash', ...(round ? ['--continue'] : [])];
+    const agent = project.start(args, { env: { TMPDIR: project.workspace.home } });
+    await until(() => history.includes(`Request ${round}.`));
+    expect(before.filter((text) => !history.includes(text))).toEqual([]);
+    // Every other kill comes in the thick of the work, and the rest as it starts.
+    if (round % 2) await until(() => finished.length > before.length + 2);
     await Bun.sleep(delay);
     agent.child.kill('SIGKILL');
     await agent.child.exited;
-    await Bun.sleep(50);
   }
   expect(project.server.faults).toEqual([]);
   expect(finished.length).toBeGreaterThan(0);
@@ -114,7 +114,7 @@ test('the sample of version 1 opens whole, and a newer version is refused untouc
 test('whichever lines are lost, each call has its result next', () => {
   const [, ...records] = readJsonLines(SAMPLE, 64);
   const idsIn = (message, key) => message?.content.flatMap((block) => block[key] ?? []) ?? [];
-  fc.assert(
+  return fc.assert(
     fc.property(fc.subarray(records), (kept) => {
       const context = new Context();
       for (const record of [...kept, { type: 'note', text: 'End.' }]) context.apply(record);

@@ -11,7 +11,7 @@ test('a long text keeps whole lines of its head and tail, and says how to get th
 
 test('no cut halves a character, and all that is kept is from the ends', () => {
   const texts = fc.string({ unit: fc.constantFrom('a', '😀', '中', '\n'), maxLength: 200, size: 'max' });
-  fc.assert(
+  return fc.assert(
     fc.property(texts, fc.integer({ min: 2, max: 100 }), (text, limit) => {
       const bounded = boundText(text, 'More.', limit);
       if (text.length <= limit) return void expect(bounded).toBe(text);
