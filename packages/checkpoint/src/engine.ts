@@ -1,5 +1,4 @@
 import { messageOf } from '@helve/core/internal';
-import { netChanges } from './change.ts';
 import { unifiedDiff } from './diff.ts';
 import { noticesFor } from './notices.ts';
 import { watchPath } from './path-watch.ts';
@@ -87,7 +86,9 @@ export class Engine {
     if (!this.#store.exists()) return [];
     return this.#store.history.since(time).flatMap((entry) => {
       const { kind, label } = entry.header;
-      return kind === 'turn' ? [] : [{ kind, label, paths: netChanges(entry.changes()).map(({ path }) => path) }];
+      if (kind === 'turn') return [];
+      const paths = entry.changes().map(({ path }) => path);
+      return paths.length > 0 ? [{ kind, label, paths }] : [];
     });
   }
 

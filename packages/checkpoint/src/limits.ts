@@ -5,7 +5,7 @@ export const DAY_MS = 24 * 60 * 60 * 1000;
 
 export const DEFAULT_LIMITS: Limits = {
   fileBytes: 64 * MB,
-  treeEntries: 200_000,
+  treeEntries: 150_000,
   treeBytes: 1024 * MB,
   historyEntries: 200,
   historyBytes: 1024 * MB,

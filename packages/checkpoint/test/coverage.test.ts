@@ -123,3 +123,16 @@ test('a store inside the workspace is not recorded, nor seen by git', async () =
   expect(s.git('status', '--porcelain')).toBe('');
   expect(Object.keys(snapshot(s.stored('history')))).toHaveLength(4);
 });
+
+test('in a tree large enough for a second thread, no change is missed at either end', async () => {
+  await using s = scene();
+  // Further names for a file are much quicker to make than files.
+  s.sh(
+    'mkdir 0; touch 0/{1..1000}; for n in {1..15}; do cp -al 0 $n; done; for n in {0..15}; do echo 0 > $n/own; done',
+  );
+  const expected = Array.from({ length: 16 }, (_, folder) => `${folder}/own`).sort();
+  await Bun.sleep(50);
+  for (const _ of [1, 2]) await s.command('true');
+  await s.command('for n in {0..15}; do echo 1 > $n/own; done');
+  expect(await undone(s)).toEqual(expected);
+}, 120_000);

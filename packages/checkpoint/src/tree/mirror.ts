@@ -9,8 +9,8 @@ import type { Mark } from '../store/history.ts';
 import { isOwnerAlive, newIdleName, newOwnerName } from '../store/owner.ts';
 import { Pack } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
-import { NO_STAMP, type Node, newNode } from './node.ts';
-import type { Update } from './walk.ts';
+import { type Node, newNode, unstamped } from './node.ts';
+import type { Update } from './survey.ts';
 
 /** A command is running, and the mirror holds the state before it. */
 export interface Pending {
@@ -31,7 +31,7 @@ const MIN_WASTE_BYTES = 64 * MB;
  * A process takes one for itself by renaming its folder. History copies what it needs, so a mirror can be thrown away.
  */
 export class Mirror {
-  readonly root: Node = newNode({ kind: 'folder', mode: 0 }, NO_STAMP, true);
+  readonly root: Node = unstamped({ kind: 'folder', mode: 0 });
   readonly pack: Pack;
   readonly #store: Store;
   readonly #folder: string;

@@ -12,14 +12,16 @@ export interface Node extends Stamp {
   isRacy: boolean;
   /** For a folder that could be listed. */
   folder: Folder | undefined;
+  /** Its place in the scout's list, from 1; 0 if it has none. */
+  slot: number;
 }
 
 export interface Folder {
   /** By absolute path. */
   children: Map<string, Node>;
-  /** The ignore rules that hold here, and those that the children were last sorted by. */
   rules?: Rules;
-  sortedBy?: Rules;
+  /** These rules, and not earlier ones, decided which of the children are ignored. */
+  isSorted?: boolean;
 }
 
 export const NO_STAMP: Stamp = { ctimeMs: 0, mtimeMs: 0, size: 0, ino: 0 };
@@ -30,8 +32,10 @@ export const TICK_MS = 20;
 const COARSE_TICK_MS = 2000 + TICK_MS;
 
 export function newNode(state: State, { ctimeMs, mtimeMs, size, ino }: Stamp, isRacy: boolean): Node {
-  return { state, ctimeMs, mtimeMs, size, ino, isRacy, folder: undefined };
+  return { state, ctimeMs, mtimeMs, size, ino, isRacy, folder: undefined, slot: 0 };
 }
+
+export const unstamped = (state: State): Node => newNode(state, NO_STAMP, false);
 
 export const hasStamp = (node: Stamp, stats: Stamp): boolean =>
   node.ctimeMs === stats.ctimeMs &&

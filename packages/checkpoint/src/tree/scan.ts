@@ -7,7 +7,7 @@ import type { Pack } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
 import { hasStamp, isIgnored, TICK_MS } from './node.ts';
 import { createPacer } from './pacer.ts';
-import { SMALL_FILE_BYTES, type Survey, type Update } from './walk.ts';
+import { SMALL_FILE_BYTES, type Survey, type Update } from './survey.ts';
 
 /** The workspace is past a limit. Nothing was copied. */
 export class TooLargeError extends Error {}

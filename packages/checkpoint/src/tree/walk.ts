@@ -1,33 +1,16 @@
 import type { Stats } from 'node:fs';
-import { MB } from '../limits.ts';
 import { namesIn, withSlash } from '../names.ts';
 import { isMissing, observeOther, statsOf } from '../observe.ts';
-import { ABSENT, type State, unrecorded } from '../state.ts';
+import { unrecorded } from '../state.ts';
 import type { Store } from '../store/store.ts';
-import { type Folder, hasStamp, isIgnored, isRacy, NO_STAMP, type Node, newNode } from './node.ts';
+import { type Folder, hasStamp, isIgnored, isRacy, type Node, newNode, unstamped } from './node.ts';
 import { createPacer } from './pacer.ts';
 import { ignoreTest, type Rules, rulesIn } from './rules.ts';
+import type { Scout } from './scout.ts';
+import { Survey, UNREADABLE } from './survey.ts';
 
-/** A path whose node was replaced. */
-export interface Update {
-  path: string;
-  /** Undefined if nothing was there. */
-  old: Node | undefined;
-  node: Node;
-  /** False in a folder that was not looked into before, where what is newly seen is not therefore new. */
-  isNews: boolean;
-  /** For a regular file, whose bytes are yet to be read. */
-  file?: { mode: number; nlink: number };
-}
-
-export interface Survey {
-  /** A folder comes before what it holds. */
-  updates: Update[];
-  /** Of all regular files that are within the limit for one, changed or not. */
-  smallBytes: number;
-  largeBytes: number;
-  hasTooMany: boolean;
-}
+/** Whether a command is about to run, or has run. */
+export type Moment = 'before' | 'after';
 
 interface Visit {
   path: string;
@@ -38,120 +21,114 @@ interface Visit {
   isNews: boolean;
 }
 
-export const SMALL_FILE_BYTES = MB;
 const IGNORED = unrecorded('ignored');
+/** What a regular file is until its bytes are read. */
 const NOT_KEPT = unrecorded('large');
-const UNREADABLE = unrecorded('unreadable');
 
 /**
- * Brings the tree of nodes up to date with one `lstat` a path, and reads no file.
+ * Brings a tree of nodes up to date with one `lstat` a path, and reads no file.
  *
  * Only a walk before a command applies changed ignore rules to paths that it knows. So a file that the command hides
  * is still followed to its end, and one that the command reveals is not taken for its work.
  */
-export async function walk(store: Store, root: Node, outer: Rules, moment: 'before' | 'after'): Promise<Survey> {
-  const survey: Survey = { updates: [], smallBytes: 0, largeBytes: 0, hasTooMany: false };
-  const visits: Visit[] = [{ path: store.workspace, node: root, outer, isStale: true, isNews: true }];
-  const startedAt = Date.now();
-  const pace = createPacer();
-  let entries = 0;
+export class Walk {
+  readonly #store: Store;
+  readonly #scout: Scout;
+  readonly #moment: Moment;
+  readonly #survey: Survey;
+  readonly #visits: Visit[] = [];
+  readonly #startedAt = Date.now();
 
-  for (let visit = visits.pop(); visit; visit = visits.pop()) {
-    survey.hasTooMany = entries > store.limits.treeEntries;
-    if (survey.hasTooMany && moment === 'before') break;
-    // Past the limit, what was known is still followed, so that the command's damage to it is on record.
-    if (!survey.hasTooMany || visit.node.folder) visitFolder(visit);
-    await pace();
+  constructor(store: Store, scout: Scout, moment: Moment) {
+    this.#store = store;
+    this.#scout = scout;
+    this.#moment = moment;
+    this.#survey = new Survey(store.limits);
   }
-  survey.hasTooMany = entries > store.limits.treeEntries;
-  return survey;
 
-  function visitFolder({ path, node, outer, isStale, isNews }: Visit): void {
+  async run(root: Node, outer: Rules): Promise<Survey> {
+    const pace = createPacer();
+    this.#scout.start();
+    this.#visits.push({ path: this.#store.workspace, node: root, outer, isStale: true, isNews: true });
+    for (let visit = this.#visits.pop(); visit && !this.#hasGivenUp(); visit = this.#visits.pop()) {
+      // Past the limit, what was known is still followed, so that a command's damage to it is on record.
+      if (visit.node.folder || !this.#survey.hasTooMany) this.#visitFolder(visit);
+      await pace();
+    }
+    this.#scout.stop();
+    return this.#survey;
+  }
+
+  #hasGivenUp(): boolean {
+    return this.#moment === 'before' && this.#survey.hasTooMany;
+  }
+
+  #visitFolder({ path, node, outer, isStale, isNews }: Visit): void {
     const prefix = withSlash(path);
     const listed = isStale || !node.folder ? pathsIn(prefix) : undefined;
     if (listed === 'unreadable') {
-      for (const [child, old] of node.folder?.children ?? []) forget(child, old, UNREADABLE);
+      this.#survey.forgetChildren(node, UNREADABLE);
       node.folder = undefined;
       return;
     }
     node.folder ??= { children: new Map() };
     const { folder } = node;
-    const { children } = folder;
-    for (const [child, old] of listed ? children : []) if (!listed?.has(child)) remove(folder, child, old);
+    if (listed) for (const child of folder.children.keys()) if (!listed.has(child)) this.#survey.remove(folder, child);
 
-    const present = listed ?? children;
+    const present = listed ?? folder.children;
     const rules = rulesIn(path, (name) => present.has(prefix + name), outer, folder.rules);
-    const mustSort = moment === 'before' && folder.sortedBy !== rules;
+    if (rules !== folder.rules) folder.isSorted = false;
     folder.rules = rules;
-    if (mustSort || folder.sortedBy !== rules) folder.sortedBy = mustSort ? rules : undefined;
-    let ignores: ReturnType<typeof ignoreTest> | undefined;
+    this.#visitChildren(folder, present.keys(), rules, isNews);
+  }
 
-    for (const child of present.keys()) {
-      const old = children.get(child);
-      if (old && !mustSort && isIgnored(old)) continue;
-      const stats = statsOf(child);
-      if (stats === 'absent') {
-        if (old) remove(folder, child, old);
+  #visitChildren(folder: Folder, paths: Iterable<string>, rules: Rules, isNews: boolean): void {
+    const survey = this.#survey;
+    const mustSort = this.#moment === 'before' && !folder.isSorted;
+    if (mustSort) folder.isSorted = true;
+    let ignores: ReturnType<typeof ignoreTest> | undefined;
+    const isLeftOut = (path: string, stats: Stats | 'unreadable'): boolean => {
+      ignores ??= ignoreTest(rules);
+      return this.#store.isExcluded(path) || ignores(path, stats !== 'unreadable' && stats.isDirectory());
+    };
+
+    for (const path of paths) {
+      const old = folder.children.get(path);
+      const isSettled = old !== undefined && !mustSort;
+      if (isSettled && isIgnored(old)) continue;
+      if (isSettled && this.#scout.vouchesFor(old)) {
+        survey.count(old.size);
         continue;
       }
-      if (!old || mustSort) {
-        ignores ??= ignoreTest(rules);
-        if (store.isExcluded(child) || ignores(child, stats !== 'unreadable' && stats.isDirectory())) {
-          if (!old || !isIgnored(old)) put(folder, { path: child, old, node: bare(IGNORED), isNews: false });
-          continue;
-        }
+      const stats = statsOf(path);
+      if (stats === 'absent') {
+        survey.remove(folder, path);
+      } else if (!isSettled && isLeftOut(path, stats)) {
+        if (!old || !isIgnored(old)) survey.put(folder, { path, old, node: unstamped(IGNORED), isNews: false });
+      } else if (stats === 'unreadable') {
+        if (old?.state !== UNREADABLE) survey.put(folder, { path, old, node: unstamped(UNREADABLE), isNews });
+      } else {
+        this.#visitChild(folder, path, old, stats, rules, isNews);
+        if (this.#hasGivenUp()) return;
       }
-      if (++entries > store.limits.treeEntries && moment === 'before') return;
-      if (stats !== 'unreadable') visitChild(folder, child, old, stats, rules, isNews);
-      else if (old?.state !== UNREADABLE) put(folder, { path: child, old, node: bare(UNREADABLE), isNews });
     }
   }
 
-  function visitChild(
-    parent: Folder,
-    path: string,
-    old: Node | undefined,
-    stats: Stats,
-    outer: Rules,
-    isNews: boolean,
-  ) {
+  #visitChild(parent: Folder, path: string, old: Node | undefined, stats: Stats, outer: Rules, isNews: boolean): void {
     const isFile = stats.isFile();
-    if (isFile && stats.size <= store.limits.fileBytes) {
-      if (stats.size <= SMALL_FILE_BYTES) survey.smallBytes += stats.size;
-      else survey.largeBytes += stats.size;
-    }
+    this.#survey.count(isFile ? stats.size : 0);
     let node = old;
     if (!node || node.isRacy || !hasStamp(node, stats)) {
-      node = newNode(isFile ? NOT_KEPT : observeOther(path, stats), stats, isRacy(stats, startedAt));
+      node = newNode(isFile ? NOT_KEPT : observeOther(path, stats), stats, isRacy(stats, this.#startedAt));
       if (node.state.kind === 'folder') node.folder = old?.folder;
-      put(parent, { path, old, node, isNews, file: isFile ? { mode: stats.mode, nlink: stats.nlink } : undefined });
+      const file = isFile ? { mode: stats.mode, nlink: stats.nlink } : undefined;
+      this.#survey.put(parent, { path, old, node, isNews, file });
     }
     if (node.state.kind !== 'folder') return;
     const wasUnseen = old?.state.kind === 'unrecorded' || (old?.state.kind === 'folder' && !old.folder);
-    visits.push({ path, node, outer, isStale: node !== old, isNews: isNews && !wasUnseen });
-  }
-
-  function put(parent: Folder, update: Update): void {
-    const { path, old, node } = update;
-    parent.children.set(path, node);
-    survey.updates.push(update);
-    if (node.folder) return;
-    const fate = node.state === UNREADABLE ? UNREADABLE : ABSENT;
-    for (const [child, inner] of old?.folder?.children ?? []) forget(child, inner, fate);
-  }
-
-  function remove(parent: Folder, path: string, old: Node): void {
-    parent.children.delete(path);
-    forget(path, old, ABSENT);
-  }
-
-  function forget(path: string, old: Node, fate: State): void {
-    survey.updates.push({ path, old, node: bare(fate), isNews: true });
-    for (const [child, inner] of old.folder?.children ?? []) forget(child, inner, fate);
+    this.#visits.push({ path, node, outer, isStale: node !== old, isNews: isNews && !wasUnseen });
   }
 }
-
-const bare = (state: State): Node => newNode(state, NO_STAMP, false);
 
 function pathsIn(prefix: string): Set<string> | 'unreadable' {
   try {

@@ -6,12 +6,15 @@ import { Mirror, type Pending } from './mirror.ts';
 import { smallText } from './repository.ts';
 import { type Rules, rulesAround } from './rules.ts';
 import { changesIn, readFiles, requireWithinLimits, TooLargeError } from './scan.ts';
-import { type Update, walk } from './walk.ts';
+import { Scout } from './scout.ts';
+import type { Survey, Update } from './survey.ts';
+import { type Moment, Walk } from './walk.ts';
 
 /** Finds what commands change, by comparing the workspace with a mirror before and after each. */
 export class TreeWatch {
   readonly #store: Store;
   readonly #outerRules: () => Rules;
+  readonly #scout = new Scout();
   #mirror: Mirror | undefined;
   #pending: Pending | undefined;
   /** How many calls are being watched. */
@@ -61,6 +64,7 @@ export class TreeWatch {
 
   /** Lets go of the mirror. If a command is being watched, whoever takes it next recovers that. */
   release(): void {
+    this.#scout.close();
     this.#mirror?.release();
     this.#mirror = undefined;
     this.#pending = undefined;
@@ -78,12 +82,11 @@ export class TreeWatch {
     const ignoreFile = (): string => smallText(`${this.#store.prefix}.gitignore`);
     if (this.#refusal && this.#refusal.ignoreFile === ignoreFile()) throw this.#refusal.error;
     if (this.#isWasteful) this.#mirror?.discard();
-    if (!this.#mirror?.exists()) this.#mirror = Mirror.take(this.#store);
+    if (!this.#mirror?.exists()) this.release();
+    this.#mirror ??= Mirror.take(this.#store);
     const mirror = this.#mirror;
     try {
-      const survey = await walk(this.#store, mirror.root, this.#outerRules(), 'before');
-      requireWithinLimits(this.#store, survey);
-      await readFiles(this.#store, mirror.pack, survey);
+      const survey = await this.#update(mirror, 'before');
       mirror.save(survey.updates);
       this.#isWasteful = mirror.isWasteful(survey.smallBytes + survey.largeBytes);
       return survey.updates
@@ -114,10 +117,17 @@ export class TreeWatch {
     }
   }
 
+  async #update(mirror: Mirror, moment: Moment): Promise<Survey> {
+    const survey = await new Walk(this.#store, this.#scout, moment).run(mirror.root, this.#outerRules());
+    if (moment === 'before') requireWithinLimits(this.#store, survey);
+    await readFiles(this.#store, mirror.pack, survey);
+    if (mirror === this.#mirror) await this.#scout.prepare(mirror.root, survey.entries, survey.updates.length);
+    return survey;
+  }
+
   /** Leaves out what file tools, other agents and undos have meanwhile recorded as theirs. */
   async #compare(mirror: Mirror, { mark, since }: Pending): Promise<{ changes: Change[]; updates: Update[] }> {
-    const survey = await walk(this.#store, mirror.root, this.#outerRules(), 'after');
-    await readFiles(this.#store, mirror.pack, survey);
+    const survey = await this.#update(mirror, 'after');
     const found = changesIn(this.#store, survey.updates, since);
     const claimed = runsByPath(found.length > 0 ? this.#store.history.changesSince(mark) : []);
     const changes = found.flatMap((change) => {
