@@ -1,13 +1,14 @@
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { ToolError } from '@helve/core';
 import { createFiles } from './files/files.ts';
 import { createInspector } from './inspector.ts';
 import { commandEnvironment } from './process/environment.ts';
 import { JobTable } from './process/jobs.ts';
 import { Launcher } from './process/launcher.ts';
 import { processesFor } from './process/processes.ts';
+import { trustedPath } from './process/programs.ts';
 import { Scratch } from './process/scratch.ts';
-import { WorkingFolder } from './process/working-folder.ts';
+import { realFolder, WorkingFolder } from './process/working-folder.ts';
 import { Sandbox } from './sandbox/sandbox.ts';
 import { createSearch } from './search/search.ts';
 import type { Host, HostOptions } from './types.ts';
@@ -15,8 +16,10 @@ import type { Host, HostOptions } from './types.ts';
 /** Makes a temporary folder and nothing else: every helper process starts when it is first needed. */
 export function createHost(options: HostOptions): Host {
   const env = commandEnvironment(options.env);
-  const inspector = createInspector(env);
-  const workspace = realpathSync(options.workspace);
+  const workspace = realFolder(options.workspace);
+  if (!workspace) throw new ToolError(`${options.workspace} is not a folder. Give the path of one that exists.`);
+  const ownEnv = { ...env, PATH: trustedPath(env, workspace).join(':') || '/dev/null' };
+  const inspector = createInspector(ownEnv);
   const home = inspector.realPath(env.HOME || homedir(), workspace);
   const scratch = new Scratch(env);
   const site = { workspace, home, env, scratch, inspector };
@@ -25,8 +28,8 @@ export function createHost(options: HostOptions): Host {
   const launcher = new Launcher(site, sandbox);
   const folder = new WorkingFolder(workspace, scratch);
   const jobs = new JobTable(launcher, folder);
-  const filesFor = createFiles({ resizeImage: options.resizeImage });
-  const searchFor = createSearch({ env, ripgrep: options.ripgrep });
+  const filesFor = createFiles({ cwd: () => folder.path, resizeImage: options.resizeImage });
+  const searchFor = createSearch({ env: ownEnv, ripgrep: options.ripgrep });
 
   return {
     workspace,

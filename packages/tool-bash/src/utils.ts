@@ -1,5 +1,5 @@
 import type { CommandResult, Job, ToolResult } from '@helve/core';
-import type { Node } from 'unbash';
+import type { SyntaxNode } from 'unbash';
 import { EXIT_ONE_MEANS } from './constants.ts';
 import type { BashData } from './types.ts';
 
@@ -53,14 +53,14 @@ async function answerOf(command: string, output: string): Promise<string | undef
   return last && !errors?.length && !mayEndEarly ? answerOfNode(last) : undefined;
 }
 
-function answerOfNode(node: Node | undefined): string | undefined {
+function answerOfNode(node: SyntaxNode | undefined): string | undefined {
   switch (node?.type) {
     case 'Statement':
       return answerOfNode(node.command);
     case 'Pipeline':
-      return answerOfNode(node.commands.at(-1));
+      return node.prefixes.some(({ type }) => type === 'Negation') ? undefined : answerOfNode(node.commands.at(-1));
     case 'AndOr': {
-      const isHarmless = (part: Node): boolean =>
+      const isHarmless = (part: SyntaxNode): boolean =>
         ['cd', 'echo'].includes(wordsOf(part)[0] ?? '') || !!answerOfNode(part);
       return node.commands.every(isHarmless) ? node.commands.map(answerOfNode).findLast(Boolean) : undefined;
     }
@@ -75,5 +75,7 @@ function answerOfNode(node: Node | undefined): string | undefined {
   }
 }
 
-const wordsOf = (node: Node): string[] =>
-  node.type === 'Command' && node.name ? [node.name, ...node.suffix].map((word) => word.value) : [];
+const wordsOf = (node: SyntaxNode): string[] =>
+  node.type === 'Command' && node.name
+    ? [node.name, ...node.args].map((word) => (word.type === 'Word' ? word.value : ''))
+    : [];

@@ -4,14 +4,37 @@ import { splitLoaderVariables } from './environment.ts';
 import { SYSTEM_PATH } from './programs.ts';
 import type { Site } from './site.ts';
 
+const START_LIMIT_MS = 20_000;
+
 /** Starts a process of the host's own. It has its own session, so that a Ctrl-C meant for the agent passes it by. */
-export function spawnHelper([program = '', ...args]: string[], site: Site, stdio: ('pipe' | 'ignore')[]): ChildProcess {
+export function spawnHelper(
+  [program = '', ...args]: string[],
+  site: Site,
+  stdio: ('pipe' | 'ignore' | number)[],
+): ChildProcess {
   const env = { ...splitLoaderVariables(site.env).plain, PATH: SYSTEM_PATH };
   const child = spawn(program, args, { cwd: '/', env, stdio, detached: true });
   // Its end is noticed by `exit` or `close`; a write to it after that is of no interest.
   child.on('error', () => {});
   for (const stream of child.stdio) stream?.on('error', () => {});
   return child;
+}
+
+/** Waits for the process to print "ready", and gives what it printed. Rejects with its errors if it ends first. */
+export function untilReady(child: ChildProcess): Promise<string> {
+  const timer = setTimeout(() => child.kill('SIGKILL'), START_LIMIT_MS);
+  return new Promise<string>((resolve, reject) => {
+    let [printed, errors] = ['', ''];
+    child.stdout?.on('data', (chunk) => {
+      printed += chunk;
+      if (/^ready$/m.test(printed)) resolve(printed);
+    });
+    child.stderr?.on('data', (chunk) => {
+      errors += chunk;
+    });
+    child.once('error', reject);
+    child.once('close', () => reject(new Error(errors.trim() || `${child.spawnfile} ended without a word`)));
+  }).finally(() => clearTimeout(timer));
 }
 
 /** Lets the host program end while this process lives. */

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { ToolError } from '@helve/core';
 import { type Confinement, isToolError, messageOf } from '@helve/core/internal';
@@ -6,23 +6,23 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Passage } from '../sandbox/types.ts';
 import { Command } from './command.ts';
 import { endProcesses } from './descendants.ts';
-import { type Environment, splitLoaderVariables } from './environment.ts';
-import { plainBash } from './helper.ts';
+import { invocationOf, type Task } from './invocation.ts';
 import { PipePool, type Sink } from './pipes.ts';
-import { findHelper, missing, requireProgram } from './programs.ts';
-import { programScript, shellScript } from './scripts.ts';
+import { findHelper, missing } from './programs.ts';
 import type { Site } from './site.ts';
 import { Spills } from './spill.ts';
 import { Watchdog } from './watchdog.ts';
 
 export interface Launch {
-  what: { shell: string; report?: Sink } | { argv: readonly string[]; input?: string | Uint8Array; env?: Environment };
+  task: Task;
   cwd: string;
   confinement: Confinement;
   signal: AbortSignal;
   output: Sink;
   /** Without it, both streams go to `output`. */
   errors?: Sink;
+  /** Gets the folder that a shell ends in. */
+  report?: Sink;
 }
 
 const MOST_PIPES = 3;
@@ -55,7 +55,7 @@ export class Launcher {
   async start(launch: Launch): Promise<Command> {
     try {
       const bash = await this.#prepare();
-      const passage = await this.#sandbox.enter(launch.confinement);
+      const passage = await this.#sandbox.enter(launch.confinement, launch.cwd);
       while (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
       this.#checkOpen();
       if (launch.signal.aborted) throw new ToolError('Interrupted before the command started.');
@@ -86,37 +86,26 @@ export class Launcher {
     return this.#bash;
   }
 
-  async #spawn(bash: string, passage: Passage, { what, cwd, output, errors }: Launch): Promise<Command> {
+  async #spawn(bash: string, passage: Passage, launch: Launch): Promise<Command> {
     const mark = this.#markPrefix + String(this.#started++).padStart(8, '0');
-    const isShell = 'shell' in what;
-    const env = {
-      ...this.#site.env,
-      TMPDIR: this.#site.scratch.folder('tmp'),
-      ...passage.env,
-      ...(!isShell && what.env),
-    };
-    const { plain, loader } = splitLoaderVariables(env);
-    const setUp = ['bash', cwd, String(loader.length), ...loader];
-    const inner = isShell
-      ? [bash, '--norc', '-c', shellScript(mark), ...setUp]
-      : [
-          ...plainBash(bash, programScript(mark)),
-          ...setUp,
-          requireProgram(what.argv[0] ?? '', env, cwd),
-          ...what.argv.slice(1),
-        ];
-    const [program = '', ...args] = [...passage.prefix, ...inner];
-    const input = isShell ? what.shell : what.input;
+    const base = { ...this.#site.env, TMPDIR: this.#site.scratch.folder('tmp'), ...passage.env };
+    const { argv, env, input } = invocationOf(launch.task, { bash, mark, cwd: launch.cwd, env: base });
+    const [program = '', ...args] = [...passage.prefix, ...argv];
 
-    const [out, err, report] = [output, errors, isShell && (what.report ?? (() => {}))].map((sink) =>
-      sink ? Object.assign(this.#pipes.take(), { sink }) : undefined,
-    );
-    const pipes = [out, err, report].filter((pipe) => pipe !== undefined);
-    const ends = [out, err ?? out, report].map((pipe) => pipe?.writeEnd ?? ('ignore' as const));
-    let child: ReturnType<typeof spawn>;
+    const output = this.#pipes.take(launch.output);
+    const errors = launch.errors && this.#pipes.take(launch.errors);
+    const report = launch.report && this.#pipes.take(launch.report);
+    const pipes = [output, errors, report].filter((pipe) => pipe !== undefined);
+    const stdio: StdioOptions = [
+      input === undefined ? 'ignore' : 'pipe',
+      output.writeEnd,
+      (errors ?? output).writeEnd,
+      report?.writeEnd ?? 'ignore',
+      ...passage.descriptors,
+    ];
+    let child: ChildProcess;
     try {
-      const stdio = [input === undefined ? ('ignore' as const) : ('pipe' as const), ...ends, ...passage.descriptors];
-      child = spawn(program, args, { cwd: '/', env: plain, stdio, detached: true });
+      child = spawn(program, args, { cwd: '/', env, stdio, detached: true });
     } finally {
       for (const pipe of pipes) pipe.listen();
     }

@@ -23,7 +23,7 @@ const buffer = Buffer.allocUnsafe(1 << 16);
 
 export class Pipe {
   readonly writeEnd: number;
-  sink: Sink = () => {};
+  sink: Sink;
   readonly #readEnd: number;
   readonly #onClose: () => void;
   #isOpen = true;
@@ -31,7 +31,8 @@ export class Pipe {
   #lastData = performance.now();
   #lastBurst = Number.NEGATIVE_INFINITY;
 
-  constructor(path: string, onClose: () => void) {
+  constructor(path: string, sink: Sink, onClose: () => void) {
+    this.sink = sink;
     this.#readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     this.writeEnd = openSync(path, constants.O_WRONLY);
     this.#onClose = onClose;
@@ -114,9 +115,9 @@ export class PipePool {
     return this.#making;
   }
 
-  take(): Pipe {
+  take(sink: Sink): Pipe {
     const path = this.#free.pop() as string;
-    const pipe = new Pipe(path, () => {
+    const pipe = new Pipe(path, sink, () => {
       this.#open.delete(pipe);
       this.#free.push(path);
     });

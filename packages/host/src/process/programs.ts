@@ -15,10 +15,13 @@ export function requireProgram(name: string, env: Environment, cwd: string): str
   return candidates.find(isExecutable) ?? missing(name);
 }
 
-/** A program that the host runs for itself, outside the sandbox. One that commands could replace is passed over. */
+/** Where the host looks for what it runs outside the sandbox. A folder that commands can write is passed over. */
+export const trustedPath = (env: Environment, workspace: string): string[] =>
+  searchPath(env).filter((folder) => workspace === '/' || !isWithin(folder, workspace));
+
+/** A program that the host runs for itself. */
 export function findHelper(name: string, { env, workspace }: Site): string | undefined {
-  return searchPath(env)
-    .filter((folder) => workspace === '/' || !isWithin(folder, workspace))
+  return trustedPath(env, workspace)
     .map((folder) => join(folder, name))
     .find(isExecutable);
 }

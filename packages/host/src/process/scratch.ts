@@ -18,7 +18,7 @@ export class Scratch {
   readonly sandboxTmp: string;
 
   constructor(env: Environment) {
-    this.root = makeRoot([env.TMPDIR ?? '', '/tmp', '/var/tmp', '/dev/shm'].filter(isAbsolute));
+    this.root = makeRoot([env.TMPDIR ?? '', '/tmp', '/var/tmp'].filter(isAbsolute));
     this.tempDir = this.folder('tmp');
     this.sandboxTmp = join(this.root, 'shared');
     if (unremoved.size === 0) process.on('exit', removeAll);

@@ -1,7 +1,22 @@
 import type { Confinement } from '@helve/core/internal';
 import type { Environment } from '../process/environment.ts';
+import type { Repository } from './repository.ts';
 
 export type Sandboxed = Extract<Confinement, { sandboxed: true }>;
+
+/** A confinement worked out against the machine as it is now. All paths are real, and some may not exist. */
+export interface Layout {
+  /** What the command works in, whether or not it may write there. */
+  folders: string[];
+  writable: string[];
+  /** Exceptions inside `writable`. */
+  readOnly: string[];
+  /** Folders above those exceptions. Renaming one would get round them. */
+  pinned: string[];
+  hidden: string[];
+  network: boolean;
+  repositories: Repository[];
+}
 
 /** What puts a process into the sandbox. */
 export interface Entrance {
@@ -9,6 +24,13 @@ export interface Entrance {
   prefix: string[];
   /** Open files that `prefix` expects, from number 4 on. */
   descriptors: number[];
+}
+
+/** One operating system's way to enforce a layout. */
+export interface Engine {
+  readonly name: 'bubblewrap' | 'sandbox-exec';
+  enter(layout: Layout): Promise<Entrance>;
+  close(): Promise<void>;
 }
 
 /** One command's way into its confinement. */

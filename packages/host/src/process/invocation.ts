@@ -1,0 +1,29 @@
+import { type Environment, splitLoaderVariables } from './environment.ts';
+import { plainBash } from './helper.ts';
+import { requireProgram } from './programs.ts';
+import { programScript, RUN_SCRIPT, SCRIPT_VARIABLE, shellScript } from './scripts.ts';
+
+export type Task = { shell: string } | { argv: readonly string[]; input?: string | Uint8Array; env?: Environment };
+
+interface Invocation {
+  argv: string[];
+  env: Environment;
+  input?: string | Uint8Array;
+}
+
+/** A program goes through bash too, which marks it and enters its folder from inside the sandbox. */
+export function invocationOf(
+  task: Task,
+  at: { bash: string; mark: string; cwd: string; env: Environment },
+): Invocation {
+  const env = 'shell' in task ? at.env : { ...at.env, ...task.env };
+  const { plain, loader } = splitLoaderVariables(env);
+  const setting = { mark: at.mark, cwd: at.cwd, exports: loader };
+  if ('shell' in task) {
+    const argv = [at.bash, '--norc', '-c', RUN_SCRIPT, 'bash'];
+    return { argv, env: { ...plain, [SCRIPT_VARIABLE]: shellScript(setting) }, input: task.shell };
+  }
+  const [name = '', ...args] = task.argv;
+  const argv = [...plainBash(at.bash, RUN_SCRIPT), 'bash', requireProgram(name, env, at.cwd), ...args];
+  return { argv, env: { ...plain, [SCRIPT_VARIABLE]: programScript(setting) }, input: task.input };
+}

@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import type { Environment } from '../process/environment.ts';
+import type { Site } from '../process/site.ts';
+import { isInAny } from './look.ts';
+import type { Layout } from './types.ts';
+
+/**
+ * Tools that fail when their cache is read-only. `downloads` marks a cache that cannot be filled again without the
+ * network: while that is closed, the user's own is more use read-only than an empty one would be.
+ */
+const CACHES: { variable: string; usual: string; downloads?: boolean }[] = [
+  { variable: 'npm_config_cache', usual: '.npm', downloads: true },
+  { variable: 'BUN_INSTALL_CACHE_DIR', usual: '.bun/install/cache', downloads: true },
+  { variable: 'YARN_CACHE_FOLDER', usual: '.cache/yarn', downloads: true },
+  { variable: 'PIP_CACHE_DIR', usual: '.cache/pip', downloads: true },
+  { variable: 'GOMODCACHE', usual: 'go/pkg/mod', downloads: true },
+  { variable: 'UV_CACHE_DIR', usual: '.cache/uv' },
+  { variable: 'GOCACHE', usual: '.cache/go-build' },
+  { variable: 'CCACHE_DIR', usual: '.cache/ccache' },
+  { variable: 'ZIG_GLOBAL_CACHE_DIR', usual: '.cache/zig' },
+];
+
+/** Moves those caches to the temporary folder. Making them writable would let a command poison other projects. */
+export function cacheVariables({ network, writable }: Layout, { env, home, scratch }: Site): Environment {
+  const moved = CACHES.filter(({ variable, usual, downloads }) => {
+    const current = env[variable] ?? env[variable.toUpperCase()] ?? join(home, usual);
+    return (network || !downloads) && !isInAny(current, writable);
+  });
+  return Object.fromEntries(moved.map(({ variable }) => [variable, join(scratch.tempDir, 'cache', variable)]));
+}

@@ -1,0 +1,79 @@
+import { isInAny, statOf } from './look.ts';
+import type { Layout } from './types.ts';
+
+interface Symptom {
+  shows(output: string, layout: Layout): boolean;
+  cause: string;
+  /** It counts even if the exit code is 0, which a pipe into `tail` often makes it. */
+  isCertain?: boolean;
+}
+
+const matching =
+  (pattern: RegExp) =>
+  (output: string): boolean =>
+    pattern.test(output);
+
+const NO_NETWORK =
+  /ENETUNREACH|EAI_AGAIN|ENOTFOUND|Network is unreachable|Could(?: not|n't) resolve (?:host|proxy)|failure (?:in name resolution|resolving)|failed to lookup address|nodename nor servname|dial (?:tcp|udp)|UnknownHost|FailedToOpenSocket|DNSResolveFailed/i;
+const NO_SERVER = /ECONNREFUSED|Connection ?refused|(?:Failed|Unable|Could(?: not|n't)) (?:to )?connect|fetch failed/i;
+const DENIED = /Permission denied|Operation not permitted|EACCES|EPERM|Hidden by the sandbox|resource busy|EBUSY/i;
+
+/** The first that shows is the one reported. */
+const SYMPTOMS: Symptom[] = [
+  {
+    shows: matching(
+      /could not (?:write|lock) config file|unable to write upstream|\/hooks\/.*(?:Read-only|not permitted)/i,
+    ),
+    cause: "keeps git's config and hooks read-only",
+    isCertain: true,
+  },
+  {
+    shows: (output, { hidden }) => DENIED.test(output) && hidden.some((path) => names(output, path) && statOf(path)),
+    cause: 'hides credentials and the paths that Read rules deny. Do not try to read them another way',
+  },
+  {
+    shows: matching(/Read-only file system|\bEROFS\b|ReadOnlyFileSystem/i),
+    cause: 'allows writing only in the workspace and $TMPDIR',
+    isCertain: true,
+  },
+  { shows: (output, { network }) => !network && NO_NETWORK.test(output), cause: 'has no network', isCertain: true },
+  {
+    shows: matching(
+      /docker (?:daemon|API)|docker\.sock|connect to (?:\w+ )?bus|authentication agent|\.s\.PGSQL|mysqld?\.sock|Permission denied \(publickey|gpg failed to sign|(?:open|to) display/i,
+    ),
+    cause: "hides the machine's sockets and keys (Docker, databases, ssh, gpg, the display)",
+  },
+  {
+    shows: (output, { network }) => !network && NO_SERVER.test(output),
+    cause: 'reaches only servers that were started inside it',
+  },
+  {
+    shows: (output, { folders }) => namesHostTempFile(output, folders),
+    cause: "has its own /tmp, without the machine's files",
+  },
+  {
+    shows: matching(/Operation not permitted|\bEPERM\b|resource busy|\bEBUSY\b|^sudo: |Cannot change ownership/im),
+    cause: 'gives no privileges, and holds protected paths in place',
+  },
+  { shows: matching(/kill: .*No such process/), cause: 'shows only the processes that were started inside it' },
+];
+
+const LISTENING =
+  /\b(?:listening|running|serving|started|ready|local:)[^\n]{0,60}?(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\]):|port )\d{2,5}/i;
+
+export function sandboxHint(output: string, succeeded: boolean, layout: Layout): string | undefined {
+  const symptom = SYMPTOMS.find(({ shows, isCertain }) => (isCertain || !succeeded) && shows(output, layout));
+  if (symptom) {
+    return `The sandbox is the likely cause: it ${symptom.cause}. If the command must run outside it, set dangerouslyDisableSandbox, which asks the user.`;
+  }
+  if (layout.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
+  return 'A server in the sandbox can be reached by later commands, but not by the user. If they want to open it, start it with dangerouslyDisableSandbox.';
+}
+
+const names = (output: string, path: string): boolean => output.includes(path.slice(path.lastIndexOf('/') + 1));
+
+function namesHostTempFile(output: string, folders: string[]): boolean {
+  const lines = output.split('\n').filter((line) => /No such file|ENOENT/.test(line));
+  const paths = lines.flatMap((line) => line.match(/(?<![\w/])\/tmp\/[^\s:'"’]+/g) ?? []);
+  return paths.slice(0, 20).some((path) => !isInAny(path, folders) && statOf(path));
+}

@@ -1,0 +1,138 @@
+// Starting bubblewrap takes longer than most commands do, so it runs only to build namespaces, which commands then
+// join with nsenter. There are two layers:
+//
+//   the anchor   one per host: the processes, the loopback and the /dev that all commands share
+//   a view       one per set of mounts, in a user namespace of its own
+//
+// Nothing inside takes orders, so there is nothing for a command to kill or to trick. A process in one view can
+// signal one in another, but the kernel lets it neither trace it nor open its files through /proc.
+import type { ChildProcess } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
+import { GRACE_MS } from '../../process/descendants.ts';
+import { endHelper, hasEnded, plainBash, spawnHelper, unref, untilReady } from '../../process/helper.ts';
+import { findUtility } from '../../process/programs.ts';
+import type { Site } from '../../process/site.ts';
+import type { Engine, Entrance, Layout } from '../types.ts';
+import { need } from '../unavailable.ts';
+import { Masks } from './masks.ts';
+import { ANCHOR_MOUNTS, type Mounts, mountsFor } from './mounts.ts';
+
+const VIEWS_KEPT = 8;
+
+/** As process 1 it reaps orphans, no command can kill it, and its end is the end of them all. */
+const ANCHOR = `trap '' HUP INT TERM; echo ready; read; kill -TERM -1 && sleep ${GRACE_MS / 1000}`;
+
+interface Holder {
+  child: ChildProcess;
+  /** Of the process inside the new namespaces. */
+  pid: number;
+}
+
+export class Bubblewrap implements Engine {
+  readonly name = 'bubblewrap';
+  readonly #site: Site;
+  readonly #masks: Masks;
+  readonly #programs: Record<'bwrap' | 'bash' | 'nsenter', string>;
+  /** A process that joins as root keeps its capabilities, unless it gives them up. */
+  readonly #dropPrivileges: string[] = [];
+  /** Each view's user and mount namespaces, held open. The one used longest ago comes first. */
+  readonly #views = new Map<string, number[]>();
+  #anchor?: Holder;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(site: Site) {
+    this.#site = site;
+    this.#masks = new Masks(site);
+    this.#programs = {
+      bwrap: need('bwrap', 'bubblewrap', site),
+      bash: need('bash', 'bash', site),
+      nsenter: need('nsenter', 'util-linux', site, findUtility),
+    };
+    if (process.getuid?.() === 0) {
+      const setpriv = need('setpriv', 'util-linux', site, findUtility);
+      this.#dropPrivileges = [setpriv, '--bounding-set=-all', '--inh-caps=-all', '--no-new-privs'];
+    }
+  }
+
+  enter(layout: Layout): Promise<Entrance> {
+    // A path can vanish between the look and the mount. A second look then finds it gone.
+    const attempt = (): Promise<Entrance> => this.#enter(layout);
+    const entrance = this.#queue.then(attempt).catch(attempt);
+    this.#queue = entrance.catch(() => {});
+    return entrance;
+  }
+
+  async close(): Promise<void> {
+    await this.#queue;
+    this.#dropViews(0);
+    const anchor = this.#anchor;
+    if (anchor) await endHelper(anchor.child, () => anchor.child.stdin?.end());
+    this.#masks.close();
+  }
+
+  async #enter(layout: Layout): Promise<Entrance> {
+    if (!this.#anchor || hasEnded(this.#anchor.child)) {
+      this.#dropViews(0);
+      this.#anchor = await this.#startAnchor();
+    }
+    const mounts = await mountsFor(layout, this.#masks, this.#site);
+    const descriptors = this.#views.get(mounts.identity) ?? (await this.#buildView(this.#anchor, mounts));
+    this.#views.delete(mounts.identity);
+    this.#views.set(mounts.identity, descriptors);
+    this.#dropViews(VIEWS_KEPT);
+
+    const shared = this.#join(
+      `--target=${this.#anchor.pid}`,
+      '--user',
+      '--pid',
+      '--ipc',
+      ...(layout.network ? [] : ['--net']),
+    );
+    const view = this.#join('--user=/proc/self/fd/4', '--mount=/proc/self/fd/5');
+    return { prefix: [...shared, ...view, ...this.#dropPrivileges], descriptors };
+  }
+
+  async #startAnchor(): Promise<Holder> {
+    const { bwrap } = this.#programs;
+    // For any other user than 0, bubblewrap would nest two user namespaces to mount /dev, and neither could be joined.
+    const user = ['--unshare-user', '--uid', '0', '--gid', '0'];
+    const shared = ['--unshare-pid', '--as-pid-1', '--unshare-net', '--unshare-ipc'];
+    const anchor = await this.#hold([bwrap, ...user, ...shared, ...ANCHOR_MOUNTS.flat()], ANCHOR);
+    unref(anchor.child);
+    return anchor;
+  }
+
+  async #buildView(anchor: Holder, { args }: Mounts): Promise<number[]> {
+    const user = ['--unshare-user', '--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())];
+    const argv = [...this.#join(`--target=${anchor.pid}`, '--user', '--mount'), this.#programs.bwrap, ...user, ...args];
+    const { child, pid } = await this.#hold(argv, 'echo ready; read');
+    try {
+      return ['user', 'mnt'].map((kind) => openSync(`/proc/${pid}/ns/${kind}`, 'r'));
+    } finally {
+      void endHelper(child, () => child.stdin?.end());
+    }
+  }
+
+  /** Runs bubblewrap around a script that waits for its input to close. */
+  async #hold(bwrap: string[], script: string): Promise<Holder> {
+    const argv = [...bwrap, '--json-status-fd', '3', '--', ...plainBash(this.#programs.bash, script)];
+    const child = spawnHelper(argv, this.#site, ['pipe', 'pipe', 'pipe', 'pipe']);
+    const status = new Promise<string>((resolve) => child.stdio[3]?.once('data', (chunk) => resolve(String(chunk))));
+    await untilReady(child);
+    const pid = /"child-pid": (\d+)/.exec(await status)?.[1];
+    return { child, pid: Number(pid) };
+  }
+
+  #join(...namespaces: string[]): string[] {
+    return [this.#programs.nsenter, '--preserve-credentials', ...namespaces, '--'];
+  }
+
+  /** A command that is still running keeps its view alive by itself. */
+  #dropViews(keep: number): void {
+    for (const [identity, descriptors] of this.#views) {
+      if (this.#views.size <= keep) return;
+      this.#views.delete(identity);
+      for (const descriptor of descriptors) closeSync(descriptor);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+// Hiding a path must not change what git makes of it. An empty folder looks like deleted files, and `git commit -a`
+// would commit that; an unreadable file stops `git add -A` and `git stash`. So in a repository:
+//
+//   - an untracked path gets an unreadable mask, and git is told to ignore it;
+//   - a tracked file gets a stand-in of the size that the index expects, and git gets a filter that answers with the
+//     staged content whenever it reads that file.
+import { mkdirSync, mkdtempSync, rmdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { isWithin, type Site } from '../../process/site.ts';
+import { isInAny, stampOf, statOf } from '../look.ts';
+import { Repositories, type Repository } from '../repository.ts';
+import type { Layout } from '../types.ts';
+import { type Cover, coverGitFiles, type Hidden, makeStandIn, parseIndex, type Tracked } from './stand-ins.ts';
+
+/** Each stand-in can cost git a process. A folder with more gets the mask, at which git warns and changes nothing. */
+const MOST_STAND_INS = 200;
+
+/** Makes what is mounted over hidden paths. All of it is kept, as a job may still be using an old view. */
+export class Masks {
+  readonly #site: Site;
+  readonly #repositories: Repositories;
+  readonly #indexes = new Map<string, { key: string; tracked: Tracked[] }>();
+  readonly #covers = new Map<string, Cover[]>();
+  readonly #madeInGit: string[] = [];
+
+  constructor(site: Site) {
+    this.#site = site;
+    this.#repositories = new Repositories(site);
+  }
+
+  async over(hidden: string[], { folders, repositories }: Layout): Promise<Cover[]> {
+    const reach = [...folders, ...repositories.map(({ top }) => top)];
+    const groups = new Map<string, { repository: Repository; paths: string[] }>();
+    for (const path of hidden.filter((each) => isInAny(dirname(each), reach))) {
+      const repository = this.#repositories.around(dirname(path));
+      if (!repository) continue;
+      const group = groups.get(repository.top) ?? { repository, paths: [] };
+      groups.set(repository.top, group);
+      group.paths.push(path);
+    }
+    // Worktrees of one repository share an `info` folder, so what git is told of them goes into one copy.
+    const byCommonDir = new Map<string, Hidden[]>();
+    for (const { repository, paths } of groups.values()) {
+      const tracked = await this.#trackedAmong(paths, repository);
+      const all = byCommonDir.get(repository.commonDir) ?? [];
+      byCommonDir.set(repository.commonDir, all);
+      for (const path of paths) {
+        const name = relative(repository.top, path);
+        const files = tracked.filter((file) => isWithin(file.name, name));
+        all.push({ path, name, files: files.length > MOST_STAND_INS ? [] : files });
+      }
+    }
+    const covers = [...byCommonDir].flatMap(([commonDir, all]) => this.#coversFor(commonDir, all));
+    const covered = new Set(covers.map(({ target }) => target));
+    return [...covers, ...hidden.filter((path) => !covered.has(path)).map((path) => this.#mask(path))];
+  }
+
+  close(): void {
+    for (const folder of this.#madeInGit) {
+      try {
+        rmdirSync(folder);
+      } catch {
+        // It is in use, or gone.
+      }
+    }
+  }
+
+  async #trackedAmong(paths: string[], { top, gitDir }: Repository): Promise<Tracked[]> {
+    const key = [stampOf(`${gitDir}/index`), ...paths].join('\0');
+    const known = this.#indexes.get(top);
+    if (known?.key === key) return known.tracked;
+    const pathspecs = paths.map((path) => `:(literal)${relative(top, path)}`);
+    const listing = await this.#site.inspector.git(['ls-files', '-z', '--stage', '--debug', '--', ...pathspecs], top);
+    const tracked = parseIndex(listing ?? '', top);
+    this.#indexes.set(top, { key, tracked });
+    return tracked;
+  }
+
+  #coversFor(commonDir: string, all: Hidden[]): Cover[] {
+    const info = `${commonDir}/info`;
+    if (!statOf(info)) {
+      mkdirSync(info);
+      this.#madeInGit.push(info);
+    }
+    const stamps = ['config', 'info/exclude', 'info/attributes', 'info/sparse-checkout'].map((name) =>
+      stampOf(join(commonDir, name)),
+    );
+    const key = JSON.stringify([commonDir, stamps, all]);
+    const known = this.#covers.get(key);
+    if (known?.every(({ source }) => statOf(source))) return known;
+
+    const folder = mkdtempSync(`${this.#site.scratch.folder('masks')}/`);
+    const standIns = all.flatMap((each, index) =>
+      each.files.length > 0 ? makeStandIn(`${folder}/${index}`, each) : [],
+    );
+    const covers = [...coverGitFiles(folder, commonDir, all), ...standIns];
+    this.#covers.set(key, covers);
+    return covers;
+  }
+
+  #mask(target: string): Cover {
+    const isFolder = statOf(target)?.isDirectory();
+    const source = join(this.#site.scratch.root, isFolder ? 'no-folder' : 'no-file');
+    if (!statOf(source)) {
+      if (isFolder) mkdirSync(source, { mode: 0 });
+      else writeFileSync(source, '', { mode: 0 });
+    }
+    return { source, target };
+  }
+}

@@ -1,0 +1,86 @@
+import { basename, dirname } from 'node:path';
+import { ToolError } from '@helve/core';
+import { searchPath } from '../../process/programs.ts';
+import { isWithin, type Site } from '../../process/site.ts';
+import { isInAny, outermost, stampOf, statOf } from '../look.ts';
+import type { Layout } from '../types.ts';
+import type { Masks } from './masks.ts';
+import { hostSockets } from './sockets.ts';
+
+/** Where the anchor mounts the /proc of the processes that commands share. */
+const SHARED_PROC = '/dev/.proc';
+/** Root may write these even without capabilities, and they act on the whole machine. */
+const KERNEL_CONTROLS = ['sys', 'sysrq-trigger', 'irq', 'bus', 'fs', 'acpi', 'scsi', 'mtrr'];
+
+export const ANCHOR_MOUNTS: string[][] = [
+  ['--dev-bind', '/', '/'],
+  ['--dev', '/dev'],
+  ['--bind-try', '/dev/shm', '/dev/shm'],
+  ['--proc', SHARED_PROC],
+  ...KERNEL_CONTROLS.map((name) => ['--ro-bind-try', `/proc/${name}`, `${SHARED_PROC}/${name}`]),
+  ['--remount-ro', '/dev'],
+];
+
+/** Folders that commands get their own of, as the machine's are full of sockets and other programs' secrets. */
+const REPLACED = ['/tmp', '/run', '/dev/shm'];
+/** Bubblewrap takes 9,000 arguments, and its time grows with the square of its mounts. */
+const MOST_HIDDEN = 1000;
+
+export interface Mounts {
+  args: string[];
+  /** A mount sticks to the file that was there when it was made. This changes when any of those files does. */
+  identity: string;
+}
+
+type Mount = [option: string, source: string, target: string] | [option: '--tmpfs', target: string];
+
+const bind =
+  (option: string) =>
+  (path: string): Mount => [option, path, path];
+
+export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promise<Mounts> {
+  const { scratch } = site;
+  const writable = layout.writable.filter(statOf);
+  const restored = restoredPaths(layout, site);
+  const isVisible = (path: string): boolean => !isInAny(path, REPLACED) || isInAny(path, [...restored, ...writable]);
+  const hidden = outermost([...layout.hidden, ...hostSockets(layout, site)]).filter(
+    (path) => isVisible(path) && statOf(path),
+  );
+  if (hidden.length > MOST_HIDDEN) {
+    throw new ToolError(`The sandbox can hide ${MOST_HIDDEN} paths, not ${hidden.length}. Deny whole folders instead.`);
+  }
+
+  const places: Mount[] = [
+    ['--dev-bind', '/dev', '/dev'],
+    ['--bind', SHARED_PROC, '/proc'],
+    ['--bind', scratch.folder('shared'), '/tmp'],
+    ...['/run', '/dev/shm', scratch.root].filter(statOf).map((path): Mount => ['--tmpfs', path]),
+    ...restored.map(bind('--ro-bind')),
+    ...[...writable, scratch.folder('tmp'), scratch.sandboxTmp].map(bind('--bind')),
+  ];
+  const mounts: Mount[] = [
+    ['--ro-bind', '/', '/'],
+    // A folder that is mounted on cannot be renamed, even after later mounts cover that one. Left uncovered, it would
+    // be a file system of its own, and files could not be renamed into it.
+    ...layout.pinned.map(bind('--ro-bind')),
+    ...places.sort((a, b) => targetOf(a).length - targetOf(b).length),
+    ...layout.readOnly.filter(statOf).map(bind('--ro-bind')),
+    ...(await masks.over(hidden, layout)).map(({ source, target }): Mount => ['--ro-bind', source, target]),
+  ];
+  const stamps = mounts.map(targetOf).map(stampOf);
+  const args = [...mounts.flat(), '--remount-ro', scratch.root];
+  return { args, identity: [...args, ...stamps].join('\0') };
+}
+
+const targetOf = (mount: Mount): string => mount[2] ?? mount[1];
+
+/** What a command needs of the replaced folders, if the user happens to keep it there. */
+function restoredPaths({ folders, writable, network }: Layout, { env, home, inspector }: Site): string[] {
+  const installations = searchPath(env).map((folder) => (basename(folder) === 'bin' ? dirname(folder) : folder));
+  const resolver = network ? [inspector.realPath('/etc/resolv.conf', '/')] : [];
+  const needed = [...folders, home, ...installations, ...resolver]
+    .filter((path) => isInAny(path, REPLACED) && (folders.includes(path) || !REPLACED.includes(path)))
+    // With its neighbours, so that a write beside the workspace fails and does not vanish into the private /tmp.
+    .map((path) => (isWithin(path, '/tmp') ? path.split('/', 3).join('/') : path));
+  return outermost(needed).filter((path) => !isInAny(path, writable) && inspector.kindOf(path));
+}

@@ -1,0 +1,18 @@
+import { isWithin, type Site } from '../../process/site.ts';
+import { isInAny, statOf, textOf } from '../look.ts';
+import type { Layout } from '../types.ts';
+
+/**
+ * The sockets that the machine's programs listen on. A read-only mount does not stop a connection, so each must be
+ * covered. Those in the project are the project's own, and stay.
+ */
+export function hostSockets({ folders }: Layout, { env, home, scratch, inspector }: Site): string[] {
+  const listed = textOf('/proc/net/unix').match(/(?<= \d+ )\/.*/g) ?? [];
+  // In a container these come from outside, and are not listed.
+  const named = [env.SSH_AUTH_SOCK, env.DOCKER_HOST?.replace('unix://', '')].filter((path) => path !== undefined);
+  const own = [scratch.root, ...folders.filter((folder) => !isWithin(home, folder))];
+  return [...new Set([...listed, ...named])]
+    .filter((path) => !isWithin(path, '/run') && statOf(path))
+    .map((path) => inspector.realPath(path, '/'))
+    .filter((path) => statOf(path)?.isSocket() && !isInAny(path, own));
+}

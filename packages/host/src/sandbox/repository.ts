@@ -1,0 +1,128 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { isWithin, type Site } from '../process/site.ts';
+import { parentsOf, stampOf, statOf, textOf } from './look.ts';
+
+export interface Repository {
+  /** The top of the working tree. */
+  top: string;
+  /** Holds this working tree's index. */
+  gitDir: string;
+  /** Holds the objects, hooks and config. It differs from `gitDir` in a linked worktree. */
+  commonDir: string;
+}
+
+interface Settings {
+  /** Every file that the config was read from, and where `core.hooksPath` leads. */
+  paths: string[];
+  hasWorktreeConfig: boolean;
+}
+
+/** Finds repositories, and the parts of them through which a command could make the user's own git run code. */
+export class Repositories {
+  readonly #site: Site;
+  readonly #firstSeen = new Map<string, string | undefined>();
+  readonly #settings = new Map<string, Settings & { stamp: string }>();
+
+  constructor(site: Site) {
+    this.#site = site;
+  }
+
+  /** The repository that holds a folder. It starts no process, as it is asked before every command. */
+  around(folder: string): Repository | undefined {
+    for (const top of [folder, ...parentsOf(folder)]) {
+      const repository = this.#at(top);
+      if (repository) return repository;
+    }
+    return undefined;
+  }
+
+  /** The git folders that have hooks and a config of their own: the repository's and its submodules'. */
+  homesOf({ commonDir, gitDir }: Repository): string[] {
+    const below = (folder: string): string[] =>
+      this.#foldersIn(folder).flatMap((each) => (isGitDir(each) ? [each, ...below(`${each}/modules`)] : below(each)));
+    return [commonDir, ...[...new Set([commonDir, gitDir])].flatMap((folder) => below(`${folder}/modules`))];
+  }
+
+  /** `required` must be made if it is missing, or a command could make it. A final slash marks a folder. */
+  async sensitivePaths(repository: Repository): Promise<{ required: string[]; optional: string[] }> {
+    const { top, commonDir } = repository;
+    const homes = this.homesOf(repository);
+    const { paths, hasWorktreeConfig } = await this.#settingsOf(repository);
+    // A worktree inside this one may be a command's own, which it must be able to remove again.
+    const worktrees = this.#foldersIn(`${commonDir}/worktrees`).filter((folder) => {
+      const checkout = dirname(pointerIn(folder, 'gitdir'));
+      return (
+        checkout === top ||
+        (!isWithin(checkout, top) && !isWithin(checkout, this.#site.scratch.root) && statOf(checkout))
+      );
+    });
+    return {
+      required: [
+        ...homes.flatMap((home) => [`${home}/hooks/`, `${home}/config`]),
+        ...(hasWorktreeConfig ? [commonDir, ...worktrees].map((folder) => `${folder}/config.worktree`) : []),
+      ],
+      optional: [
+        ...paths,
+        ...worktrees.map((folder) => `${folder}/commondir`),
+        ...(statOf(`${top}/.git`)?.isFile() ? [`${top}/.git`] : []),
+      ],
+    };
+  }
+
+  #at(top: string): Repository | undefined {
+    const entry = join(top, '.git');
+    const stats = statOf(entry);
+    if (stats?.isDirectory()) return isGitDir(entry) ? { top, gitDir: entry, commonDir: entry } : undefined;
+
+    const pointer = stats?.isFile() ? /^gitdir: (.+)/.exec(textOf(entry))?.[1] : entry;
+    const gitDir = stats && pointer && this.#site.inspector.realPath(pointer, top);
+    if (!this.#firstSeen.has(top)) this.#firstSeen.set(top, gitDir);
+    if (!gitDir) return undefined;
+    // A command can write a `.git` that leads anywhere, and must not gain that place by it. So the pointer counts
+    // only if it was there from the start, or its target points back.
+    const isLinked = basename(dirname(gitDir)) === 'worktrees' && !!statOf(`${gitDir}/commondir`);
+    const pointsBack = isLinked && pointerIn(gitDir, 'gitdir') === entry;
+    const commonDir = isLinked ? dirname(dirname(gitDir)) : gitDir;
+    const isTrusted = pointsBack || this.#firstSeen.get(top) === gitDir;
+    return isTrusted && isGitDir(commonDir) ? { top, gitDir, commonDir } : undefined;
+  }
+
+  async #settingsOf({ top, gitDir, commonDir }: Repository): Promise<Settings> {
+    const { home, inspector } = this.#site;
+    const usual = [
+      `${commonDir}/config`,
+      `${gitDir}/config.worktree`,
+      `${home}/.gitconfig`,
+      `${home}/.config/git/config`,
+    ];
+    const stamp = (files: string[]): string => [...usual, ...files.filter(isFile)].map(stampOf).join();
+    const known = this.#settings.get(top);
+    if (known && known.stamp === stamp(known.paths)) return known;
+
+    const listing = (await inspector.git(['config', '--list', '--show-origin', '--null'], top)) ?? '';
+    const entries = [...listing.matchAll(/(?<=^|\0)file:([^\0]*)\0([^\n\0]*)\n?([^\0]*)\0/g)];
+    const named = entries.flatMap(([, file = '', key, value]) =>
+      key === 'core.hookspath' && value ? [file, value] : file,
+    );
+    // Hooks kept at the very top would make the whole project read-only.
+    const paths = [...new Set(named)]
+      .map((path) => inspector.realPath(path, top))
+      .filter((path) => !isWithin(top, path));
+    const settings = { paths, hasWorktreeConfig: entries.some(([, , key]) => key === 'extensions.worktreeconfig') };
+    this.#settings.set(top, { ...settings, stamp: stamp(paths) });
+    return settings;
+  }
+
+  #foldersIn(folder: string): string[] {
+    if (!statOf(folder)?.isDirectory()) return [];
+    return this.#site.inspector.entries(folder).flatMap(({ name, isFolder }) => (isFolder ? join(folder, name) : []));
+  }
+}
+
+/** The config and hooks are what a command cannot remove, so it cannot make a git folder pass for another kind. */
+const isGitDir = (folder: string): boolean =>
+  !!statOf(`${folder}/config`)?.isFile() && !!(statOf(`${folder}/HEAD`) ?? statOf(`${folder}/hooks`));
+
+const isFile = (path: string): boolean => statOf(path)?.isFile() === true;
+
+const pointerIn = (folder: string, name: string): string => resolve(folder, textOf(join(folder, name)).trimEnd());

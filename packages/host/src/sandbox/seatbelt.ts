@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import type { Site } from '../process/site.ts';
+import type { Engine, Layout } from './types.ts';
+import { Unavailable } from './unavailable.ts';
+
+const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
+
+/** What ordinary programs need of the system. The keychain, Launch Services and Apple events are left out. */
+const SERVICES = [
+  'com.apple.system.opendirectoryd.libinfo',
+  'com.apple.system.opendirectoryd.membership',
+  'com.apple.system.notification_center',
+  'com.apple.system.logger',
+  'com.apple.logd',
+  'com.apple.bsd.dirhelper',
+  'com.apple.FSEvents',
+  'com.apple.PowerManagement.control',
+];
+const NETWORK_SERVICES = [
+  'com.apple.SystemConfiguration.DNSConfiguration',
+  'com.apple.SystemConfiguration.configd',
+  'com.apple.networkd',
+  'com.apple.trustd.agent',
+];
+const DEVICES = ['null', 'zero', 'stdout', 'stderr', 'ptmx', 'dtracehelper'].map((name) => `/dev/${name}`);
+
+export function createSeatbelt({ scratch }: Site): Engine {
+  if (!existsSync(SANDBOX_EXEC)) throw new Unavailable(`${SANDBOX_EXEC} is missing.`, 'Run Helve in a container.');
+  return {
+    name: 'sandbox-exec',
+    enter: async (layout) => ({ prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(layout, scratch)], descriptors: [] }),
+    close: async () => {},
+  };
+}
+
+/** Of two rules that match, the later wins. */
+export function seatbeltProfile(layout: Layout, { root, tempDir }: { root: string; tempDir: string }): string {
+  const writable = [...layout.writable, tempDir];
+  return [
+    '(version 1)',
+    '(deny default)',
+    '(allow process-fork process-exec file-read* sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty)',
+    // The arguments of a process include its environment, and the agent's holds its key.
+    '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
+    '(allow signal process-info* (target same-sandbox))',
+    rule('allow mach-lookup', 'global-name', [...SERVICES, ...(layout.network ? NETWORK_SERVICES : [])]),
+    rule('allow file-write-data file-ioctl', 'literal', DEVICES),
+    '(allow file-write-data (subpath "/dev/fd"))',
+    '(allow file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
+    rule('allow file-write*', 'subpath', layout.writable),
+    rule('deny file-read-data file-write*', 'subpath', [root]),
+    rule('allow file-read-data file-write*', 'subpath', [tempDir]),
+    rule('allow file-write-data', 'subpath', [`${root}/pipes`]),
+    rule('deny file-write*', 'subpath', layout.readOnly),
+    rule('deny file-write-unlink', 'literal', [...layout.pinned, ...writable]),
+    // Sizes and times stay readable, so that git finds these files unchanged.
+    rule('deny file-read-data file-read-xattr file-write*', 'subpath', layout.hidden),
+    '(allow system-socket)',
+    rule('allow network-bind network-inbound network-outbound', 'subpath', writable),
+    rule('deny network-outbound', 'subpath', layout.hidden),
+    ...(layout.network
+      ? [
+          '(allow network-bind network-inbound (local ip "*:*"))',
+          '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
+        ]
+      : [
+          '(allow network-bind network-inbound (local ip "localhost:*"))',
+          '(allow network-outbound (remote ip "localhost:*"))',
+        ]),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** With no values there is no rule, since one without a filter would apply to everything. */
+function rule(action: string, filter: string, values: readonly string[]): string {
+  const filters = values.map((value) => `(${filter} "${value.replace(/["\\]/g, '\\$&')}")`);
+  return filters.length > 0 ? `(${action} ${filters.join(' ')})` : '';
+}
