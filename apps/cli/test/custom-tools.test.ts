@@ -28,6 +28,8 @@ test('a broken or clashing tool is reported by file, and costs only itself', asy
     'syntax.ts': '\nexport const = 1;',
     'throws.ts': 'throw new Error("no token");',
     'imports.ts': 'import "not-installed";',
+    'exits.ts': 'process.exit(3);',
+    'stray.ts': source('Stray', { before: 'Promise.reject(new Error("offline"));' }),
     'empty.ts': 'export const one = 1;',
     'name.ts': source('bad name'),
     'clash.ts': source('Read'),
@@ -38,11 +40,14 @@ test('a broken or clashing tool is reported by file, and costs only itself', asy
   const files = Object.fromEntries(Object.entries(tools).map(([name, text]) => [`.helve/tools/${name}`, text]));
   await using project = await createProject({ files });
   const listing = await project.run([...LIST, '--trust', '--tool', 'absent']);
+  expect(listing.code).toBe(0);
   expect(namesIn(listing)).toContain('Good');
   for (const problem of [
     /syntax\.ts: .*syntax\.ts:2/,
     /throws\.ts: no token/,
     /imports\.ts: .*not-installed/,
+    /exits\.ts: It called process\.exit\(3\)/,
+    /unhandled.*offline\s+at .*stray\.ts/,
     /empty\.ts: It exports no tool/,
     /name\.ts: "bad name" is not a valid tool name/,
     /clash\.ts: There is already a tool called Read/,

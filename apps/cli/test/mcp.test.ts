@@ -74,3 +74,19 @@ test("the model calls a server's tools, as far as the rules allow", async () => 
   expect(JSON.stringify((await agent.request()).request.messages.at(-1))).toContain('"media_type":"image/png"');
   expect((await agent.finish()).code).toBe(0);
 });
+
+test('requests that are piped in get their answers, whole', async () => {
+  await using project = await createProject({ files: { 'a.txt': `${'é'.repeat(99)}\n`.repeat(200) } });
+  const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+  const read = { method: 'tools/call', params: { name: 'Read', arguments: { file_path: 'a.txt' } } };
+  const requests = [{ method: 'initialize', params: hello }, ...Array(10).fill(read)];
+  const stdin = requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`).join('');
+  const { code, stdout } = await project.run(['mcp', 'serve'], { stdin });
+  expect(code).toBe(0);
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .filter((line) => JSON.parse(line).result.isError === false),
+  ).toHaveLength(10);
+});

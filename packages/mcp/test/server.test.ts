@@ -60,6 +60,27 @@ describe.each([
     expect((await mcp.call('Poll')).text).toBe('[["red","teal"],null]');
   });
 
+  test('a call cancelled at its form holds up no other', async () => {
+    const abort = new AbortController();
+    await using mcp = await open([new Promise(() => {}), { action: 'decline' }, { action: 'decline' }]);
+    mcp.call('Note', { signal: abort.signal }).catch(() => {});
+    await until(() => mcp.forms.length > 0);
+    abort.abort();
+    expect((await mcp.call('Poll')).text).toBe('[null,null]');
+    expect(mcp.workspace.exists('note.txt')).toBe(false);
+  });
+
+  test('an approval does not cover what changed while the form was open', async () => {
+    const first = Promise.withResolvers();
+    await using mcp = await open([first.promise, { action: 'decline' }]);
+    const call = mcp.call('Note');
+    await until(() => mcp.forms.length > 0);
+    mcp.workspace.write('moved', '');
+    first.resolve({ action: 'accept', content: {} });
+    expect((await call).isError).toBe(true);
+    expect(mcp.workspace.exists('note.txt')).toBe(false);
+  });
+
   test('reports progress, and cancels', async () => {
     await using mcp = await open();
     const abort = new AbortController();

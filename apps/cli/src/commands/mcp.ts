@@ -9,7 +9,11 @@ export async function serveMcp({ runtime, checkpoints }: Workbench): Promise<num
   // The client's turns cannot be seen from here, so `helve undo` takes back a call at a time.
   const run: Runtime['run'] = (call, options) => {
     const label = headOf(`${call.name} ${JSON.stringify(call.input ?? {})}`, 80);
-    return runtime.run(call, { ...options, onStart: () => checkpoints.beginTurn({ label }) });
+    const onStart = (): void => {
+      checkpoints.beginTurn({ label });
+      options?.onStart?.();
+    };
+    return runtime.run(call, { ...options, onStart });
   };
   if (process.stdin.isTTY) console.error('Serving MCP on standard input and output. Press Ctrl+D to end.');
   await finishBeforeExit(serveTools({ tools: runtime.tools, run }, { signal: shutdownSignal }));

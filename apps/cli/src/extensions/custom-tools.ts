@@ -1,7 +1,7 @@
 import type { Tool } from '@helve/core';
 import { isTool, messageOf } from '@helve/core/internal';
-import { reserveStdout } from '@helve/mcp';
 import type { ToolView } from '@helve/ui';
+import { contain } from './contain.ts';
 import { lendLibraries } from './lend.ts';
 import { locate, toolsIn } from './tool-modules.ts';
 
@@ -47,11 +47,11 @@ export async function loadCustomTools(sources: ToolSources): Promise<{ tools: Cu
       tool: Object.assign(tool, { view: viewOf(tool, views, tools.length) }),
     }));
   };
-  // What a module prints as it loads must not end up in JSON output or in the MCP stream.
-  const stdout = reserveStdout();
-  const all = [...listed.flat(), ...sources.modules];
-  const loaded = await Promise.all(all.map((source) => attempt(source, () => load(source))));
-  stdout.release();
+  const loaded = await contain(
+    () => Promise.all([...listed.flat(), ...sources.modules].map((source) => attempt(source, () => load(source)))),
+    (error) =>
+      problems.push(`A tool left an error unhandled as it loaded: ${(error instanceof Error && error.stack) || error}`),
+  );
   // A module that two sources name is no clash.
   return { tools: [...new Map(loaded.flat().map((each) => [each.tool, each])).values()], problems };
 }

@@ -38,6 +38,7 @@ export class Connection {
   /** Every session that may still have a process. */
   readonly #sessions = new Set<Session>();
   #current?: Session;
+  #restarting?: Promise<Session>;
   #isClosed = false;
 
   constructor(options: ConnectionOptions) {
@@ -51,7 +52,7 @@ export class Connection {
 
   async call(tool: string, input: Record<string, unknown>, options: RequestOptions): Promise<RemoteResult> {
     const { name, config } = this.#options;
-    const session = this.#current ?? (await this.#restart());
+    const session = await this.#session();
     try {
       return await session.call(tool, input, { ...options, timeout: config.timeout, resetTimeoutOnProgress: true });
     } catch (error) {
@@ -108,6 +109,14 @@ export class Connection {
     } catch (cause) {
       throw new Error(this.#lose(session, cause), { cause });
     }
+  }
+
+  async #session(): Promise<Session> {
+    if (this.#current) return this.#current;
+    this.#restarting ??= this.#restart().finally(() => {
+      this.#restarting = undefined;
+    });
+    return this.#restarting;
   }
 
   async #restart(): Promise<Session> {

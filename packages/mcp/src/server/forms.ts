@@ -12,21 +12,25 @@ const form = (paragraphs: string[], properties: Fields): Form => ({
 });
 
 /** The client's user, reached through elicitation forms. */
-export function userBehind(show: (form: Form) => Promise<FormReply>): Required<User> {
+export function userBehind(show: (form: Form, key: string) => Promise<FormReply>): Required<User> {
   return {
     async approve({ tool, input, reasons, preview, suggestions }) {
       const subject = boundText(preview?.text ?? JSON.stringify(input, null, 2), 'Decline if you need to see it all.');
       const concerns = [...reasons, ...(preview?.warnings ?? [])].join('\n');
       const title = `Always allow ${suggestions.map(({ rule }) => rule).join(', ')}`;
       const fields: Fields = suggestions.length ? { always: { type: 'boolean', title, default: false } } : {};
-      const { action, content } = await show(form([`Allow ${tool}?`, concerns, subject], fields));
+      const key = JSON.stringify([concerns, title, preview?.text, preview?.fingerprint]);
+      const { action, content } = await show(form([`Allow ${tool}?`, concerns, subject], fields), key);
       return action === 'accept' && { allow: true, always: content?.always === true };
     },
     async answer(question) {
       const notes = question.choices?.flatMap(({ label, description }) =>
         description ? `${label}: ${description}` : [],
       );
-      const { action, content } = await show(form([question.text, notes?.join('\n') ?? ''], fieldsFor(question)));
+      const { action, content } = await show(
+        form([question.text, notes?.join('\n') ?? ''], fieldsFor(question)),
+        JSON.stringify(question),
+      );
       const answers = [content?.choice, content?.text].flat().filter((each) => typeof each === 'string');
       const given = answers.filter((each) => each.trim());
       return action === 'accept' && given.length > 0 ? given : undefined;

@@ -12,14 +12,15 @@ import {
   Server,
 } from '@modelcontextprotocol/server';
 import { type Pause, type Request, type Runner, ServedCall } from './call.ts';
+import type { FormReply } from './forms.ts';
 
-/** How long a form may stay unanswered. Later calls wait behind it. */
+/** How long a form may stay unanswered. */
 const PATIENCE_MS = 600_000;
 
 /** The low-level server, since the pipeline parses input and words its own errors. */
 export function createServer(runtime: Runner, identity: Implementation, era: 'legacy' | 'modern'): Server {
   const server = new Server(identity, { capabilities: { tools: {} } });
-  const paused = new Map<string, { call: ServedCall; pause: Pause; expiry: NodeJS.Timeout }>();
+  const paused = new Map<string, { call: ServedCall; takeUp(reply: FormReply): ServedCall; expiry: NodeJS.Timeout }>();
 
   function park(call: ServedCall, pause: Pause): string {
     const ticket = crypto.randomUUID();
@@ -27,7 +28,7 @@ export function createServer(runtime: Runner, identity: Implementation, era: 'le
       paused.delete(ticket);
       call.cancel();
     };
-    paused.set(ticket, { call, pause, expiry: setTimeout(giveUp, PATIENCE_MS).unref() });
+    paused.set(ticket, { call, takeUp: call.suspend(pause), expiry: setTimeout(giveUp, PATIENCE_MS).unref() });
     return ticket;
   }
 
@@ -37,8 +38,7 @@ export function createServer(runtime: Runner, identity: Implementation, era: 'le
     paused.delete(ticket);
     clearTimeout(entry.expiry);
     const reply = inputResponse(request.inputResponses, 'form');
-    entry.pause.resume(reply.kind === 'elicit' ? reply : { action: 'cancel' });
-    return entry.call;
+    return entry.takeUp(reply.kind === 'elicit' ? reply : { action: 'cancel' });
   }
 
   server.setRequestHandler('tools/list', () => ({ tools: runtime.tools.map(toListing) }));
@@ -48,7 +48,11 @@ export function createServer(runtime: Runner, identity: Implementation, era: 'le
     const capabilities = envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities();
     const call = ticket
       ? unpark(ticket, request)
-      : new ServedCall(runtime, { name: params.name, input: params.arguments }, showsForms(capabilities));
+      : new ServedCall({
+          runtime,
+          call: { name: params.name, input: params.arguments },
+          canAsk: showsForms(capabilities),
+        });
     for (;;) {
       const step = await call.advance(request);
       if (!('form' in step)) return toCallResult(step);

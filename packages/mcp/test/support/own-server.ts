@@ -1,5 +1,6 @@
 // Serves tools that are not Helve's, in the folder that it is started in.
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { buildTool, effect } from '@helve/core';
 import { createRuntime } from '@helve/runtime';
 import { z } from 'zod';
@@ -19,7 +20,7 @@ const tools = [
   }),
   tool('Note', {
     effects: () => [effect.write('note.txt')],
-    preview: () => ({ text: 'Write a note', warnings: ['It is in ink.'] }),
+    preview: () => ({ text: 'Write a note', warnings: ['It is in ink.'], fingerprint: String(existsSync('moved')) }),
     execute: (_, { files }) => files.write('note.txt', 'noted').then(() => 'written'),
   }),
   tool('Poll', {
