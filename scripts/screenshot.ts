@@ -42,7 +42,7 @@ renameSync(workspace.dir, cwd);
 const env = { ...workspace.env, ANTHROPIC_API_KEY: 'dummy-key-for-loopback', ANTHROPIC_BASE_URL: server.url };
 const flags = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash(bun *)'];
 const argv = [process.execPath, '--no-env-file', path.join(root, 'apps/cli/src/main.ts'), ...flags];
-await using helve = new Pty(argv, { cwd, env, columns: 88, rows: 50 });
+await using helve = new Pty(argv, { cwd, env, columns: 80, rows: 50 });
 await helve.see('% context');
 helve.type('Discounted totals are a cent short. Fix it and commit.', KEYS.enter);
 await helve.asked();

@@ -11,13 +11,15 @@ interface ProseProps {
   marker?: string;
 }
 
-/** Sentences from anywhere, made safe and wrapped between words. A line keeps its indentation. */
+const LEAD = /^ *(- )?/;
+
+/** Sentences from anywhere, made safe and wrapped between words. A line keeps its indentation, and hangs under its dash. */
 export function Prose({ text, tone, marker = '' }: ProseProps): ReactNode {
   const columns = useColumns() - marker.length;
   const rows = linesOf(text).flatMap((line) => {
     const safe = safeText(line);
-    const indent = ' '.repeat(Math.min(safe.length - safe.trimStart().length, columns >> 1));
-    return hang(indent, wrap(safe.trimStart(), columns - indent.length));
+    const lead = LEAD.exec(safe)?.[0].slice(0, columns >> 1) ?? '';
+    return hang(lead, wrap(safe.slice(lead.length), columns - lead.length));
   });
   return <Rows rows={hang(marker, rows).map((row) => (tone ? style[tone](row) : row))} />;
 }

@@ -5,7 +5,7 @@ import { widthOf } from './input/layout.ts';
 /** Names, each with what is said of it beside it. A name too long for its column gets a row of its own. */
 export function Pairs({ pairs }: { pairs: readonly (readonly [name: string, text: string])[] }): ReactNode {
   const columns = useColumns();
-  const fitting = pairs.map(([name]) => widthOf(name) + 2).filter((width) => width <= columns * 0.45);
+  const fitting = pairs.map(([name]) => widthOf(name) + 2).filter((width) => width <= columns * 0.5);
   const width = Math.max(4, ...fitting);
   const rows = pairs.flatMap(([name, text]) => {
     const said = safeText(text)

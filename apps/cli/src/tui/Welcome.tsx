@@ -6,8 +6,8 @@ import { Pairs } from './Pairs.tsx';
 import { shorten } from './transcript/presenter.tsx';
 
 const THINGS_TO_TRY = [
-  ['!git status', 'Run a command in the sandbox'],
-  ['!touch note, then /undo', 'Take back what a command did'],
+  ['!git status', 'Run a command'],
+  ['!touch note, then /undo', 'Take back what it did'],
   ['/tool Glob {"pattern":"*"}', 'Call a tool yourself'],
   ['/tools', 'See them all'],
 ] as const;

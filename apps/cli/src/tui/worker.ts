@@ -115,9 +115,11 @@ export class Worker {
 
   readonly #user: User = {
     approve: async (request, signal) => {
-      const { agent, dialogs } = this.#options;
+      const { agent, dialogs, transcript } = this.#options;
       const presenter = new Presenter(agent.runtime, request.tool, request.input);
-      return (await dialogs.ask(approvalDialog(request, presenter), signal)) ?? false;
+      const answer = await dialogs.ask(approvalDialog(request, presenter), signal);
+      if (answer?.allow === false) transcript.refuse(request.callId, answer.reason);
+      return answer ?? false;
     },
     answer: (question, signal) => this.#options.dialogs.ask(questionDialog(question), signal),
   };

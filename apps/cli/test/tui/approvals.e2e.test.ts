@@ -42,7 +42,7 @@ test.concurrent('refuses with a reason that reaches the model', async () => {
   expect((await helve.server.next()).results).toEqual([
     { isError: true, text: expect.stringContaining('minus is right') },
   ]);
-  await helve.see('⊘ Edit sum.js · refused');
+  await helve.see('⊘ Edit sum.js · refused\n    minus is right');
   expect(helve.workspace.read('sum.js')).toBe(files['sum.js']);
 });
 

@@ -69,7 +69,7 @@ test.concurrent('finds the history and the conversation again in the next run', 
 
 test.concurrent('Shift+Tab cycles the mode, and the status line shows the rest', async () => {
   await using helve = await openHelve({ git: true, columns: 100, args: ['--sandbox', 'off', '--model', 'mystery'] });
-  await helve.see(/default · mystery · no sandbox · work.*cost unknown/);
+  await helve.see('default · mystery · no sandbox · work');
   for (const mode of ['acceptEdits', 'auto', 'plan', 'default']) {
     helve.type(KEYS.shiftTab);
     await helve.see(`── ${mode} · `);

@@ -84,6 +84,7 @@ test.concurrent('shows live output, and Esc ends the command and leaves a valid 
   helve.type(KEYS.ctrl('o'));
   await helve.see(/In full.* {4}1\n {4}2\n/s);
   helve.type('q');
+  await helve.see('% context');
   (await helve.send('and now?')).reply('Fine.');
   await helve.see('Fine.');
   expect(helve.server.faults).toEqual([]);

@@ -8,6 +8,9 @@ import { Menu } from './menu.ts';
 /** Rules longer than this are listed with the reasons, where they can scroll. */
 const LONGEST_RULE_LABEL = 140;
 
+/** More reasons than this run on as a paragraph, to leave room for the preview. */
+const LISTED_REASONS = 3;
+
 const KINDS = {
   call: { tone: 'accent', title: undefined, yes: 'Yes' },
   further: { tone: 'warning', title: 'Allow this as well?', yes: 'Yes' },
@@ -15,7 +18,10 @@ const KINDS = {
 } as const;
 
 /** Shows what a call would do and why it is asked about. */
-export function approvalDialog(request: ApprovalRequest, presenter: Presenter): DialogFactory<Approval> {
+export function approvalDialog(
+  request: ApprovalRequest,
+  presenter: Presenter,
+): DialogFactory<Exclude<Approval, boolean>> {
   const { kind, preview, reasons, suggestions } = request;
   const { tone, title = presenter.question, yes } = KINDS[kind];
   const rules = describeRules(suggestions);
@@ -27,7 +33,7 @@ export function approvalDialog(request: ApprovalRequest, presenter: Presenter): 
         <Prose key={text} text={text} tone="warning" marker="! " />
       ))}
       <Prose
-        text={reasons.filter((text) => !warnings.includes(text)).join(' ')}
+        text={reasons.filter((text) => !warnings.includes(text)).join(reasons.length > LISTED_REASONS ? ' ' : '\n')}
         tone={kind === 'call' ? 'muted' : tone}
       />
       {areRulesLong && <Prose text={`"Always" would ${rules}`} tone="muted" />}

@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this is where escape sequences are written and refused
-import { clip, fold, safeText } from '@helve/ui';
+import { clip, safeText } from '@helve/ui';
 import stringWidth from 'string-width';
 
 export interface Size {
@@ -10,10 +10,14 @@ export interface Size {
 /** Marks where in a live row the cursor stands. It takes no room. */
 export const CURSOR = '\x1b[?25h';
 
-const BEGIN = '\x1b[?2026h\x1b[?25l\x1b[?7l';
-const END = '\x1b[?7h\x1b[?2026l';
+const BEGIN = '\x1b[?2026h\x1b[?25l';
+const END = '\x1b[?2026l';
+const WRAP_OFF = '\x1b[?7l';
+const WRAP_ON = '\x1b[?7h';
 const ERASE_ROW = '\x1b[2K';
 const ERASE_BELOW = '\x1b[J';
+/** From the second column, or at the top of the screen tmux would copy the region into scrollback. */
+const ERASE_REGION = `${ERASE_ROW}\x1b[C${ERASE_BELOW}\r`;
 const STYLE = /(\x1b\[[\d;]*m)/;
 const COLOUR = /^\x1b\[(3\d|4\d|9[0-7]|10[0-7])[;m]/;
 
@@ -31,16 +35,21 @@ export class Painter {
     const marked = region.findIndex((row) => row.includes(CURSOR));
     const column = stringWidth(region[marked]?.split(CURSOR)[0] ?? '');
     const shown = region.map((row) => clip(onlyStyled(row.replace(CURSOR, '')), size.columns - 1));
-    const rows = [...finished.flatMap((row) => fold(onlyStyled(row), size.columns)), ...shown];
     // With no cursor to show, it waits on the last row, where all terminals agree on how rewrapping moves it.
     const cursor = { row: marked >= 0 ? marked : shown.length - 1, column };
 
-    const body = rows.map((row, at) => (row === this.#shown[at] && at < rows.length - 1 ? '' : ERASE_ROW + row));
-    const start = `${up(this.#cursor.row)}\r`;
-    const end = `${ERASE_BELOW}${up(shown.length - 1 - cursor.row)}\x1b[${column + 1}G${marked >= 0 ? CURSOR : ''}`;
+    const kept = finished.length > 0 ? [] : this.#shown;
+    const changed = shown.map((row, at) => (row === kept[at] && at < shown.length - 1 ? '' : ERASE_ROW + row));
+    const output = [
+      `${BEGIN}${up(this.#cursor.row)}\r`,
+      finished.length > 0 ? `${ERASE_REGION}${finished.map(onlyStyled).join('\r\n')}\r\n` : '',
+      // A live row must take one row, even where the terminal thinks an emoji wider than we do.
+      `${WRAP_OFF}${changed.join('\r\n')}${ERASE_BELOW}${WRAP_ON}`,
+      `${up(shown.length - 1 - cursor.row)}\x1b[${column + 1}G${marked >= 0 ? CURSOR : ''}${END}`,
+    ];
     this.#shown = shown;
     this.#cursor = cursor;
-    return BEGIN + start + body.join('\r\n') + end + END;
+    return output.join('');
   }
 
   /** Works out where the region starts now that the terminal has rewrapped it, and has it all drawn afresh. */

@@ -9,6 +9,8 @@ export interface OpenCall {
   /** Absent until it is approved and runs. */
   startedAt?: number;
   progress?: Progress;
+  /** What the user said in refusing it. */
+  refusal?: string;
   /** It has ended, and waits for the calls before it. */
   finished?: FinishedCall;
 }

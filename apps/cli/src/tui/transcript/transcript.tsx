@@ -68,9 +68,16 @@ export class Transcript {
     else if (event.type === 'progress' && call) call.progress = event.progress;
     else if (event.type === 'result' && call) {
       const elapsedMs = call.startedAt === undefined ? 0 : performance.now() - call.startedAt;
-      call.finished = { presenter: call.presenter, result: event.result, isDenied: event.denied, elapsedMs };
+      const result = event.denied ? { ...event.result, content: call.refusal ?? event.result.content } : event.result;
+      call.finished = { presenter: call.presenter, result, isDenied: event.denied, elapsedMs };
       this.#printFinished(expanded);
     } else if (event.type === 'end') this.#calls.clear();
+  }
+
+  /** Shows the user's own words under the call, and not what the model is told of them. */
+  refuse(callId: string, reason = ''): void {
+    const call = this.#calls.get(callId);
+    if (call) call.refusal = reason;
   }
 
   liveRows(): string[] {
