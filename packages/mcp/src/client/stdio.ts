@@ -10,7 +10,9 @@ import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } fro
 import type { Environment, LocalConfig } from './config.ts';
 import { LARGEST_MESSAGE, TOO_LARGE } from './limits.ts';
 
-const STDERR_KEPT = 500;
+const STDERR_KEPT = 8000;
+const STDERR_SHOWN = 500;
+const STACK_FRAME = /^\s+at .*\n/gm;
 /** How long a server gets to leave by itself, and then again after SIGTERM. */
 const GRACE_MS = 300;
 /** Its input closes when we end, however we end. */
@@ -37,7 +39,8 @@ export class ProcessTransport implements Transport {
 
   /** The end of the server's log, as a sentence to add to a failure. */
   get lastWords(): string {
-    return this.#stderr.trim() && ` Its log ends: ${this.#stderr.trim()}`;
+    const log = tailOf(this.#stderr.replace(STACK_FRAME, '').trim(), STDERR_SHOWN);
+    return log && ` Its log ends: ${log}`;
   }
 
   async start(): Promise<void> {

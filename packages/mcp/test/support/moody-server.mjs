@@ -16,6 +16,7 @@ const tools = {
   cancelled: () => say(String(cancelled.length)),
   die() {
     console.error('\x1b[31mout of\x07 memory\x1b[0m');
+    console.error('    at frame (server.js:1:1)\n'.repeat(30));
     process.exit(7);
   },
   refuse() {
