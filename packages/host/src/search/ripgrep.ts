@@ -54,7 +54,7 @@ export function createRipgrep({ env, ripgrep = installedRipgrep }: RipgrepOption
       const code = await ending;
       signal.throwIfAborted();
       if (typeof code !== 'number') throw new ToolError(`ripgrep was ended by ${code}. Try a narrower search.`);
-      if (code >= FAILED && stderr) throw new ToolError(stderr.replace(/^rg: /, '').trim());
+      if (code >= FAILED && stderr) throw new ToolError(explain(stderr));
       return code >= FAILED;
     } finally {
       signal.removeEventListener('abort', stop);
@@ -70,6 +70,14 @@ function installedRipgrep(): Promise<string> {
     ({ rgPath }) => rgPath,
     () => 'rg',
   );
+}
+
+function explain(stderr: string): string {
+  // A bad pattern is reported at length, once for each engine. The first says it best.
+  const cause = /regex parse error:[\s\S]*^error: (.*)/m.exec(stderr)?.[1];
+  if (cause) return `The pattern is not a valid regular expression: ${cause}. Escape ( [ { to match them literally.`;
+  const message = stderr.replace(/^rg: /, '').trim();
+  return message.startsWith('unrecognized file type') ? `${message}. Give a glob instead.` : message;
 }
 
 function cannotStart(program: string, error: unknown): ToolError {
