@@ -16,6 +16,14 @@ test.concurrent('sends a large paste whole, and only on Enter', async () => {
   expect(lastMessage(await helve.send(''))).toContain(JSON.stringify(`see ${text}`));
 });
 
+test.concurrent('never runs a paste whose "!" is out of sight', async () => {
+  await using helve = await openHelve();
+  helve.type(KEYS.paste('!touch made\n'.repeat(20)));
+  expect(lastMessage(await helve.send(''))).toContain('!touch made');
+  await helve.see('… 8 more lines');
+  expect(helve.workspace.exists('made')).toBe(false);
+});
+
 test.concurrent('puts the cursor right after Chinese text, on the right row', async () => {
   await using helve = await openHelve();
   helve.type('one', KEYS.ctrl('j'), KEYS.paste('你好世界'), KEYS.left, 'x');

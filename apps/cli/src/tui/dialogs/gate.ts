@@ -68,7 +68,8 @@ export class DialogGate {
     }
     if (asked) asked.shownAt = undefined;
     if (!this.#opened) return false;
-    return this.#opened.press(key, false) || key.name !== 'ctrl+c';
+    this.#opened.press(key.name === 'ctrl+c' ? { ...key, name: 'escape' } : key, false);
+    return true;
   }
 
   /** Undefined if no dialog is to be seen. */

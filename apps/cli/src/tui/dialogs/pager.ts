@@ -18,7 +18,7 @@ export class Pager implements Dialog {
   }
 
   press(key: Key): boolean {
-    if (['escape', 'enter', 'ctrl+o', 'ctrl+c'].includes(key.name) || key.text === 'q') this.#close();
+    if (['escape', 'enter', 'ctrl+o'].includes(key.name) || key.text === 'q') this.#close();
     else if (key.name === 'left') this.#index = Math.max(0, this.#index - 1);
     else if (key.name === 'right') this.#index = Math.min(this.#pages.length - 1, this.#index + 1);
     else this.#pages[this.#index]?.press(key.text === ' ' ? { name: 'pagedown', text: '' } : key);

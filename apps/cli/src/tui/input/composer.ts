@@ -13,6 +13,7 @@ interface ComposerOptions {
   onSubmit(text: string): void;
 }
 
+const COMMAND_SIGN = /^[!/]/;
 const MAX_SUGGESTION_ROWS = 8;
 
 /** Where the user writes: the editor, with history and completion. */
@@ -75,8 +76,11 @@ export class Composer {
   }
 
   #submit(): void {
-    const text = this.#editor.take().trimEnd();
-    if (!text) return;
+    const shown = this.#editor.text;
+    const value = this.#editor.take().trimEnd();
+    if (!value) return;
+    // A `!` that is out of sight in a paste must not run the paste as a command.
+    const text = COMMAND_SIGN.test(value) && !COMMAND_SIGN.test(shown) ? ` ${value}` : value;
     this.#options.history.add(text);
     this.#options.onSubmit(text);
   }

@@ -90,7 +90,9 @@ export class Terminal {
   #listen(verb: 'on' | 'off'): void {
     const events: NodeJS.EventEmitter = process;
     process.stdin[verb]('data', this.#read);
+    process.stdin[verb]('end', hangUp)[verb]('error', hangUp);
     process.stdout[verb]('resize', this.#resize);
+    events[verb]('SIGTSTP', this.#suspend);
     events[verb]('SIGCONT', this.#takeOver);
     events[verb]('exit', this.close);
   }
@@ -128,7 +130,7 @@ export class Terminal {
     this.#painter = new Painter();
   }
 
-  #suspend(): void {
+  readonly #suspend = (): void => {
     const screen = this.#screen;
     if (!screen) return;
     this.close();
@@ -136,7 +138,10 @@ export class Terminal {
     process.kill(0, 'SIGTSTP');
     // This runs on after `fg`, or at once where no shell has job control.
     setTimeout(() => this.open(screen), FRAME_MS);
-  }
+  };
 }
+
+/** A terminal can go away with no signal, as under `nohup`. */
+const hangUp = (): void => void process.kill(process.pid, 'SIGHUP');
 
 const windowSize = (): Size => ({ columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 });

@@ -4,6 +4,7 @@ import type { Transcript } from './transcript.tsx';
 
 /** A long conversation opens as quickly as a short one, since only its end is shown. */
 const SHOWN_MESSAGES = 60;
+const END = { type: 'end', ending: 'done' } as const;
 const NOTE = /<helve-note>.*?<\/helve-note>/gs;
 
 /** Shows a stored conversation as it looked, but for the detail that only a live result has. */
@@ -16,7 +17,10 @@ export function replay(messages: readonly MessageParam[], transcript: Transcript
       if (block.type === 'text') {
         const text = block.text.replace(NOTE, '').trim();
         if (role === 'assistant') transcript.apply({ type: 'text', text: `${text}\n\n` });
-        else transcript.prompt(text);
+        else if (text) {
+          transcript.apply(END);
+          transcript.prompt(text);
+        }
       } else if (block.type === 'tool_use') {
         transcript.apply({ type: 'call', id: block.id, name: block.name, input: block.input });
       } else if (block.type === 'tool_result') {
@@ -25,7 +29,7 @@ export function replay(messages: readonly MessageParam[], transcript: Transcript
       }
     }
   }
-  transcript.apply({ type: 'end', ending: 'done' });
+  transcript.apply(END);
 }
 
 function textOfResult({ content = '' }: ToolResultBlockParam): string {

@@ -3,6 +3,7 @@ import { count, draw, Prose, style } from '@helve/ui';
 import type { ReactNode } from 'react';
 import type { AgentEvent } from '../../agent/events.ts';
 import type { Terminal } from '../terminal/terminal.ts';
+import { abridge } from './abridge.ts';
 import { type FinishedCall, finishedCallRows, type OpenCall, openCallRows } from './call.tsx';
 import { MarkdownStream } from './markdown.ts';
 import { Presenter } from './presenter.tsx';
@@ -10,7 +11,6 @@ import { Presenter } from './presenter.tsx';
 /** How many finished calls can still be expanded. Nothing else is kept once it is printed. */
 const KEPT_CALLS = 30;
 const SHOWN_CALLS = 6;
-const PROMPT_LINES = 12;
 const MARGIN = '  ';
 
 const NOTICES = {
@@ -48,10 +48,7 @@ export class Transcript {
   }
 
   prompt(text: string): void {
-    this.#endReply();
-    const rows = draw(<Prose text={text} tone="strong" />, this.#columns - MARGIN.length);
-    const hidden = rows.length - PROMPT_LINES;
-    if (hidden > 1) rows.splice(PROMPT_LINES - 3, hidden, style.muted(`… ${count(hidden, 'more line')}`));
+    const rows = draw(<Prose text={abridge(text)} tone="strong" />, this.#columns - MARGIN.length);
     this.#print(rows.map((row, at) => (at === 0 ? style.accent('❯ ') : MARGIN) + row));
   }
 
