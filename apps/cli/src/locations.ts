@@ -10,6 +10,8 @@ export const configPath = (...parts: string[]): string => path.join(xdgFolder('X
 
 export const dataPath = (...parts: string[]): string => path.join(xdgFolder('XDG_DATA_HOME', '.local/share'), ...parts);
 
+export const cachePath = (): string => xdgFolder('XDG_CACHE_HOME', '.cache');
+
 /** A file name that stands for one workspace: readable, and different for folders of the same name. */
 export function workspaceKey(workspace: string): string {
   const name = path

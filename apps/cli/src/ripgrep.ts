@@ -1,6 +1,7 @@
 import os from 'node:os';
 import type { HostOptions } from '@helve/host';
 import { embeddedRipgrep } from './embedded/ripgrep.ts';
+import { cachePath } from './locations.ts';
 
 const carried = embeddedRipgrep;
 let unpacked: string | undefined;
@@ -9,10 +10,10 @@ let unpacked: string | undefined;
 export const ripgrep: HostOptions['ripgrep'] =
   carried &&
   (async () => {
-    const { cacheFolder, isUsable, unpack } = await import('./embedded/unpack.ts');
+    const { isUsable, unpack } = await import('./embedded/unpack.ts');
     // A cleaner may empty the cache during a long session.
     if (!unpacked || !isUsable(unpacked)) {
-      unpacked = await unpack(carried, cacheFolder(process.env, os.homedir()), os.tmpdir());
+      unpacked = await unpack(carried, cachePath(), os.tmpdir());
     }
     return unpacked ?? 'rg';
   });

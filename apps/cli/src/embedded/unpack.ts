@@ -8,10 +8,6 @@ export interface Embedded {
   name: string;
 }
 
-export function cacheFolder({ XDG_CACHE_HOME }: NodeJS.ProcessEnv, home: string): string {
-  return path.join(XDG_CACHE_HOME && path.isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : `${home}/.cache`, 'helve');
-}
-
 /** The path of a copy that can be run: in the cache, else in a private temporary folder, else none. */
 export async function unpack({ file, name }: Embedded, cache: string, temp: string): Promise<string | undefined> {
   const cached = path.join(cache, name);
