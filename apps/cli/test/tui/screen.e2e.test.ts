@@ -43,6 +43,22 @@ test.concurrent('resizing leaves no stale rows, and loses none', async () => {
   }
 });
 
+test.concurrent('a window that is dragged narrower loses nothing of a streaming reply', async () => {
+  await using helve = await openHelve({ columns: 120, rows: 30 });
+  const exchange = await helve.send('go');
+  await helve.see('Esc to interrupt');
+  const lines = Array.from({ length: 10 }, (_, at) => `line ${at}`);
+  helve.resize(115, 30);
+  for (const [at, line] of lines.entries()) {
+    await Bun.sleep(20);
+    helve.resize(110 - 5 * at, 30);
+    exchange.write(`${line}\n`);
+  }
+  exchange.reply('The end.');
+  await helve.settled('The end.');
+  expect(helve.all().match(/❯ go|line \d/g)).toEqual(['❯ go', ...lines]);
+});
+
 test.concurrent('resizing leaves one copy of an open question', async () => {
   await using helve = await openHelve({ columns: 120, rows: 30 });
   (await helve.send('go')).reply([toolUse('Write', { file_path: 'a.txt', content: `start ${'word '.repeat(40)}` })]);

@@ -28,9 +28,11 @@ const COLOUR = /^\x1b\[(3\d|4\d|9[0-7]|10[0-7])[;m]/;
 export class Painter {
   #shown: string[] = [];
   #cursor = { row: 0, column: 0 };
+  #isResized = false;
 
   /** Gives what to write. A live region too tall for the screen loses its top, which could never be erased. */
   paint(finished: readonly string[], live: readonly string[], size: Size): string {
+    if (this.#isResized) this.#rewrap(size.columns);
     const region = live.length === 0 ? [''] : live.slice(-Math.max(1, size.rows - 1));
     const marked = region.findIndex((row) => row.includes(CURSOR));
     const column = stringWidth(region[marked]?.split(CURSOR)[0] ?? '');
@@ -52,14 +54,19 @@ export class Painter {
     return output.join('');
   }
 
+  resized(): void {
+    this.#isResized = true;
+  }
+
   /** Works out where the region starts now that the terminal has rewrapped it, and has it all drawn afresh. */
-  resized({ columns }: Size): void {
+  #rewrap(columns: number): void {
     const above = this.#shown.slice(0, this.#cursor.row);
     const rows = above.reduce((sum, row) => sum + Math.max(1, Math.ceil(stringWidth(row) / columns)), 0);
     // Some terminals rewrap the cursor's own row and some cut it. The region's blank first row absorbs the doubt.
     const wraps = Math.max(0, Math.floor(this.#cursor.column / columns) - 1);
     if (rewraps()) this.#cursor = { row: rows + wraps, column: 0 };
     this.#shown = [];
+    this.#isResized = false;
   }
 }
 

@@ -19,6 +19,8 @@ const PASTE_MARKS_OFF = '\x1b[?2004l';
 const CLEAR_SCREEN = '\x1b[H\x1b[2J';
 const FRAME_MS = 16;
 const ESCAPE_WAIT_MS = 25;
+/** tmux rewraps at once, but tells a program of a new size only every 250 ms. */
+const RESIZE_WAIT_MS = 300;
 const NARROWEST = 20;
 
 /** Owns the keyboard and the screen from `open` to `close`, and gives them back however the program ends. */
@@ -104,9 +106,11 @@ export class Terminal {
     process.stdout.write(PASTE_MARKS_ON);
   };
 
+  /** Nothing is drawn until the size has settled: a frame for a size that is already gone would erase the wrong rows. */
   readonly #resize = (): void => {
-    this.#painter.resized(windowSize());
-    this.#paint();
+    clearTimeout(this.#frameTimer);
+    this.#frameTimer = setTimeout(() => this.#paint(), RESIZE_WAIT_MS);
+    this.#painter.resized();
   };
 
   readonly #read = (chunk: string): void => {
