@@ -39,6 +39,13 @@ export class Command {
     return this.#pipes[0]?.isOpen === true;
   }
 
+  /** As `ended`, but it also waits until no descendant holds the output. */
+  async silent(): Promise<Ending> {
+    await this.ended;
+    await this.#pipes[0]?.closed;
+    return this.#stopping ?? this.ended;
+  }
+
   drain(): void {
     for (const pipe of this.#pipes) pipe.drain();
   }

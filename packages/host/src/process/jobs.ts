@@ -15,6 +15,8 @@ interface Entry {
   id: string;
   text: string;
   command: Command;
+  /** A job that is `server &` lasts as long as the server holds its output. */
+  over: Promise<void>;
   /** Replaced at each report. */
   unread: { transcript: Transcript };
   notices: string[];
@@ -47,6 +49,7 @@ export class JobTable {
         const entry = this.#find(id);
         await entry.command.stop('abort');
         await entry.command.ended;
+        entry.ending ??= { kind: 'abort' };
         return this.#report(entry);
       },
     };
@@ -58,23 +61,25 @@ export class JobTable {
     const unread = { transcript: new Transcript(this.#launcher.spills) };
     const command = await this.#launcher.start({ ...launch, output: (chunk) => unread.transcript.write(chunk) });
     command.unref();
-    const entry: Entry = { id: `job${++this.#count}`, text, command, unread, notices: [] };
+    const over = command.silent().then((ending) => this.#end(entry, ending));
+    const entry: Entry = { id: `job${++this.#count}`, text, command, over, unread, notices: [] };
     this.#entries.set(entry.id, entry);
-    void command.ended.then((ending) => {
-      entry.ending = ending;
-      entry.notices.push(...command.passage.sweep());
-      const ended = [...this.#entries.values()].filter((each) => each.ending && each !== entry);
-      for (const old of ended.slice(0, 1 - ENDED_KEPT)) this.#entries.delete(old.id);
-    });
     return jobOf(entry);
   }
 
+  #end(entry: Entry, ending: Ending): void {
+    const older = [...this.#entries.values()].filter((each) => each.ending);
+    for (const { id } of older.slice(0, 1 - ENDED_KEPT)) this.#entries.delete(id);
+    entry.ending ??= ending;
+    entry.notices.push(...entry.command.passage.sweep());
+  }
+
   async *#wait(entry: Entry, signal: AbortSignal, ms: number, until?: string): AsyncGenerator<Progress, JobReport> {
-    const { command, unread } = entry;
+    const { over, unread } = entry;
     const deadline = performance.now() + ms;
     const hasPrinted = (text: string): boolean => plainText(unread.transcript.kept().toString()).includes(text);
     const isOver = (): boolean => signal.aborted || performance.now() >= deadline || (!!until && hasPrinted(until));
-    yield* progressOf(() => unread.transcript, command.ended, isOver);
+    yield* progressOf(() => unread.transcript, over, isOver);
     return this.#report(entry);
   }
 

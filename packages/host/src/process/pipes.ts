@@ -23,19 +23,22 @@ const buffer = Buffer.allocUnsafe(1 << 16);
 
 export class Pipe {
   readonly writeEnd: number;
+  readonly closed: Promise<void>;
   sink: Sink;
   readonly #readEnd: number;
-  readonly #onClose: () => void;
+  #onClose = (): void => {};
   #isOpen = true;
   #timer?: NodeJS.Timeout;
   #lastData = performance.now();
   #lastBurst = Number.NEGATIVE_INFINITY;
 
-  constructor(path: string, sink: Sink, onClose: () => void) {
+  constructor(path: string, sink: Sink) {
     this.sink = sink;
     this.#readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     this.writeEnd = openSync(path, constants.O_WRONLY);
-    this.#onClose = onClose;
+    this.closed = new Promise((resolve) => {
+      this.#onClose = resolve;
+    });
   }
 
   /** False once every writer has gone. */
@@ -117,7 +120,8 @@ export class PipePool {
 
   take(sink: Sink): Pipe {
     const path = this.#free.pop() as string;
-    const pipe = new Pipe(path, sink, () => {
+    const pipe = new Pipe(path, sink);
+    void pipe.closed.then(() => {
       this.#open.delete(pipe);
       this.#free.push(path);
     });

@@ -1,6 +1,9 @@
 import { isInAny, statOf } from './look.ts';
 import type { Layout } from './types.ts';
 
+/** What a command reads in place of a hidden file that git tracks. */
+export const STAND_IN_NOTE = '[hidden by the sandbox]';
+
 interface Symptom {
   shows(output: string, layout: Layout): boolean;
   cause: string;
@@ -16,7 +19,9 @@ const matching =
 const NO_NETWORK =
   /ENETUNREACH|EAI_AGAIN|ENOTFOUND|Network is unreachable|Could(?: not|n't) resolve (?:host|proxy)|failure (?:in name resolution|resolving)|failed to lookup address|nodename nor servname|dial (?:tcp|udp)|UnknownHost|FailedToOpenSocket|DNSResolveFailed/i;
 const NO_SERVER = /ECONNREFUSED|Connection ?refused|(?:Failed|Unable|Could(?: not|n't)) (?:to )?connect|fetch failed/i;
-const DENIED = /Permission denied|Operation not permitted|EACCES|EPERM|Hidden by the sandbox|resource busy|EBUSY/i;
+const DENIED = /Permission denied|Operation not permitted|EACCES|EPERM|resource busy|EBUSY/i;
+
+const HIDES = 'hides credentials and the paths that Read rules deny. Do not try to read them another way';
 
 /** The first that shows is the one reported. */
 const SYMPTOMS: Symptom[] = [
@@ -29,8 +34,9 @@ const SYMPTOMS: Symptom[] = [
   },
   {
     shows: (output, { hidden }) => DENIED.test(output) && hidden.some((path) => names(output, path) && statOf(path)),
-    cause: 'hides credentials and the paths that Read rules deny. Do not try to read them another way',
+    cause: HIDES,
   },
+  { shows: (output, { hidden }) => hidden.length > 0 && output.includes(STAND_IN_NOTE), cause: HIDES, isCertain: true },
   {
     shows: matching(/Read-only file system|\bEROFS\b|ReadOnlyFileSystem/i),
     cause: 'allows writing only in the workspace and $TMPDIR',

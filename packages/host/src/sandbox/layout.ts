@@ -1,7 +1,8 @@
-import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { isWithin, type Site } from '../process/site.ts';
 import { isInAny, outermost, parentsOf, statOf } from './look.ts';
+import { Placeholders } from './placeholders.ts';
 import { Repositories, type Repository } from './repository.ts';
 import type { Layout, Sandboxed } from './types.ts';
 
@@ -15,13 +16,13 @@ const START_UP_FILES = [
 
 /** Works out each command's layout afresh, since the user and earlier commands keep changing the machine. */
 export class Surveyor {
-  readonly repositories: Repositories;
+  readonly #repositories: Repositories;
   readonly #site: Site;
-  readonly #made = new Set<string>();
+  readonly #placeholders = new Placeholders();
 
   constructor(site: Site) {
     this.#site = site;
-    this.repositories = new Repositories(site);
+    this.#repositories = new Repositories(site);
   }
 
   async survey(confinement: Sandboxed, cwd: string): Promise<Layout> {
@@ -46,7 +47,7 @@ export class Surveyor {
   /** Git reads a `commondir` file in any git folder, and then takes hooks and config from where it points. */
   sweep({ repositories, writable }: Layout): string[] {
     if (writable.length === 0) return [];
-    const files = repositories.flatMap((each) => this.repositories.homesOf(each)).map((home) => `${home}/commondir`);
+    const files = repositories.flatMap((each) => this.#repositories.homesOf(each)).map((home) => `${home}/commondir`);
     return files.filter(statOf).map((file) => {
       try {
         rmSync(file, { force: true, recursive: true });
@@ -57,23 +58,15 @@ export class Surveyor {
     });
   }
 
-  /** Removes what was made only so that it could be protected, unless it has been put to use. */
   close(): void {
-    for (const path of this.#made) {
-      try {
-        if (path.endsWith('/')) rmdirSync(path);
-        else if (statOf(path)?.size === 0) rmSync(path);
-      } catch {
-        // It is in use, or gone.
-      }
-    }
+    this.#placeholders.remove();
   }
 
   /** Only the workspace brings in a git folder from above it. Other folders bring the one at their own top. */
   #repositoriesOf(folders: string[], cwd: string): Repository[] {
     const byTop = new Map<string, Repository>();
     for (const start of new Set([...folders, ...(isInAny(cwd, folders) ? [cwd] : [])])) {
-      const found = this.repositories.around(start);
+      const found = this.#repositories.around(start);
       if (!found) continue;
       const isOwn = folders.includes(start) && (start === this.#site.workspace || start === found.top);
       if (isOwn || isInAny(found.commonDir, folders)) byTop.set(found.top, found);
@@ -86,23 +79,13 @@ export class Surveyor {
     const base = (variable: string | undefined, usual: string): string =>
       variable && isAbsolute(variable) ? variable : join(home, usual);
     const own = [base(env.XDG_CONFIG_HOME, '.config'), base(env.XDG_DATA_HOME, '.local/share')];
-    const git = await Promise.all(repositories.map((each) => this.repositories.sensitivePaths(each)));
+    const git = await Promise.all(repositories.map((each) => this.#repositories.sensitivePaths(each)));
     const required = [...own.map((folder) => `${folder}/helve/`), ...git.flatMap((paths) => paths.required)];
     for (const path of required) {
-      if (!statOf(path) && isInAny(inspector.realPath(path, home), writable)) this.#make(path);
+      if (!statOf(path) && isInAny(inspector.realPath(path, home), writable)) this.#placeholders.make(path);
     }
     const touchesHome = writable.some((folder) => isWithin(home, folder) || isWithin(folder, home));
     const startUp = touchesHome ? START_UP_FILES.map((name) => join(home, name)) : [];
     return [...required, ...startUp, ...git.flatMap((paths) => paths.optional)];
-  }
-
-  #make(path: string): void {
-    try {
-      if (path.endsWith('/')) mkdirSync(path, { recursive: true });
-      else writeFileSync(path, '', { flag: 'wx' });
-      this.#made.add(path);
-    } catch {
-      // What the host cannot make, a command cannot make either.
-    }
   }
 }

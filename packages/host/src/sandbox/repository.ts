@@ -119,9 +119,10 @@ export class Repositories {
   }
 }
 
-/** The config and hooks are what a command cannot remove, so it cannot make a git folder pass for another kind. */
+/** Two parts are enough. A command cannot remove the first two, so it cannot make a git folder pass for another kind. */
 const isGitDir = (folder: string): boolean =>
-  !!statOf(`${folder}/config`)?.isFile() && !!(statOf(`${folder}/HEAD`) ?? statOf(`${folder}/hooks`));
+  ['config', 'hooks', 'HEAD', 'objects'].filter((name) => statOf(join(folder, name))).length >= 2 &&
+  !statOf(`${folder}/config`)?.isDirectory();
 
 const isFile = (path: string): boolean => statOf(path)?.isFile() === true;
 

@@ -4,10 +4,11 @@
 //   - an untracked path gets an unreadable mask, and git is told to ignore it;
 //   - a tracked file gets a stand-in of the size that the index expects, and git gets a filter that answers with the
 //     staged content whenever it reads that file.
-import { mkdirSync, mkdtempSync, rmdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isWithin, type Site } from '../../process/site.ts';
 import { isInAny, stampOf, statOf } from '../look.ts';
+import { Placeholders } from '../placeholders.ts';
 import { Repositories, type Repository } from '../repository.ts';
 import type { Layout } from '../types.ts';
 import { type Cover, coverGitFiles, type Hidden, makeStandIn, parseIndex, type Tracked } from './stand-ins.ts';
@@ -21,7 +22,7 @@ export class Masks {
   readonly #repositories: Repositories;
   readonly #indexes = new Map<string, { key: string; tracked: Tracked[] }>();
   readonly #covers = new Map<string, Cover[]>();
-  readonly #madeInGit: string[] = [];
+  readonly #placeholders = new Placeholders();
 
   constructor(site: Site) {
     this.#site = site;
@@ -56,13 +57,7 @@ export class Masks {
   }
 
   close(): void {
-    for (const folder of this.#madeInGit) {
-      try {
-        rmdirSync(folder);
-      } catch {
-        // It is in use, or gone.
-      }
-    }
+    this.#placeholders.remove();
   }
 
   async #trackedAmong(paths: string[], { top, gitDir }: Repository): Promise<Tracked[]> {
@@ -78,10 +73,9 @@ export class Masks {
 
   #coversFor(commonDir: string, all: Hidden[]): Cover[] {
     const info = `${commonDir}/info`;
-    if (!statOf(info)) {
-      mkdirSync(info);
-      this.#madeInGit.push(info);
-    }
+    if (!statOf(info)) this.#placeholders.make(`${info}/`);
+    // A link could lead to something hidden, which must not be copied. Masks alone make git stop, and damage nothing.
+    if (!statOf(info)?.isDirectory() || !statOf(`${commonDir}/config`)?.isFile()) return [];
     const stamps = ['config', 'info/exclude', 'info/attributes', 'info/sparse-checkout'].map((name) =>
       stampOf(join(commonDir, name)),
     );

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { STAND_IN_NOTE } from '../hints.ts';
 import { statOf } from '../look.ts';
 
 /** `source` is to be mounted over `target`. */
@@ -23,7 +24,8 @@ export interface Hidden {
   files: Tracked[];
 }
 
-const NOTE = 'Hidden by the sandbox.\n';
+/** Past this, a stand-in is a hole that takes no space. */
+const MOST_PADDING = 1 << 16;
 const [LINK, SUBMODULE, EXECUTABLE] = ['120000', '160000', '100755'];
 
 const ATTRIBUTES = 'filter=helve-hidden -text -ident !working-tree-encoding';
@@ -51,12 +53,12 @@ export function makeStandIn(source: string, { path, name, files }: Hidden): Cove
       fs.symlinkSync(fs.readlinkSync(path + below), standIn);
       continue;
     }
-    fs.writeFileSync(standIn, NOTE, { mode: file.mode === EXECUTABLE ? 0o755 : 0o644 });
+    const text = `${STAND_IN_NOTE.padEnd(Math.min(file.size, MOST_PADDING) - 1)}\n`;
+    fs.writeFileSync(standIn, text, { mode: file.mode === EXECUTABLE ? 0o755 : 0o644 });
     fs.truncateSync(standIn, file.size);
     // Git does not trust the time of a file that is as new as its index.
     fs.utimesSync(standIn, 1, 1);
   }
-  if (statOf(source)?.isDirectory()) fs.chmodSync(source, 0o111);
   return { source, target: path };
 }
 

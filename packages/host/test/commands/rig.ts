@@ -1,0 +1,47 @@
+import { spawnSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createWorkspace } from '@helve/testkit';
+import { createHost } from '../../src/main.ts';
+
+export const SLOW = 60_000;
+
+/** A host in a scratch workspace, with a guard that allows everything and hands out `confinement`. */
+export function rig({ sandbox = 'require', files = {}, git = false, env = {}, at = (space) => space.dir } = {}) {
+  const space = createWorkspace({ files, git });
+  const dir = at(space);
+  const host = createHost({ workspace: dir, env: { ...space.env, ...env }, sandbox });
+  const machine = ({ signal = new AbortController().signal, ...changes } = {}) => {
+    const usual = { sandboxed: sandbox !== 'off', folders: [dir], writable: true, hidden: [], network: false };
+    return host.machineFor({ signal, clearCommand: async () => ({ ...usual, ...changes }) });
+  };
+  return {
+    space,
+    host,
+    machine,
+    sh: (command, { timeoutMs, ...changes } = {}) => finish(machine(changes).processes.shell(command, { timeoutMs })),
+    async [Symbol.asyncDispose]() {
+      await host.close();
+      space.remove();
+    },
+  };
+}
+
+export async function finish(generator) {
+  for (;;) {
+    const step = await generator.next();
+    if (step.done) return step.value;
+  }
+}
+
+export async function until(condition) {
+  for (const deadline = Date.now() + 20_000; !condition(); await sleep(20)) {
+    if (Date.now() > deadline) throw new Error(`Never true: ${condition}`);
+  }
+}
+
+/** A length of sleep that no other test uses, by which its processes can be counted. */
+export function sleeper() {
+  const command = `sleep 99.${Math.floor(Math.random() * 1e12)}`;
+  const lines = () => spawnSync('ps', ['-axww', '-o', 'args='], { encoding: 'utf8' }).stdout.split('\n');
+  return { command, count: () => lines().filter((line) => line.trim() === command).length };
+}

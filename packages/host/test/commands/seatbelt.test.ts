@@ -1,0 +1,32 @@
+import { expect, test } from 'bun:test';
+import { seatbeltProfile } from '../../src/sandbox/seatbelt.ts';
+
+const scratch = { root: '/t', tempDir: '/t/tmp' };
+const empty = { folders: [], writable: [], readOnly: [], pinned: [], hidden: [], network: false, repositories: [] };
+
+test('denials come after what they narrow, since the later rule wins', () => {
+  const layout = { ...empty, writable: ['/w'], readOnly: ['/w/.git/hooks'], pinned: ['/w/.git'], hidden: ['/h/.ssh'] };
+  const lines = seatbeltProfile(layout, scratch).split('\n');
+  const expected = [
+    '(deny default)',
+    '(allow file-write* (subpath "/w"))',
+    '(deny file-write* (subpath "/w/.git/hooks"))',
+    '(deny file-write-unlink (literal "/w/.git") (literal "/w") (literal "/t/tmp"))',
+    '(deny file-read-data file-read-xattr file-write* (subpath "/h/.ssh"))',
+  ];
+  expect(lines.filter((line) => expected.includes(line))).toEqual(expected);
+});
+
+test('an empty list gives no rule, which would apply to everything', () => {
+  expect(seatbeltProfile(empty, scratch)).not.toMatch(/\((allow|deny) [^()]*file-write[^()]*\)/);
+});
+
+test('a path stays text', () => {
+  const profile = seatbeltProfile({ ...empty, writable: ['/a\\")(allow default)'] }, scratch);
+  expect(profile).toContain(String.raw`(subpath "/a\\\")(allow default)")`);
+});
+
+test('only the loopback is open, unless the network is', () => {
+  expect(seatbeltProfile(empty, scratch)).not.toContain('"*:*"');
+  expect(seatbeltProfile({ ...empty, network: true }, scratch)).toContain('(remote ip "*:*")');
+});
