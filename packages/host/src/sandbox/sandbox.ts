@@ -2,7 +2,6 @@ import { ToolError } from '@helve/core';
 import { type Confinement, messageOf } from '@helve/core/internal';
 import type { Site } from '../process/site.ts';
 import type { SandboxMode, SandboxStatus } from '../types.ts';
-import { cacheVariables } from './caches.ts';
 import { sandboxHint } from './hints.ts';
 import { Surveyor } from './layout.ts';
 import { Bubblewrap } from './linux/bubblewrap.ts';
@@ -10,6 +9,7 @@ import { tryEngine } from './probe.ts';
 import { createSeatbelt } from './seatbelt.ts';
 import type { Engine, Passage } from './types.ts';
 import { Unavailable } from './unavailable.ts';
+import { sandboxVariables } from './variables.ts';
 
 const OPEN: Passage = { prefix: [], descriptors: [], env: {}, sweep: () => [], hint: () => undefined };
 
@@ -49,7 +49,7 @@ export class Sandbox {
     const layout = await this.#surveyor.survey(confinement, cwd);
     return {
       ...(await this.#engine.enter(layout)),
-      env: cacheVariables(layout, this.#site),
+      env: sandboxVariables(layout, this.#site),
       sweep: () => this.#surveyor.sweep(layout),
       hint: (output, succeeded) => sandboxHint(output, succeeded, layout),
     };

@@ -100,7 +100,7 @@ test("with the home folder as the workspace, Helve's folders and start-up files 
 
 test('a cache that a tool must write is moved to the temporary folder', async () => {
   await using r = rig();
-  const show = 'echo "$GOCACHE,$npm_config_cache"';
+  const show = 'echo "$GOCACHE,$PIP_CACHE_DIR"';
   expect((await r.sh(show)).output).toBe(`${r.host.tempDir}/cache/GOCACHE,\n`);
   expect((await r.sh(show, { network: true })).output).toContain(`,${r.host.tempDir}/`);
   expect((await r.sh(show, { network: true, folders: [r.space.dir, r.space.home] })).output).toBe(',\n');

@@ -9,7 +9,7 @@ import type { Layout } from './types.ts';
  * network: while that is closed, the user's own is more use read-only than an empty one would be.
  */
 const CACHES: { variable: string; usual: string; downloads?: boolean }[] = [
-  { variable: 'npm_config_cache', usual: '.npm', downloads: true },
+  { variable: 'npm_config_cache', usual: '.npm' },
   { variable: 'BUN_INSTALL_CACHE_DIR', usual: '.bun/install/cache', downloads: true },
   { variable: 'YARN_CACHE_FOLDER', usual: '.cache/yarn', downloads: true },
   { variable: 'PIP_CACHE_DIR', usual: '.cache/pip', downloads: true },
@@ -20,8 +20,18 @@ const CACHES: { variable: string; usual: string; downloads?: boolean }[] = [
   { variable: 'ZIG_GLOBAL_CACHE_DIR', usual: '.cache/zig' },
 ];
 
-/** Moves those caches to the temporary folder. Making them writable would let a command poison other projects. */
-export function cacheVariables({ network, writable }: Layout, { env, home, scratch }: Site): Environment {
+/** With no network, npm would try again for over a minute before it said so. */
+const NO_RETRIES: Environment = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', CARGO_NET_RETRY: '0' };
+
+/** What makes everyday tools work in the sandbox, or fail at once. */
+export function sandboxVariables(layout: Layout, site: Site): Environment {
+  // As root, tar would give each file its stored owner, which it cannot do here.
+  const tar = process.getuid?.() === 0 && { TAR_OPTIONS: site.env.TAR_OPTIONS ?? '--no-same-owner' };
+  return { ...movedCaches(layout, site), ...(!layout.network && NO_RETRIES), ...tar };
+}
+
+/** They go to the temporary folder. Making them writable would let a command poison other projects. */
+function movedCaches({ network, writable }: Layout, { env, home, scratch }: Site): Environment {
   const moved = CACHES.filter(({ variable, usual, downloads }) => {
     const current = env[variable] ?? env[variable.toUpperCase()] ?? join(home, usual);
     return (network || !downloads) && !isInAny(current, writable);
