@@ -29,7 +29,7 @@ test.concurrent('resizing leaves no stale rows, and loses none', async () => {
   const exchange = await helve.send('go');
   exchange.write(`kept\nstart ${'word '.repeat(40)}`);
   helve.type(`draft ${'x'.repeat(90)}`);
-  await helve.see(/start.*draft/s);
+  await helve.see(/start.*sandbox.*draft/s);
   for (const [columns, rows] of [
     [60, 24],
     [200, 50],
@@ -46,7 +46,8 @@ test.concurrent('resizing leaves no stale rows, and loses none', async () => {
 test.concurrent('a window that is dragged narrower loses nothing of a streaming reply', async () => {
   await using helve = await openHelve({ columns: 120, rows: 30 });
   const exchange = await helve.send('go');
-  await helve.see('Esc to interrupt');
+  // A redraw of the status that crosses the resize on the wire is beyond any program's control.
+  await helve.see(/Esc to interrupt.*sandbox/s);
   const lines = Array.from({ length: 10 }, (_, at) => `line ${at}`);
   helve.resize(115, 30);
   for (const [at, line] of lines.entries()) {
