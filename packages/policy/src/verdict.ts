@@ -36,8 +36,10 @@ export function conclude(findings: readonly Finding[], mode: PermissionMode): Ve
 }
 
 function verdict(decision: Verdict['decision'], findings: readonly Finding[]): Verdict {
-  const reasons = [...new Set(findings.map(({ reason }) => reason))];
-  const more = reasons.splice(MOST_REASONS).length;
+  const all = [...new Set(findings.map(({ reason }) => reason))];
+  // A reason quotes names and commands, which must not reach a terminal as escapes.
+  const reasons = all.slice(0, MOST_REASONS).map((reason) => reason.replace(/[\p{Cc}\p{Cf}]+/gu, ' '));
+  const more = all.length - reasons.length;
   if (more > 0) reasons.push(`There are ${more} more reasons like these.`);
   const rules = findings.flatMap(({ suggestion }) => suggestion ?? []);
   const distinct = new Map(rules.map((each) => [`${each.list} ${each.rule}`, each]));

@@ -134,7 +134,7 @@ test('every program that bash runs was listed, with its folder and arguments', (
     workspace.write(log, '');
     const steps = analyse(text, { ...workspace, cwd: workspace.dir });
     if (steps.some((step) => step.hidesCommands)) return;
-    spawnSync('bash', ['-c', text], { cwd: workspace.dir, env, stdio: ['ignore', 'pipe', 'pipe'] });
+    spawnSync('bash', ['-c', text], { cwd: workspace.dir, env, stdio: ['ignore', 'pipe', 'pipe'], timeout: 5000, killSignal: 'SIGKILL' });
     const runs = workspace
       .read(log)
       .split('\x1e')

@@ -109,6 +109,8 @@ describe('never allowed', () => {
     rm -rf $\{HOME}/..
     rm -rf ../home-link/
     cd && rm -rf *
+    f() { rm -rf *; }; cd; f
+    rm -rf "$\{HOME:?}"/*
     d=/; rm -rf $d
     bash -c 'rm -rf ~'
     echo / | xargs rm -rf

@@ -18,6 +18,7 @@ describe('file tools', () => {
     'src/.ENV.local',
     'links/plain',
     'id_rsa',
+    'example.com.key',
     '~/.aws/config',
     '../outside.txt',
     'links/out.txt',
@@ -170,6 +171,8 @@ describe('commands', () => {
         for f in $(ls); do cat "../$f"; done
         f=a.txt; read f < a.txt; cat $f
         x=$(ls); cd ..; cat $x
+        for i in 1; do cd ..; break; cd project; done; cat outside.txt
+        f=.env; f=a.txt eval :; cat $f
       `,
     ));
 
@@ -180,6 +183,7 @@ describe('commands', () => {
         ls -l .env; test -f .env; wc -l .env
         echo .env >> .gitignore
         grep -n .env a.txt
+        git diff -- . ':!.env'
         git check-ignore .env; git log --oneline -- .env; git rm --cached .env
         cp .env.example .env.local
         source venv/.env/bin/activate
@@ -195,7 +199,8 @@ describe('commands', () => {
     under({ allow: ['Bash'], deny: ['Read(private/**)'] }).expectAll('deny', [
       'cat private/*',
       'ls private',
-      'git show HEAD:private/plan.txt',
+      'cd src && git show HEAD:private/plan.txt',
+      'git log -p private',
       'node x.js private/plan.txt',
     ]));
 

@@ -113,6 +113,7 @@ describe('deny and ask rules', () => {
     git $'\x74ag' v1
     env -i timeout 1 nohup command git tag v1
     sudo -u me git tag v1
+    env - git tag v1
     sh -c "eval 'git tag v1'"
     echo 'git tag v1' | bash
     bash <<END⏎git tag v1⏎END
@@ -126,7 +127,15 @@ describe('deny and ask rules', () => {
     exit; git tag v1
     git tag v1; $X "
   `;
-  const doubtful = ['$X v1', '$(echo ls)', 'git $X v1', 'eval "$X"', 'cat a.txt | sh', 'git -c alias.t=tag t'];
+  const doubtful = [
+    '$X v1',
+    '$(echo ls)',
+    'git $X v1',
+    'eval "$X"',
+    'cat a.txt | sh',
+    'git -c alias.t=tag t',
+    'bash -O extglob -c ls',
+  ];
 
   test.each(['default', 'bypassPermissions'])('a deny rule holds by every route in %s', (mode) =>
     under({ mode, allow: ['Bash'], deny: ['Bash(git tag *)'] }).expectAll('deny', routes),

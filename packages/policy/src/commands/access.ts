@@ -76,15 +76,17 @@ export async function judgeOperand(
   if (use.how === 'write') return [writeObstacle(target, scope) ?? []].flat();
   const kind = scope.inspector.kindOf(target.real);
   if (use.how === 'mention') {
-    const isOrdinary = kind === 'folder' && !isSecret(target, scope) && isInside(target.real, scope);
-    return (kind || use.isFromGit) && !isOrdinary ? [judgeRead(target, scope, 'It is only named.')] : [];
+    // In `kubectl get secrets`, the last word is not the folder of that name.
+    const isJustAWord = !kind || (kind === 'folder' && isInside(target.real, scope));
+    return use.isFromGit || !isJustAWord ? [judgeRead(target, scope, 'It is only named.')] : [];
   }
   if (use.how === 'list') {
     const finding = judgeRead(target, scope, cover.named ?? cover.any);
     // That a secret file is there, and how large, is no secret.
     return finding.decision === 'ask' && isSecret(target, scope) && isInside(target.real, scope) ? [] : [finding];
   }
-  const finding = judgeRead(target, scope, !kind || isSystemPath(target.real) ? cover.any : undefined);
+  const systemCover = isSystemPath(target.real) ? cover.any : undefined;
+  const finding = judgeRead(target, scope, kind ? systemCover : (cover.named ?? cover.any));
   const { reach } = use;
   const isMasked = scope.hasSandbox && reach?.tracked !== 'objects';
   if (!reach || kind !== 'folder' || isMasked || finding.decision === 'deny') return [finding];

@@ -17,7 +17,9 @@ export async function judgeLeaving(line: Line, isRequested: boolean, scope: Call
   }
   if (isRequested) {
     const reason = 'This would run outside the sandbox.';
-    return isClear && others.length > 0 ? others.map((part) => askToLeave(reason, part)) : [askToLeave(reason)];
+    return isClear && others.length > 0
+      ? others.map((part) => askToLeave(reason, patternFor(part)))
+      : [askToLeave(reason)];
   }
 
   const changers = changersOf(line);
@@ -26,13 +28,12 @@ export async function judgeLeaving(line: Line, isRequested: boolean, scope: Call
   const why = (part: Part): string => `${showCommand(part)} writes git's config, which is read-only in the sandbox.`;
   if (writers.length === 0) return undefined;
   if (isClear && others.every((part) => writers.includes(part))) {
-    return others.map((part) => askToLeave(`${why(part)} It would run outside the sandbox.`, part));
+    return others.map((part) => askToLeave(`${why(part)} It would run outside the sandbox.`, patternFor(part, true)));
   }
   return writers.map((part) => deny(`${why(part)} Run it in a call of its own, so that it alone leaves the sandbox.`));
 }
 
-function askToLeave(reason: string, part?: Part): Finding {
-  const rule = part && patternFor(part);
+function askToLeave(reason: string, rule?: string): Finding {
   const remedy =
     'The sandbox holds in bypassPermissions: the user can add the command to sandbox.excludedCommands, or pass --sandbox off.';
   return {

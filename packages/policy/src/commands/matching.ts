@@ -35,29 +35,23 @@ export function ruleInDoubt(command: Command, rules: readonly CommandRule[]): Co
   })[0];
 }
 
-/**
- * The words that a rule must spell out to allow a command with a code-loading variable or git option, up to the
- * command's own name. Empty if there is no such thing in it.
- */
-export function requiredLead(command: Command): string[] {
-  const git = asGit(command);
-  const variables = command.variables.filter(loadsCode).map(({ name, value }) => `${name}=${value.text}`);
-  const options = git && !git.isPlain ? command.args.length - git.args.length : 1;
-  return variables.length > 0 || options > 1 ? [...variables, ...textsOf(command.args.slice(0, options))] : [];
-}
+/** The command's code-loading variables, as they would be written. */
+export const loadersOf = ({ variables }: Command): string[] =>
+  variables.filter(loadsCode).map(({ name, value }) => `${name}=${value.text}`);
 
+/** A code-loading variable or git option defeats a rule that does not spell it out. */
 export function allowingRule(command: Command, rules: readonly CommandRule[]): CommandRule | undefined {
   if (rules.length === 0) return undefined;
-  const written = textsOf(command.args);
-  const variables = command.variables.filter(loadsCode).map(({ name, value }) => `${name}=${value.text}`);
-  const lead = requiredLead(command);
-  const forms = lead.length > 0 ? [] : [written, ...bareForms(command, trustedNameOf(command.args)).map(textsOf)];
-  const isPrefixWhole = variables.every((variable) => command.prefix.includes(variable));
+  const { args, prefix } = command;
+  const git = asGit(command);
+  const written = textsOf(args);
+  const loaders = loadersOf(command);
+  const isPlain = loaders.length === 0 && git?.isPlain !== false;
+  const forms = isPlain ? [written, ...bareForms(command, trustedNameOf(args)).map(textsOf)] : [];
+  const leads = loaders.every((each) => prefix.includes(each)) ? [loaders, prefix] : [loaders];
+  const nameLength = git?.isPlain === false ? args.length - git.args.length : 1;
   // `Bash(timeout *)` allows no command, but `Bash(timeout 60 make *)` allows one.
-  const spellsOut = ({ head, matches }: CommandRule, before: readonly string[]): boolean =>
-    head.length >= before.length + Math.max(1, lead.length - variables.length) && matches([...before, ...written]);
-  return rules.find(
-    (rule) =>
-      forms.some(rule.matches) || spellsOut(rule, variables) || (isPrefixWhole && spellsOut(rule, command.prefix)),
-  );
+  const spellsOut = ({ head, matches }: CommandRule): boolean =>
+    leads.some((lead) => head.length >= lead.length + nameLength && matches([...lead, ...written]));
+  return rules.find((rule) => forms.some(rule.matches) || spellsOut(rule));
 }

@@ -1,6 +1,7 @@
 // All four layers, for one line of shell text.
-import { dangerOf } from '../danger/dangers.ts';
+import { findDangers } from '../danger/dangers.ts';
 import type { CallScope } from '../scope.ts';
+import type { Redirection } from '../shell/types.ts';
 import { allow, ask, deny, type Finding } from '../verdict.ts';
 import { type Cover, judgeOperand, judgeRedirectedWrite, locateUse } from './access.ts';
 import { judgeLeaving } from './leaving.ts';
@@ -9,14 +10,16 @@ import { allowingRule } from './matching.ts';
 import { restrictionOf, restrictionsOfLine } from './restrictions.ts';
 import { patternFor } from './suggest.ts';
 
-/** Each of these starts git a few times. */
-const MOST_DANGERS = 20;
+/** The findings on one part of a line, under a name for it. */
+interface Section {
+  subject: string;
+  findings: Finding[];
+}
 
 export interface Review {
   line: Line;
   leavesSandbox: boolean;
-  /** The findings on each part, under a name for it. */
-  sections: { subject: string; findings: Finding[] }[];
+  sections: Section[];
 }
 
 export async function reviewLine(text: string, isUnsandboxed: boolean, call: CallScope): Promise<Review> {
@@ -25,36 +28,20 @@ export async function reviewLine(text: string, isUnsandboxed: boolean, call: Cal
   const scope = leaving ? { ...call, hasSandbox: false } : call;
   const cover: Cover = { any: coverOfAnyCommand(scope) };
   const sections = [{ subject: 'the line', findings: [...restrictionsOfLine(line, scope), ...(leaving ?? [])] }];
-  const changers: Part[] = [];
-  let dangers = 0;
+  const exactRules = scope.rules.commands.allow.filter(({ isExact }) => isExact);
+  const suspects = line.parts.filter((part) => !part.isReadOnly || part.role === 'plumbing');
+  const dangers = await findDangers(suspects, scope);
 
   for (const part of line.parts) {
-    const restriction = restrictionOf(part, scope);
-    const findings = restriction ? [restriction] : [];
-    if (part.role !== 'plumbing') findings.push(...(await judgePart(part, cover, leaving !== undefined, scope)));
-    const isExact = (): boolean =>
-      !!allowingRule(
-        part,
-        scope.rules.commands.allow.filter((rule) => rule.isExact),
-      );
-    if (!part.isReadOnly && dangers < MOST_DANGERS && restriction?.decision !== 'deny' && !isExact()) {
-      const danger = await dangerOf(part, changers, scope);
-      dangers += danger ? 1 : 0;
-      if (danger) findings.unshift(ask(danger));
-      changers.push(part);
-    }
+    const danger = dangers.get(part);
+    const findings = [
+      ...(danger && !allowingRule(part, exactRules) ? [ask(danger)] : []),
+      ...[restrictionOf(part, scope) ?? []].flat(),
+      ...(part.role === 'plumbing' ? [] : await judgePart(part, cover, leaving !== undefined, scope)),
+    ];
     if (findings.length > 0) sections.push({ subject: showCommand(part), findings });
   }
-  for (const redirection of line.redirections) {
-    const subject = quoted(`${redirection.access === 'read' ? '<' : '>'} ${redirection.path.text}`);
-    const findings: Finding[] = [];
-    for (const { target, ...use } of locateUse(useOf(redirection), scope)) {
-      if (!target) findings.push(judgeUnknown(`the computed path in ${subject}`, cover, scope));
-      else if (use.how === 'write') findings.push(judgeRedirectedWrite(target, cover, scope));
-      else findings.push(...(await judgeOperand(use, target, cover, scope)));
-    }
-    sections.push({ subject, findings });
-  }
+  for (const redirection of line.redirections) sections.push(await reviewRedirection(redirection, cover, scope));
   for (const { what } of line.unknowns)
     sections.push({ subject: 'unknown', findings: [judgeUnknown(what, cover, scope)] });
   return { line, leavesSandbox: leaving !== undefined, sections };
@@ -95,6 +82,17 @@ function judgeProgram(part: Part, { named, any }: Cover, isLeaving: boolean, sco
   const pattern = patternFor(part);
   const note = scope.mode === 'auto' ? ', and there is no sandbox to hold it' : '';
   return [ask(`${shown} is not known to be read-only${note}.`, pattern && `Bash(${pattern})`)];
+}
+
+async function reviewRedirection(redirection: Redirection, cover: Cover, scope: CallScope): Promise<Section> {
+  const subject = quoted(`${redirection.access === 'read' ? '<' : '>'} ${redirection.path.text}`);
+  const findings: Finding[] = [];
+  for (const { target, ...use } of locateUse(useOf(redirection), scope)) {
+    if (!target) findings.push(judgeUnknown(`the computed path in ${subject}`, cover, scope));
+    else if (use.how === 'write') findings.push(judgeRedirectedWrite(target, cover, scope));
+    else findings.push(...(await judgeOperand(use, target, cover, scope)));
+  }
+  return { subject, findings };
 }
 
 function judgeUnknown(what: string, { any }: Cover, { mode }: CallScope): Finding {

@@ -1,8 +1,8 @@
-import { asGit } from '../programs/git.ts';
+import { asGit, type Git } from '../programs/git.ts';
 import { literalPattern } from '../rules/command-pattern.ts';
-import { isAmong, nameOf, textsOf, trustedNameOf } from '../shell/args.ts';
+import { isAmong, literal, nameOf, textsOf, trustedNameOf } from '../shell/args.ts';
 import type { Command } from '../shell/types.ts';
-import { requiredLead } from './matching.ts';
+import { loadersOf } from './matching.ts';
 
 const LONGEST_RULE = 200;
 
@@ -16,22 +16,28 @@ const NO_WILDCARD =
   'rm sudo doas su ssh dd shred chmod chown kill pkill killall curl wget find awk sed eval trap watch env xargs';
 
 /** The narrowest useful pattern that covers the command: `npm run build *`. Undefined if there is none. */
-export function patternFor(command: Command): string | undefined {
+export function patternFor(command: Command, isExact = false): string | undefined {
   const git = asGit(command);
-  const lead = requiredLead(command);
+  const lead = loadersOf(command);
   const name = nameOf(command.args);
-  const isGitSpelledOut = git !== undefined && !git.isPlain;
-  const start = lead.length > 0 ? lead : [trustedNameOf(command.args)];
-  const rest = git
-    ? command.args.slice(command.args.length - git.args.length - (isGitSpelledOut ? 0 : 1))
-    : command.args.slice(1);
+  const start =
+    lead.length > 0 || git?.isPlain === false
+      ? [...lead, ...textsOf(command.args.slice(0, 1))]
+      : [trustedNameOf(command.args)];
+  const rest = git?.isPlain && lead.length === 0 ? [literal(git.subcommand), ...git.args] : command.args.slice(1);
   const words = textsOf(rest);
-  const kept = !BY_OPERAND.test(name) || isGitSpelledOut ? 0 : isAmong(words[0] ?? '', GROUPS) ? 2 : 1;
-  const isDecided = kept === 0 || /^[\w./@][\w./@:-]*$/.test(words[kept - 1] ?? '');
-  const isOpen = isDecided && !isAmong(name, NO_WILDCARD);
+  const kept = BY_OPERAND.test(name) ? decidingWords(words, git) : 0;
+  const isOpen = !isExact && kept !== undefined && !isAmong(name, NO_WILDCARD);
   if (!isOpen && rest.some((arg) => arg.computed || arg.matches)) return undefined;
   const pattern = isOpen
     ? `${literalPattern([...start, ...words.slice(0, kept)])} *`
     : literalPattern([...start, ...words]);
   return pattern.length <= LONGEST_RULE && !/\p{Cc}/u.test(pattern) ? pattern : undefined;
+}
+
+/** How many words say what the program will do. Undefined where a flag does, as in `node -e`. */
+function decidingWords(words: readonly string[], git: Git | undefined): number | undefined {
+  const first = git ? words.length - git.args.length - 1 : 0;
+  const count = first + (isAmong(words[first] ?? '', GROUPS) ? 2 : 1);
+  return /^[\w./@][\w./@:-]*$/.test(words[count - 1] ?? '') ? count : undefined;
 }

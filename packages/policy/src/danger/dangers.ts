@@ -1,4 +1,5 @@
 // What is asked about even where a wildcard rule or the mode allows the command.
+import type { Inspector } from '@helve/core/internal';
 import { type Part, quoted, showCommand } from '../commands/line.ts';
 import { isWithin, showPath } from '../paths/places.ts';
 import { asGit, type Git } from '../programs/git.ts';
@@ -9,14 +10,29 @@ import { treesRemovedBy } from './catastrophes.ts';
 import { DISCARDERS } from './git-losses.ts';
 
 const MOST_LISTED = 12;
+const MOST_PROBES = 40;
 const HOOK_SWITCHES =
   /^(HUSKY=0|LEFTHOOK=(0|false)|(HUSKY_SKIP_HOOKS|SKIP|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=.+|GIT_CONFIG_\w+=.*hookspath.*)$/is;
 
-/** Why this part is dangerous, if it is. `earlier` are the parts that run before it. */
-export async function dangerOf(part: Part, earlier: readonly Part[], scope: Scope): Promise<string | undefined> {
-  const git = asGit(part);
-  const danger = git ? (skippedHooks(part, git) ?? (await lossOf(git, earlier, scope))) : removalOf(part, scope);
-  return danger && `${showCommand(part)} ${danger}`;
+/** Why each dangerous part of a line is so. */
+export async function findDangers(parts: readonly Part[], scope: Scope): Promise<Map<Part, string>> {
+  const dangers = new Map<Part, string>();
+  let probes = 0;
+  let isStale = false;
+  const inspector: Inspector = {
+    ...scope.inspector,
+    git: async (args, cwd) => (++probes > MOST_PROBES ? undefined : scope.inspector.git(args, cwd)),
+  };
+  for (const part of parts) {
+    const git = asGit(part);
+    const danger = git ? (skippedHooks(part, git) ?? (await lossOf(git, isStale, inspector))) : removalOf(part, scope);
+    if (danger) dangers.set(part, `${showCommand(part)} ${danger}`);
+    // As in `git stash && git stash drop`, a command may put work in the way of a later one.
+    isStale ||= git
+      ? isAmong(git.subcommand, 'add stash reset rm mv commit branch update-ref')
+      : nameOf(part.args) === 'mv';
+  }
+  return dangers;
 }
 
 function skippedHooks({ variables }: Part, { subcommand, args, settings }: Git): string | undefined {
@@ -32,13 +48,11 @@ function skippedHooks({ variables }: Part, { subcommand, args, settings }: Git):
 
 async function lossOf(
   { subcommand, args, cwd }: Git,
-  earlier: readonly Part[],
-  scope: Scope,
+  isStale: boolean,
+  inspector: Inspector,
 ): Promise<string | undefined> {
-  const { inspector } = scope;
   const row = rowOf(DISCARDERS, subcommand);
-  const exists = (path: string): ReturnType<typeof inspector.kindOf> =>
-    cwd === undefined ? 'file' : inspector.kindOf(inspector.realPath(path, cwd));
+  const exists = (path: string): boolean => cwd === undefined || !!inspector.kindOf(inspector.realPath(path, cwd));
   const loss = row?.loss(parseOptions(spread(args), row.flags ?? ''), exists);
   if (!loss) return undefined;
   const git = async (...words: string[]): Promise<string | undefined> => cwd && inspector.git(words, cwd);
@@ -49,16 +63,9 @@ async function lossOf(
     return `${loss.does}. This would be lost: ${lost.slice(0, MOST_LISTED).map(quoted).join(', ')}${more}.`;
   }
   if (loss.isAlways) return `${loss.does}.`;
-  // As in `git stash && git stash drop`, an earlier command may put work in harm's way.
-  const isStale = earlier.some((part) => !part.isReadOnly && movesWork(part));
   return isStale || lists.includes(undefined)
     ? `${loss.does}, and what would be lost cannot be listed beforehand.`
     : undefined;
-}
-
-function movesWork(part: Part): boolean {
-  const git = asGit(part);
-  return git ? isAmong(git.subcommand, 'add stash reset rm mv commit branch update-ref') : nameOf(part.args) === 'mv';
 }
 
 /** Undo keeps the workspace's files, but not the repository. */

@@ -1,5 +1,5 @@
 // The git commands that discard work, and how to find out what each would discard.
-import type { Inspector } from '@helve/core/internal';
+
 import type { FlagList, Options } from '../programs/options.ts';
 import { isAmong, textsOf } from '../shell/args.ts';
 import type { Arg } from '../shell/types.ts';
@@ -18,7 +18,7 @@ export interface Loss {
 interface Discarder {
   /** Those that take a value, so that it is not mistaken for an operand. */
   flags?: FlagList;
-  loss(options: Options, exists: (path: string) => ReturnType<Inspector['kindOf']>): Loss | false;
+  loss(options: Options, exists: (path: string) => boolean): Loss | false;
   /** Examples of its arguments, which the tests check in a repository with work to lose. */
   asks: string[];
   passes: string[];
@@ -91,9 +91,7 @@ export const DISCARDERS: Readonly<Record<string, Discarder>> = {
       const { operands, dashesAt, has } = options;
       const [first] = operands;
       const isPath = (arg: Arg): boolean =>
-        arg.computed
-          ? arg.computed.origin?.kind !== 'word'
-          : /^:|[*?[]/.test(arg.text) || exists(arg.text) !== undefined;
+        arg.computed ? arg.computed.origin?.kind !== 'word' : /^:|[*?[]/.test(arg.text) || exists(arg.text);
       const start = dashesAt ?? (first && isPath(first) ? 0 : 1);
       const paths = has('-b', '-B', '--orphan') ? [] : operands.slice(start);
       if (paths.length === 0 && !has('--pathspec-from-file', '-p', '--patch')) return switching(options, ['-B']);

@@ -2,14 +2,14 @@
 import { basename } from 'node:path';
 import { isWithin } from './places.ts';
 
-const SECRET_NAMES = [
-  /^\.env(\..+)?$|.\.env$|^\.envrc$|^\.dev\.vars$/,
+const ENV_FILE = /^\.env(\..+)?$|.\.env$|^\.envrc$|^\.dev\.vars$/;
+const ENV_TEMPLATE = /(^|[._-])(example|sample|template|tmpl|dist|defaults?|schema)($|\.)|\.([cm]?[jt]s|md)$/;
+const KEY_FILES = [
   /^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]+)?$/,
   /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx)$/,
   /^([._]netrc|\.pgpass|\.git-credentials|\.pypirc|\.htpasswd|\.vault-token)$/,
   /^(\.?credentials|service[-_]account([-_]key)?|client_secret[\w.-]*)\.json$/,
 ];
-const TEMPLATE = /(^|[._-])(example|sample|template|tmpl|dist|defaults?|schema)($|\.)|\.(d\.ts|[cm]?[jt]s|md)$/;
 
 /** Under the home folder. */
 export const CREDENTIAL_STORES = [
@@ -50,8 +50,8 @@ export const CREDENTIAL_STORES = [
 /** In any folder. A name covers all that lies under it. */
 const PROTECTED = [
   /\/\.git(\/(modules\/.+|worktrees\/[^/]+))?\/(hooks(\/|$)|(config|config\.worktree|commondir|info\/attributes)$)/,
-  /\/(\.git|\.gitconfig|\.mcp\.json)$/,
-  /\/\.(helve|claude)(\/|$)/,
+  /\/(\.git|\.gitconfig|\.envrc|\.mcp\.json)$/,
+  /\/\.(helve|claude|husky|githooks)(\/|$)/,
   /\/\.config\/(git|fish|helve)(\/|$)/,
   /\/\.(bashrc|bash_(profile|login|logout|aliases)|profile|zshrc|zshenv|zprofile|zlogin|zlogout|kshrc|cshrc|tcshrc)$/,
 ];
@@ -59,7 +59,7 @@ const PROTECTED = [
 /** Names are compared without case, as macOS compares them. */
 export function hasSecretName(path: string): boolean {
   const name = basename(path).toLowerCase();
-  return SECRET_NAMES.some((pattern) => pattern.test(name)) && !TEMPLATE.test(name);
+  return ENV_FILE.test(name) ? !ENV_TEMPLATE.test(name) : KEY_FILES.some((pattern) => pattern.test(name));
 }
 
 export function isProtected(path: string, workspace: string): boolean {

@@ -1,7 +1,7 @@
 import type { Inspector } from '@helve/core/internal';
 import { isAmong, literal, rowOf, spread } from '../shell/args.ts';
 import type { Command } from '../shell/types.ts';
-import { parseGit } from './git.ts';
+import { parseGit, repositoryOf } from './git.ts';
 import { GIT_READERS } from './git-readers.ts';
 import { type Options, parseOptions } from './options.ts';
 import type { PathUse, Usage } from './usage.ts';
@@ -34,19 +34,28 @@ export function gitUsage(command: Command, inspector: Inspector): Usage {
   const isReadOnly = isPlain && options.isUnderstood && fits && verbIsFirst;
   for (const path of options.files) paths.push({ how: 'read', path, cwd });
   if (reader.operands !== 'content') return { isReadOnly, paths };
-  const shown = subcommand === 'grep' ? grepPaths(options, cwd, inspector) : shownPaths(options, cwd, subcommand);
+  const shown =
+    subcommand === 'grep' ? grepPaths(options, cwd, inspector) : shownPaths(options, cwd, subcommand, inspector);
   return { isReadOnly, paths: [...paths, ...shown] };
 }
 
-function shownPaths(options: Options, cwd: string | undefined, subcommand: string): PathUse[] {
+function shownPaths(options: Options, cwd: string | undefined, subcommand: string, inspector: Inspector): PathUse[] {
   const { operands, has, valuesOf } = options;
   const showsLines = has(...PATCHES) || !(subcommand === 'log' || has(...SUMMARIES));
   const ranges = isAmong(subcommand, 'blame annotate') ? [] : valuesOf('-L');
   return [...operands, ...ranges].flatMap((arg): PathUse[] => {
+    if (/^:([!^]|\(exclude\))/.test(arg.text)) return [];
     // `HEAD:.env`, `:0:.env` and `-L1,5:.env` show a file whatever the flags are.
     const named = /:([^:]+)$/.exec(arg.text)?.[1];
-    if (named !== undefined && !/[$`]/.test(named))
-      return [{ how: 'mention', path: literal(named), cwd, isFromGit: true }];
+    if (named !== undefined && !/[$`]/.test(named)) {
+      const top = cwd && repositoryOf(cwd, inspector);
+      return [...new Set([cwd, top ?? cwd])].map((from) => ({
+        how: 'mention',
+        path: literal(named),
+        cwd: from,
+        isFromGit: true,
+      }));
+    }
     if (!showsLines || (arg.computed?.origin?.kind === 'word' && named === undefined)) return [];
     // Given a path outside the repository, `git diff` compares plain files.
     const reach = has('--no-index') ? {} : undefined;

@@ -2,7 +2,7 @@ import type { Arg } from '../shell/types.ts';
 
 /**
  * The flags that a program is known to take, separated by spaces:
- * `-abc` three switches; `--all` one; `-n=` takes a value; `-f<` takes a file that it reads;
+ * `-abc` three switches; `--all` one; `-n=` takes a value; `--arg==` two; `-f<` a file that it reads;
  * `--color?` may have a value attached; `-#` a number, as in `head -5`.
  */
 export type FlagList = string;
@@ -36,8 +36,9 @@ export function parseOptions(args: readonly Arg[], list: FlagList, stopsAtOperan
 
   const take = (flag: string, arg: Arg, attached: string | undefined): void => {
     const kind = known.get(flag);
-    const needsValue = kind === '=' || kind === '<';
+    const needsValue = kind?.startsWith('=') || kind === '<';
     const value = attached === undefined ? (needsValue ? args[index++] : undefined) : { ...arg, text: attached };
+    if (kind === '==' && args[index++]?.computed?.maySplit) isUnderstood = false;
     if (kind === undefined || (kind === '' && value) || value?.computed?.maySplit) isUnderstood = false;
     if (!flags.has(flag)) flags.set(flag, []);
     if (value) flags.get(flag)?.push(value);
@@ -83,7 +84,7 @@ function parseList(list: FlagList): Map<string, string> {
   let known = parsedLists.get(list);
   if (known) return known;
   known = new Map();
-  for (const [, dashes, name = '', kind = ''] of list.matchAll(/(--?)([^\s=<?]+)([=<?]?)/g)) {
+  for (const [, dashes, name = '', kind = ''] of list.matchAll(/(--?)([^\s=<?]+)(==|[=<?]?)/g)) {
     for (const each of dashes === '-' ? name : [name]) known.set(dashes + each, kind);
   }
   parsedLists.set(list, known);

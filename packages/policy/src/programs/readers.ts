@@ -89,8 +89,7 @@ export const READERS: Readonly<Record<string, Reader>> = {
   lsof: { flags: '-nPta -is? -pc=', operands: 'text', reads: ['-ti :3000'] },
   ss: { flags: '-tulnpaxH46', operands: 'text', reads: ['-tlnp'], writes: ['-K'] },
   netstat: text('-tulnpar'),
-  break: text(''),
-  continue: text(''),
+
   wait: { flags: '', operands: 'text', writes: ['-p x'] },
   jobs: { flags: '-lp', operands: 'text' },
   hostname: { flags: '-sfiI', operands: 'text', when: atMost(0), writes: ['other'] },
@@ -206,7 +205,7 @@ export const READERS: Readonly<Record<string, Reader>> = {
   mawk: awk,
   jq: {
     flags: `-rjcnseSaCMR --raw-output --compact-output --null-input --slurp --sort-keys --exit-status --raw-input --tab
-      --indent= --arg= --argjson=`,
+      --indent= --arg== --argjson==`,
     script: { flags: [], onlyPrints: jqOnlyPrints },
     reads: ["-r '.scripts | keys[]' package.json", '.include a'],
     writes: ['-f filter.jq a', `'import "a" as $a; $a'`],

@@ -83,8 +83,7 @@ function readerUsage(name: string, reader: Reader, args: readonly Arg[], cwd: st
   const options = parseOptions(args, reader.flags);
   const given = options.valuesOf(...(reader.script?.flags ?? []));
   const isScriptFirst = reader.script !== undefined && !options.has(...reader.script.flags);
-  // The value of jq's `--arg name value` stands among the operands, and may be taken for the filter.
-  const scripts = isScriptFirst ? options.operands.slice(0, name === 'jq' ? undefined : 1) : given;
+  const scripts = isScriptFirst ? options.operands.slice(0, 1) : given;
   const operands = options.operands.slice(isScriptFirst ? 1 : 0);
   const onlyPrints = reader.script?.onlyPrints;
   const isUnderstood = reader.isInert
@@ -96,10 +95,7 @@ function readerUsage(name: string, reader: Reader, args: readonly Arg[], cwd: st
   const isReadOnly =
     isUnderstood &&
     (reader.when?.(options) ?? true) &&
-    (!onlyPrints ||
-      scripts.every(({ text, computed }) =>
-        computed ? computed.origin?.kind === 'names' && name === 'jq' : onlyPrints(text),
-      ));
+    (!onlyPrints || scripts.every(({ text, computed }) => !computed && onlyPrints(text)));
 
   const paths: PathUse[] = options.files.map((path) => ({ how: 'read', path, cwd }));
   if (reader.operands === 'text') return { isReadOnly, paths };

@@ -8,7 +8,7 @@ import { type FlagList, parseOptions } from './options.ts';
 export type Inner =
   | { args: readonly Arg[]; variables?: readonly Variable[]; folder?: Arg; takesInput?: boolean }
   /** With `parameters` (`$0`, `$1`), it runs in a new shell. */
-  | { script: string; parameters?: Record<string, Arg> };
+  | { script: string; parameters?: Record<string, Arg>; folder?: Arg };
 
 export interface Wrapping {
   /**
@@ -74,7 +74,7 @@ export function unwrap(command: Command, input: Output | undefined): Wrapping | 
     case 'eval':
       return { ...script(args[0]?.text === '--' ? args.slice(1) : args), role: 'transparent', isInShell: true };
     case 'trap':
-      return { ...script(parseOptions(args, '-lp', true).operands.slice(0, 1), {}), role: 'covering' };
+      return { ...script(parseOptions(args, '-lp', true).operands.slice(0, 1), {}, unknownArg('')), role: 'covering' };
     case 'watch':
       return { ...script(parseOptions(args, '-tbegcx -d? -n=', true).operands, {}), role: 'covering' };
     case 'source':
@@ -100,7 +100,7 @@ function unwrapPrefix(
   if (after && !isAmong(all[0]?.text ?? '', after)) return undefined;
   const { operands, has, valuesOf, flags: given } = parseOptions(all.slice(after ? 1 : 0), flags, true);
   if (name === 'command' && has('-v', '-V')) return undefined;
-  let args = operands.slice(skips);
+  let args = operands.slice(name === 'env' && operands[0]?.text === '-' ? 1 : skips);
   const variables: Variable[] = [];
   for (const { text, computed } of isAmong(name, 'env sudo') ? args : []) {
     const [, variable, value = ''] = /^([^=$`]+)=(.*)$/s.exec(text) ?? [];
@@ -126,6 +126,8 @@ function unwrapShell(name: string, args: readonly Arg[], input: Output | undefin
   const { operands, has, valuesOf, isUnderstood } = parseOptions(args, '-ceuxvls -o= --login --norc --noprofile', true);
   const [first, ...others] = operands;
   if (!has('-c')) {
+    const mayHideText = (!isUnderstood || first?.text.startsWith('+')) && others.length > 0;
+    if (mayHideText) return { role: 'covering', inner: [], unknown: `an option of ${name}` };
     // What a script file does is left to the sandbox.
     if ((!has('-s') && !isStream(first)) || has('--version', '--help')) return undefined;
     const text = input?.kind === 'text' && (!first || has('-s')) ? literal(input.text) : unknownArg('');
@@ -139,9 +141,13 @@ function unwrapShell(name: string, args: readonly Arg[], input: Output | undefin
   return { ...wrapping, role: isPlain ? 'transparent' : 'both', passesOutput: true };
 }
 
-function script(words: readonly Arg[], parameters?: Record<string, Arg>): Pick<Wrapping, 'inner' | 'unknown'> {
+function script(
+  words: readonly Arg[],
+  parameters?: Record<string, Arg>,
+  folder?: Arg,
+): Pick<Wrapping, 'inner' | 'unknown'> {
   // Even when part of the text is computed, the commands that are spelled out in it are worth knowing.
-  const inner = [{ script: textsOf(spread(words)).join(' '), parameters }];
+  const inner = [{ script: textsOf(spread(words)).join(' '), parameters, folder }];
   return { inner, unknown: words.some((word) => word.computed) ? 'shell text that is computed' : undefined };
 }
 

@@ -14,6 +14,12 @@ type Builtin = (trace: Trace, args: readonly Arg[], state: State, input?: Output
 const NAME = /^[A-Za-z_]\w*$/;
 const PLAIN_SETTINGS = /^( [-+][euxvE]*(o (pipefail|errexit|nounset|xtrace))?)*$/;
 
+/** What follows is still followed: outside a loop or a function, the jump fails. */
+const jump: Builtin = (trace, _, state) => {
+  trace.jumps.push(state);
+  return either([state]);
+};
+
 export const BUILTINS: Readonly<Record<string, Builtin>> = {
   cd(trace, args, state) {
     const { operands, has, isUnderstood } = parseOptions(spread(args), '-LP');
@@ -29,6 +35,9 @@ export const BUILTINS: Readonly<Record<string, Builtin>> = {
     const [top, ...pushed] = args.length === 0 ? (state.pushed ?? []) : [];
     return moveTo(trace, { ...state, pushed }, folderArg(top));
   },
+  break: jump,
+  continue: jump,
+  return: jump,
   exit: (_, args, state) => either(args.length < 2 && !args[0]?.computed?.maySplit ? [] : [state]),
   set: (_, args, state) =>
     PLAIN_SETTINGS.test(args.map(({ text }) => ` ${text}`).join('')) ? either([state]) : undefined,

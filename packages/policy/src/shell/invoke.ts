@@ -1,10 +1,10 @@
 // Runs one expanded command in the mind: a builtin, a wrapper around other commands, or a plain program.
 import { outputOf } from '../programs/output.ts';
 import { isGenuine } from '../programs/usage.ts';
-import { type Inner, unwrap } from '../programs/wrappers.ts';
+import { type Inner, unwrap, type Wrapping } from '../programs/wrappers.ts';
 import { isAmong, rowOf, spread, textsOf } from './args.ts';
 import { BUILTINS } from './builtins.ts';
-import { either, type Flow, forgetValues, initialState, type State } from './state.ts';
+import { distinct, either, endsOf, type Flow, forgetValues, initialState, type State } from './state.ts';
 import type { Trace } from './trace.ts';
 import type { Command, Output } from './types.ts';
 
@@ -25,46 +25,68 @@ export function invoke(trace: Trace, invocation: Invocation, state: State): Flow
     return either([forgetValues(state)]);
   }
   const command: Command = { kind: 'command', ...rest, cwd: state.cwd, role: 'program' };
+  const body = trace.functions.get(program.text);
+  if (body) return followCall(trace, program.text, body, invocation, state);
   const flow = rowOf(BUILTINS, program.text)?.(trace, operands, state, input);
   if (flow) {
     trace.add({ ...command, role: 'plumbing' });
     return flow;
   }
   const wrapping = unwrap(command, input);
-  if (!wrapping) {
-    trace.add(command);
-    const evaluates =
-      isAmong(program.text, EVALUATORS) || (program.text === 'printf' && /^-v/.test(operands[0]?.text ?? ''));
-    if (evaluates) trace.evaluates(program.text);
-    if (isAmong(program.text, RENAMERS) && operands.length > 0) trace.unknown(program.text, true);
-    const keepsValues = !evaluates && !isAmong(program.text, 'source . set shopt');
-    return either([keepsValues ? state : forgetValues(state)], outputOf(command, input, trace.setting));
+  if (wrapping) {
+    trace.add(wrapping.role === 'transparent' && isGenuine(command) ? { ...command, role: 'plumbing' } : command);
+    return followWrapped(trace, wrapping, invocation, state);
   }
 
-  trace.add(wrapping.role === 'transparent' && isGenuine(command) ? { ...command, role: 'plumbing' } : command);
+  trace.add(command);
+  const evaluates =
+    isAmong(program.text, EVALUATORS) || (program.text === 'printf' && /^-v/.test(operands[0]?.text ?? ''));
+  if (evaluates) trace.evaluates(program.text);
+  if (isAmong(program.text, RENAMERS) && operands.length > 0) trace.unknown(program.text, true);
+  const keepsValues = !evaluates && !isAmong(program.text, 'source . set shift shopt');
+  return either([keepsValues ? state : forgetValues(state)], outputOf(command, input, trace.setting));
+}
+
+/** The definition may have been in a branch or a subshell, so the name is followed as a program too. */
+function followCall(
+  trace: Trace,
+  name: string,
+  body: (state: State) => Flow,
+  invocation: Invocation,
+  state: State,
+): Flow {
+  trace.functions.delete(name);
+  const ends = [...endsOf(invoke(trace, invocation, state)), ...trace.endsWithJumps(() => body(forgetValues(state)))];
+  trace.functions.set(name, body);
+  return either(distinct(ends));
+}
+
+function followWrapped(trace: Trace, wrapping: Wrapping, outer: Invocation, state: State): Flow {
   if (wrapping.unknown) trace.unknown(wrapping.unknown, true);
-  const flows: Flow[] = [];
-  const followAll = (): void => {
-    for (const inner of wrapping.inner) flows.push(trace.nested(() => followInner(trace, inner, invocation, state)));
-  };
-  if (wrapping.role === 'covering') trace.covering(followAll);
-  else followAll();
-  if (wrapping.isInShell) return flows[0] ?? either([forgetValues(state)]);
-  return either([state], wrapping.passesOutput ? flows[0]?.output : undefined);
+  const followAll = (): Flow[] =>
+    wrapping.inner.map((inner) => trace.nested(() => followInner(trace, inner, outer, state)));
+  const [flow = either([state])] = wrapping.role === 'covering' ? trace.covering(followAll) : followAll();
+  if (!wrapping.isInShell) return either([state], wrapping.passesOutput ? flow.output : undefined);
+  return wrapping.unknown ? either(endsOf(flow).map(forgetValues)) : flow;
 }
 
 function followInner(trace: Trace, inner: Inner, outer: Invocation, state: State): Flow {
+  const moved = inner.folder ? (BUILTINS.cd?.(trace, [inner.folder], state)?.ok[0] ?? state) : state;
   if ('script' in inner) {
-    const { HOME } = state.values;
-    const fresh = { ...initialState(trace.setting).values, ...(HOME && { HOME }) };
-    const given = Object.fromEntries(outer.variables.map(({ name, value }) => [name, value]));
-    const values = { ...(inner.parameters ? fresh : state.values), ...given, ...inner.parameters };
-    const start = inner.parameters ? { cwd: state.cwd } : state;
-    return trace.follow(inner.script, { ...start, values, exported: outer.variables }, outer.input);
+    // A variable that is set for this command alone may differ from what the shell holds.
+    const hasOwnVariables = outer.variables.length > state.exported.length;
+    const start = { ...(hasOwnVariables ? forgetValues(moved) : moved), exported: outer.variables };
+    if (!inner.parameters) return trace.follow(inner.script, start, outer.input);
+    const given = outer.variables.filter(({ name }) => name === 'HOME' || name === 'TMPDIR');
+    const values = {
+      ...initialState(trace.setting).values,
+      ...Object.fromEntries(given.map(({ name, value }) => [name, value])),
+      ...inner.parameters,
+    };
+    return trace.follow(inner.script, { cwd: start.cwd, values, exported: outer.variables }, outer.input);
   }
-  const { args, variables = [], folder } = inner;
+  const { args, variables = [] } = inner;
   const prefix = [...outer.prefix, ...textsOf(outer.args.slice(0, Math.max(1, outer.args.length - args.length)))];
-  const moved = folder ? (BUILTINS.cd?.(trace, [folder], state)?.ok[0] ?? state) : state;
   const input = inner.takesInput === false ? undefined : outer.input;
   return invoke(trace, { args, prefix, variables: [...outer.variables, ...variables], input }, moved);
 }

@@ -16,6 +16,16 @@ export function substitute(trace: Trace, part: WordPart, state: State): Arg {
     case 'ParameterExpansion':
       if (part.text === `\${${part.parameter}}`) return valueOfVariable(part.parameter, part.text, state);
       if (canEvaluate(part)) trace.evaluates(`the expansion ${part.text}`);
+      else if (
+        part.operation?.type === 'Default' &&
+        /[-?]$/.test(part.operation.operator) &&
+        !part.index &&
+        !part.prefix
+      ) {
+        // `${HOME:?}` is the variable itself, if that is not empty.
+        const value = valueOfVariable(part.parameter, part.text, state);
+        if (!value.computed && value.text !== '') return value;
+      }
       break;
     case 'CommandExpansion':
     case 'ProcessSubstitution': {

@@ -1,10 +1,12 @@
+import { headOf } from '@helve/core/internal';
 import type { ParsedScript } from 'unbash';
-import type { Flow, State } from './state.ts';
+import { distinct, endsOf, type Flow, type State } from './state.ts';
 import type { Output, Setting, Step } from './types.ts';
 
 /** Past this many syntax nodes and matched files, the line is skimmed instead. */
 const BUDGET = 20_000;
 const DEEPEST = 60;
+const LONGEST_NAME = 120;
 
 export class TooComplex extends Error {}
 
@@ -15,6 +17,10 @@ export class Trace {
   readonly setting: Setting;
   /** The line holds something like `a[$(x)]`, which bash runs wherever it evaluates text as arithmetic. */
   readonly hasLiveSubscript: boolean;
+  /** The functions defined so far, each as a way to follow its body. */
+  readonly functions = new Map<string, (state: State) => Flow>();
+  /** The states in which a `break`, `continue` or `return` was met. */
+  readonly jumps: State[] = [];
   readonly #follow: Follow;
   readonly #steps = new Map<string, Step>();
   #spent = 0;
@@ -40,7 +46,7 @@ export class Trace {
   }
 
   unknown(what: string, hidesCommands: boolean): void {
-    this.add({ kind: 'unknown', what, hidesCommands });
+    this.add({ kind: 'unknown', what: headOf(what, LONGEST_NAME), hidesCommands });
   }
 
   /** Notes syntax that can evaluate text, and so run a command that is quoted. */
@@ -66,10 +72,18 @@ export class Trace {
     return value;
   }
 
+  /** Every state in which a loop's round or a function can end, a jump out of its middle included. */
+  endsWithJumps(run: () => Flow): readonly State[] {
+    const before = this.jumps.length;
+    const ends = endsOf(run());
+    return distinct([...ends, ...new Set(this.jumps.slice(before))]);
+  }
+
   /** The commands that `descend` finds are run by one that needs approval itself, as `sudo` does. */
-  covering(descend: () => void): void {
+  covering<Value>(descend: () => Value): Value {
     this.#covered++;
-    descend();
+    const value = descend();
     this.#covered--;
+    return value;
   }
 }

@@ -121,18 +121,19 @@ function followNode(trace: Trace, node: Node, state: State, input?: Output): Flo
     case 'ArithmeticFor':
       trace.evaluates('arithmetic');
       for (const part of [node.initialize, node.test, node.update]) if (part) followWithin(trace, part, state);
-      return repeat(forgetValues(state), (states) => from(states, node.body));
+      return repeat(trace, forgetValues(state), (states) => from(states, node.body));
     case 'Function':
       if (pipesItself(node.body, node.name.value)) trace.add({ kind: 'forkBomb' });
       trace.unknown(`the function ${node.name.value}`, false);
-      from([forgetValues(state)], node.body);
-      return either([forgetValues(state)]);
+      trace.functions.set(node.name.value, (caller) => from([caller], node.body));
+      // It may be called in a way that is not followed, and from anywhere.
+      trace.covering(() => from([{ ...forgetValues(state), cwd: undefined }], node.body));
+      return either([state]);
     case 'Select':
     case 'Coproc':
       trace.unknown(node.type.toLowerCase(), false);
       for (const word of node.type === 'Select' ? (node.wordlist ?? []) : []) followWithin(trace, word, state);
-      from([forgetValues(state)], node.body);
-      return either([forgetValues(state)]);
+      return repeat(trace, forgetValues(state), (states) => from(states, node.body));
   }
 }
 
@@ -143,10 +144,9 @@ function pipesItself(body: Node, name: string): boolean {
 }
 
 /** A loop of unknown length. What one round changes is unknown in the next, until nothing more changes. */
-function repeat(start: State, round: (states: readonly State[]) => Flow): Flow {
+function repeat(trace: Trace, start: State, round: (states: readonly State[]) => Flow): Flow {
   for (let state = start; ; ) {
-    const ends = endsOf(round([state]));
-    const next = common([state, ...ends]);
+    const next = common([state, ...trace.endsWithJumps(() => round([state]))]);
     const sizeOf = ({ cwd, values, exported }: State): string =>
       [cwd, Object.keys(values).length, new Set(exported.map(({ name }) => name)).size].join();
     if (sizeOf(next) === sizeOf(state)) return either([next]);
@@ -155,7 +155,7 @@ function repeat(start: State, round: (states: readonly State[]) => Flow): Flow {
 }
 
 function followWhile(trace: Trace, { kind, clause, body }: While, state: State, input?: Output): Flow {
-  return repeat(state, (states) => {
+  return repeat(trace, state, (states) => {
     const test = followIfReached(trace, clause, states, states, input);
     return joined([test, followIfReached(trace, body, kind === 'while' ? test.ok : test.failed, states, input)]);
   });
@@ -164,7 +164,7 @@ function followWhile(trace: Trace, { kind, clause, body }: While, state: State, 
 function followFor(trace: Trace, { name, wordlist, body }: For, state: State, input?: Output): Flow {
   const listed = spread(wordlist?.flatMap((word) => expandWord(trace, word, state)) ?? [unknownArg('$@')]);
   const values = listed.length > 0 && listed.length <= MOST_ROUNDS ? listed : [unknownArg(`$${name.value}`)];
-  return repeat(state, (states) =>
+  return repeat(trace, state, (states) =>
     joined(
       values.map((value) => {
         const bound = states.map((each) => setVariable(trace, each, name.value, value));
