@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Ending } from '@helve/core';
+import type { CommandResult, Ending } from '@helve/core';
 import type { Passage } from '../sandbox/types.ts';
 import { endProcesses } from './descendants.ts';
 import { hasEnded } from './helper.ts';
@@ -20,6 +20,7 @@ export class Command {
   readonly #mark: string;
   readonly #pipes: Pipe[];
   #stopping?: Promise<Ending>;
+  #settle: (ending: Ending) => void = () => {};
 
   constructor(child: ChildProcess, mark: string, pipes: Pipe[], passage: Passage) {
     this.#child = child;
@@ -55,9 +56,19 @@ export class Command {
     for (const pipe of this.#pipes) pipe.sink = () => {};
   }
 
+  /** Why the sandbox is the likely cause of what the output shows, if it is. No `ending` means that it still runs. */
+  hint(output: string, ending?: Ending): Pick<CommandResult, 'sandboxHint'> {
+    const sandboxHint = this.passage.hint(output, {
+      hasFailed: ending !== undefined && !(ending.kind === 'exit' && ending.code === 0),
+      keptRunning: this.isWriting || ending?.kind === 'timeout',
+    });
+    return sandboxHint ? { sandboxHint } : {};
+  }
+
   async stop(kind: 'timeout' | 'abort'): Promise<void> {
     this.#stopping ??= endProcesses(this.#mark, this.groups).then(() => ({ kind }));
-    await this.#stopping;
+    // The call must end even if its process cannot: one that waits on a dead disk, say.
+    this.#settle(await this.#stopping);
   }
 
   /** Stops it on an abort, or when the time is up. */
@@ -79,6 +90,7 @@ export class Command {
 
   async #end(): Promise<Ending> {
     const own = await new Promise<Ending>((resolve) => {
+      this.#settle = resolve;
       this.#child.once('exit', (code, signal) => resolve(endingOf(code, signal)));
     });
     this.#child.stdin?.destroy();

@@ -14,6 +14,8 @@ interface ProcessRow {
   parent: number;
   group: number;
   mark: string;
+  /** It only waits outside the sandbox for its child inside. */
+  isWaiter?: boolean;
 }
 
 const isLinux = process.platform === 'linux';
@@ -44,7 +46,7 @@ export async function endProcesses(prefix: string, groups: readonly number[]): P
   }
   // One may fork between a look and the signal, so look again until none is left.
   for (let round = 0; alive.length > 0 && round < KILL_ROUNDS; round++) {
-    signalAll([...groups.map((group) => -group), ...alive], 'SIGKILL');
+    signalAll(round === 0 ? alive : [...groups.map((group) => -group), ...alive], 'SIGKILL');
     await sleep(2);
     alive = find();
   }
@@ -53,7 +55,9 @@ export async function endProcesses(prefix: string, groups: readonly number[]): P
 function select(rows: ProcessRow[], prefix: string, groups: readonly number[]): number[] {
   const found = new Set(rows.filter((row) => row.mark.startsWith(prefix) || groups.includes(row.group)));
   for (const { pid } of found) for (const row of rows) if (row.parent === pid) found.add(row);
-  return [...found].map((row) => row.pid);
+  // A waiter ends by itself. Killed first, it would leave its child for an init that, in a container, may reap nothing.
+  const parents = new Set([...found].map((row) => row.parent));
+  return [...found].filter((row) => !(row.isWaiter && parents.has(row.pid))).map((row) => row.pid);
 }
 
 function signalAll(pids: number[], signal: NodeJS.Signals): void {
@@ -74,7 +78,8 @@ function readProc(): ProcessRow[] {
       const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
       if (state === 'Z' || group === '0') return [];
       const mark = /^Max file locks +(\d+)/m.exec(readFileSync(`/proc/${name}/limits`, 'latin1'))?.[1] ?? '';
-      return [{ pid: Number(name), parent: Number(parent), group: Number(group), mark }];
+      const isWaiter = name === group && stat.startsWith(`${name} (nsenter)`);
+      return [{ pid: Number(name), parent: Number(parent), group: Number(group), mark, isWaiter }];
     } catch {
       return [];
     }

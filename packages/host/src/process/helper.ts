@@ -5,6 +5,7 @@ import { SYSTEM_PATH } from './programs.ts';
 import type { Site } from './site.ts';
 
 const START_LIMIT_MS = 20_000;
+const END_LIMIT_MS = 1500;
 
 /** Starts a process of the host's own. It has its own session, so that a Ctrl-C meant for the agent passes it by. */
 export function spawnHelper(
@@ -46,14 +47,16 @@ export function unref(child: ChildProcess): void {
 export const hasEnded = (child: ChildProcess): boolean =>
   child.pid === undefined || child.exitCode !== null || child.signalCode !== null;
 
-/** Ends the process by `end`, and waits for it. */
+/** Ends the process by `end`, or by force if that is slow, and waits for it. */
 export async function endHelper(child: ChildProcess, end: () => void): Promise<void> {
   if (!hasEnded(child)) {
     child.ref();
+    const timer = setTimeout(() => child.kill('SIGKILL'), END_LIMIT_MS);
     await new Promise((resolve) => {
       child.once('exit', resolve);
       end();
     });
+    clearTimeout(timer);
   }
   for (const stream of child.stdio) stream?.destroy();
 }

@@ -99,9 +99,8 @@ export class JobTable {
     unread.transcript = new Transcript(this.#launcher.spills);
     if (command.isWriting) unread.transcript.write(transcript.takeUnfinished());
     const { output, notices } = transcript.finish();
-    const sandboxHint = command.passage.hint(output, !ending || (ending.kind === 'exit' && ending.code === 0));
     notices.push(...entry.notices.splice(0));
-    return { ...jobOf(entry), output, notices, ...(sandboxHint && { sandboxHint }) };
+    return { ...jobOf(entry), output, notices, ...command.hint(output, ending) };
   }
 }
 

@@ -1,5 +1,5 @@
 // Node and Bun give a child sockets, on which `echo > /dev/stderr` fails, and cannot say when all that an ended
-// command wrote has been read. A named pipe has neither fault. Neither runtime can watch one, so it is polled.
+// command wrote has been read. A named pipe has neither fault. Bun cannot watch one, so it is polled.
 import { execFile } from 'node:child_process';
 import { closeSync, constants, existsSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,13 +13,17 @@ export type Sink = (chunk: Buffer) => void;
 
 const BATCH = 8;
 const LONGEST_PAUSE_MS = 50;
-/** A writer that sent this much between two polls probably has more, and is polled without a pause for a moment. */
+/** A writer that sent this much since the last read probably has more, and cannot wait a timer's millisecond. */
 const BURST_BYTES = 4096;
 const BURST_MS = 2;
+/** About how long a fast writer takes to fill the pipe. Reading sooner finds it empty, which costs an exception. */
+const REFILL_MS = 0.025;
 /** No pipe holds more, so one drain gets all that was written before it, yet ends under an endless writer. */
 const DRAIN_BYTES = 1 << 20;
 
 const buffer = Buffer.allocUnsafe(1 << 16);
+const neverSet = new Int32Array(new SharedArrayBuffer(4));
+const nap = (ms: number): unknown => Atomics.wait(neverSet, 0, 0, ms);
 
 export class Pipe {
   readonly writeEnd: number;
@@ -54,16 +58,7 @@ export class Pipe {
 
   /** Hands what is waiting to the sink. */
   drain(): void {
-    let total = 0;
-    while (this.#isOpen && total < DRAIN_BYTES) {
-      const length = this.#read();
-      if (length === undefined) break;
-      if (length === 0) this.close();
-      else this.sink(buffer.subarray(0, length));
-      total += length;
-    }
-    if (total > 0) this.#lastData = performance.now();
-    if (total >= BURST_BYTES) this.#lastBurst = this.#lastData;
+    for (let total = 0, length = 1; length > 0 && total < DRAIN_BYTES; total += length) length = this.#read();
   }
 
   close(): void {
@@ -74,22 +69,36 @@ export class Pipe {
     this.#onClose();
   }
 
-  #read(): number | undefined {
+  /** Passes on one chunk, and gives its length. */
+  #read(): number {
+    if (!this.#isOpen) return 0;
+    let length = 0;
     try {
-      return readSync(this.#readEnd, buffer, 0, buffer.length, null);
+      length = readSync(this.#readEnd, buffer, 0, buffer.length, null);
     } catch (error) {
-      return codeOf(error) === 'EAGAIN' || codeOf(error) === 'EINTR' ? undefined : 0;
+      if (codeOf(error) === 'EAGAIN' || codeOf(error) === 'EINTR') return 0;
     }
+    if (length === 0) this.close();
+    else this.sink(length === buffer.length ? buffer : buffer.subarray(0, length));
+    this.#lastData = performance.now();
+    if (length >= BURST_BYTES) this.#lastBurst = this.#lastData;
+    return length;
   }
 
+  readonly #poll = (): void => {
+    const deadline = performance.now() + BURST_MS;
+    while (this.#read() >= BURST_BYTES && performance.now() < deadline) nap(REFILL_MS);
+    if (this.#isOpen) this.#schedule();
+  };
+
   #schedule(): void {
-    const poll = (): void => {
-      this.drain();
-      if (this.#isOpen) this.#schedule();
-    };
     const now = performance.now();
-    if (now - this.#lastBurst < BURST_MS) setImmediate(poll);
-    else this.#timer = setTimeout(poll, Math.min(1 + (now - this.#lastData) / 4, LONGEST_PAUSE_MS)).unref();
+    if (now - this.#lastBurst < BURST_MS) {
+      nap(4 * REFILL_MS);
+      setImmediate(this.#poll);
+    } else {
+      this.#timer = setTimeout(this.#poll, Math.min(1 + (now - this.#lastData) / 4, LONGEST_PAUSE_MS)).unref();
+    }
   }
 }
 

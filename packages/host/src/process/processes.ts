@@ -53,8 +53,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
     const { output, notices } = transcript.finish();
     if (command.isWriting) notices.push(LEFT_RUNNING);
     notices.push(...command.passage.sweep());
-    const sandboxHint = command.passage.hint(output, ending.kind === 'exit' && ending.code === 0);
-    return { ending, output, notices, ...(sandboxHint && { sandboxHint }) };
+    return { ending, output, notices, ...command.hint(output, ending) };
   }
 
   return {

@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are expansions for bash
 // The bash that stands between the host and a command. Each script is one line, so that the line numbers in bash's
 // errors are the command's own.
+import { quote } from 'shell-quote';
 import { markScript } from './descendants.ts';
 
 /** The script travels in this variable. Among the arguments it would fill `ps`, and be matched by `pkill -f`. */
@@ -17,15 +18,13 @@ export interface Setting {
   exports: string[];
 }
 
-const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
-
 const setUp = ({ mark, cwd, exports }: Setting, onNoFolder: string): string[] => [
   markScript(mark),
   // 4 and 5 are the sandbox's namespaces.
   'exec 4<&- 5<&-',
-  `cd ${quote(cwd)} || { ${onNoFolder}; }`,
+  `cd ${quote([cwd])} || { ${onNoFolder}; }`,
   'unset OLDPWD __helve',
-  ...exports.map((pair) => `export ${quote(pair)}`),
+  ...exports.map((pair) => `export ${quote([pair])}`),
 ];
 
 /** Runs its arguments. */

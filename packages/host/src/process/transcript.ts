@@ -47,14 +47,14 @@ export class Transcript {
 
   /** Holds back a character or an escape whose end has yet to be written, and gives its bytes. */
   takeUnfinished(): Buffer {
-    const end = this.kept().subarray(-32);
+    const end = this.#last(32);
     this.#heldBack = UNFINISHED.exec(end.toString('latin1'))?.[0].length ?? 0;
     return end.subarray(end.length - this.#heldBack);
   }
 
   /** The last lines, for a live view. */
   get live(): string {
-    return decodeTail(this.kept().subarray(-LIVE_BYTES), this.size > LIVE_BYTES)
+    return decodeTail(this.#last(LIVE_BYTES), this.size > LIVE_BYTES)
       .trimEnd()
       .split('\n')
       .slice(-LIVE_LINES)
@@ -80,6 +80,12 @@ export class Transcript {
     const [first, last] = [headOf(head, TEXT_LIMIT / 2), tailOf(tail, TEXT_LIMIT / 2)];
     const gap = `[The middle of ${this.size} bytes is left out. See the note below.]`;
     return `${first.replace(/\n[^\n]{0,200}$/, '')}\n${gap}\n${last.replace(/^[^\n]{0,200}\n(?=.)/, '')}`;
+  }
+
+  #last(count: number): Buffer {
+    const end = this.#position();
+    const isUnbroken = this.size < 2 * END_BYTES || end - count >= END_BYTES;
+    return isUnbroken ? this.#bytes.subarray(Math.max(0, end - count), end) : this.kept().subarray(-count);
   }
 
   #position(): number {

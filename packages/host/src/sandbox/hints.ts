@@ -1,5 +1,5 @@
 import { isInAny, statOf } from './look.ts';
-import type { Layout } from './types.ts';
+import type { Layout, Outcome } from './types.ts';
 
 /** What a command reads in place of a hidden file that git tracks. */
 export const STAND_IN_NOTE = '[hidden by the sandbox]';
@@ -61,18 +61,27 @@ const SYMPTOMS: Symptom[] = [
     shows: matching(/Operation not permitted|\bEPERM\b|resource busy|\bEBUSY\b|^sudo: |Cannot change ownership/im),
     cause: 'gives no privileges, and holds protected paths in place',
   },
+  {
+    shows: (output) =>
+      process.getuid?.() === 0 && /(?<!bash: line \d+: \S{1,200}): Permission denied|\bEACCES\b/.test(output),
+    cause: "gives root no power over other users' files",
+  },
   { shows: matching(/kill: .*No such process/), cause: 'shows only the processes that were started inside it' },
 ];
 
 const LISTENING =
   /\b(?:listening|running|serving|started|ready|local:)[^\n]{0,60}?(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\]):|port )\d{2,5}/i;
 
-export function sandboxHint(output: string, succeeded: boolean, layout: Layout): string | undefined {
-  const symptom = SYMPTOMS.find(({ shows, isCertain }) => (isCertain || !succeeded) && shows(output, layout));
+export function sandboxHint(output: string, { hasFailed, keptRunning }: Outcome, layout: Layout): string | undefined {
+  // A command that only reads and succeeds is quoting such words from a file.
+  const isQuoting = layout.writable.length === 0 && !output.includes(STAND_IN_NOTE);
+  const symptom = SYMPTOMS.find(
+    ({ shows, isCertain }) => (hasFailed || (isCertain && !isQuoting)) && shows(output, layout),
+  );
   if (symptom) {
     return `The sandbox is the likely cause: it ${symptom.cause}. If the command must run outside it, set dangerouslyDisableSandbox, which asks the user.`;
   }
-  if (layout.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
+  if (!keptRunning || layout.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
   return 'A server in the sandbox can be reached by later commands, but not by the user. If they want to open it, start it with dangerouslyDisableSandbox.';
 }
 

@@ -33,11 +33,17 @@ export interface Engine {
   close(): Promise<void>;
 }
 
+export interface Outcome {
+  hasFailed: boolean;
+  /** It did not end by itself, or left something running. */
+  keptRunning: boolean;
+}
+
 /** One command's way into its confinement. */
 export interface Passage extends Entrance {
   env: Environment;
   /** Call it when the command has ended. Removes what it should not have made, and says so. */
   sweep(): string[];
   /** Why the sandbox is the likely cause of trouble that the output shows, if it is. */
-  hint(output: string, succeeded: boolean): string | undefined;
+  hint(output: string, outcome: Outcome): string | undefined;
 }

@@ -1,9 +1,13 @@
+import { test } from 'bun:test';
 import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createWorkspace } from '@helve/testkit';
 import { createHost } from '../../src/main.ts';
 
 export const SLOW = 60_000;
+
+/** On Linux these always run: a machine without a working sandbox fails them. */
+export const linuxTest = process.platform === 'linux' ? test : test.skip;
 
 /** A host in a scratch workspace, with a guard that allows everything and hands out `confinement`. */
 export function rig({ sandbox = 'require', files = {}, git = false, env = {}, at = (space) => space.dir } = {}) {

@@ -1,5 +1,5 @@
-import { describe, expect, setDefaultTimeout, test } from 'bun:test';
-import { rig, SLOW } from './rig.ts';
+import { describe, expect, setDefaultTimeout } from 'bun:test';
+import { rig, SLOW, linuxTest as test } from './rig.ts';
 
 setDefaultTimeout(SLOW);
 

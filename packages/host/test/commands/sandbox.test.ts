@@ -1,8 +1,8 @@
-import { expect, setDefaultTimeout, test } from 'bun:test';
+import { expect, setDefaultTimeout } from 'bun:test';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
-import { rig, SLOW, sleeper, until } from './rig.ts';
+import { rig, SLOW, sleeper, linuxTest as test, until } from './rig.ts';
 
 setDefaultTimeout(SLOW);
 
@@ -108,7 +108,9 @@ test('a cache that a tool must write is moved to the temporary folder', async ()
 
 test('a server is said to be out of reach of the user, and an ordinary failure gets no hint', async () => {
   await using r = rig();
-  expect((await r.sh('echo "  Local:   http://localhost:5173/"')).sandboxHint).toContain('not by the user');
+  const banner = 'echo "  Local:   http://localhost:5173/"';
+  expect((await r.sh(`${banner}; sleep 99 &`)).sandboxHint).toContain('not by the user');
+  expect((await r.sh(`${banner}; echo EROFS`, { writable: false })).sandboxHint).toBeUndefined();
   expect((await r.sh('cat missing.txt')).sandboxHint).toBeUndefined();
 });
 

@@ -26,11 +26,11 @@ describe.each(['off', 'require'])('with the sandbox %s', (sandbox) => {
   });
 
   test('the folder lasts through exit, set -e and traps', async () => {
-    await using r = rig({ sandbox, files: { 'a/x': '', "it's\nodd/x": '', 'c/x': '' } });
+    await using r = rig({ sandbox, files: { 'a/x': '', "it's $a\n!odd\\/x": '', 'c/x': '' } });
     await r.sh('cd a; exit 3');
     expect(r.host.cwd).toBe(r.space.path('a'));
     await r.sh('set -eu; cd ../it*; false; cd /');
-    expect(r.host.cwd).toBe(r.space.path("it's\nodd"));
+    expect(r.host.cwd).toBe(r.space.path("it's $a\n!odd\\"));
     expect((await r.sh("trap 'echo bye' EXIT; cd ../c; false")).ending).toEqual({ kind: 'exit', code: 1 });
     await r.sh('(cd /); cd / & wait');
     expect(r.host.cwd).toBe(r.space.path('c'));

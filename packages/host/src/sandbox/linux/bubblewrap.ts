@@ -12,8 +12,9 @@ import { GRACE_MS } from '../../process/descendants.ts';
 import { endHelper, hasEnded, plainBash, spawnHelper, unref, untilReady } from '../../process/helper.ts';
 import { findUtility } from '../../process/programs.ts';
 import type { Site } from '../../process/site.ts';
+import { statOf } from '../look.ts';
 import type { Engine, Entrance, Layout } from '../types.ts';
-import { need } from '../unavailable.ts';
+import { need, Unavailable } from '../unavailable.ts';
 import { Masks } from './masks.ts';
 import { ANCHOR_MOUNTS, type Mounts, mountsFor } from './mounts.ts';
 
@@ -49,6 +50,12 @@ export class Bubblewrap implements Engine {
       nsenter: need('nsenter', 'util-linux', site, findUtility),
     };
     if (process.getuid?.() === 0) {
+      if (statOf(site.workspace)?.uid !== 0) {
+        throw new Unavailable(
+          'Root has no rights in the sandbox to a workspace of another user.',
+          'Run Helve as its owner.',
+        );
+      }
       const setpriv = need('setpriv', 'util-linux', site, findUtility);
       this.#dropPrivileges = [setpriv, '--bounding-set=-all', '--inh-caps=-all', '--no-new-privs'];
     }

@@ -31,25 +31,11 @@ export class Masks {
 
   async over(hidden: string[], { folders, repositories }: Layout): Promise<Cover[]> {
     const reach = [...folders, ...repositories.map(({ top }) => top)];
-    const groups = new Map<string, { repository: Repository; paths: string[] }>();
-    for (const path of hidden.filter((each) => isInAny(dirname(each), reach))) {
-      const repository = this.#repositories.around(dirname(path));
-      if (!repository) continue;
-      const group = groups.get(repository.top) ?? { repository, paths: [] };
-      groups.set(repository.top, group);
-      group.paths.push(path);
-    }
     // Worktrees of one repository share an `info` folder, so what git is told of them goes into one copy.
     const byCommonDir = new Map<string, Hidden[]>();
-    for (const { repository, paths } of groups.values()) {
-      const tracked = await this.#trackedAmong(paths, repository);
-      const all = byCommonDir.get(repository.commonDir) ?? [];
-      byCommonDir.set(repository.commonDir, all);
-      for (const path of paths) {
-        const name = relative(repository.top, path);
-        const files = tracked.filter((file) => isWithin(file.name, name));
-        all.push({ path, name, files: files.length > MOST_STAND_INS ? [] : files });
-      }
+    for (const { repository, paths } of this.#byRepository(hidden.filter((path) => isInAny(dirname(path), reach)))) {
+      const earlier = byCommonDir.get(repository.commonDir) ?? [];
+      byCommonDir.set(repository.commonDir, [...earlier, ...(await this.#describe(paths, repository))]);
     }
     const covers = [...byCommonDir].flatMap(([commonDir, all]) => this.#coversFor(commonDir, all));
     const covered = new Set(covers.map(({ target }) => target));
@@ -58,6 +44,26 @@ export class Masks {
 
   close(): void {
     this.#placeholders.remove();
+  }
+
+  #byRepository(paths: string[]): Iterable<{ repository: Repository; paths: string[] }> {
+    const groups = new Map<string, { repository: Repository; paths: string[] }>();
+    for (const path of paths) {
+      const repository = this.#repositories.around(dirname(path));
+      if (!repository) continue;
+      if (!groups.has(repository.top)) groups.set(repository.top, { repository, paths: [] });
+      groups.get(repository.top)?.paths.push(path);
+    }
+    return groups.values();
+  }
+
+  async #describe(paths: string[], repository: Repository): Promise<Hidden[]> {
+    const tracked = await this.#trackedAmong(paths, repository);
+    return paths.map((path) => {
+      const name = relative(repository.top, path);
+      const files = tracked.filter((file) => isWithin(file.name, name));
+      return { path, name, files: files.length > MOST_STAND_INS ? [] : files };
+    });
   }
 
   async #trackedAmong(paths: string[], { top, gitDir }: Repository): Promise<Tracked[]> {
