@@ -134,7 +134,13 @@ test('every program that bash runs was listed, with its folder and arguments', (
     workspace.write(log, '');
     const steps = analyse(text, { ...workspace, cwd: workspace.dir });
     if (steps.some((step) => step.hidesCommands)) return;
-    spawnSync('bash', ['-c', text], { cwd: workspace.dir, env, stdio: ['ignore', 'pipe', 'pipe'], timeout: 5000, killSignal: 'SIGKILL' });
+    spawnSync('bash', ['-c', text], {
+      cwd: workspace.dir,
+      env,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      timeout: 5000,
+      killSignal: 'SIGKILL',
+    });
     const runs = workspace
       .read(log)
       .split('\x1e')
@@ -145,4 +151,4 @@ test('every program that bash runs was listed, with its folder and arguments', (
   });
   fc.assert(property, { seed: 3, numRuns });
   expect(checked).toBeGreaterThan(numRuns);
-}, 600_000);
+}, 120_000);

@@ -172,6 +172,16 @@ describe('too much to follow', () => {
     30_000,
   );
 
+  test('scripts and words that would make a regular expression backtrack are judged', () =>
+    clean
+      .under()
+      .expectAll('ask', [
+        `sed '${' '.repeat(3900)}w'`,
+        `sed 's/${'[]'.repeat(1900)}'`,
+        `touch \${a:-${"'x'".repeat(60_000)}}`,
+        `rm -r '${'/*'.repeat(90_000)}x'`,
+      ]));
+
   test('a long here-document is understood', () =>
     clean
       .under({ mode: 'acceptEdits' })

@@ -172,6 +172,7 @@ const NOT_READ_ONLY = commands`
   test -v 'a[$(touch made)]'
   printf -v 'a[$(touch made)]' x
   read 'a[$(touch made)]'
+  echo "$(cat <<END⏎END⏎uniq a.txt; ls)"
   echo "unterminated
   node -v script.js
   npm ls --prefix /

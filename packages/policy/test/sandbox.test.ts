@@ -28,8 +28,10 @@ describe('confinement', () => {
   });
 
   test('what deny rules name is hidden, a new file too', async () => {
-    const { confine } = under({ deny: ['Read(private/**)', 'Read(*.secret)'] });
-    expect((await confine('make')).hidden).toEqual(expect.arrayContaining([path('private'), path('src/a.secret')]));
+    const { confine } = under({ deny: ['Read(private/**)', 'Read(*.secret)', 'Read(./s*/x.*)'] });
+    expect((await confine('make')).hidden).toEqual(
+      expect.arrayContaining([path('private'), path('src/a.secret'), path('src/x.js')]),
+    );
     write('b.secret', '');
     expect((await confine('make')).hidden).toContain(path('b.secret'));
   });

@@ -1,7 +1,7 @@
 // The second layer, for the paths that a command names.
 import { relative } from 'node:path';
 import { isInside, isSecret, judgeRead, judgeWrite, locate, type Target, writeObstacle } from '../paths/judge.ts';
-import { isHarmlessDevice, isSystemPath, isWithin } from '../paths/places.ts';
+import { isHarmlessDevice, isSystemPath, isWithin, LONGEST_PATH } from '../paths/places.ts';
 import { secretsInReach } from '../paths/survey.ts';
 import type { PathUse } from '../programs/usage.ts';
 import type { CallScope } from '../scope.ts';
@@ -9,8 +9,6 @@ import { spread } from '../shell/args.ts';
 import { isGlob, nameMatcher } from '../shell/glob.ts';
 import type { Reach } from '../shell/types.ts';
 import { allow, type Finding } from '../verdict.ts';
-
-const LONGEST_PATH = 4096;
 
 export interface Located extends Omit<PathUse, 'path' | 'cwd'> {
   /** Undefined if it is only known at run time. */

@@ -1,6 +1,6 @@
 // What is denied in every mode: wiping the system, the home folder or a disk.
 import { dirname } from 'node:path';
-import { isWithin } from '../paths/places.ts';
+import { isWithin, LONGEST_PATH } from '../paths/places.ts';
 import { parseFind } from '../programs/find.ts';
 import { parseOptions } from '../programs/options.ts';
 import type { Scope } from '../scope.ts';
@@ -56,7 +56,7 @@ export function treesRemovedBy(command: Command, scope: Scope, orEmptied = true)
 
 function treeOf({ text, computed }: Arg, { cwd }: Command, { inspector }: Scope): string | undefined {
   const from = text.startsWith('/') ? '/' : cwd;
-  if (computed || from === undefined || text === '') return undefined;
+  if (computed || from === undefined || text === '' || text.length > LONGEST_PATH) return undefined;
   const path = text.replace(/(^|\/)\*+(\/\*+)*\/?$/, '$1.').replace(/^~/, './~');
   // Without a final slash, a link is removed, not what it leads to.
   if (/(^|\/)\.{0,2}$/.test(path)) return inspector.realPath(path, from);

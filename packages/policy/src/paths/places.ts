@@ -1,5 +1,8 @@
 import { relative } from 'node:path';
 
+/** The system refuses a longer one. */
+export const LONGEST_PATH = 4096;
+
 export interface Places {
   workspace: string;
   home: string;

@@ -1,4 +1,5 @@
 // Bounded walks that find the files a command must not see.
+import { relative } from 'node:path';
 import type { Inspector } from '@helve/core/internal';
 import type { PathRule } from '../rules/rulebook.ts';
 import type { Scope } from '../scope.ts';
@@ -75,7 +76,8 @@ function pathsMatching(rule: PathRule, { folders, inspector }: Scope): string[] 
   for (const root of new Set([...folders.filter((folder) => rule.floats || isWithin(folder, rule.root)), rule.root])) {
     const limit = folders.some((folder) => isWithin(root, folder)) ? MOST_ENTRIES : MOST_ENTRIES_OUTSIDE;
     seen += walk(root, limit, inspector, (path, { isLink }) => {
-      if (!rule.matches(path)) return true;
+      if (!rule.matches(path))
+        return rule.depth === Infinity || relative(rule.root, path).split('/').length < rule.depth;
       paths.add(isLink ? inspector.realPath(path, '/') : path);
       return false;
     });

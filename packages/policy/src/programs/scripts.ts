@@ -4,12 +4,12 @@ const LONGEST = 4000;
 
 /** Text up to the delimiter that the named group holds. In a regular expression, a bracket may hold the delimiter. */
 const regexUpTo = (group: string): string =>
-  String.raw`(?:\\.|\[\^?\]?(?:\[:\w+:\]|(?!\[[:.=])[^\]\n])*\]|(?!\k<${group}>)[^\\[\n])*\k<${group}>`;
+  String.raw`(?:\\.|\[(?:\^|(?!\^))(?:\]|(?!\]))(?:\[:\w+:\]|(?!\[[:.=])[^\]\n])*\]|(?!\k<${group}>)[^\\[\n])*\k<${group}>`;
 const textUpTo = (group: string): string => String.raw`(?:\\.|(?!\k<${group}>)[^\\\n])*\k<${group}>`;
 const address = (group: string): string => String.raw`(?:[+~]?\d+(?:~\d+)?|\$|(?<${group}>/)${regexUpTo(group)}I?)`;
 
 /** One command, but for those that write (`w`), read (`r`) or run (`e`), and those that take free text. */
-const SED_COMMAND = String.raw`[\s;]*(?:${address('from')}(?: *, *${address('to')})?)? *!? *(?:\{|(?:[pPdDnNgGhHxlz=}]|[qQ]\d*|[:btT] ?\w*|s(?<s>[/|#,@:!%~_])${regexUpTo('s')}${textUpTo('s')}[gpiImM\d]*|y(?<y>/)${textUpTo('y')}${textUpTo('y')})(?= *(?:[;}\n]|$)))[\s;]*`;
+const SED_COMMAND = String.raw`[\s;]*(?:${address('from')}(?: *, *${address('to')})? *)?(?:! *)?(?:\{|(?:[pPdDnNgGhHxlz=}]|[qQ]\d*|[:btT] ?\w*|s(?<s>[/|#,@:!%~_])${regexUpTo('s')}${textUpTo('s')}[gpiImM\d]*|y(?<y>/)${textUpTo('y')}${textUpTo('y')})(?= *(?:[;}\n]|$)))[\s;]*`;
 
 export function sedOnlyPrints(script: string): boolean {
   return script.length < LONGEST && script.replace(new RegExp(SED_COMMAND, 'gy'), '') === '';

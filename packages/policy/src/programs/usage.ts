@@ -74,7 +74,7 @@ function programUsage(command: Command, inspector: Inspector): Usage {
     }
   }
   // `--env-file=.env`, `if=.env` and `@.env` name a file too.
-  const words = args.filter((arg) => !arg.computed).map(({ text }) => literal(text.replace(/^(-*[\w-]+=)?@?/, '')));
+  const words = args.filter((arg) => !arg.computed).map(({ text }) => literal(text.replace(/^([\w-]+=)?@?/, '')));
   const outputs = name === 'dd' ? words.filter((_, at) => args[at]?.text.startsWith('of=')) : [];
   return { isReadOnly: false, paths: [...uses('mention', words), ...uses('write', outputs)] };
 }

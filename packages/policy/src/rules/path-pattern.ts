@@ -10,6 +10,8 @@ export interface PathPattern {
   isWhole: boolean;
   /** It is a bare name, which matches at any depth. */
   floats: boolean;
+  /** How many levels under `root` a match can start. */
+  depth: number;
   /** Paths that it is about, with the wildcards filled in. */
   samples: string[];
   matches(path: string): boolean;
@@ -45,6 +47,7 @@ export function compilePathPattern(
     root,
     isWhole,
     floats,
+    depth: floats || glob.includes('**') ? Infinity : segments.length - fixed.length,
     samples: ['', 'x'].map((filler) => join(root, glob.replace(/\*+/g, filler).replaceAll('\\', ''))),
     matches(path) {
       const from = roots.find((each) => isWithin(fold(path), fold(each)));

@@ -29,7 +29,7 @@ function expandFirst(text: string): string[] | undefined {
     const choices = pieces.length > 1 ? pieces : sequence(pieces.join(''));
     if (choices) first = { start: cuts[0], end: index + 1, choices };
     // Bash pairs the braces of `{a},b}` in a way of its own.
-    else if (/,.*\}/s.test(text.slice(index))) return [];
+    else if (text.includes(',', index) && text.indexOf(',', index) < text.lastIndexOf('}')) return [];
   }
   return first?.choices.map((choice) => text.slice(0, first.start) + choice + text.slice(first.end));
 }

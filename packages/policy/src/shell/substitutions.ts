@@ -1,5 +1,5 @@
 // The parts of a word that start with `$`, a backtick or `<(`.
-import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type WordPart } from 'unbash';
+import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type WordPart } from 'unbash';
 import { literal, rowOf, unknownArg } from './args.ts';
 import type { State } from './state.ts';
 import type { Trace } from './trace.ts';
@@ -31,6 +31,8 @@ export function substitute(trace: Trace, part: WordPart, state: State): Arg {
     case 'ProcessSubstitution': {
       // `${ command; }` runs in the shell itself, where it can change the state.
       if (!part.script || part.text.startsWith('${')) trace.unknown(`the substitution ${part.text}`, !part.script);
+      if (part.script && mayBeMisread(part.script, part.text))
+        trace.unknown('a here-document in a compound substitution', true);
       const output = part.script && trace.follow(part.script, state).output;
       return part.type === 'ProcessSubstitution' ? literal('/dev/fd/63') : argFrom(output, part.text);
     }
@@ -62,6 +64,13 @@ export function argFrom(output: Output | undefined, text: string): Arg {
   return { text, computed: { maySplit: output.kind === 'names', mayBeFlag: false, origin: output } };
 }
 
+/** Bash 5.2 prints a substitution back to text before it runs it, and after a here-document it can drop a `;`. */
+function mayBeMisread({ commands }: ParsedScript, text: string): boolean {
+  const [only] = commands.length === 1 ? commands : [];
+  const stages = only?.command.type === 'Pipeline' ? only.command.commands : [only?.command];
+  return /(?<!<)<<(?!<)/.test(text) && stages.some((stage) => stage?.type !== 'Command');
+}
+
 function valueOfVariable(name: string, text: string, { cwd, values }: State): Arg {
   if (name === 'PWD' && cwd) return literal(cwd);
   if (/^[?$#!]$|^(E?UID|RANDOM)$/.test(name)) return argFrom({ kind: 'word' }, text);
@@ -77,7 +86,7 @@ function canEvaluate({ prefix, index, operation, parameter }: ParameterExpansion
       return !isNumeric(operation.offset.text + (operation.length?.text ?? ''));
     case 'Default':
       // Between double quotes, single quotes in the operand do not quote.
-      return operation.operator.endsWith('=') || /'.*[$`]/s.test(operation.operand.text);
+      return operation.operator.endsWith('=') || /^[^']*'.*[$`]/s.test(operation.operand.text);
     default:
       return operation?.type === 'Transform' || operation?.type === 'Unknown';
   }
