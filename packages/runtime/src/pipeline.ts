@@ -63,8 +63,10 @@ async function situationOf({ tool, input, services: { host } }: Call): Promise<S
 async function clear(call: Call, guard: CallGuard, situation: Situation): Promise<ToolContext> {
   const { tool, input } = call;
   const context = createContext(call, guard);
-  const effects = ((await tool.effects?.(input, context)) ?? []).map((effect) => guard.resolve(effect));
-  const verdict = await call.services.policy.judge(effects, situation);
+  const declared = (await tool.effects?.(input, context)) ?? [];
+  const effects = declared.map((effect) => guard.resolve(effect));
+  // The policy sees the paths as written too: a link called `.env` is a secret wherever it leads.
+  const verdict = await call.services.policy.judge(declared, situation);
   if (verdict.decision === 'deny') throw denial('Denied.', verdict);
   const mustAsk = verdict.decision === 'ask' && !call.approved;
   if (mustAsk && verdict.guardsContent && !canAsk(call)) throw nobodyToAsk(verdict);

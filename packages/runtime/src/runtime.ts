@@ -21,7 +21,8 @@ export function createRuntime(options: RuntimeOptions): Runtime {
 
   const host = createHost({ workspace: cwd, env, sandbox: sandbox?.mode ?? 'auto', resizeImage, ripgrep });
   const { workspace, home, tempDir, inspector } = host;
-  const policy = createPolicy({ workspace, home, tempDir, inspector, permissions, sandbox });
+  const privatePaths = [env.XDG_CONFIG_HOME, env.XDG_DATA_HOME].flatMap((base) => (base ? `${base}/helve` : []));
+  const policy = createPolicy({ workspace, home, tempDir, inspector, permissions, sandbox, privatePaths });
   const services: Services = { options, registry, host, policy, calls: new Turns(), questions: new Turns() };
 
   return {
