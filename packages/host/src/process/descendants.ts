@@ -8,6 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** Time for git to remove its lock, and for a server to close its files. */
 export const GRACE_MS = 500;
 const KILL_ROUNDS = 50;
+/** After these, whole groups are killed, waiters and all. */
+const PATIENT_ROUNDS = 5;
 
 interface ProcessRow {
   pid: number;
@@ -35,30 +37,34 @@ export const listScript = (prefix: string): string =>
  * by force.
  */
 export async function endProcesses(prefix: string, groups: readonly number[]): Promise<void> {
-  const find = (): number[] => select(isLinux ? readProc() : readPs(), prefix, groups);
+  const find = (): ProcessRow[] => select(isLinux ? readProc() : readPs(), prefix, groups);
   let alive = find();
-  signalAll(alive, 'SIGTERM');
-  signalAll(alive, 'SIGCONT');
+  let wereAsked = false;
   const deadline = performance.now() + GRACE_MS;
   for (let pause = 2; alive.length > 0 && performance.now() < deadline; pause = Math.min(pause * 2, 50)) {
+    // Only once, or the `rm` with which one cleans up would be ended too.
+    if (!wereAsked) for (const signal of ['SIGTERM', 'SIGCONT'] as const) signalAll(workers(alive), signal);
+    wereAsked ||= workers(alive).length > 0;
     await sleep(pause);
     alive = find();
   }
   // One may fork between a look and the signal, so look again until none is left.
   for (let round = 0; alive.length > 0 && round < KILL_ROUNDS; round++) {
-    signalAll(round === 0 ? alive : [...groups.map((group) => -group), ...alive], 'SIGKILL');
+    const rest = round < PATIENT_ROUNDS ? [] : groups.map((group) => -group);
+    signalAll([...workers(alive), ...rest], 'SIGKILL');
     await sleep(2);
     alive = find();
   }
 }
 
-function select(rows: ProcessRow[], prefix: string, groups: readonly number[]): number[] {
+function select(rows: ProcessRow[], prefix: string, groups: readonly number[]): ProcessRow[] {
   const found = new Set(rows.filter((row) => row.mark.startsWith(prefix) || groups.includes(row.group)));
   for (const { pid } of found) for (const row of rows) if (row.parent === pid) found.add(row);
-  // A waiter ends by itself. Killed first, it would leave its child for an init that, in a container, may reap nothing.
-  const parents = new Set([...found].map((row) => row.parent));
-  return [...found].filter((row) => !(row.isWaiter && parents.has(row.pid))).map((row) => row.pid);
+  return [...found];
 }
+
+/** A waiter ends by itself. Killed first, it would leave its child to an init that, in a container, may reap nothing. */
+const workers = (rows: ProcessRow[]): number[] => rows.filter((row) => !row.isWaiter).map((row) => row.pid);
 
 function signalAll(pids: number[], signal: NodeJS.Signals): void {
   for (const pid of pids) {
@@ -78,7 +84,7 @@ function readProc(): ProcessRow[] {
       const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
       if (state === 'Z' || group === '0') return [];
       const mark = /^Max file locks +(\d+)/m.exec(readFileSync(`/proc/${name}/limits`, 'latin1'))?.[1] ?? '';
-      const isWaiter = name === group && stat.startsWith(`${name} (nsenter)`);
+      const isWaiter = name === group && mark === '' && stat.startsWith(`${name} (nsenter)`);
       return [{ pid: Number(name), parent: Number(parent), group: Number(group), mark, isWaiter }];
     } catch {
       return [];
