@@ -173,6 +173,7 @@ describe('commands', () => {
         x=$(ls); cd ..; cat $x
         for i in 1; do cd ..; break; cd project; done; cat outside.txt
         f=.env; f=a.txt eval :; cat $f
+        echo x../outside.txt | { read -n 1 x; xargs cat; }
       `,
     ));
 

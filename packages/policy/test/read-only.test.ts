@@ -81,6 +81,7 @@ const EVERYDAY = commands`
   git diff $(git merge-base main HEAD) --name-status
   git diff main...HEAD -- '*.js' ':!dist'
   git show HEAD:src/x.js | head; git show --stat HEAD^
+  for c in $(git log --format=%h -3); do git show --stat $c; done
   git blame -L 1,2 a.txt
   git branch -a; git tag; git remote -v; git stash list; git worktree list
   git config user.email; git rev-list --count HEAD

@@ -15,6 +15,9 @@ const LINE_FILTERS: ReadonlyMap<string, { flags: FlagList; operands: number }> =
   ['grep', { flags: '-viEFwz', operands: 1 }],
 ]);
 
+/** Git commands that print only commits or their names. */
+const REVISION_QUERY =
+  /^(rev-parse( --(short|verify|abbrev-ref))*|merge-base|describe( --[\w=]+)*|(rev-list|log --format=%[hH])( -\d+| --(count|all|reverse|max-(count|parents)=\d+))*)( [\w@][^\s:]*)*( -\d+)?$/;
 const LISTING_FLAGS = '-zmoc --cached --staged --others --modified --exclude-standard --name-only --diff-filter=';
 
 export function outputOf(command: Command, input: Output | undefined, setting: Setting): Output | undefined {
@@ -69,9 +72,7 @@ function gitOutput(command: Command, { inspector }: Setting): Output | undefined
   const { subcommand, args, cwd } = parseGit(command);
   if (cwd === undefined || cwd !== command.cwd || args.some((arg) => arg.computed)) return undefined;
   const line = [subcommand, ...textsOf(args)].join(' ');
-  const isRevision =
-    /^(rev-parse( --(short|verify|abbrev-ref))*|merge-base|describe( --[\w=]+)*|rev-list --[\w=-]+)( [\w@][^\s:]*)*$/;
-  if (isRevision.test(line) || line === 'branch --show-current') return { kind: 'word' };
+  if (REVISION_QUERY.test(line) || line === 'branch --show-current') return { kind: 'word' };
   const top = repositoryOf(cwd, inspector);
   if (top === undefined) return undefined;
   if (line === 'rev-parse --show-toplevel') return { kind: 'text', text: top };

@@ -33,10 +33,13 @@ const globsOf = (options: Options, ...flags: string[]): string[] | undefined => 
 
 const text = (flags: FlagList): Reader => ({ flags, operands: 'text', isInert: true });
 const checksum: Reader = { flags: '-bt -a= --tag' };
-const ends: Reader = { flags: '-# -qvzfF -nc= --lines= --bytes= --quiet', reads: ['-5 a', '-n +2 a'] };
+const ends: Reader = {
+  flags: '-# -qvzfF -nc= --lines= --bytes= --quiet --silent --verbose',
+  reads: ['-5 a', '-n +2 a'],
+};
 
 const grep: Reader = {
-  flags: `-# -EFGPiyvwxclLoqsbHhnTZzaIUrR -emABC= -f< --color? --colour? --regexp= --file< --include= --exclude=
+  flags: `-# -EFGPiyvwxclLoqsbHhnTZzaIUrR -emABCd= -f< --color? --colour? --regexp= --file< --include= --exclude=
     --exclude-dir= --recursive --line-number --ignore-case --invert-match --word-regexp --line-regexp --count
     --files-with-matches --files-without-match --only-matching --quiet --no-messages --with-filename --no-filename
     --extended-regexp --fixed-strings --perl-regexp --max-count= --context= --after-context= --before-context= --null
@@ -72,7 +75,8 @@ export const READERS: Readonly<Record<string, Reader>> = {
   basename: text('-az -s='),
   dirname: text('-z'),
   seq: text('-# -w -sf='),
-  tr: text('-cCdst'),
+  tr: text('-cCdst --delete --squeeze-repeats --complement'),
+  yes: text(''),
   which: text('-as'),
   whereis: text('-bms'),
   type: text('-afptP'),
@@ -152,11 +156,17 @@ export const READERS: Readonly<Record<string, Reader>> = {
   shasum: checksum,
   cksum: checksum,
   sort: {
-    flags: '-bdfghiMnrRsuVzcC -kt= --reverse --unique --numeric-sort --human-numeric-sort --version-sort --key=',
+    flags: `-bdfghiMnrRsuVzcC -kt= --reverse --unique --numeric-sort --human-numeric-sort --version-sort --key=
+      --field-separator= --stable --ignore-case --check`,
     reads: ['-t, -k2,2nr a'],
     writes: ['-o a a', '-ro a a', '--out=a a', '--compress-program=sh a'],
   },
-  uniq: { flags: '-cdDiuz -fsw= --count', when: atMost(1), reads: ['-c a'], writes: ['a out'] },
+  uniq: {
+    flags: '-cdDiuz -fsw= --count --repeated --unique --ignore-case',
+    when: atMost(1),
+    reads: ['-c a'],
+    writes: ['a out'],
+  },
   diff: {
     flags: `-abBciNpqrstuwyZ -UCxIW= --brief --recursive --unified? --color? --exclude= --new-file --side-by-side
       --suppress-common-lines --ignore-all-space --strip-trailing-cr`,
@@ -174,7 +184,7 @@ export const READERS: Readonly<Record<string, Reader>> = {
       --no-filename --ignore-case --smart-case --case-sensitive --fixed-strings --word-regexp --invert-match
       --only-matching --multiline --multiline-dotall --pcre2 --context= --after-context= --before-context= --max-count=
       --max-depth= --max-columns= --max-filesize= --replace= --sort= --sortr= --color= --json --vimgrep --stats --trim
-      --quiet --null --text --no-messages --no-config`,
+      --quiet --null --text --no-messages --no-config --type-add= --pretty --no-ignore-parent`,
     script: { flags: ['-e', '-f', '--regexp', '--file', '--files'] },
     reach: (options) => ({
       names: options.has('--iglob') ? undefined : globsOf(options, '-g', '--glob'),

@@ -1,4 +1,4 @@
-// Runs one expanded command in the mind: a builtin, a wrapper around other commands, or a plain program.
+// Follows one expanded command: a builtin, a wrapper around other commands, or a plain program.
 import { outputOf } from '../programs/output.ts';
 import { isGenuine } from '../programs/usage.ts';
 import { type Inner, unwrap, type Wrapping } from '../programs/wrappers.ts';

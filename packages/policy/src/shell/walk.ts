@@ -35,9 +35,10 @@ function parseWithinLimits(text: string): ParsedScript {
 
 function followList(trace: Trace, statements: readonly Statement[], states: readonly State[], input?: Output): Flow {
   let flow = either(states);
-  for (const { command, background } of statements) {
+  for (const [index, { command, background }] of statements.entries()) {
     const before = endsOf(flow);
-    const after = followIfReached(trace, command, before, states, input);
+    // Once one command may have read some of the input, what is left of it is not known.
+    const after = followIfReached(trace, command, before, states, index === 0 ? input : undefined);
     flow = background ? either(before) : after;
   }
   return statements.length === 1 ? flow : { ...flow, output: undefined };
@@ -64,16 +65,17 @@ const follow = (trace: Trace, node: Node, state: State, input?: Output): Flow =>
   trace.nested(() => followNode(trace, node, state, input));
 
 function followNode(trace: Trace, node: Node, state: State, input?: Output): Flow {
-  const from = (states: readonly State[], next: Node): Flow => followIfReached(trace, next, states, [state], input);
+  const from = (states: readonly State[], next: Node, given?: Output): Flow =>
+    followIfReached(trace, next, states, [state], given);
   switch (node.type) {
     case 'Command':
       return followSimple(trace, node, state, input);
     case 'CompoundList':
       return followList(trace, node.commands, [state], input);
     case 'BraceGroup':
-      return from([state], node.body);
+      return from([state], node.body, input);
     case 'Subshell':
-      return either([state], from([state], node.body).output);
+      return either([state], from([state], node.body, input).output);
     case 'Redirected': {
       const flow = follow(trace, node.command, state, followRedirections(trace, node.redirects, state, input).input);
       return { ok: flow.ok, failed: distinct([...flow.failed, state]) };
@@ -82,7 +84,8 @@ function followNode(trace: Trace, node: Node, state: State, input?: Output): Flo
       let flow: Flow = { ok: [state], failed: [] };
       for (const [index, command] of node.commands.entries()) {
         const isOr = node.operators[index - 1] === '||';
-        flow = joined([{ ...flow, [isOr ? 'failed' : 'ok']: [] }, from(isOr ? flow.failed : flow.ok, command)]);
+        const next = from(isOr ? flow.failed : flow.ok, command, index === 0 ? input : undefined);
+        flow = joined([isOr ? { ok: flow.ok, failed: [] } : { ok: [], failed: flow.failed }, next]);
       }
       return flow;
     }
@@ -110,7 +113,7 @@ function followNode(trace: Trace, node: Node, state: State, input?: Output): Flo
       return either(states);
     }
     case 'For':
-      return followFor(trace, node, state, input);
+      return followFor(trace, node, state);
     case 'While':
       return followWhile(trace, node, state, input);
     case 'TestCommand':
@@ -157,18 +160,18 @@ function repeat(trace: Trace, start: State, round: (states: readonly State[]) =>
 function followWhile(trace: Trace, { kind, clause, body }: While, state: State, input?: Output): Flow {
   return repeat(trace, state, (states) => {
     const test = followIfReached(trace, clause, states, states, input);
-    return joined([test, followIfReached(trace, body, kind === 'while' ? test.ok : test.failed, states, input)]);
+    return joined([test, followIfReached(trace, body, kind === 'while' ? test.ok : test.failed, states)]);
   });
 }
 
-function followFor(trace: Trace, { name, wordlist, body }: For, state: State, input?: Output): Flow {
+function followFor(trace: Trace, { name, wordlist, body }: For, state: State): Flow {
   const listed = spread(wordlist?.flatMap((word) => expandWord(trace, word, state)) ?? [unknownArg('$@')]);
   const values = listed.length > 0 && listed.length <= MOST_ROUNDS ? listed : [unknownArg(`$${name.value}`)];
   return repeat(trace, state, (states) =>
     joined(
       values.map((value) => {
         const bound = states.map((each) => setVariable(trace, each, name.value, value));
-        return followIfReached(trace, body, bound, bound, input);
+        return followIfReached(trace, body, bound, bound);
       }),
     ),
   );
