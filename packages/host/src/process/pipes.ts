@@ -16,8 +16,8 @@ const LONGEST_PAUSE_MS = 50;
 /** A writer that sent this much since the last read probably has more, and cannot wait a timer's millisecond. */
 const BURST_BYTES = 4096;
 const BURST_MS = 2;
-/** About how long a fast writer takes to fill the pipe. Reading sooner finds it empty, which costs an exception. */
-const REFILL_MS = 0.025;
+/** The shortest of sleeps lets a fast writer fill the pipe again. Finding it empty costs an exception, and its memory. */
+const REFILL_MS = 0.005;
 /** No pipe holds more, so one drain gets all that was written before it, yet ends under an endless writer. */
 const DRAIN_BYTES = 1 << 20;
 
