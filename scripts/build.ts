@@ -7,6 +7,9 @@ import { readKit } from '../apps/cli/src/commands/new-tool/kit.ts';
 const root = path.resolve(import.meta.dir, '..');
 const outfile = path.resolve(process.argv[2] ?? path.join(root, 'apps/cli/dist/helve'));
 
+/** Code must run this many times more often than usual to be compiled. Compiling start-up code costs a third of the start. */
+const JIT_PATIENCE = 8;
+
 /** Ink imports React's developer tools when DEV is set. They are not installed, so the bundler gets a stand-in. */
 const withoutDevtools: BunPlugin = {
   name: 'without-devtools',
@@ -40,7 +43,13 @@ await Bun.build({
   entrypoints: [path.join(root, 'apps/cli/src/main.ts')],
   // The folder that the binary starts in may be a stranger's repository. A package.json runs nothing, and without
   // reading it the binary could not import a user's tool from node_modules.
-  compile: { outfile, autoloadDotenv: false, autoloadBunfig: false, autoloadPackageJson: true },
+  compile: {
+    outfile,
+    autoloadDotenv: false,
+    autoloadBunfig: false,
+    autoloadPackageJson: true,
+    jitPolicy: JIT_PATIENCE,
+  },
   format: 'esm',
   bytecode: true,
   splitting: true,

@@ -1,4 +1,4 @@
-import Anthropic from '@anthropic-ai/sdk';
+import { BaseAnthropic } from '@anthropic-ai/sdk';
 import type { Settings } from '../settings/settings.ts';
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-5';
@@ -13,7 +13,8 @@ export const CONNECTION_ADVICE = `No model is connected. Do one of these:
   - for llama.cpp: --base-url http://localhost:8080`;
 
 export interface Connection {
-  client: Anthropic;
+  /** The SDK without its hundred typed endpoints, which would all be built at each start. */
+  client: BaseAnthropic;
   /** Without any password that it holds. */
   shownUrl: string;
   /** The variable that holds the credential. A local server needs none. */
@@ -29,7 +30,7 @@ export function connect(settings: Settings): Connection | undefined {
   if (!credential && baseURL === DEFAULT_URL) return undefined;
 
   const stallTimeout = settings.value('stallTimeoutMs') ?? STALL_TIMEOUT_MS;
-  const client = new Anthropic({
+  const client = new BaseAnthropic({
     ...(credential === 'ANTHROPIC_AUTH_TOKEN' ? { authToken } : { apiKey: apiKey || 'none' }),
     baseURL,
     maxRetries: 0,

@@ -1,4 +1,4 @@
-import type Anthropic from '@anthropic-ai/sdk';
+import type { BaseAnthropic } from '@anthropic-ai/sdk';
 
 const PROBE_TIMEOUT_MS = 3000;
 
@@ -8,7 +8,7 @@ interface Description {
 }
 
 /** The context window that the server reports. llama.cpp has no per-model endpoint, and tells it at /props. */
-export async function askServerForWindow(client: Anthropic, model: string): Promise<number | undefined> {
+export async function askServerForWindow(client: BaseAnthropic, model: string): Promise<number | undefined> {
   for (const path of [`/v1/models/${encodeURIComponent(model)}`, '/props']) {
     const description = await client
       .get<Description | undefined>(path, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) })
