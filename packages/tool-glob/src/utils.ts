@@ -1,7 +1,8 @@
 import { UNREADABLE_NOTICE } from '@helve/core/internal';
 import type { GlobData } from './types.ts';
 
-const NO_MATCH = 'No files match. Folders, links, and ignored and secret files are not listed.';
+const NO_MATCH =
+  'No files match. Folders, links and secret files are not listed, nor an ignored folder unless it is given as path.';
 
 export function formatListing({ paths, total }: GlobData, hasUnreadable: boolean): string {
   const lines = total === 0 ? [NO_MATCH] : [...paths];

@@ -87,9 +87,11 @@ test('a long list is cut at the same place each time, and says so', async () => 
 
 test.each([
   [{ pattern: '*', path: 'missing' }, 'does not exist'],
+  [{ pattern: '*', path: 'sources' }, /Did you mean ".*\/source"/],
+  [{ pattern: '*', path: 'source/**' }, 'put wildcards in the glob'],
   [{ pattern: ' ' }, 'blank'],
   [{ pattern: `${'*a'.repeat(20)}b` }, 'too complex'],
 ])('refuses %j', async (input, reason) => {
-  await using harness = open({});
-  expect(await harness.run('Glob', input)).toMatchObject({ isError: true, text: expect.stringContaining(reason) });
+  await using harness = open(empty('source/a.ts'));
+  expect(await harness.run('Glob', input)).toMatchObject({ isError: true, text: expect.stringMatching(reason) });
 });

@@ -15,6 +15,7 @@ export const inputSchema = z.strictObject({
   '-A': contextLines,
   '-B': contextLines,
   '-C': contextLines,
+  context: contextLines.describe('Same as -C'),
   head_limit: count.optional(),
   offset: count.optional(),
   multiline: z.boolean().optional().describe('Let a match, and ".", span lines'),

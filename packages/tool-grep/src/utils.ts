@@ -28,7 +28,7 @@ const FINDERS: Record<GrepData['mode'], Finder> = {
     return { results, hasUnreadable, hasMore: query.offset + files.length < total, unit: `of ${total} files`, summary };
   },
   async content(query, input, { search, cwd }) {
-    const [before = 0, after = 0] = [input['-B'] ?? input['-C'], input['-A'] ?? input['-C']];
+    const { before, after } = neighboursOf(input);
     const { matches, ...rest } = await search.lines({ ...query, before, after });
     const results = matches.map((match, index) => {
       const divider = before + after > 0 && isApart(matches[index - 1], match) ? '--\n' : '';
@@ -40,7 +40,8 @@ const FINDERS: Record<GrepData['mode'], Finder> = {
 
 export async function grep(input: GrepInput, context: ToolContext): Promise<{ content: string; data: GrepData }> {
   const { pattern, glob, type, multiline, offset = 0, head_limit = DEFAULT_LIMIT } = input;
-  const mode = input.output_mode ?? 'files_with_matches';
+  const { before, after } = neighboursOf(input);
+  const mode = input.output_mode ?? (before + after > 0 ? 'content' : 'files_with_matches');
   // Models write 0 for "no limit".
   const limit = Math.min(head_limit || MAX_LIMIT, MAX_LIMIT);
   const query = { pattern, path: input.path || '.', glob, type, multiline, ignoreCase: input['-i'], offset, limit };
@@ -51,7 +52,7 @@ export async function grep(input: GrepInput, context: ToolContext): Promise<{ co
   const isCut = page.hasMore || shown.length < page.results.length;
   const lines = shown.flatMap(({ text }) => text.split('\n'));
   const notices = [
-    shown.length === 0 && (offset > 0 ? `No matches at offset ${offset} or later.` : 'No matches.'),
+    shown.length === 0 && (await explainNoMatch(query, context)),
     page.summary,
     isCut && `[Showing ${offset + 1} to ${end} ${page.unit}. For more, use offset ${end}, or narrow the search.]`,
     page.hasUnreadable && UNREADABLE_NOTICE,
@@ -61,6 +62,20 @@ export async function grep(input: GrepInput, context: ToolContext): Promise<{ co
     content: [...lines, ...notices.filter(Boolean)].join('\n'),
     data: { mode, lines, shown: shown.length, paths, ...(isCut && { nextOffset: end }) },
   };
+}
+
+function neighboursOf(input: GrepInput): { before: number; after: number } {
+  const around = input['-C'] ?? input.context ?? 0;
+  return { before: input['-B'] ?? around, after: input['-A'] ?? around };
+}
+
+/** A model takes "no matches" for proof that the text is not there, so a search that could not find it says why. */
+async function explainNoMatch(query: TextQuery, { search }: ToolContext): Promise<string> {
+  if (query.offset) return `No matches at offset ${query.offset} or later.`;
+  if (query.glob && (await search.files({ ...query, limit: 1 })).total === 0) {
+    return 'No matches, as no file fits. glob counts from path, and an ignored folder must be given as path.';
+  }
+  return query.pattern.includes('\\|') ? 'No matches. For "or", write | with no backslash.' : 'No matches.';
 }
 
 /** As grep prints it: colons on the matching line, dashes on its neighbours. */

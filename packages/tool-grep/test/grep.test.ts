@@ -22,7 +22,10 @@ test.each([
   [{ pattern: 'needle$' }, 'a.ts:2:needle\nb.py:2:needle'],
   [{ pattern: 'needle', '-n': false, type: 'py' }, 'b.py:needle'],
   [{ pattern: 'needle', glob: '!*.py' }, 'a.ts:2:needle'],
-  [{ pattern: 'needle', glob: '*.ts', type: 'py' }, 'No matches.'],
+  [{ pattern: 'needle', glob: '*.ts', type: 'py' }, expect.stringContaining('No matches, as no file fits')],
+  [{ pattern: 'absent', glob: '*.ts' }, 'No matches.'],
+  [{ pattern: 'one\\|three' }, 'No matches. For "or", write | with no backslash.'],
+  [{ pattern: 'four', output_mode: undefined, context: 1 }, 'a.ts-3-three\na.ts:4:four\na.ts-5-five'],
   [{ pattern: '--force' }, 'b.py:1:push --force'],
   [{ pattern: '(?<=push )--f' }, 'b.py:1:push --force'],
   [{ pattern: 'wide é' }, 'wide.txt:1:wide é'],
@@ -38,7 +41,7 @@ test.each([
   [{ pattern: 'three|five', '-C': 1, '-B': 0 }, 'a.ts:3:three\na.ts-4-four\na.ts:5:five\na.ts-6-Needle'],
 ])('%j', async (input, expected) => {
   await using harness = open(FILES);
-  expect(await grep(harness, input)).toBe(expected);
+  expect(await grep(harness, input)).toEqual(expected);
 });
 
 test.each([
@@ -60,7 +63,7 @@ test.each(MODES)('%s tells nothing of secret, denied, ignored or outside files',
   harness.workspace.write('../outside/a', 'value');
   harness.workspace.sh('ln -s ../outside folder; ln -s ../outside/a file; ln -s .env alias; mkfifo pipe');
   for (const glob of [undefined, '*', '*.log', '.env', './.env', harness.workspace.path('.env')]) {
-    expect(await grep(harness, { pattern: 'value', output_mode, glob, '-C': 2 })).toBe('No matches.');
+    expect(await grep(harness, { pattern: 'value', output_mode, glob, '-C': 2 })).toMatch(/^No matches.*$/);
   }
   for (const path of ['.env', 'alias', 'private/a', 'file', 'folder']) {
     expect((await harness.run('Grep', { pattern: 'value', output_mode, path })).denied).toBe(true);

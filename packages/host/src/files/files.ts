@@ -8,7 +8,7 @@ import { type Document, loadDocument } from './document.ts';
 import { failure } from './failure.ts';
 import { Ledger } from './ledger.ts';
 import { readPage } from './lines.ts';
-import { nearPaths, spell } from './missing.ts';
+import { didYouMean } from './missing.ts';
 import { checkIsFile, type Place, readRange, Source, statOf } from './source.ts';
 import { changedMeanwhile, writeAll } from './transaction.ts';
 
@@ -34,11 +34,7 @@ export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) 
     function requireStats(place: Place): Stats {
       const stats = statOf(place);
       if (stats) return stats;
-      const near = nearPaths(place.realPath).filter((each) => !guard.isHidden(each));
-      const advice =
-        near.length > 0
-          ? `Did you mean ${near.map(shown).map(spell).join(' or ')}?`
-          : `The working folder is ${cwd()}.`;
+      const advice = didYouMean(place.realPath, guard, shown) ?? `The working folder is ${cwd()}.`;
       throw new ToolError(`${place.path} does not exist. ${advice}`);
     }
 

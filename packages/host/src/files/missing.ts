@@ -1,13 +1,20 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
+import type { Guard } from '@helve/core/internal';
 
 const MAX_SUGGESTIONS = 3;
 /** One slip is allowed for this many characters of a name, up to `MAX_SLIPS`. */
 const CHARACTERS_PER_SLIP = 4;
 const MAX_SLIPS = 3;
 
+/** Asks after the paths near a missing one, if there are any that the model may know of. */
+export function didYouMean(path: string, guard: Guard, shown = (near: string): string => near): string | undefined {
+  const near = nearPaths(path).filter((each) => !guard.isHidden(each));
+  return near.length > 0 ? `Did you mean ${near.map(shown).map(spell).join(' or ')}?` : undefined;
+}
+
 /** Paths that exist and differ from this missing one in a single name, the nearest first. */
-export function nearPaths(path: string): string[] {
+function nearPaths(path: string): string[] {
   let missing = path;
   while (!existsSync(dirname(missing))) missing = dirname(missing);
   const folder = dirname(missing);
@@ -23,7 +30,7 @@ export function nearPaths(path: string): string[] {
 }
 
 /** Quotes a path. Combining accents and unusual spaces are escaped, since the names would look the same otherwise. */
-export function spell(path: string): string {
+function spell(path: string): string {
   const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const explicit = path.replace(/(?! )[\p{Z}\p{M}\p{C}\u1100-\u11ff]/gu, (each) =>
     each.split('').map(escaped).join(''),

@@ -1,7 +1,9 @@
-import { existsSync, type Stats, statSync } from 'node:fs';
+import { existsSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type SearchScope, ToolError } from '@helve/core';
-import { codeOf, type Guard, messageOf } from '@helve/core/internal';
+import type { Guard } from '@helve/core/internal';
+import { didYouMean } from '../files/missing.ts';
+import { statOf } from '../files/source.ts';
 import { compileGlob, leavesFolder, rebase } from './glob.ts';
 
 /** Where one search looks, once the guard has cleared it. */
@@ -24,7 +26,7 @@ export async function openScope(query: SearchScope, guard: Guard): Promise<Scope
     folder = await guard.clearPath({ kind: 'search', path: moved.folder });
   }
 
-  const stats = statOf(folder);
+  const stats = requireStats(folder, guard);
   if (stats.isFile()) {
     // A secret file is not left out when it is asked for by name: it is asked about.
     const file = await guard.clearPath({ kind: 'read', path: folder });
@@ -53,15 +55,11 @@ export async function openScope(query: SearchScope, guard: Guard): Promise<Scope
   };
 }
 
-function statOf(path: string): Stats {
-  try {
-    return statSync(path);
-  } catch (error) {
-    const isMissing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
-    throw new ToolError(
-      isMissing ? `${path} does not exist. Check the path.` : `${path} cannot be searched: ${messageOf(error)}`,
-    );
-  }
+function requireStats(path: string, guard: Guard): Stats {
+  const stats = statOf({ path, realPath: path });
+  if (stats) return stats;
+  const fallback = /[*?{]/.test(path) ? 'path is literal: put wildcards in the glob.' : 'Check the path.';
+  throw new ToolError(`${path} does not exist. ${didYouMean(path, guard) ?? fallback}`);
 }
 
 function isInRepository(folder: string): boolean {
