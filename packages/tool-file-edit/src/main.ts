@@ -23,7 +23,8 @@ export const editTool: Tool<EditInput, EditData, EditData> = buildTool({
     const plan = await context.once(planEdit, input);
     const data = await dataOf(plan);
     // Not the diff: a formatter may move or change the lines around the match while the user decides.
-    return { text: data.diff, data, fingerprint: `${plan.replacements} ${plan.change.realPath}` };
+    const fingerprint = `${plan.replacements} ${plan.change.realPath}`;
+    return { text: data.diff, warnings: data.warning ? [data.warning] : [], data, fingerprint };
   },
 
   async execute(input, context) {

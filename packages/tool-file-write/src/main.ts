@@ -21,7 +21,8 @@ export const writeTool: Tool<WriteInput, WriteData, WriteData> = buildTool({
   async preview(input, context) {
     const plan = await context.once(planWrite, input);
     const data = await dataOf(plan);
-    return { text: data.diff || `${data.path} (${plan.isNew ? 'a new, empty file' : 'no change'})`, data };
+    const text = data.diff || `${data.path} (${plan.isNew ? 'a new, empty file' : 'no change'})`;
+    return { text, warnings: data.warning ? [data.warning] : [], data };
   },
 
   async execute(input, context) {

@@ -1,10 +1,11 @@
 import { type TextFile, ToolError } from '@helve/core';
+import { MAX_SIZE_WORTH_READING } from './constants.ts';
 import type { WriteInput } from './types.ts';
 
-const UNSEEN: Record<Exclude<ReturnType<TextFile['seen']>, 'all'>, string> = {
-  none: 'exists, and you have not read it. Read it first, or use Edit.',
-  part: 'was read only in part, and the rest would be lost unseen. Read all of it first, or use Edit.',
-  outdated: 'has changed since you read it. Read it again, so that the change is not lost.',
+const UNSEEN = {
+  none: 'exists, and you have not read it',
+  part: 'was read only in part, and the rest would be lost unseen',
+  outdated: 'has changed since you read it, and that change would be lost',
 };
 
 export function checkPath({ file_path }: WriteInput): void {
@@ -15,6 +16,10 @@ export function checkPath({ file_path }: WriteInput): void {
 export function requireSeen(file: TextFile | undefined, path: string): TextFile {
   if (!file) throw new ToolError(`${path} is a binary file. To put text in its place, remove it first.`);
   const seen = file.seen();
-  if (seen !== 'all') throw new ToolError(`${path} ${UNSEEN[seen]}`);
-  return file;
+  if (seen.kind === 'all') return file;
+  const remedy =
+    file.size > MAX_SIZE_WORTH_READING
+      ? 'It is too long to read whole: use Edit, or if the user wants none of it, remove it first.'
+      : `Read it ${seen.kind === 'part' ? `from offset ${seen.firstUnseenLine} to its end` : 'first'}, or use Edit.`;
+  throw new ToolError(`${path} ${UNSEEN[seen.kind]}. ${remedy}`);
 }

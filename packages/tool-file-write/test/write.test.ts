@@ -48,6 +48,26 @@ test('content that the model has not seen is never replaced', async () => {
   expect(harness.workspace.read('a')).toBe('x');
 });
 
+test('the refusal gives a remedy that works', async () => {
+  await using harness = setUp({ a: 'one\ntwo\nthree\n', big: 'line\n'.repeat(50_000) });
+  await harness.read({ limit: 2 });
+  expect((await harness.write('x')).text).toContain('Read it from offset 3 to its end');
+  await harness.read({ offset: 3 });
+  expect((await harness.write('x')).isError).toBe(false);
+  expect((await harness.write('x', 'big')).text).toContain('too long to read whole');
+});
+
+test.each([
+  ['short\n', []],
+  ['line\n'.repeat(50_000), [expect.stringMatching(/^Only the start of the diff of a is shown.*\+50000 -0/)]],
+  ['x'.repeat(3000), [expect.stringContaining('too long to show whole')]],
+])('the approval warns if its diff is cut (%#)', async (content, expected) => {
+  const warnings = [];
+  await using harness = setUp({}, { permissions: {}, approve: ({ preview }) => warnings.push(preview.warnings) > 0 });
+  await harness.write(content);
+  expect(warnings).toEqual([expected]);
+});
+
 test('a file that appears while the user decides is kept', async () => {
   const approve = () => {
     harness.workspace.write('a', 'mine');

@@ -3,7 +3,7 @@ import { NAME } from './constants.ts';
 import { planReplace } from './plan.ts';
 import { PROMPT } from './prompt.ts';
 import { inputSchema, type ReplaceData, type ReplaceInput } from './types.ts';
-import { dataOf, diffOf, headlineOf, reportOf } from './utils.ts';
+import { dataOf, diffOf, diffWarningsOf, headlineOf, reportOf } from './utils.ts';
 
 export type { ReplaceData, ReplaceInput } from './types.ts';
 
@@ -33,7 +33,11 @@ export const replaceTool: Tool<ReplaceInput, ReplaceData, ReplaceData> = buildTo
   async preview(input, context) {
     const plan = await context.once(planReplace, input);
     const data = await dataOf(plan, isDryRun(input));
-    return { text: `${headlineOf(data)}\n${diffOf(data)}`, warnings: plan.warnings, data };
+    return {
+      text: `${headlineOf(data)}\n${diffOf(data)}`,
+      warnings: [...plan.warnings, ...diffWarningsOf(data)],
+      data,
+    };
   },
 
   async execute(input, context) {

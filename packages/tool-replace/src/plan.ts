@@ -2,11 +2,11 @@ import { type FileChange, type ToolContext, ToolError } from '@helve/core';
 import { MAX_CANDIDATES, MAX_REPLACEMENTS } from './constants.ts';
 import { type Matcher, textMatcher } from './match/text.ts';
 import type { ReplaceInput } from './types.ts';
-import { checkCandidates, checkInput, checkTotals, nothingToChange, type Totals } from './validation.ts';
+import { checkCandidates, checkInput, checkTotals, inputWarnings, nothingToChange, type Totals } from './validation.ts';
 
 export interface Plan {
   files: { change: FileChange; replacements: number }[];
-  /** Where the pattern may be left. */
+  /** Where the pattern may be left, or the result may not be what was meant. */
   warnings: string[];
 }
 
@@ -49,7 +49,7 @@ export async function planReplace(input: ReplaceInput, context: ToolContext): Pr
     const change = await file.edit(edits);
     if (!change.isEmpty) files.push({ change, replacements: edits.length });
   }
-  if (files.length > 0) return { files, warnings };
+  if (files.length > 0) return { files, warnings: [...inputWarnings(input), ...warnings] };
   if (warnings.length > 0) throw new ToolError(['Nothing to replace.', ...warnings].join('\n'));
   throw nothingToChange(input, containing ? (await context.search.files({ ...scope, limit: 1 })).total : total);
 }

@@ -11,6 +11,13 @@ export async function dataOf(plan: Plan, isDryRun: boolean): Promise<ReplaceData
 
 export const diffOf = ({ files }: ReplaceData): string => files.map(({ diff }) => diff).join('');
 
+/** One warning stands for the rest, since a thousand would bury the diff. */
+export function diffWarningsOf({ files }: ReplaceData): string[] {
+  const [first, ...rest] = files.flatMap(({ warning }) => warning ?? []);
+  if (!first) return [];
+  return rest.length > 0 ? [first, `The diff is cut in ${counted(rest.length, 'more file')} too.`] : [first];
+}
+
 export function headlineOf({ files, replacements }: ReplaceData): string {
   return `${counted(replacements, 'replacement')} in ${counted(files.length, 'file')}`;
 }

@@ -14,8 +14,16 @@ const LIMITS: { total: keyof Totals; most: number; excess: string }[] = [
   { total: 'replacements', most: MAX_REPLACEMENTS, excess: `${MAX_REPLACEMENTS} places` },
 ];
 
+const LOOKS_LIKE_REGEX = /\\[bdsw.(]|\.[*+]|^\^|\$$/;
+
 export function checkInput({ pattern, replacement, mode }: ReplaceInput): void {
   if (mode !== 'regex' && pattern === replacement) throw new ToolError('pattern and replacement are the same.');
+}
+
+/** To sed, `\n` is a line break. Here it stays two characters, as in a string literal, which may be what is meant. */
+export function inputWarnings({ replacement, mode }: ReplaceInput): string[] {
+  const sequence = mode === 'regex' && /\\[nt]/.exec(replacement)?.[0];
+  return sequence ? [`${sequence} in replacement is a backslash and a letter, not a line break or a tab.`] : [];
 }
 
 export function checkCandidates({ glob }: ReplaceInput, total: number): void {
@@ -29,13 +37,14 @@ export function checkTotals(totals: Totals): void {
   if (broken) throw new ToolError(`This would change over ${broken.excess}. Narrow the glob, and work in parts.`);
 }
 
-export function nothingToChange({ glob, mode }: ReplaceInput, globMatches: number): ToolError {
+export function nothingToChange({ pattern, glob, mode }: ReplaceInput, globMatches: number): ToolError {
   if (globMatches === 0) {
     return new ToolError(
       `No file matches ${glob}. It counts from \`path\`, and ignored and secret files are left out.`,
     );
   }
+  const advice = mode !== 'regex' && LOOKS_LIKE_REGEX.test(pattern) ? ' For a regular expression, set mode regex.' : '';
   return new ToolError(
-    `Nothing to replace: in mode ${mode}, pattern changes no text file of the ${globMatches} that match ${glob}.`,
+    `Nothing to replace: in mode ${mode}, pattern changes no text file of the ${globMatches} that match ${glob}.${advice}`,
   );
 }

@@ -36,6 +36,7 @@ test.each([
   ['word', 'id', 'key', 'id _id idé id2 $id (id) 𝒳id', 'key _id idé id2 $key (key) 𝒳id'],
   ['word', '.then', '.next', 'a.then() a.thence', 'a.next() a.thence'],
   ['regex', '(\\w+)=(?<value>\\d)', '$<value>=$1 $$ $& $<1>0', '😀 a=1', '😀 1=a $ a=1 a0'],
+  ['regex', '(?<id>a)', `$id \${id} $$id $other \${other} $1st`, 'a', `a a $id $other \${other} ast`],
   ['regex', '(a)|b', '[$1]', 'ab', '[a][]'],
   ['regex', '^', '# ', 'a\r\n\r\nb\r\n', '# a\r\n# \r\n# b\r\n'],
   ['regex', ' +$', '', 'a \r\nb  \n', 'a\r\nb\n'],
@@ -104,6 +105,7 @@ test('a match that appears while the user decides stops the call', async () => {
 test.each([
   [{ glob: '*.go' }, 'No file matches *.go'],
   [{ pattern: 'absent' }, 'changes no text file of the 3'],
+  [{ pattern: '\\bold' }, 'set mode regex'],
   [{ replacement: 'old' }, 'are the same'],
   [{ mode: 'regex', pattern: 'old(' }, 'not valid RE2'],
   [{ mode: 'regex', pattern: 'old(?= )' }, 'no lookahead'],
@@ -113,6 +115,16 @@ test.each([
 ])('%j is refused', async (input, reason) => {
   await using harness = setUp(FILES);
   expect(await harness.replace(input)).toMatchObject({ isError: true, text: expect.stringContaining(reason) });
+});
+
+test('the approval warns of an escape that is none, and of diffs that are cut', async () => {
+  const line = `old ${'x'.repeat(3000)}`;
+  await using harness = setUp({ 'a.ts': line, 'b.ts': line }, { permissions: {} });
+  const warnings = [];
+  const approve = ({ preview }) => warnings.push(...preview.warnings) > 0;
+  const { text } = await harness.replace({ mode: 'regex', replacement: 'a\\nb' }, { approve });
+  expect(warnings.join('\n')).toMatch(/^\\n in replacement.*\n.*a\.ts are too long.*\n.*1 more file/);
+  expect(text).toContain('not a line break');
 });
 
 test('a runaway pattern is stopped', async () => {

@@ -64,6 +64,8 @@ export interface FileDiff {
   /** Counts of lines, which are complete even if `diff` is cut. */
   added: number;
   removed: number;
+  /** For whoever approves the change: says what `diff` leaves out of it, if anything. */
+  warning?: string;
 }
 
 /** A change that is planned. Nothing is written until it is given to `files.apply`. */
@@ -80,7 +82,7 @@ export interface TextFile extends Pick<FileInfo, 'path' | 'realPath' | 'size'> {
   readonly text: string;
   readonly encoding: TextEncoding;
   /** How much of this content the model knows, from `readLines` and from its own changes. */
-  seen(): 'all' | 'part' | 'none' | 'outdated';
+  seen(): { kind: 'all' | 'none' | 'outdated' } | { kind: 'part'; firstUnseenLine: number };
   /** The edits must be in order, and must not overlap. No byte outside them changes. */
   edit(edits: readonly TextEdit[]): Promise<FileChange>;
 }

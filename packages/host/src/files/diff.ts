@@ -33,11 +33,18 @@ export async function diffOf(path: string, text: string, edits: readonly TextEdi
       for (const each of [...removed, ...added]) length += Math.min(each.length, MAX_LINE_LENGTH) + 1;
     }
   }
-  let diff = shown.length > 0 ? `--- ${path}\n+++ ${path}\n${hunks(text, shown)}` : '';
+  const diff = shown.length > 0 ? `--- ${path}\n+++ ${path}\n${hunks(text, shown)}` : '';
   if (diff.length > MAX_DIFF_LENGTH) {
-    diff = `${diff.slice(0, diff.lastIndexOf('\n', MAX_DIFF_LENGTH))}\n\\ The rest of this diff is too long to show\n`;
+    return {
+      path,
+      diff: `${diff.slice(0, diff.lastIndexOf('\n', MAX_DIFF_LENGTH))}\n\\ The rest of this diff is too long to show\n`,
+      ...counts,
+      warning: `Only the start of the diff of ${path} is shown. The whole change is +${counts.added} -${counts.removed} lines.`,
+    };
   }
-  return { path, diff, ...counts };
+  const hasLongLine = shown.some(({ removed, added }) => removed.some(isLong) || added.some(isLong));
+  const warning = `Changed lines of ${path} are too long to show whole, and may differ in more than is shown.`;
+  return { path, diff, ...counts, ...(hasLongLine && { warning }) };
 }
 
 /** Widens the edits to whole lines, and joins those that share a line. */
@@ -103,7 +110,7 @@ function hunks(text: string, blocks: Block[]): string {
 /** Of a huge line, the part around `focus`. */
 function shownLine(line: string, focus: number): string {
   const end = line.endsWith('\n') ? '' : '\n\\ No newline at end of file\n';
-  if (line.length <= MAX_LINE_LENGTH) return line + end;
+  if (!isLong(line)) return line + end;
   const from = Math.max(0, focus - MAX_LINE_LENGTH / 10);
   const to = from + MAX_LINE_LENGTH;
   return `${from > 0 ? '…' : ''}${line.slice(from, to).toWellFormed()}${to < line.length ? '…\n' : end}`;
@@ -115,6 +122,7 @@ function firstDifference(a = '', b = ''): number {
   return index;
 }
 
+const isLong = (line: string): boolean => line.length > MAX_LINE_LENGTH;
 const range = (line: number, count: number): string => `${count === 0 ? line : line + 1},${count}`;
 const lineStart = (text: string, offset: number): number => (offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1);
 const lineEnd = (text: string, offset: number): number => text.indexOf('\n', offset) + 1 || text.length;

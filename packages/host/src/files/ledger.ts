@@ -20,25 +20,24 @@ export class Ledger {
     const entry: Entry = digest && earlier?.digest === digest ? earlier : { digest, ranges: [], isComplete: false };
     entry.ranges.push([offset, offset + page.lines.length]);
     entry.ranges.sort(([a], [b]) => a - b);
-    const firstUnseen = entry.ranges.reduce((next, [from, to]) => (from <= next ? Math.max(next, to) : next), 1);
-    entry.isComplete ||= firstUnseen > (page.totalLines ?? Infinity);
+    entry.isComplete ||= firstUnseenLine(entry) > (page.totalLines ?? Infinity);
     if (entry.isComplete) entry.ranges = [];
     this.#entries.set(path, entry);
   }
 
   /** A change of the model's own teaches it nothing about the rest of the file, so an outdated view stays so. */
   noteChange(path: string, before: Buffer | undefined, after: Buffer): void {
-    const seen = before ? this.seen(path, before) : 'all';
+    const seen = before ? this.seen(path, before).kind : 'all';
     if (seen !== 'all' && seen !== 'part') return;
     this.#entries.set(path, { digest: digestOf(after), ranges: [], isComplete: seen === 'all' });
   }
 
   seen(path: string, content: Buffer): ReturnType<TextFile['seen']> {
     const entry = this.#entries.get(path);
-    if (!entry) return content.length === 0 ? 'all' : 'none';
-    if (!entry.digest) return 'part';
-    if (entry.digest !== digestOf(content)) return 'outdated';
-    return entry.isComplete ? 'all' : 'part';
+    if (!entry) return { kind: content.length === 0 ? 'all' : 'none' };
+    if (entry.digest && entry.digest !== digestOf(content)) return { kind: 'outdated' };
+    if (entry.digest && entry.isComplete) return { kind: 'all' };
+    return { kind: 'part', firstUnseenLine: firstUnseenLine(entry) };
   }
 
   /** The encoding that a read of this file last named. */
@@ -46,6 +45,9 @@ export class Ledger {
     return this.#encodings.get(path);
   }
 }
+
+const firstUnseenLine = ({ ranges }: Entry): number =>
+  ranges.reduce((next, [from, to]) => (from <= next ? Math.max(next, to) : next), 1);
 
 /** An import of node:crypto would add milliseconds to every start. */
 function digestOf(content: Buffer): string {

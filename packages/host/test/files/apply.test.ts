@@ -96,7 +96,7 @@ test('write follows a dangling link, and refuses what is not a file', async () =
 test('what was seen goes by content, and an own change does not refresh an outdated view', async () => {
   using scratch = setUp({ a: 'one\ntwo\nthree\n' });
   const { files } = scratch;
-  const seen = async () => (await files.openText('a')).seen();
+  const seen = async () => (await files.openText('a')).seen().kind;
   await scratch.replace('a', 'one', '1');
   expect(await seen()).toBe('none');
   await files.readLines('a', { ...QUERY, offset: 2 });

@@ -44,9 +44,12 @@ function compile(pattern: string): RE2JS {
   }
 }
 
-/** A group that does not exist is refused. Left as text or dropped, it would damage every file. */
+/**
+ * A group that does not exist is refused. Left as text or dropped, it would damage every file.
+ * `$name` and `${name}`, as Go and Rust spell a group, are also plain code: they are a group only if there is one.
+ */
 function parseTemplate(replacement: string, regex: RE2JS): Template {
-  return replacement.split(/(\$(?:[$&]|\d+|<\w+>|\{\d+\})|\\[1-9])/).map((part, index) => {
+  return replacement.split(/(\$(?:[$&]|\d+|\w+|<\w+>|\{\w+\})|\\[1-9])/).map((part, index) => {
     if (index % 2 === 0) return part;
     if (part === '$$') return '$';
     if (part === '$&') return 0;
@@ -58,6 +61,7 @@ function parseTemplate(replacement: string, regex: RE2JS): Template {
       return part;
     }
     if (exists) return group;
+    if (/^\$\{?[a-z_]/i.test(part)) return part;
     throw new ToolError(
       `replacement names ${part}, but pattern has no such group. Write $$ for a dollar sign, and $<1> before a digit.`,
     );
