@@ -12,16 +12,25 @@ export interface Rule {
 const PASSWORD_NAME = '(?:password|passwd|passphrase|[_.](?:pass|pwd))';
 const TOKEN_NAME = '(?:secret|token|(?:api|access|secret|private)[_-]?key)';
 
-/** `name = "value"`, `"name": "value"`, `name: string = "value"`, `name := "value"`, `'name' => 'value'` */
-const quoted = (name: string): RegExp =>
-  new RegExp(
-    String.raw`${name}["']?\]?(?::|(?:: ?\w{1,20})? {0,40}(?::=|=>|=)) {0,40}(["'\x60])(?<value>[^\s"'\x60]{6,500})\1`,
-    'dgi',
-  );
+/** What follows a name: `=`, `":`, `: &str =`, `:=` or `' =>`, and a string's prefix such as `b` or `@`. */
+const ASSIGNED = String.raw`["']?\]?(?::|(?:: ?[\w&[\]]{1,20})? {0,40}(?::=|=>|=)) {0,40}[bru@]?`;
+const ONE_WORD = String.raw`[^\s"'\x60]{6,500}`;
+const PHRASE = '[a-z]{1,20}(?: [a-z0-9]{1,20}){2,11}';
+
+/** `name = "value"`, in any language's spelling. */
+const quoted = (name: string, value: string = ONE_WORD): RegExp =>
+  new RegExp(String.raw`${name}${ASSIGNED}("""|["'\x60])(?<value>${value})\1`, 'dgi');
 
 /** `name: value` or `NAME=value`, at the end of a line. In code that would be a variable, not a literal. */
 const bare = (name: string): RegExp =>
   new RegExp(String.raw`${name} {0,40}[:=] {0,40}(?<value>[^\s"'\x60!*&|>(\[][^\s(]{5,500})(?=$| {1,40}#)`, 'dgim');
+
+const OTHER_PLACES = [
+  quoted(String.raw`\b(?:db|user|admin|root)?(?:pass|pwd)`),
+  /setPassword\((["'])(?<value>[^\s"']{6,500})\1/dgi,
+  /<password>(?<value>[^\s<]{6,500})<\//dgi,
+  /; ?(?:Password|Pwd)=(?<value>[^\s;"'\x60(]{6,500})[;"']/dg, // a connection string
+];
 
 const CONFIG_FILE = /\.(?:ya?ml|ini|properties|conf|cfg|cnf|sh|bash|zsh|envrc)$|(?:^|\/)(?:Dockerfile|\.env)[^/]*$/i;
 /** The empty path is a text that is no file, such as the message. */
@@ -36,15 +45,20 @@ const STAND_INS = [
   /^[~>=v]*\d+\.\d+\.\d+/, // the version of a package called reset-password
   /^(?:[a-z]+:\/\/|[.~]{0,2}\/[\w.-]+\/|[#.][a-z-]+$|\^)/, // a URL, a path, a selector, a pattern
   /^[A-Z]+(?:_[A-Z]+)+$|^[a-zA-Z_]+(?:[./|:][a-zA-Z_-]+)+$/, // DB_PASS  errors.tooShort
-  /^\D*(?:passw|passphrase)\D*$/i, // current-password  Password:
+  /^(?!.*secret)\D*(?:passw|passphrase)\D*$/i, // current-password  Password:
   /^(?:string|boolean|required|optional|hidden|invalid|missing|secret|postgres|undefined)$/i,
   /[^\0-\x7f]/, // a translated label
 ];
 
 const isLiteral = (value: string): boolean => !STAND_INS.some((standIn) => standIn.test(value));
 
-/** In a sentence, any word can follow "password:". */
-const isLiteralInProse = (value: string): boolean => /\d/.test(value) && isLiteral(value);
+/** For where the name is weak evidence: in a sentence, any word can follow "password:". */
+const isLiteralWithDigit = (value: string): boolean => /\d/.test(value) && /[a-z]/i.test(value) && isLiteral(value);
+
+/** A label or a message is a sentence, and has one of these words or a capital. A passphrase is just words. */
+const SENTENCE =
+  /[A-Z]|passw|passphr|\b(?:an?|the|is|are|be|to|of|or|in|at|not?|your?|must|too|this|here|wrong|in?valid)\b/;
+const isPassphrase = (value: string): boolean => !SENTENCE.test(value) && isLiteral(value);
 
 /** Parsers have tokens too, so a value must also look generated. */
 const isLiteralToken = (value: string): boolean =>
@@ -66,7 +80,11 @@ export const RULES: readonly Rule[] = [
   { what: 'a signed web token', pattern: /(?<![\w-])eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}/dg },
   { what: 'a literal password', pattern: quoted(PASSWORD_NAME), isSecret: isLiteral },
   { what: 'a literal password', pattern: bare(PASSWORD_NAME), isSecret: isLiteral, files: CONFIG_FILE },
-  { what: 'a literal password', pattern: bare(PASSWORD_NAME), isSecret: isLiteralInProse, files: PROSE },
+  { what: 'a literal password', pattern: bare(PASSWORD_NAME), isSecret: isLiteralWithDigit, files: PROSE },
+  { what: 'a literal password', pattern: quoted(PASSWORD_NAME, PHRASE), isSecret: isPassphrase },
+  ...OTHER_PLACES.map((pattern) => ({ what: 'a literal password', pattern, isSecret: isLiteralWithDigit })),
+  { what: 'a bearer token', pattern: /\bBearer (?<value>[\w.~+/-]{24,500})/dg, isSecret: isLiteralToken },
+  { what: 'an API key', pattern: /(?<![\w-])sk-(?=[\w-]{0,99}[A-Z])[\w-]{32,300}/dg, isSecret: isLiteralToken },
   { what: 'a literal token or key', pattern: quoted(TOKEN_NAME), isSecret: isLiteralToken },
   { what: 'a literal token or key', pattern: bare(TOKEN_NAME), isSecret: isLiteralToken, files: CONFIG_FILE },
 ];
