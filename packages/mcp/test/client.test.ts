@@ -105,12 +105,12 @@ test("a server inherits the environment, less the agent's credentials", async ()
   expect(text).not.toContain('dummy');
 });
 
-test('closing ends a server and its child, though both ignore SIGTERM', async () => {
+test('closing ends a server and its children, though they ignore SIGTERM or start a session', async () => {
   await using mcp = await connect({ s: moody({ habit: 'clinging' }) });
   const pids = mcp.folder.read('pids').split(' ');
-  expect(pids.map(isAlive)).toEqual([true, true]);
+  expect(pids.map(isAlive)).toEqual([true, true, true]);
   await mcp.servers.close();
-  expect(pids.map(isAlive)).toEqual([false, false]);
+  expect(pids.map(isAlive)).toEqual([false, false, false]);
 });
 
 test('they also end when we are killed', async () => {

@@ -9,16 +9,15 @@ import { codeOf, messageOf, tailOf } from '@helve/core/internal';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { Environment, LocalConfig } from './config.ts';
 import { LARGEST_MESSAGE, TOO_LARGE } from './limits.ts';
+import { newMark, startWatchdog } from './watchdog.ts';
 
 const STDERR_KEPT = 8000;
 const STDERR_SHOWN = 500;
 const STACK_FRAME = /^\s+at .*\n/gm;
-/** How long a server gets to leave by itself, and then again after SIGTERM. */
+/** How long a server gets to leave by itself. */
 const GRACE_MS = 300;
-/** Its input closes when we end, however we end. */
-const WATCHDOG = 'read -r _; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"';
 
-/** A server in a process group of its own, which ends when it is closed or this process dies. */
+/** A local server. It ends, with all that it started, when it is closed or this process dies. */
 export class ProcessTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
@@ -27,6 +26,7 @@ export class ProcessTransport implements Transport {
   readonly #config: LocalConfig;
   readonly #place: { cwd: string; env: Environment };
   readonly #lines = new ReadBuffer({ maxBufferSize: LARGEST_MESSAGE });
+  readonly #mark = newMark();
   #stderr = '';
   #child?: ChildProcessWithoutNullStreams;
   #stop?: () => Promise<void>;
@@ -34,7 +34,7 @@ export class ProcessTransport implements Transport {
 
   constructor(config: LocalConfig, cwd: string, inherited: Environment) {
     this.#config = config;
-    this.#place = { cwd: resolve(cwd, config.cwd), env: { ...inherited, ...config.env } };
+    this.#place = { cwd: resolve(cwd, config.cwd), env: { ...inherited, ...config.env, [this.#mark]: '1' } };
   }
 
   /** The end of the server's log, as a sentence to add to a failure. */
@@ -67,14 +67,9 @@ export class ProcessTransport implements Transport {
   }
 
   #attach(child: ChildProcessWithoutNullStreams, group: number): void {
-    const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'helve-watchdog', String(group)], {
-      stdio: ['pipe', 'ignore', 'ignore'],
-      cwd: '/',
-      env: { PATH: '/usr/bin:/bin' } as Environment,
-      detached: true,
-    });
+    const endProcesses = startWatchdog(group, this.#mark);
     // A write to a server that has died fails; its exit says more.
-    for (const emitter of [child.stdin, watchdog]) emitter.on('error', () => {});
+    child.stdin.on('error', () => {});
     child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = tailOf(this.#stderr + text, STDERR_KEPT);
@@ -84,14 +79,11 @@ export class ProcessTransport implements Transport {
       void this.close();
     });
     const closed = new Promise((done) => child.on('close', done));
-    const grace = (): Promise<unknown> => Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
     this.#child = child;
     this.#stop = async () => {
       child.stdin.end();
-      await grace();
-      if (signalGroup(group, 'SIGTERM')) await grace();
-      if (signalGroup(group, 'SIGKILL')) await grace();
-      watchdog.kill('SIGKILL');
+      await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
+      await endProcesses();
       for (const stream of child.stdio) stream?.destroy();
     };
   }
@@ -115,14 +107,5 @@ export class ProcessTransport implements Transport {
         // A log line that happens to be JSON.
       }
     }
-  }
-}
-
-/** Whether any process was left to take the signal. */
-function signalGroup(group: number, signal: NodeJS.Signals): boolean {
-  try {
-    return process.kill(-group, signal);
-  } catch {
-    return false;
   }
 }

@@ -39,7 +39,8 @@ const methods = {
 
 if (habit === 'clinging') {
   const child = spawn('sh', ['-c', 'trap "" TERM; exec sleep 60'], { stdio: 'inherit' });
-  writeFileSync('pids', `${process.pid} ${child.pid}`);
+  const daemon = spawn('sh', ['-c', 'trap "" TERM; exec sleep 60'], { stdio: 'ignore', detached: true });
+  writeFileSync('pids', `${process.pid} ${child.pid} ${daemon.pid}`);
   process.on('SIGTERM', () => {});
 }
 if (habit === 'dead') tools.die();
