@@ -47,7 +47,7 @@ test('a broken or clashing tool is reported by file, and costs only itself', asy
     /throws\.ts: no token/,
     /imports\.ts: .*not-installed/,
     /exits\.ts: It called process\.exit\(3\)/,
-    /unhandled.*offline\s+at .*stray\.ts/,
+    /unhandled: offline \(at .*stray\.ts/,
     /empty\.ts: It exports no tool/,
     /name\.ts: "bad name" is not a valid tool name/,
     /clash\.ts: There is already a tool called Read/,
@@ -56,6 +56,29 @@ test('a broken or clashing tool is reported by file, and costs only itself', asy
     expect(listing.stderr).toMatch(problem);
   }
   expect(listing.stderr).not.toMatch(/a test was run|_helper/);
+});
+
+test("an error that a tool leaves unhandled in a call costs only that tool's call", async () => {
+  const never = (mishap) => ({ result: `new Promise(() => setTimeout(${mishap}))` });
+  await using project = await createProject({
+    files: {
+      '.helve/tools/throws.ts': source('Throws', never('() => { throw new Error("boom"); }')),
+      '.helve/tools/rejects.ts': source('Rejects', never('() => Promise.reject("bare")')),
+      '.helve/tools/exits.ts': source('Exits', never('() => process.exit(3)')),
+      '.helve/tools/other.ts': source('Other', { before: 'globalThis.trip = () => { throw new Error("trip"); };' }),
+      '.helve/tools/slow.ts': source('Slow', { result: '(setTimeout(trip), Bun.sleep(100).then(() => "ran"))' }),
+      '.helve/tools/loud.ts': source('Loud', { result: '(console.log("a"), process.stdout.write("b"), "ran")' }),
+    },
+  });
+  const agent = project.start(['-p', 'Go.', '--trust', '--output-format', 'json']);
+  expect(await agent.call('Throws', {})).toMatchObject({ isError: true, text: expect.stringContaining('boom') });
+  expect((await agent.call('Rejects', {})).text).toContain('bare');
+  expect((await agent.call('Exits', {})).text).toContain('process.exit(3)');
+  expect((await agent.call('Slow', {})).text).toBe('ran');
+  expect((await agent.call('Loud', {})).text).toBe('ran');
+  const { code, stdout, stderr } = await agent.finish();
+  expect([code, JSON.parse(stdout).subtype]).toEqual([0, 'success']);
+  expect(stderr).toMatch(/boom \(at .*throws\.ts:\d/);
 });
 
 test("a one-file tool gets our zod, and the project's packages keep their own", async () => {
@@ -67,6 +90,13 @@ test("a one-file tool gets our zod, and the project's packages keep their own", 
     },
   });
   expect(await project.run(['tool', 'Age', '--tool', 'tool.ts'])).toMatchObject({ stdout: 'old\n', stderr: '' });
+});
+
+test("a field's description reaches the model, whichever copy of zod wrote it", async () => {
+  const tool = source('Told').replace('z.object({})', 'z.object({ zone: z.string().describe("Where") })');
+  await using project = await createProject({ files: { 'tool.ts': tool } });
+  const { stdout } = await project.run([...LIST, '--tool', 'tool.ts']);
+  expect(JSON.parse(stdout).at(-1).input_schema.properties.zone.description).toBe('Where');
 });
 
 test('a package loads by its name or its folder', async () => {

@@ -75,6 +75,16 @@ test("the model calls a server's tools, as far as the rules allow", async () => 
   expect((await agent.finish()).code).toBe(0);
 });
 
+test('it serves a custom tool that prints, with only protocol on standard output', async () => {
+  const tool = `import { buildTool } from '@helve/core';
+    import { z } from 'zod';
+    const execute = () => (process.stdout.write('noise\\n'), 'ran');
+    export default buildTool({ name: 'Loud', description: 'd', inputSchema: z.object({}), isReadOnly: true, execute });`;
+  await using project = await createProject({ files: { 'tool.js': tool } });
+  await using mcp = await serve(project, ['--tool', 'tool.js']);
+  expect(await mcp.call('Loud', {})).toBe('ran');
+});
+
 test('requests that are piped in get their answers, whole', async () => {
   await using project = await createProject({ files: { 'a.txt': `${'é'.repeat(99)}\n`.repeat(200) } });
   const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };

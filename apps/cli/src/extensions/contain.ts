@@ -1,30 +1,63 @@
-import { reserveStdout } from '@helve/mcp';
+import { type Tool, ToolError } from '@helve/core';
+import { messageOf } from '@helve/core/internal';
 import { shutdownSignal } from '../shutdown.ts';
 
-const STRAYS = ['uncaughtException', 'unhandledRejection'] as const;
+interface RunningCall {
+  source: string;
+  fail?(error: Error): void;
+}
 
-/**
- * Runs the import of other people's modules. Meanwhile they cannot end the program, and what they print stays out of
- * JSON output and the MCP stream. `onStray` gets the errors that they leave unhandled.
- */
-export async function contain<Result>(
-  imports: () => Promise<Result>,
-  onStray: (error: unknown) => void,
-): Promise<Result> {
-  const { exit } = process;
-  const stdout = reserveStdout();
-  process.exit = (code) => {
-    if (shutdownSignal.aborted) return exit(code);
-    throw new Error(`It called process.exit(${code ?? ''}).`);
-  };
-  for (const event of STRAYS) process.on(event, onStray);
-  try {
-    return await imports();
-  } finally {
-    // A rejection counts as unhandled only after a turn of the event loop.
-    await new Promise((turned) => setImmediate(turned));
-    for (const event of STRAYS) process.off(event, onStray);
-    process.exit = exit;
-    stdout.release();
+/** Keeps other people's modules, which run in this process, from ending it. It lasts as long as the program. */
+export class Containment {
+  readonly #onProblem: (text: string) => void;
+  readonly #sources: string[] = [];
+  readonly #running = new Set<RunningCall>();
+
+  constructor(onProblem: (text: string) => void) {
+    const { exit } = process;
+    this.#onProblem = onProblem;
+    process.on('uncaughtException', this.#takeStray).on('unhandledRejection', this.#takeStray);
+    process.exit = (code) => {
+      if (shutdownSignal.aborted) return exit(code);
+      throw new Error(`It called process.exit(${code ?? ''}).`);
+    };
   }
+
+  /** An error whose stack passes through this file or folder is that tool's. */
+  watch(source: string): void {
+    this.#sources.push(source);
+  }
+
+  /** A callback that threw may never settle the call that waits for it, so the tool's stray error ends its calls. */
+  guard(tool: Tool, source: string): Tool['call'] {
+    const running = this.#running;
+    const call = tool.call.bind(tool);
+    return async function* (input, context) {
+      const steps = call(input, context);
+      const entry: RunningCall = { source };
+      running.add(entry);
+      try {
+        for (;;) {
+          const step = await new Promise<Awaited<ReturnType<typeof steps.next>>>((resolve, reject) => {
+            entry.fail = reject;
+            steps.next().then(resolve, reject);
+          });
+          if (step.done) return step.value;
+          yield step.value;
+        }
+      } finally {
+        running.delete(entry);
+        steps.return('').catch(() => {});
+      }
+    };
+  }
+
+  readonly #takeStray = (error: unknown): void => {
+    const stack = (error instanceof Error && error.stack) || '';
+    const source = this.#sources.find((each) => stack.includes(each));
+    const place = stack.split('\n').find((line) => /^\s+at /.test(line) && line.includes(source ?? '/'));
+    const problem = `An error was left unhandled: ${messageOf(error)}`;
+    this.#onProblem(place ? `${problem} (${place.trim()})` : problem);
+    for (const call of this.#running) if (!source || call.source === source) call.fail?.(new ToolError(problem));
+  };
 }

@@ -1,18 +1,21 @@
+import path from 'node:path';
 import type { Tool } from '@helve/core';
 import { isTool, messageOf } from '@helve/core/internal';
+import { reserveStdout } from '@helve/mcp';
 import type { ToolView } from '@helve/ui';
-import { contain } from './contain.ts';
+import { Containment } from './contain.ts';
 import { lendLibraries } from './lend.ts';
 import { locate, toolsIn } from './tool-modules.ts';
 
-export interface ToolSources {
+interface LoadOptions {
   /** They hold one-file tools and tool packages, and need not exist. */
   folders: string[];
   /** Paths and package names. */
   modules: string[];
   cwd: string;
-  /** Also import each package's `./ui`, and Ink with it. */
-  withViews?: boolean;
+  /** Each package's `./ui` is imported too, and Ink with it. */
+  isInTerminal?: boolean;
+  onProblem(text: string): void;
 }
 
 export interface CustomTool {
@@ -24,36 +27,41 @@ type NamedView = [exported: string, view: ToolView];
 
 const LOAD_DEADLINE_MS = 10_000;
 
-/** Imports the user's own tools. A module that fails is named in `problems`, and costs only itself. */
-export async function loadCustomTools(sources: ToolSources): Promise<{ tools: CustomTool[]; problems: string[] }> {
-  const problems: string[] = [];
+/** Imports the user's own tools. A module that fails, now or later, is named to `onProblem`, and costs only itself. */
+export async function loadCustomTools(options: LoadOptions): Promise<CustomTool[]> {
+  const { folders, modules, cwd, isInTerminal, onProblem } = options;
+  const containment = new Containment(onProblem);
   const attempt = async <Item>(source: string, work: () => Item[] | Promise<Item[]>): Promise<Item[]> => {
     try {
       return await work();
     } catch (error) {
-      problems.push(`Could not load ${source}: ${describe(error)}`);
+      onProblem(`Could not load ${source}: ${describe(error)}`);
       return [];
     }
   };
-  const listed = await Promise.all(sources.folders.map((folder) => attempt(folder, () => toolsIn(folder))));
-  const load = async (source: string): Promise<CustomTool[]> => {
-    const { main, view, isOneFile } = locate(source, sources.cwd);
+  // By the exported tool, since a module that two sources name is no clash.
+  const load = async (source: string): Promise<[Tool, CustomTool][]> => {
+    const { main, view, isOneFile } = locate(source, cwd);
+    const code = isOneFile ? main : `${path.dirname(main)}/`;
     lendLibraries(isOneFile && main);
+    containment.watch(code);
     const tools = [...new Set(Object.values(await importInTime(main)).flat())].filter(isTool);
     if (tools.length === 0) throw new Error('It exports no tool. Export what buildTool returns.');
-    const views = view && sources.withViews ? await attempt(view, () => viewsIn(view)) : [];
-    return tools.map((tool) => ({
-      file: main,
-      tool: Object.assign(tool, { view: viewOf(tool, views, tools.length) }),
-    }));
+    const views = view && isInTerminal ? await attempt(view, () => viewsIn(view)) : [];
+    return tools.map((tool) => [
+      tool,
+      { file: main, tool: { ...tool, call: containment.guard(tool, code), view: viewOf(tool, views, tools.length) } },
+    ]);
   };
-  const loaded = await contain(
-    () => Promise.all([...listed.flat(), ...sources.modules].map((source) => attempt(source, () => load(source)))),
-    (error) =>
-      problems.push(`A tool left an error unhandled as it loaded: ${(error instanceof Error && error.stack) || error}`),
-  );
-  // A module that two sources name is no clash.
-  return { tools: [...new Map(loaded.flat().map((each) => [each.tool, each])).values()], problems };
+
+  // What a tool prints must stay out of JSON output and the MCP stream. Only the screen needs the stream back.
+  const stdout = reserveStdout();
+  const listed = await Promise.all(folders.map((folder) => attempt(folder, () => toolsIn(folder))));
+  const loaded = await Promise.all([...listed.flat(), ...modules].map((source) => attempt(source, () => load(source))));
+  // A rejection counts as unhandled only after a turn of the event loop.
+  await new Promise((turned) => setImmediate(turned));
+  if (isInTerminal) stdout.release();
+  return [...new Map(loaded.flat()).values()];
 }
 
 async function viewsIn(file: string): Promise<NamedView[]> {

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import * as core from '@helve/core';
-import * as zod from 'zod';
 
 type Exports = Record<string, unknown>;
 
@@ -14,8 +13,9 @@ interface Loan {
 /** What a user's tool can import with nothing installed. */
 const LOANS: Record<string, Loan> = {
   '@helve/core': { load: () => core },
-  zod: { load: () => zod },
-  'zod/v4': { load: () => zod },
+  // Its CommonJS build is a copy of its own. Importing all of ours would keep all of it in every start of the binary.
+  zod: { load: () => require('zod') },
+  'zod/v4': { load: () => require('zod') },
   '@helve/ui': { load: () => import('@helve/ui'), isSingleton: true },
   ink: { load: () => import('ink'), isSingleton: true },
   react: { load: () => import('react'), isSingleton: true },

@@ -27,19 +27,13 @@ export async function customTools(
   settings: Settings,
   flags: Flags,
   notices: Notices,
-  withViews?: boolean,
+  isInTerminal?: boolean,
 ): Promise<{ tool: Tool; file: string }[]> {
   const folders = [configPath('tools'), ...settings.under('tools').map(({ source }) => source)].filter((folder) =>
     fs.existsSync(folder),
   );
   const modules = flags.tool ?? [];
   if (!folders.length && !modules.length) return [];
-  const { tools, problems } = await (await import('./custom-tools.ts')).loadCustomTools({
-    folders,
-    modules,
-    cwd: process.cwd(),
-    withViews,
-  });
-  problems.forEach(notices.add);
-  return tools;
+  const { loadCustomTools } = await import('./custom-tools.ts');
+  return loadCustomTools({ folders, modules, cwd: process.cwd(), isInTerminal, onProblem: notices.add });
 }

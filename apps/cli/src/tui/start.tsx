@@ -33,7 +33,10 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
   agent.onNotice((text) => transcript.notice(text, 'warning'));
   const restoreConsole = divertConsole((text) => transcript.notice(text));
   // A stray error ends the program by the usual way out, so it is printed once the terminal is restored.
-  process.once('uncaughtException', crash).once('unhandledRejection', crash);
+  // With tools of the user's own, it is likely to be theirs, and their containment already listens.
+  for (const event of ['uncaughtException', 'unhandledRejection']) {
+    if (process.listenerCount(event) === 0) process.once(event, crash);
+  }
   try {
     terminal.open(app);
     void app.survey();

@@ -13,10 +13,24 @@ test.concurrent('a generated tool is shown through its own view', async () => {
   expect(await helve.settled('Counted.')).toContain('Words a.txt · 2 words');
 });
 
-test.concurrent('the first screen does not wait for a silent server, and /mcp shows each state', async () => {
+test.concurrent('neither the first screen nor /run waits for a silent server, and /mcp shows each state', async () => {
   const mcpServers = { silent: { command: 'sleep', args: ['60'] }, absent: { command: 'no-such-program' } };
   await using helve = await openHelve({ settings: { mcpServers } });
   await helve.see('no-such-program');
+  helve.type('!echo ran$((1+1))', '\r');
+  await helve.settled('ran2');
   helve.type('/mcp', '\r');
   await helve.see(/silent \([^)]*\):\s+starting\s+absent \([^)]*\):\s+failed/);
+});
+
+test.concurrent('an error that a custom tool leaves unhandled is shown, and the screen goes on', async () => {
+  const tool = `import { buildTool } from '@helve/core';
+    import { z } from 'zod';
+    const execute = () => (setTimeout(() => { throw new Error('boom'); }, 50), 'ok');
+    export default buildTool({ name: 'Mishap', description: 'Fails.', inputSchema: z.object({}), execute });`;
+  await using helve = await openHelve({ files: { 'tool.js': tool }, args: ['--tool', './tool.js'], columns: 200 });
+  helve.type('/tool Mishap', '\r');
+  await helve.settled(/unhandled: boom.*tool\.js/);
+  helve.type('!echo alive$((1+1))', '\r');
+  await helve.see('alive2');
 });

@@ -108,14 +108,14 @@ test.concurrent('shows live output, and Esc ends the command and leaves a valid 
 });
 
 /** Starts Helve from a shell with job control, which can then say what state the terminal is in. */
-async function fromShell(options = {}) {
+async function fromShell({ before = '', ...options } = {}) {
   const shell = await openHelve({
     argv: ['bash', '--norc', '--noediting', '-i'],
     env: { PS1: 'shell> ' },
     ready: 'shell>',
     ...options,
   });
-  shell.type([...HELVE, ...(options.args ?? [])].join(' '), KEYS.enter);
+  shell.type([before, ...HELVE].join(' '), KEYS.enter);
   await shell.see('% context');
   return shell;
 }
@@ -142,15 +142,14 @@ test.concurrent('Ctrl+Z gives the terminal back, fg takes it again, and Ctrl+C c
 });
 
 test.concurrent.each([
-  ['a crash', "setTimeout(() => { throw new Error('boom'); })", 'code 1 end', 'boom'],
+  ['a crash', "throw new Error('boom')", 'code 1 end', 'boom'],
   ['a rejection', "Promise.reject(new Error('boom'))", 'code 1 end', 'boom'],
   ['SIGTERM', "console.log('bye'); process.kill(process.pid, 'SIGTERM')", 'code 143 end', 'bye'],
 ])('restores the terminal after %s', async (_, mishap, ending, shown) => {
-  const tool = `import { buildTool } from '@helve/core';
-    import { z } from 'zod';
-    export default buildTool({ name: 'Mishap', description: 'Fails.', inputSchema: z.object({}), execute() { ${mishap}; return 'ok'; } });`;
-  await using shell = await fromShell({ files: { 'tool.js': tool }, args: ['--tool', './tool.js'], rows: 60 });
-  shell.type('/tool Mishap {}', KEYS.enter);
+  // Preloaded, it stands for a fault of Helve's own. A custom tool's would be contained.
+  const files = { 'fault.js': `process.on('SIGWINCH', () => { ${mishap}; });` };
+  await using shell = await fromShell({ files, before: 'BUN_OPTIONS=--preload=./fault.js', rows: 60 });
+  shell.resize(80, 61);
   expect(await expectRestored(shell)).toBe(ending);
   expect(shell.all()).toContain(shown);
 });

@@ -1,6 +1,9 @@
 import { Console } from 'node:console';
 import { Writable } from 'node:stream';
 
+/** The write that reaches standard output, kept so that one reservation can be made inside another. */
+let realWrite: typeof process.stdout.write | undefined;
+
 /**
  * Sends whatever the program prints to standard error, until `release`. Only `stream` still reaches standard output.
  * Bun's console does not write through `process.stdout`, so both are replaced.
@@ -9,7 +12,8 @@ export function reserveStdout(): { stream: Writable; release(): void } {
   const { stdout, stderr } = process;
   const { write } = stdout;
   const methods = { ...console };
-  const stream = new Writable({ write: (chunk, encoding, done) => write.call(stdout, chunk, encoding, done) });
+  realWrite ??= write;
+  const stream = new Writable({ write: (chunk, encoding, done) => realWrite?.call(stdout, chunk, encoding, done) });
   // The same failure reaches `stream` through `done`.
   stdout.on('error', () => {});
   stdout.write = stderr.write.bind(stderr);
