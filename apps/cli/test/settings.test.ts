@@ -95,6 +95,24 @@ test.each([
   await expect(load()).rejects.toThrow(message);
 });
 
+test('so does a rule in another encoding, a broken link, or nesting without end', async () => {
+  workspace.write(PROJECT, Buffer.from('{"permissions": {"deny": ["Read(café/**)"]}}', 'latin1'));
+  await expect(load()).rejects.toThrow('save the file as UTF-8');
+  workspace.write(PROJECT, '['.repeat(500_000));
+  await expect(load()).rejects.toThrow('settings.json cannot be read');
+  workspace.sh(`ln -sf gone ${PROJECT}`);
+  await expect(load()).rejects.toThrow('settings.json cannot be read');
+});
+
+test.each(['ln -s loop loop', 'dd if=/dev/null of=large bs=1024 seek=52000', 'touch {0..2000}'])(
+  'tools that cannot be checked are left out: %s',
+  async (command) => {
+    workspace.sh(`mkdir -p .helve/tools && cd .helve/tools && ${command}`);
+    const { settings, problems } = await load({ trust: true });
+    expect([settings.under('tools'), problems]).toEqual([[], expect.stringContaining('are not loaded')]);
+  },
+);
+
 test("in a subfolder, the repository's deny rules still mean the same files", async () => {
   put(PROJECT, { permissions: { allow: ['Bash'], deny: ['Bash(rm *)', 'Read(/app/keys/**)', 'Edit(*.lock)'] } });
   workspace.write('app/a.txt', '');

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '@helve/core/internal';
+import { codeOf, messageOf } from '@helve/core/internal';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { decodeText } from '../decode.ts';
 import { Failure } from '../errors.ts';
@@ -17,15 +17,15 @@ export interface JsonDocument {
 }
 
 /** Undefined if there is no such file. Throws, with the place, if it cannot be understood. */
-export function readDocument(file: string): JsonDocument | undefined {
-  const text = readText(file);
-  if (text === undefined) return undefined;
+export function readDocument(file: string, onProblem?: (text: string) => void): JsonDocument | undefined {
+  if (!isThere(file, onProblem)) return undefined;
+  const text = readable(file, () => readText(file));
   const placeOf = (offset: number): string => {
     const lines = text.slice(0, offset).split(/\r\n?|\n/);
     return `${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
   };
   const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const root = readable(file, () => parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true }));
   const [first] = errors;
   if (first) {
     const problem = printParseErrorCode(first.error)
@@ -37,12 +37,25 @@ export function readDocument(file: string): JsonDocument | undefined {
   return { text, root, placeOf };
 }
 
-function readText(file: string): string | undefined {
+/** A broken link is there, and fails to be read. A closed folder may hold nothing, so it is only reported. */
+function isThere(file: string, onProblem?: (text: string) => void): boolean {
   try {
-    if (!fs.existsSync(file)) return undefined;
-    const info = fs.statSync(file);
-    if (!info.isFile() || info.size > LARGEST_FILE) throw new Error('it is not an ordinary file of at most 1 MB');
-    return decodeText(fs.readFileSync(file));
+    return fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    if (codeOf(error) !== 'ENOTDIR') onProblem?.(`Any settings in ${file} do not count: ${messageOf(error)}.`);
+    return false;
+  }
+}
+
+function readText(file: string): string {
+  const info = fs.statSync(file);
+  if (!info.isFile() || info.size > LARGEST_FILE) throw new Error('it is not an ordinary file of at most 1 MB');
+  return decodeText(fs.readFileSync(file));
+}
+
+function readable<Result>(file: string, read: () => Result): Result {
+  try {
+    return read();
   } catch (error) {
     throw new Failure(`${file} cannot be read: ${messageOf(error)}. Mend the file, or remove it.`);
   }

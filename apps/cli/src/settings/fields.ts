@@ -9,7 +9,13 @@ export const SANDBOX_MODES = ['auto', 'require', 'off'] as const;
 /** Schemas are built on first use: most starts validate few settings, or none. */
 const field = <Kind extends string, Schema extends z.ZodType>(kind: Kind, schema: () => Schema) => ({ kind, schema });
 
-const text = (): z.ZodString => z.string().trim().min(1);
+/** A rule with a misread letter would match nothing, and nobody would know. */
+const text = (): z.ZodString =>
+  z
+    .string()
+    .trim()
+    .min(1)
+    .regex(/^[^\uFFFD]*$/, 'it holds a character that is not UTF-8, so save the file as UTF-8');
 const count = (): z.ZodInt => z.int().positive();
 
 function rule(asRule: (text: string) => string = String): z.ZodString {

@@ -6,7 +6,9 @@ import { type Entry, kindOf } from './fields.ts';
 import { readEntries } from './read.ts';
 
 export const LOCAL_SETTINGS = '.helve/settings.local.json';
-export const PROJECT_TOOLS = '.helve/tools';
+const PROJECT_TOOLS = '.helve/tools';
+/** The tools are read before they are trusted, and a link among them can lead to a whole disk. */
+const TOOLS_LIMIT = { files: 2000, bytes: 50 * 2 ** 20 };
 
 type Report = (text: string) => void;
 
@@ -19,7 +21,12 @@ export function readProjectEntries(workspace: string, onProblem: Report): Entry[
         .filter((entry) => kindOf(entry) === 'restriction')
         .map((entry) => ({ ...entry, value: anchoredAt(folder, String(entry.value)) })),
     );
-  return [...inherited, ...serversIn(workspace, onProblem), ...settingsIn(workspace, onProblem), ...toolsIn(workspace)];
+  return [
+    ...inherited,
+    ...serversIn(workspace, onProblem),
+    ...settingsIn(workspace, onProblem),
+    ...toolsIn(workspace, onProblem),
+  ];
 }
 
 function settingsIn(folder: string, onProblem: Report): Entry[] {
@@ -55,14 +62,25 @@ function serversIn(workspace: string, onProblem: Report): Entry[] {
 }
 
 /** One entry that changes whenever the code in the project's tools folder does. */
-function toolsIn(workspace: string): Entry[] {
+function toolsIn(workspace: string, onProblem: Report): Entry[] {
   const source = path.join(workspace, PROJECT_TOOLS);
-  const names = namesIn(source);
-  if (!names.length) return [];
+  try {
+    const names = namesIn(source);
+    return names.length ? [{ key: 'tools', name: names.join(', '), value: hashOfTree(source), source }] : [];
+  } catch (error) {
+    onProblem(`The tools in ${source} are not loaded: ${messageOf(error)}.`);
+    return [];
+  }
+}
+
+function hashOfTree(source: string): string {
+  const left = { ...TOOLS_LIMIT };
   const hash = new Bun.CryptoHasher('sha256');
   const visited = new Set<string>();
   const visit = (file: string): void => {
     const info = fs.statSync(file, { throwIfNoEntry: false });
+    left.bytes -= info?.isFile() ? info.size : 0;
+    if (--left.files < 0 || left.bytes < 0) throw new Error('outside node_modules, it holds over 2,000 files or 50 MB');
     hash.update(`${path.relative(source, file)}\0${info?.isFile() ? info.size : ''}\0`);
     if (info?.isFile()) hash.update(fs.readFileSync(file));
     if (!info?.isDirectory() || visited.has(fs.realpathSync(file))) return;
@@ -70,7 +88,7 @@ function toolsIn(workspace: string): Entry[] {
     for (const name of namesIn(file)) if (name !== 'node_modules') visit(path.join(file, name));
   };
   visit(source);
-  return [{ key: 'tools', name: names.join(', '), value: hash.digest('hex'), source }];
+  return hash.digest('hex');
 }
 
 const namesIn = (folder: string): string[] =>

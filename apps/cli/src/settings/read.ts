@@ -16,7 +16,7 @@ export interface ReadOptions {
  * a bad restriction is an error.
  */
 export function readEntries(file: string, options: ReadOptions): Entry[] {
-  const document = readDocument(file);
+  const document = readDocument(file, options.onProblem);
   return document?.root ? new EntryReader(file, document, options).section(document.root, '') : [];
 }
 
