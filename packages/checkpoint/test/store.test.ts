@@ -22,7 +22,7 @@ test('nothing is created until something is watched', async () => {
   await using s = scene();
   s.turn();
   await s.checkpoints.record().finish();
-  expect((await s.undo()).message).toBe('There is nothing to undo.');
+  expect((await s.undo()).message).toMatch(/^There is nothing to undo in \/.+\.$/);
   expect([await s.diff(), await s.checkpoints.restorationsSince(0), s.exists('../store')]).toEqual(['', [], false]);
 });
 

@@ -16,7 +16,7 @@ const refusal = (message: string): Restoration => ({ ok: false, message, paths: 
 
 /** Throws only while nothing has been changed. */
 export function restore(store: Store, direction: Direction, force: boolean): Restoration {
-  const nothing = refusal(`There is nothing to ${direction}.`);
+  const nothing = refusal(`There is nothing to ${direction} in ${store.workspace}.`);
   if (!store.exists()) return nothing;
   const real = unlessMissing(() => realpathSync(store.workspace));
   if (real && real !== store.workspace)
