@@ -46,6 +46,14 @@ test.each([
   expect(historyOf(await project.start(['-p', 'More.', '-c']).request())).not.toContain('step-1');
 });
 
+test('a large conversation that still fits its window is resumed whole', async () => {
+  await using project = await createProject({ routes: { '/v1/models/roomy': { max_input_tokens: 1_000_000 } } });
+  const agent = project.start([...GO, '--model', 'roomy']);
+  await agent.last((exchange) => exchange.reply('Done.', { usage: { input_tokens: 300_000 } }));
+  await agent.ended;
+  expect((await project.start(['-p', 'More.', '-c']).request()).request.messages).toHaveLength(3);
+});
+
 test('a summary request that is too long is shrunk, and at last done without', async () => {
   await using project = await createProject();
   const agent = project.start(GO);
@@ -91,7 +99,7 @@ test.each([
   expect(
     historyOf(await agent.answer((exchange) => exchange.reply([THINKING, toolUse('Read', { file_path: 'a.png' })]))),
   ).toContain(trace);
-  expect(historyOf(await agent.answer(refuse(message)))).not.toContain(trace);
+  expect(historyOf(await agent.answer(refuse(message)))).not.toMatch(new RegExp(`${trace}|c2ln`));
   await agent.finish();
   expect(historyOf(await project.start(['-p', 'More.', '-c']).request())).not.toContain(trace);
 });

@@ -5,6 +5,7 @@ import { toolUse } from '@helve/testkit';
 import * as fc from 'fast-check';
 import { workspaceKey } from '../src/locations.ts';
 import { Context } from '../src/session/context.ts';
+import { FileJournal } from '../src/session/journal.ts';
 import { readJsonLines } from '../src/session/lines.ts';
 import { createProject, until, withoutCacheMarks } from './support/cli.ts';
 
@@ -133,6 +134,50 @@ test('where nothing can be stored, it says so and the work goes on', async () =>
   const { code, stderr } = await agent.finish();
   expect([code, project.workspace.read('a.txt')]).toEqual([0, 'a']);
   expect(stderr.match(/cannot be stored|Undo will not cover/g)).toEqual(['cannot be stored', 'Undo will not cover']);
+});
+
+test('what could not be stored is stored at the end, if it then can be', async () => {
+  await using project = await createProject();
+  const [file, problems] = [project.workspace.path('full.jsonl'), []];
+  const journal = new FileJournal(file, (text) => problems.push(text));
+  fs.mkdirSync(file);
+  journal.append({ type: 'note', text: 'Held back.' });
+  fs.rmdirSync(file);
+  journal.close();
+  expect([problems.length, ...readJsonLines(file)]).toEqual([1, { type: 'note', text: 'Held back.' }]);
+});
+
+test('damaged lines and files are named, and the rest opens', async () => {
+  await using project = await createProject();
+  await project.start(['-p', 'First.']).finish();
+  fs.appendFileSync(filesOf(project)[0], '{"type":"reply"}\n[1]\n{"type":"result"}\n');
+  project.workspace.write(path.join(folderOf(project), 'headless.jsonl'), '{"type":"note","text":"x"}\n');
+  project.workspace.write(path.join(folderOf(project), 'folder.jsonl/a'), '');
+  const agent = project.start(['-p', 'Second.', '-c']);
+  expect(await historyOf(agent)).toMatch(/First.*Done.*Second/);
+  const { stderr } = await agent.finish();
+  for (const said of ['damaged line', 'headless.jsonl cannot be read']) expect(stderr).toContain(said);
+});
+
+test("another folder's conversation is refused with that folder's name", async () => {
+  await using project = await createProject({ files: { 'sub/a.txt': '' } });
+  await project.start(['-p', 'First.']).finish();
+  const id = path.basename(filesOf(project)[0], '.jsonl');
+  expect(await project.run(['-p', 'More.', '-C', 'sub', '-r', id.slice(0, 8)])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`belongs to ${project.workspace.dir}.`),
+  });
+});
+
+test('a resumed model is told that its turn was interrupted, and where its shell now is', async () => {
+  await using project = await createProject({ files: { 'sub/a.txt': '' } });
+  const agent = project.start(['-p', 'First.']);
+  await agent.call('Bash', { command: 'cd sub' });
+  agent.child.kill('SIGINT');
+  await agent.ended;
+  const history = await historyOf(project.start(['-p', 'Second.', '-c']));
+  expect(history).toMatch(/interrupted this turn.*resumed.*Second/);
+  expect(history).toContain(`The working folder is ${project.workspace.dir}. `);
 });
 
 test('undo and redo cover edits and commands, and the model is told', async () => {

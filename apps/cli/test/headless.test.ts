@@ -63,6 +63,15 @@ test('piped input joins the prompt, even one that is the name of a command', asy
   expect(request.messages[0].content[0].text).toBe('undo\n\na log\n');
 });
 
+test.each([
+  [['-pC', '.', 'undo'], 'undo'],
+  [['-p', '- one\n- two'], '- one\n- two'],
+  [['-p', '---\ntitle: Task'], '---\ntitle: Task'],
+])('%j is a request', async (args, prompt) => {
+  await using project = await createProject();
+  expect((await project.start(args).request()).request.messages[0].content[0].text).toBe(prompt);
+});
+
 test("the model's escape sequences are printed as text", async () => {
   await using project = await createProject();
   expect((await project.start(['-p', 'Go.']).finish('a\x1b]0;title\x07b')).stdout).toBe('a\\u{1b}]0;title\\u{7}b\n');

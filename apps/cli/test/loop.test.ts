@@ -91,6 +91,39 @@ describe('retries', () => {
     expect((await project.run(GO)).stderr).toMatch(/Cannot reach http:\/\/127.*--base-url.*Gave up/);
   });
 
+  test('a page that is not the API, or a key that cannot be sent, ends with its cause', async () => {
+    await using project = await createProject();
+    using page = Bun.serve({
+      hostname: '127.0.0.1',
+      port: 0,
+      fetch: () => new Response('<p>Log in', { headers: { 'content-type': 'text/html' } }),
+    });
+    const [wrongUrl, brokenKey] = await Promise.all([
+      project.run([...GO, '--base-url', page.url.origin]),
+      project.run(GO, { env: { ANTHROPIC_API_KEY: 'dummy\nkey' } }),
+    ]);
+    expect(wrongUrl.stderr).toMatch(/text\/html, not a Messages API.*--base-url.*after 4 tries/s);
+    expect(brokenKey.stderr).toMatch(/^helve: ANTHROPIC_API_KEY holds a line break/);
+  });
+
+  test('a whole reply counts although its connection stays open', async () => {
+    await using project = await createProject({ respond: (exchange) => exchange.reply('Whole.') });
+    using proxy = Bun.serve({
+      hostname: '127.0.0.1',
+      port: 0,
+      async fetch(request) {
+        if (request.method !== 'POST') return new Response('', { status: 404 });
+        const reply = await fetch(`${project.server.url}/v1/messages`, { method: 'POST', body: await request.text() });
+        const bytes = await reply.bytes();
+        return new Response(new ReadableStream({ start: (stream) => stream.enqueue(bytes) }));
+      },
+    });
+    expect(await project.run([...GO, '--base-url', proxy.url.origin])).toMatchObject({
+      stdout: 'Whole.\n',
+      stderr: expect.not.stringContaining('Retrying'),
+    });
+  });
+
   test("an older model's limits are learnt from its refusals", async () => {
     await using project = await createProject();
     const agent = project.start(GO);
@@ -110,6 +143,13 @@ describe('stop reasons', () => {
       .answer((exchange) => exchange.reply([write('whole'), write('cut')], { stopReason: 'max_tokens' }));
     expect(results[1].text).toContain('cut off');
     expect(project.workspace.sh('ls')).toBe('whole');
+  });
+
+  test('a call that is cut short again and again ends the turn', async () => {
+    await using project = await createProject({
+      respond: (exchange) => exchange.reply([toolUse('Write', { file_path: 'a' })], { stopReason: 'max_tokens' }),
+    });
+    expect(await project.run(GO)).toMatchObject({ code: 1, stderr: expect.stringContaining('keep being cut off') });
   });
 
   test.each(['max_tokens', 'pause_turn'])('an answer stopped by %s goes on', async (stopReason) => {

@@ -27,6 +27,9 @@ export function createRuntime(options: RuntimeOptions): Runtime {
 
   return {
     workspace,
+    get cwd() {
+      return host.cwd;
+    },
     tools: registry.tools,
     get rules() {
       return policy.rules;

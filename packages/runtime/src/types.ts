@@ -43,6 +43,8 @@ export interface CallResult extends ToolResult {
 
 export interface Runtime {
   readonly workspace: string;
+  /** The working folder. It starts as the workspace, and a shell command's `cd` moves it. */
+  readonly cwd: string;
   readonly tools: readonly Tool[];
   readonly rules: Policy['rules'];
   mode: PermissionMode;

@@ -45,6 +45,8 @@ export class LocalAgent implements Agent {
   readonly #connection: Connection | undefined;
   #conversation: Conversation;
   #notes = new Notes();
+  /** By a setting, a flag or /model. It wins over a resumed conversation's own. */
+  #chosenModel: string | undefined;
   #modelId: string;
   #model: Model | undefined;
 
@@ -56,7 +58,8 @@ export class LocalAgent implements Agent {
     this.#workbench = options.workbench;
     this.#connection = connect(settings);
     this.#conversation = options.conversation;
-    this.#modelId = settings.value('model') ?? options.conversation.context.lastModel ?? DEFAULT_MODEL;
+    this.#chosenModel = settings.value('model');
+    this.#modelId = this.#chosenModel ?? options.conversation.context.lastModel ?? DEFAULT_MODEL;
   }
 
   status(): AgentStatus {
@@ -85,12 +88,17 @@ export class LocalAgent implements Agent {
   }
 
   /** Throws if there is a budget and the model's price is unknown. */
-  setModel(model: string): void {
+  requirePrice(model: string = this.#modelId): void {
     if (this.#options.maxBudgetUsd !== undefined && !this.catalog.hasPrice(model)) {
       throw new Failure(
         `--max-budget-usd cannot be kept: the price of ${model} is unknown. Give it under "prices" in the settings.`,
       );
     }
+  }
+
+  setModel(model: string): void {
+    this.requirePrice(model);
+    this.#chosenModel = model;
     this.#modelId = model;
   }
 
@@ -139,24 +147,24 @@ export class LocalAgent implements Agent {
     if (!prompt.trim()) throw new Failure('The request is empty.');
     const work = this.#work(controls);
     const { conversation } = work;
-    const { context } = conversation;
-    const { checkpoints } = this.#workbench;
     const at = Date.now();
     const notes = await this.#notes.take({
-      context,
-      checkpoints,
-      mode: this.runtime.mode,
+      context: conversation.context,
+      checkpoints: this.#workbench.checkpoints,
+      runtime: this.runtime,
       appended: this.#options.appendSystemPrompt,
     });
     conversation.add({ type: 'prompt', content: [...notes.map(noteBlock), textBlock(prompt)], at });
-
-    await this.#workbench.toolsReady(controls.signal);
-    const tools = describeTools(this.runtime.tools);
-    if (!context.prefix) conversation.add({ type: 'prefix', ...work.freshPrefix() });
-    else if (!offersAll(context.prefix, tools))
-      conversation.add({ type: 'prefix', system: context.prefix.system, tools });
-    this.#beginTurn(prompt);
-    return yield* runLoop(work);
+    try {
+      await this.#workbench.toolsReady(controls.signal);
+      this.#settlePrefix();
+      this.#beginTurn(prompt);
+      return yield* runLoop(work);
+    } catch (error) {
+      // Wherever the interrupt lands, the next prompt must not read as an addition to this one.
+      if (controls.signal.aborted) conversation.add({ type: 'note', text: 'The user interrupted this turn.' });
+      throw error;
+    }
   }
 
   async *#runTool(name: string, input: unknown, controls: TurnControls): AsyncGenerator<AgentEvent, TurnEnding> {
@@ -182,6 +190,7 @@ export class LocalAgent implements Agent {
   #work(controls: TurnControls): Work {
     const { maxTurns, maxBudgetUsd } = this.#options;
     const conversation = this.#conversation;
+    this.requirePrice();
     return {
       ...controls,
       model: this.#currentModel(),
@@ -204,6 +213,13 @@ export class LocalAgent implements Agent {
     return this.#model;
   }
 
+  #settlePrefix(): void {
+    const { prefix } = this.#conversation.context;
+    const tools = describeTools(this.runtime.tools);
+    if (!prefix) this.#conversation.add({ type: 'prefix', ...this.#freshPrefix() });
+    else if (!offersAll(prefix, tools)) this.#conversation.add({ type: 'prefix', system: prefix.system, tools });
+  }
+
   #freshPrefix(): Prefix {
     const { workspace, tools } = this.runtime;
     const system = buildSystemPrompt({
@@ -223,5 +239,6 @@ export class LocalAgent implements Agent {
     this.#conversation.close();
     this.#conversation = conversation;
     this.#notes = new Notes();
+    this.#modelId = this.#chosenModel ?? conversation.context.lastModel ?? this.#modelId;
   }
 }

@@ -49,13 +49,16 @@ export async function* runLoop(work: Work): AsyncGenerator<AgentEvent, TurnEndin
     yield { type: 'reply', message: { ...message, content: content as Message['content'] } };
 
     if (calls.length) {
-      nudges = 0;
       yield* runCalls(runtime, calls, {
         signal,
         user,
         onResult: (id, result) => conversation.add({ type: 'result', block: resultBlock(id, result) }),
       });
       yield { type: 'results', message: { role: 'user', content: context.messages.at(-1)?.content ?? [] } };
+      // A call that is too long to send whole would otherwise be paid for without end.
+      const isStuck = CUT_STOPS.has(message.stop_reason) && calls.every(({ fault }) => fault);
+      nudges = isStuck ? nudges + 1 : 0;
+      if (nudges > NUDGES.cut.times) throw new Failure(NUDGES.cut.failure);
       continue;
     }
 

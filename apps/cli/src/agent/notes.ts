@@ -1,5 +1,5 @@
 import type { Checkpoints } from '@helve/checkpoint';
-import type { PermissionMode } from '@helve/runtime';
+import type { Runtime } from '@helve/runtime';
 import type { Context } from '../session/context.ts';
 
 const MOST_WAITING = 20;
@@ -12,28 +12,39 @@ const PLAN_MODE = {
 interface Circumstances {
   context: Context;
   checkpoints: Checkpoints;
-  mode: PermissionMode;
+  runtime: Runtime;
   appended: string | undefined;
 }
 
 /** What happened between prompts. It goes with the next one, since the prefix must not change. */
 export class Notes {
   readonly #waiting: string[] = [];
+  #isFirst = true;
 
   add(note: string): void {
     if (this.#waiting.push(note) > MOST_WAITING) this.#waiting.shift();
   }
 
-  async take({ context, checkpoints, mode, appended }: Circumstances): Promise<string[]> {
+  async take({ context, checkpoints, runtime, appended }: Circumstances): Promise<string[]> {
     const notes = [...this.#waiting.splice(0), ...(await restorations(context, checkpoints))];
+    if (this.#isFirst) notes.push(...bearings(context, runtime));
+    this.#isFirst = false;
     const wasPlanning = lastSaid(context, Object.values(PLAN_MODE)) === PLAN_MODE.on;
-    if (wasPlanning !== (mode === 'plan')) notes.push(wasPlanning ? PLAN_MODE.off : PLAN_MODE.on);
+    if (wasPlanning !== (runtime.mode === 'plan')) notes.push(wasPlanning ? PLAN_MODE.off : PLAN_MODE.on);
     const addition = appended?.trim();
     if (addition && context.prefix && !context.prefix.system.includes(addition) && !lastSaid(context, [addition])) {
       notes.push(`Further instructions:\n${addition}`);
     }
     return notes;
   }
+}
+
+/** The shell is not stored with a conversation, and a model that trusts its last `cd` would work in the wrong folder. */
+function bearings({ messages }: Context, { cwd, workspace }: Runtime): string[] {
+  const folder = `The working folder is ${cwd}.`;
+  if (messages.length > 1)
+    return [`The conversation was resumed. ${folder} Earlier jobs and temporary files may be gone.`];
+  return cwd === workspace ? [] : [folder];
 }
 
 /** Which of these the model was told last. */

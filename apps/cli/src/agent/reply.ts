@@ -1,6 +1,6 @@
 import type { ContentBlock, ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Reply } from '../model/types.ts';
-import { isThinking, textBlock } from '../session/blocks.ts';
+import { isThinking, textBlock, wellFormed } from '../session/blocks.ts';
 
 export interface RequestedCall {
   id: string;
@@ -13,7 +13,8 @@ export interface RequestedCall {
 const CUT_SHORT =
   'This call was cut off before its input was complete, so it did not run. Send it again in smaller pieces.';
 const NOT_JSON = 'The input of this call was not a valid JSON object, so it did not run. Send it again.';
-const WHOLE_STOPS = new Set<unknown>(['tool_use', 'end_turn', 'stop_sequence', 'pause_turn']);
+/** Some proxies end a whole reply with no reason. */
+const WHOLE_STOPS = new Set<unknown>(['tool_use', 'end_turn', 'stop_sequence', 'pause_turn', null]);
 
 /** A reply as it may go back to the API (none of it, if it only thought), and the calls in it. */
 export function readReply(
@@ -38,14 +39,4 @@ export function readReply(
     return [wellFormed({ type: 'tool_use', id, name, input })];
   });
   return { content: content.every(isThinking) ? [] : content, calls };
-}
-
-/** A copy of plain JSON with no lone surrogate, which would make the API refuse every later request. */
-export function wellFormed<Value>(value: Value): Value {
-  if (typeof value === 'string') return value.toWellFormed() as Value;
-  if (Array.isArray(value)) return value.map(wellFormed) as Value;
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, child]) => [key.toWellFormed(), wellFormed(child)]),
-  ) as Value;
 }

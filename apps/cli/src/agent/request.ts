@@ -68,10 +68,8 @@ async function* streamReply(work: Work): AsyncGenerator<AgentEvent, Reply> {
       yield step.value;
     }
   } catch (error) {
-    if (signal.aborted && seen.trim()) {
+    if (signal.aborted && seen.trim())
       conversation.add({ type: 'reply', content: [textBlock(seen)], model: model.id, tokens: 0 });
-      conversation.add({ type: 'note', text: 'The user interrupted that reply.' });
-    }
     throw error;
   }
 }

@@ -2,18 +2,12 @@ import type { MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Restoration } from '@helve/checkpoint';
 import type { User } from '@helve/core';
 import type { PermissionMode, Runtime } from '@helve/runtime';
+import type { TokenCounts } from '../model/types.ts';
 import type { AgentEvent } from './events.ts';
 
 export interface TurnControls {
   signal: AbortSignal;
   user?: User;
-}
-
-export interface TokenCounts {
-  input_tokens: number;
-  output_tokens: number;
-  cache_creation_input_tokens: number;
-  cache_read_input_tokens: number;
 }
 
 export interface AgentStatus {

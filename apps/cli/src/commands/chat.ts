@@ -53,7 +53,7 @@ async function startAgent(workbench: Workbench, flags: Flags): Promise<LocalAgen
   onShutdown(() => agent.close());
   if (maxBudgetUsd !== undefined) {
     await agent.catalog.load();
-    agent.setModel(agent.status().model);
+    agent.requirePrice();
   }
   return agent;
 }

@@ -15,24 +15,27 @@ export async function runProgram(args: string[]): Promise<number> {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride()
     .action((words: string[]) => {
-      run = () => chat(words.join(' '), program.opts<Flags>());
+      run = () => chat(words.join(' ').trimStart(), program.opts<Flags>());
     });
   for (const option of options()) program.addOption(option);
   // `helve -p undo` is a request to the model, and must not undo anything.
-  if (!args.some((arg) => /^(--print|-c?pc?)$/.test(arg))) {
+  if (!args.some((arg) => /^(--print$|-c?p\S*$)/.test(arg))) {
     addCommands(program, (command) => {
       run = () => command(program.opts<Flags>());
     });
   }
 
   try {
-    program.parse(args, { from: 'user' });
+    program.parse(args.map(keptFromOptions), { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode && 2;
     throw error;
   }
   return run();
 }
+
+/** A prompt that opens with a Markdown list or rule is no flag, and a space in front tells the parser so. */
+const keptFromOptions = (arg: string): string => (/^-+\s/.test(arg) ? ` ${arg}` : arg);
 
 function addCommands(program: Command, choose: (command: (flags: Flags) => Promise<number>) => void): void {
   program

@@ -7,17 +7,17 @@ import { finishBeforeExit, shutdownSignal } from '../shutdown.ts';
 import type { Workbench } from '../workbench.ts';
 import { ENDINGS, Outcome } from './outcome.ts';
 
-interface Job {
+interface HeadlessRequest {
   prompt: string;
   format: OutputFormat;
 }
 
 /** Answers one request with nobody to ask. Standard output gets only the answer or the JSON. */
-export function runHeadless(agent: LocalAgent, workbench: Workbench, job: Job): Promise<number> {
-  return finishBeforeExit(answer(agent, workbench, job));
+export function runHeadless(agent: LocalAgent, workbench: Workbench, request: HeadlessRequest): Promise<number> {
+  return finishBeforeExit(answer(agent, workbench, request));
 }
 
-async function answer(agent: LocalAgent, workbench: Workbench, { prompt, format }: Job): Promise<number> {
+async function answer(agent: LocalAgent, workbench: Workbench, { prompt, format }: HeadlessRequest): Promise<number> {
   const { conversationId: session_id, model, mode } = agent.status();
   const { runtime } = agent;
   if (format === 'stream-json') {

@@ -16,14 +16,12 @@ export class Assembler {
   message: Message | undefined;
   readonly #blocks = new Map<number, ContentBlock>();
   readonly #inputs = new Map<ContentBlock, string>();
-  #isWhole = false;
 
   /** Gives what there is to show of the event. */
   add(event: RawMessageStreamEvent): ModelEvent | undefined {
     if (event.type === 'message_start') this.message = { ...event.message, usage: { ...event.message.usage } };
     else if (event.type === 'content_block_start') this.#blocks.set(event.index, event.content_block);
     else if (event.type === 'content_block_delta') return this.#extend(this.#blocks.get(event.index), event.delta);
-    else if (event.type === 'message_stop') this.#isWhole = true;
     else if (event.type === 'message_delta' && this.message) {
       const counts = Object.entries(event.usage ?? {}).filter(([, count]) => count !== null);
       Object.assign(this.message.usage, Object.fromEntries(counts));
@@ -32,8 +30,9 @@ export class Assembler {
     return undefined;
   }
 
+  /** Call it at `message_stop`, and no sooner. */
   finish(): Reply {
-    if (!this.message || !this.#isWhole) throw new ModelError('The reply ended early.', { kind: 'transient' });
+    if (!this.message) throw new ModelError('The reply had no beginning.', { kind: 'transient' });
     const brokenCalls = new Set<unknown>();
     for (const [block, json] of this.#inputs) {
       if (block.type !== 'tool_use' || !json.trim()) continue;

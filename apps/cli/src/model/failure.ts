@@ -1,12 +1,12 @@
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
-import { headOf, messageOf } from '@helve/core/internal';
+import { codeOf, headOf, messageOf } from '@helve/core/internal';
 import { Failure } from '../errors.ts';
 import type { Connection } from './connection.ts';
 
 export type Diagnosis =
   /** Worth sending again as it is. */
   | { kind: 'transient'; retryAfterMs?: number }
-  /** Nothing answered. That may pass, but more often the address is wrong. */
+  /** No Messages API answered. That may pass, but more often the address is wrong. */
   | { kind: 'unreachable' }
   | { kind: 'overflow'; window?: number }
   /** The model lacks something that the request asked for. */
@@ -50,20 +50,34 @@ const BY_WORDING: [RegExp, (body: string) => Diagnosis][] = [
     /(adaptive|thinking).{0,40}not supported|not support.{0,40}thinking|tag 'adaptive'/i,
     () => ({ kind: 'no-thinking' }),
   ],
-  [/image|media/i, () => ({ kind: 'rejected', item: 'images' })],
+  [/image|\bmedia/i, () => ({ kind: 'rejected', item: 'images' })],
   [/thinking|signature/i, () => ({ kind: 'rejected', item: 'thinking' })],
   [/messages\.\d/, () => ({ kind: 'rejected', item: 'other' })],
 ];
+
+const CHECK_ADDRESS = 'Check the network, that the server runs, and --base-url or ANTHROPIC_BASE_URL.';
+
+/** For a response that ended with no `message_stop`. A wrong address or a login page often answers 200. */
+export function endedEarly({ headers }: Response, { shownUrl }: Connection): ModelError {
+  const [type] = /^(text\/html|application\/json)/.exec(headers.get('content-type') ?? '') ?? [];
+  if (!type) return new ModelError('The reply ended early.', { kind: 'transient' });
+  const problem = `${shownUrl} answered with ${type}, not a Messages API stream. ${CHECK_ADDRESS}`;
+  return new ModelError(problem, { kind: 'unreachable' });
+}
 
 export function diagnose(error: unknown, connection: Connection, model: string): ModelError {
   if (error instanceof ModelError) return error;
   const { shownUrl } = connection;
   if (error instanceof APIConnectionTimeoutError) return new ModelError(`${shownUrl} stalled.`, { kind: 'transient' });
   if (error instanceof APIConnectionError) {
-    const remedy = 'Check the network, that the server runs, and --base-url or ANTHROPIC_BASE_URL.';
-    return new ModelError(`Cannot reach ${shownUrl} (${messageOf(error.cause ?? error)}). ${remedy}`, {
-      kind: 'unreachable',
-    });
+    if (codeOf(error.cause) === 'ECONNRESET')
+      return new ModelError(`${shownUrl} dropped the connection.`, { kind: 'transient' });
+    const cause = messageOf(error.cause ?? error);
+    return new ModelError(`Cannot reach ${shownUrl} (${cause}). ${CHECK_ADDRESS}`, { kind: 'unreachable' });
+  }
+  if (!(error instanceof APIError) && messageOf(error).includes('`Authorization` header')) {
+    const problem = `${connection.credential} holds a line break or another character that no key has. Copy it again.`;
+    return new ModelError(problem, { kind: 'fatal' });
   }
   if (!(error instanceof APIError))
     return new ModelError(`The reply broke off (${messageOf(error)}).`, { kind: 'transient' });

@@ -1,6 +1,5 @@
-import type { TokenCounts } from '../agent/types.ts';
 import type { Catalog } from './catalog.ts';
-import type { Spend } from './types.ts';
+import type { Spend, TokenCounts } from './types.ts';
 
 type Counts = { [Kind in keyof TokenCounts]?: number | null };
 

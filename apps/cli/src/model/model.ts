@@ -5,7 +5,7 @@ import { Assembler } from './assemble.ts';
 import { CACHE_MARK, markForCaching } from './cache.ts';
 import type { Catalog } from './catalog.ts';
 import type { Connection } from './connection.ts';
-import { type Diagnosis, diagnose, ModelError } from './failure.ts';
+import { type Diagnosis, diagnose, endedEarly, ModelError } from './failure.ts';
 import { tokenCounts } from './meter.ts';
 import type { Model, ModelEvent, ModelRequest, Reply, RequestControls } from './types.ts';
 import { askServerForWindow } from './window.ts';
@@ -42,8 +42,11 @@ export class ApiModel implements Model {
   }
 
   async windowFor(usedTokens: number): Promise<number> {
+    // A resumed conversation can be large before any request has been made.
+    const isLarge = usedTokens > ASSUMED_WINDOW / 2;
+    if (isLarge) this.#probe ??= this.#askForWindow();
     await this.#probe;
-    if (usedTokens > ASSUMED_WINDOW / 2 && !this.#reportedWindow) await this.#catalog.load();
+    if (isLarge && !this.#reportedWindow) await this.#catalog.load();
     return this.window;
   }
 
@@ -65,21 +68,29 @@ export class ApiModel implements Model {
 
   async *#attempt(request: ModelRequest, { signal, onSpend }: RequestControls): AsyncGenerator<ModelEvent, Reply> {
     const assembler = new Assembler();
+    let unfinished: AsyncIterator<RawMessageStreamEvent> | undefined;
     yield { type: 'request' };
     try {
       // Not `messages.create`, which writes its warnings to the console, across the screen.
-      const events = await this.#connection.client.post<AsyncIterable<RawMessageStreamEvent>>('/v1/messages', {
-        body: this.#body(request),
-        stream: true,
-        signal,
-      });
+      const { data, response } = await this.#connection.client
+        .post<AsyncIterable<RawMessageStreamEvent>>('/v1/messages', { body: this.#body(request), stream: true, signal })
+        .withResponse();
       this.#probe ??= this.#askForWindow();
-      for await (const event of events) {
-        const shown = assembler.add(event);
+      const events = data[Symbol.asyncIterator]();
+      unfinished = events;
+      for (let step = await events.next(); !step.done; step = await events.next()) {
+        if (step.value.type === 'message_stop') {
+          // Reading on keeps the connection for the next request. A proxy may be slow to end it, so nothing waits.
+          events.next().catch(() => {});
+          unfinished = undefined;
+          return assembler.finish();
+        }
+        const shown = assembler.add(step.value);
         if (shown) yield shown;
       }
-      return assembler.finish();
+      throw endedEarly(response, this.#connection);
     } finally {
+      unfinished?.return?.().catch(() => {});
       if (assembler.message) onSpend({ model: this.id, tokens: tokenCounts(assembler.message.usage) });
     }
   }

@@ -1,6 +1,5 @@
 import type { Message, MessageParam, Tool } from '@anthropic-ai/sdk/resources/messages';
 import type { AgentEvent } from '../agent/events.ts';
-import type { TokenCounts } from '../agent/types.ts';
 
 /** What comes before the messages. It must not change under a conversation: the cache and signed thinking rest on it. */
 export interface Prefix {
@@ -18,6 +17,13 @@ export interface Reply {
   message: Message;
   /** The calls whose input did not arrive as a whole JSON object. */
   brokenCalls: Set<unknown>;
+}
+
+export interface TokenCounts {
+  input_tokens: number;
+  output_tokens: number;
+  cache_creation_input_tokens: number;
+  cache_read_input_tokens: number;
 }
 
 /** What one request used, whether or not its reply arrived whole. */

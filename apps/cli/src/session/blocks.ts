@@ -1,5 +1,5 @@
 import type { ContentBlockParam, TextBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import type { Turn } from './records.ts';
+import type { StoredMessage } from './records.ts';
 
 export const CHARACTERS_PER_TOKEN = 3;
 const TOKENS_PER_IMAGE = 1600;
@@ -32,13 +32,13 @@ export const isImage = (block: object): boolean => 'type' in block && block.type
 
 export const isThinking = ({ type }: ContentBlockParam): boolean => type === 'thinking' || type === 'redacted_thinking';
 
-export function holds(messages: readonly Turn[], item: 'images' | 'thinking'): boolean {
+export function holds(messages: readonly StoredMessage[], item: 'images' | 'thinking'): boolean {
   const hasImage = (block: ContentBlockParam): boolean =>
     block.type === 'tool_result' && Array.isArray(block.content) && block.content.some(isImage);
   return messages.some(({ content }) => content.some(item === 'images' ? hasImage : isThinking));
 }
 
-export function without(messages: readonly Turn[], item: 'images' | 'thinking'): Turn[] {
+export function without(messages: readonly StoredMessage[], item: 'images' | 'thinking'): StoredMessage[] {
   return messages.map(({ role, content }) => ({
     role,
     content: item === 'images' ? content.map(withoutImages) : content.filter((block) => !isThinking(block)),
@@ -49,4 +49,14 @@ function withoutImages(block: ContentBlockParam): ContentBlockParam {
   if (block.type !== 'tool_result' || !Array.isArray(block.content)) return block;
   const gap = textBlock('[An image was taken out here: the server could not take it.]');
   return { ...block, content: block.content.map((part) => (isImage(part) ? gap : part)) };
+}
+
+/** A copy of plain JSON with no lone surrogate, which would make the API refuse every later request. */
+export function wellFormed<Value>(value: Value): Value {
+  if (typeof value === 'string') return value.toWellFormed() as Value;
+  if (Array.isArray(value)) return value.map(wellFormed) as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, child]) => [key.toWellFormed(), wellFormed(child)]),
+  ) as Value;
 }

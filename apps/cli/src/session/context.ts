@@ -2,7 +2,7 @@ import type { ContentBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/
 import { Meter } from '../model/meter.ts';
 import type { Prefix } from '../model/types.ts';
 import { errorResult, estimateTokens, noteBlock, without } from './blocks.ts';
-import type { ConversationRecord, Turn } from './records.ts';
+import type { ConversationRecord, StoredMessage } from './records.ts';
 
 const INTERRUPTED =
   'This call was interrupted: Helve stopped before it had a result. It may have run in whole or in part, so check before repeating it.';
@@ -13,7 +13,7 @@ const INTERRUPTED =
  */
 export class Context {
   prefix: Prefix | undefined;
-  messages: Turn[] = [];
+  messages: StoredMessage[] = [];
   /** The size of a request made now. */
   tokens = 0;
   lastModel: string | undefined;
@@ -50,7 +50,8 @@ export class Context {
         this.#replace(record.messages);
         break;
       case 'drop':
-        this.#replace(without(this.messages, record.item));
+        // Signed thinking is bound to what came before it, so it goes with any other item.
+        this.#replace(without(without(this.messages, record.item), 'thinking'));
     }
   }
 
@@ -81,12 +82,12 @@ export class Context {
     this.#append('user', [block]).sort((a, b) => placeOf(a) - placeOf(b));
   }
 
-  #say(role: Turn['role'], content: ContentBlockParam[]): void {
+  #say(role: StoredMessage['role'], content: ContentBlockParam[]): void {
     for (const block of this.missingResults()) this.#addResult(block);
     this.#append(role, content);
   }
 
-  #append(role: Turn['role'], content: ContentBlockParam[]): ContentBlockParam[] {
+  #append(role: StoredMessage['role'], content: ContentBlockParam[]): ContentBlockParam[] {
     const earlier = this.messages.at(-1)?.role === role ? this.messages.pop()?.content : undefined;
     const message = { role, content: [...(earlier ?? []), ...content] };
     this.messages.push(message);
@@ -94,7 +95,7 @@ export class Context {
     return message.content;
   }
 
-  #replace(messages: readonly Turn[]): void {
+  #replace(messages: readonly StoredMessage[]): void {
     this.messages = [...messages];
     this.tokens = estimateTokens(this.prefix) + estimateTokens(messages);
   }

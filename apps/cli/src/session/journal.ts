@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { headOf, messageOf } from '@helve/core/internal';
-import { Failure } from '../errors.ts';
 import { isUsersText } from './blocks.ts';
 import { claim } from './claim.ts';
 import type { Journal } from './conversation.ts';
@@ -30,16 +29,7 @@ export class FileJournal implements Journal {
     if (this.#header) this.#lines.add({ ...this.#header, title: this.#header.title || titleOf(record) });
     this.#header = undefined;
     this.#lines.add(record);
-    try {
-      if (this.#isClosed) return;
-      this.hold();
-      this.#lines.flush();
-    } catch (error) {
-      const cause = error instanceof Failure ? error.message : messageOf(error).replace(/, \w+ '.*$/, '');
-      this.#onProblem(
-        `The conversation cannot be stored in ${path.dirname(this.#file)} (${cause}). The work goes on, and storing catches up if that is mended; XDG_DATA_HOME names another place.`,
-      );
-    }
+    if (!this.#isClosed) this.#store();
   }
 
   /** Throws if another process has the file. */
@@ -48,10 +38,23 @@ export class FileJournal implements Journal {
   }
 
   close(): void {
+    if (!this.#isClosed && this.#lines.isBehind) this.#store();
     this.#isClosed = true;
     this.#lines.close();
     this.#release?.();
     this.#release = undefined;
+  }
+
+  #store(): void {
+    try {
+      this.hold();
+      this.#lines.flush();
+    } catch (error) {
+      const cause = messageOf(error).replace(/, \w+ '.*$/, '');
+      this.#onProblem(
+        `The conversation cannot be stored in ${path.dirname(this.#file)} (${cause}). The work goes on, and storing catches up if that is mended; XDG_DATA_HOME names another place.`,
+      );
+    }
   }
 }
 

@@ -41,6 +41,10 @@ export class LineWriter {
     this.#file = file;
   }
 
+  get isBehind(): boolean {
+    return this.#unwritten.length > 0;
+  }
+
   add(value: unknown): void {
     this.#unwritten.push(Buffer.from(`${JSON.stringify(value)}\n`));
   }

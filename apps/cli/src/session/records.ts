@@ -16,7 +16,7 @@ export interface Header {
   forkedFrom?: string;
 }
 
-export interface Turn {
+export interface StoredMessage {
   role: 'user' | 'assistant';
   content: ContentBlockParam[];
 }
@@ -32,6 +32,27 @@ export type ConversationRecord =
   | { type: 'result'; block: ToolResultBlockParam }
   | ({ type: 'spend' } & Spend)
   /** From here on, the model gets these in place of all the messages before. */
-  | { type: 'compaction'; messages: Turn[] }
-  /** From here on, the model gets the messages before without these. */
+  | { type: 'compaction'; messages: StoredMessage[] }
+  /** From here on, the model gets the messages before without these, and without their thinking. */
   | { type: 'drop'; item: 'images' | 'thinking' };
+
+const isObject = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+const isString = (value: unknown): boolean => typeof value === 'string';
+const isList = (value: unknown): boolean => Array.isArray(value) && value.every(isObject);
+
+/** What a record must hold to be applied. The server judges what is inside the blocks. */
+const SHAPES: Record<ConversationRecord['type'], (line: Record<string, unknown>) => boolean> = {
+  prefix: ({ system, tools }) => isString(system) && isList(tools),
+  prompt: ({ content }) => isList(content),
+  note: ({ text }) => isString(text),
+  reply: ({ content, model }) => isList(content) && isString(model),
+  result: ({ block }) => isObject(block),
+  spend: ({ model, tokens }) => isString(model) && isObject(tokens),
+  compaction: ({ messages }) => Array.isArray(messages) && messages.every((each) => isList(each?.content)),
+  drop: ({ item }) => isString(item),
+};
+
+export const isRecord = (line: unknown): line is ConversationRecord =>
+  isObject(line) && Object.hasOwn(SHAPES, String(line.type)) && SHAPES[line.type as ConversationRecord['type']](line);
+
+export const isHeader = (line: unknown): line is Header => isObject(line) && line.format === FORMAT;

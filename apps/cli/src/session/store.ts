@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { codeOf, messageOf } from '@helve/core/internal';
 import type { ConversationSummary } from '../agent/types.ts';
 import { Failure } from '../errors.ts';
 import { dataPath, workspaceKey } from '../locations.ts';
@@ -7,7 +8,7 @@ import { Context } from './context.ts';
 import { Conversation } from './conversation.ts';
 import { FileJournal } from './journal.ts';
 import { readJsonLines } from './lines.ts';
-import { type ConversationRecord, FORMAT, FORMAT_VERSION, type Header } from './records.ts';
+import { type ConversationRecord, FORMAT, FORMAT_VERSION, type Header, isHeader, isRecord } from './records.ts';
 
 const EXTENSION = '.jsonl';
 
@@ -40,11 +41,16 @@ export class ConversationStore {
 
   /** The newest first. */
   list(): ConversationSummary[] {
-    const summaries = this.#ids().flatMap((id) => {
-      const header = headerOf(this.#fileOf(id));
-      return header
-        ? [{ id, title: String(header.title ?? ''), updatedAt: fs.statSync(this.#fileOf(id)).mtimeMs }]
-        : [];
+    const summaries = idsIn(this.#folder).flatMap((id) => {
+      const file = this.#fileOf(id);
+      try {
+        const { size, mtimeMs } = fs.statSync(file);
+        // A kill or a full disk can leave a file with nothing in it.
+        return size ? [{ id, title: String(headerOf(file).title ?? ''), updatedAt: mtimeMs }] : [];
+      } catch (error) {
+        this.#onProblem(messageOf(error));
+        return [];
+      }
     });
     return summaries.sort((a, b) => b.updatedAt - a.updatedAt);
   }
@@ -76,13 +82,11 @@ export class ConversationStore {
   }
 
   #find(wanted: string): { id: string; file: string; header: Header } {
-    const [id, another] = this.#ids().filter((each) => wanted && each.startsWith(wanted));
-    if (!id)
-      throw new Failure(`There is no conversation ${wanted} in ${this.#workspace}. \`helve sessions\` lists them.`);
+    const [id, another] = idsIn(this.#folder).filter((each) => wanted && each.startsWith(wanted));
+    if (!id) throw this.#notHere(wanted);
     if (another) throw new Failure(`More than one conversation starts with ${wanted}. Give more of the id.`);
     const file = this.#fileOf(id);
     const header = headerOf(file);
-    if (!header) throw new Failure(`${file} is not a Helve conversation: its first line is missing or damaged.`);
     if (header.version !== FORMAT_VERSION) {
       throw new Failure(
         `${file} is in ${FORMAT} version ${header.version}, and this Helve reads version ${FORMAT_VERSION}. Upgrade Helve to open it.`,
@@ -91,16 +95,23 @@ export class ConversationStore {
     return { id, file, header };
   }
 
-  *#recordsOf(file: string): Generator<ConversationRecord> {
-    for (const line of readJsonLines(file)) {
-      if (typeof line !== 'object' || line === null) this.#onProblem(`A torn line in ${file} was skipped.`);
-      else if (!('format' in line)) yield line as ConversationRecord;
+  /** A conversation's paths and undo history belong to its folder, so it goes on nowhere else. */
+  #notHere(wanted: string): Failure {
+    const all = path.dirname(this.#folder);
+    for (const name of wanted ? namesIn(all) : []) {
+      const id = idsIn(path.join(all, name)).find((each) => each.startsWith(wanted));
+      if (!id) continue;
+      const { workspace } = headerOf(path.join(all, name, id + EXTENSION));
+      return new Failure(`Conversation ${id} belongs to ${workspace}. Start Helve there, or name that folder with -C.`);
     }
+    return new Failure(`There is no conversation ${wanted} in ${this.#workspace}. \`helve sessions\` lists them.`);
   }
 
-  #ids(): string[] {
-    const names = fs.existsSync(this.#folder) ? fs.readdirSync(this.#folder) : [];
-    return names.filter((name) => name.endsWith(EXTENSION)).map((name) => path.basename(name, EXTENSION));
+  *#recordsOf(file: string): Generator<ConversationRecord> {
+    for (const line of readJsonLines(file)) {
+      if (isRecord(line)) yield line;
+      else if (!isHeader(line)) this.#onProblem(`A torn or damaged line in ${file} was skipped.`);
+    }
   }
 
   #fileOf(id: string): string {
@@ -108,9 +119,24 @@ export class ConversationStore {
   }
 }
 
-function headerOf(file: string): Header | undefined {
-  const [line] = readJsonLines(file, 4096);
-  return typeof line === 'object' && line !== null && 'format' in line && line.format === FORMAT
-    ? (line as Header)
-    : undefined;
+function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch (error) {
+    if (!fs.existsSync(folder) || codeOf(error) === 'ENOTDIR') return [];
+    throw new Failure(`The conversations cannot be listed: ${messageOf(error)}.`);
+  }
+}
+
+const idsIn = (folder: string): string[] =>
+  namesIn(folder).flatMap((name) => (name.endsWith(EXTENSION) ? path.basename(name, EXTENSION) : []));
+
+function headerOf(file: string): Header {
+  try {
+    const [line] = readJsonLines(file, 4096);
+    if (isHeader(line)) return line;
+    throw new Error('its first line is missing or damaged');
+  } catch (error) {
+    throw new Failure(`${file} cannot be read as a conversation: ${messageOf(error)}. Mend the file, or remove it.`);
+  }
 }

@@ -2,7 +2,7 @@
 import type { ContentBlockParam, TextBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { boundText } from '@helve/core/internal';
 import { CHARACTERS_PER_TOKEN, estimateTokens, isUsersText, textBlock } from '../../session/blocks.ts';
-import type { Turn } from '../../session/records.ts';
+import type { StoredMessage } from '../../session/records.ts';
 import { resultText } from './transcript.ts';
 
 const SHORTEST_CLIP = 400;
@@ -11,7 +11,10 @@ const SHORTEST_CLIP = 400;
  * Keeps as many whole exchanges from the end as fit `room` tokens, and at least one, clipped if need be.
  * The cut is always before a reply, so no call is parted from its result.
  */
-export function splitHistory(messages: readonly Turn[], room: number): { earlier: Turn[]; latest: Turn[] } {
+export function splitHistory(
+  messages: readonly StoredMessage[],
+  room: number,
+): { earlier: StoredMessage[]; latest: StoredMessage[] } {
   let start = messages.length;
   let size = 0;
   for (let index = messages.length - 1; index > 0; index--) {
@@ -23,7 +26,7 @@ export function splitHistory(messages: readonly Turn[], room: number): { earlier
   return { earlier: messages.slice(0, start), latest: fitted(messages.slice(start), room) };
 }
 
-function fitted(messages: Turn[], room: number): Turn[] {
+function fitted(messages: StoredMessage[], room: number): StoredMessage[] {
   if (estimateTokens(messages) <= room) return messages;
   const share = room / messages.flatMap(({ content }) => content).length;
   const newest = messages.at(-1)?.content.at(-1);
@@ -49,7 +52,7 @@ function clipBlock(block: ContentBlockParam, tokens: number): ContentBlockParam 
 
 /** The user's own words. If they do not all fit `room` tokens, the long ones are clipped, then the oldest but the first go. */
 export function keptRequests(
-  messages: readonly Turn[],
+  messages: readonly StoredMessage[],
   room: number,
   { lastIsWhole }: { lastIsWhole: boolean },
 ): TextBlockParam[] {

@@ -1,6 +1,6 @@
 import type { ContentBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { isUsersText } from '../../session/blocks.ts';
-import type { Turn } from '../../session/records.ts';
+import type { StoredMessage } from '../../session/records.ts';
 
 export interface Passage {
   text: string;
@@ -14,11 +14,11 @@ export function resultText({ content = '' }: ToolResultBlockParam): string {
 }
 
 /** The history as plain text, which holds nothing that a server could refuse. */
-export function passagesOf(messages: readonly Turn[]): Passage[] {
+export function passagesOf(messages: readonly StoredMessage[]): Passage[] {
   return messages.flatMap(({ role, content }) => content.flatMap((block) => passageOf(role, block) ?? []));
 }
 
-function passageOf(role: Turn['role'], block: ContentBlockParam): Passage | undefined {
+function passageOf(role: StoredMessage['role'], block: ContentBlockParam): Passage | undefined {
   if (block.type === 'tool_use')
     return { text: `[call] ${block.name} ${JSON.stringify(block.input)}`, isToolWork: true };
   if (block.type === 'tool_result')
