@@ -90,6 +90,18 @@ test("someone else's commit during a hook is not taken for ours", async () => {
   expect(repo.status()).toEqual([' M a.txt']);
 });
 
+test('a lock that is taken briefly after the commit is waited for', async () => {
+  await using repo = sandboxed();
+  repo.write('a.txt', 'x\n');
+  repo.hook('post-commit', 'touch .git/index.lock');
+  const committing = repo.commit({ files: ['a.txt'] });
+  while (!repo.exists('.git/index.lock')) await Bun.sleep(20);
+  await Bun.sleep(500);
+  repo.sh('rm .git/index.lock');
+  await committing;
+  expect(repo.status()).toEqual([]);
+});
+
 test('a lock that appears after the commit is reported with the commit, and left alone', async () => {
   await using repo = sandboxed();
   repo.write('a.txt', 'x\n');

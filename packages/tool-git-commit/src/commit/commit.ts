@@ -1,5 +1,4 @@
 import { type CommandResult, type Progress, type ToolContext, ToolError, type ToolResult } from '@helve/core';
-import { LOCK_WAIT_MS } from '../constants.ts';
 import { waitForLock } from '../git/index-file.ts';
 import { isSameHead, type Repository, readHead } from '../git/repository.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -63,7 +62,7 @@ export async function* commit(
 }
 
 async function checkReady({ git, gitDir, head }: Repository): Promise<void> {
-  await waitForLock(git, gitDir, LOCK_WAIT_MS.beforeCommit);
+  await waitForLock(git, gitDir);
   if (!isSameHead(head, await readHead(git))) throw changedMeanwhile('HEAD');
 }
 

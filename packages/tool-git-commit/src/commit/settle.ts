@@ -1,7 +1,6 @@
-import { LOCK_WAIT_MS } from '../constants.ts';
 import { type Change, diffIndex, pathsOf } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
-import { setEntries, waitForLock } from '../git/index-file.ts';
+import { setEntries, writeIndex } from '../git/index-file.ts';
 import { isCovered } from '../git/paths.ts';
 import type { Plan } from '../plan/plan.ts';
 import { count } from '../utils.ts';
@@ -32,8 +31,7 @@ async function follow(git: Git, { repository, names, selection }: Plan, outcome:
   const differences = await diffIndex(git, outcome.commit.tree);
   const entries = differences.filter(follows).map(({ path, after }) => ({ path, ...after }));
   if (entries.length) {
-    await waitForLock(git, repository.gitDir, LOCK_WAIT_MS.afterCommit);
-    await setEntries(git, entries);
+    await writeIndex(repository.gitDir, () => setEntries(git, entries));
     // New entries have no recorded times, and scripts that use plumbing would take the files for modified.
     await git.attempt(['update-index', '-q', '--refresh']);
   }

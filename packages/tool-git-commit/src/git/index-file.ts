@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolError } from '@helve/core';
+import { LOCK_WAIT_MS } from '../constants.ts';
 import type { Git } from './git.ts';
 import { narrowTo, type RawPath } from './paths.ts';
 
@@ -57,11 +58,31 @@ export const setEntries = (git: Git, entries: readonly (Version & { path: RawPat
 
 const RETRY_MS = 100;
 
-/** Waits for whoever holds `index.lock`. The lock is theirs, so it is never removed. */
-export async function waitForLock(git: Git, gitDir: string, waitMs: number): Promise<void> {
+/** Waits for whoever holds `index.lock`. */
+export const waitForLock = (git: Git, gitDir: string): Promise<void> =>
+  whileLocked(gitDir, LOCK_WAIT_MS.beforeCommit, (lock) => git.sees(lock));
+
+/** Tries again if the lock is in the way. A look beforehand would not do: an editor takes it on seeing a new commit. */
+export const writeIndex = (gitDir: string, write: () => Promise<void>): Promise<void> =>
+  whileLocked(gitDir, LOCK_WAIT_MS.afterCommit, async () => {
+    try {
+      await write();
+      return false;
+    } catch (error) {
+      if (String(error).includes("index.lock': File exists")) return true;
+      throw error;
+    }
+  });
+
+/** The lock is someone else's, so it is never removed. */
+async function whileLocked(
+  gitDir: string,
+  waitMs: number,
+  meetsLock: (lock: string) => Promise<boolean>,
+): Promise<void> {
   const lock = `${gitDir}/index.lock`;
   const deadline = performance.now() + waitMs;
-  while (await git.sees(lock)) {
+  while (await meetsLock(lock)) {
     if (performance.now() > deadline) {
       throw new ToolError(
         `Another git process holds ${lock}. Wait for it to end. Do not delete the lock: if it stays, tell the user.`,
