@@ -44,6 +44,8 @@ export const shellScript = (setting: Setting): string =>
     // The trap covers `exit` and `set -e`; the last steps cover a command that sets a trap of its own. The braces
     // keep both out of what `set -x` prints.
     `trap '{ ${REPORT_FOLDER} || :; } 2>/dev/null' EXIT`,
+    // Left to itself, bash goes on to the next command if the interrupted one exits in good order.
+    `trap 'builtin kill -TERM $$' INT`,
     RUN_SCRIPT,
     `{ __helve=$?; set +ex; ${REPORT_FOLDER}; } 2>/dev/null`,
     'builtin exit "$__helve"',

@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import { GRACE_MS, listScript } from './descendants.ts';
+import { askScript, listScript } from './descendants.ts';
 import { endHelper, plainBash, spawnHelper, unref } from './helper.ts';
 import type { Site } from './site.ts';
 
@@ -11,8 +11,8 @@ export class Watchdog {
     const script = `
       trap '' HUP INT TERM
       while read -r line; do groups=$line; done
-      signal() { kill -"$1" -- $groups $(${listScript(markPrefix)}); }
-      signal TERM && sleep ${GRACE_MS / 1000}
+      signal() { kill -s "$1" -- $groups $(${listScript(markPrefix)}); }
+      ${askScript((name) => `signal ${name}`)}
       signal KILL && signal KILL
       chmod -R u+rwx "$1"; rm -rf "$1"`;
     const argv = [...plainBash(bash, script), 'helve-watchdog', site.scratch.root];

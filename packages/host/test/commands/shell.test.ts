@@ -69,6 +69,17 @@ describe.each(['off', 'require'])('with the sandbox %s', (sandbox) => {
     expect(r.space.exists('lock')).toBe(false);
   });
 
+  test('an abort interrupts first, waits for the clean-up, and runs no more of the line', async () => {
+    await using r = rig({ sandbox });
+    r.space.write('hook', "trap 'sleep 0.6; touch restored; exit 1' INT; echo one; sleep 99");
+    const controller = new AbortController();
+    const steps = r.machine({ signal: controller.signal }).processes.shell('bash hook; touch next');
+    await steps.next();
+    controller.abort();
+    expect((await finish(steps)).ending).toEqual({ kind: 'abort' });
+    expect(['restored', 'next'].map(r.space.exists)).toEqual([true, false]);
+  });
+
   test('a later command can stop what an earlier one left running', async () => {
     await using r = rig({ sandbox });
     const server = sleeper();

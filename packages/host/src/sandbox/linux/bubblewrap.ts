@@ -8,7 +8,7 @@
 // signal one in another, but the kernel lets it neither trace it nor open its files through /proc.
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
-import { GRACE_MS } from '../../process/descendants.ts';
+import { askScript } from '../../process/descendants.ts';
 import { endHelper, hasEnded, plainBash, spawnHelper, unref, untilReady } from '../../process/helper.ts';
 import { findUtility } from '../../process/programs.ts';
 import type { Site } from '../../process/site.ts';
@@ -20,8 +20,11 @@ import { ANCHOR_MOUNTS, type Mounts, mountsFor } from './mounts.ts';
 
 const VIEWS_KEPT = 8;
 
-/** As process 1 it reaps orphans, no command can kill it, and its end is the end of them all. */
-const ANCHOR = `trap '' HUP INT TERM; echo ready; read; kill -TERM -1 && sleep ${GRACE_MS / 1000}`;
+/**
+ * As process 1 it reaps orphans, no command can kill it, and its end is the end of them all. If the agent dies, the
+ * watchdog asks them to end, so this only waits for as long: a second interrupt would cut their clean-up short.
+ */
+const ANCHOR = `trap '' HUP INT TERM; echo ready; read; ${askScript(() => 'kill -0 -1')}`;
 
 interface Holder {
   child: ChildProcess;
