@@ -48,7 +48,7 @@ test.each([
   expect(mend({ properties: { a: old } }).properties).toEqual({ a: current });
 });
 
-test('any JSON becomes an object schema', () => {
+test('any JSON becomes an object schema', async () => {
   const keyword = fc.constantFrom('type', 'oneOf', 'anyOf', 'allOf', '$ref', 'properties', 'required', 'items');
   const { schema } = fc.letrec((tie) => ({
     schema: fc.oneof({ maxDepth: 3 }, fc.jsonValue({ maxDepth: 1 }), fc.dictionary(keyword, tie('schema'))),
@@ -58,10 +58,10 @@ test('any JSON becomes an object schema', () => {
     expect([type, oneOf, anyOf, allOf]).toEqual(['object', undefined, undefined, undefined]);
     for (const name of Object.keys(properties)) expect(name).toMatch(/^[\w.-]{1,64}$/);
   };
-  fc.assert(fc.property(schema, check), { seed: 1, numRuns: 300 });
+  await fc.assert(fc.property(schema, check), { seed: 1, numRuns: 300 });
 });
 
-test('names are valid and distinct in any order, and one server never covers another', () => {
+test('names are valid and distinct in any order, and one server never covers another', async () => {
   const names = fc.uniqueArray(fc.string({ unit: fc.constantFrom('a', '_', '.', '😀', 'x'.repeat(30)), maxLength: 4 }));
   const check = (servers, tools) => {
     const prefixes = [...serverPrefixes(servers).values()];
@@ -73,7 +73,7 @@ test('names are valid and distinct in any order, and one server never covers ano
       for (const spelling of spellings.values()) expect(prefix + spelling).toMatch(/^[\w-]{1,64}$/);
     }
   };
-  fc.assert(fc.property(names, names, check), { seed: 1 });
+  await fc.assert(fc.property(names, names, check), { seed: 1 });
 });
 
 test('variables are expanded once, in every text of an entry', () => {

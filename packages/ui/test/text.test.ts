@@ -14,17 +14,17 @@ test.each([
   ['👩‍💻 ❤️ 中文 می‌خواهم', '👩‍💻 ❤️ 中文 می‌خواهم'],
 ])('safeText(%j)', (text, shown) => expect(safeText(text)).toBe(shown));
 
-test('safe text holds no control character but the line break', () => {
+test('safe text holds no control character but the line break', async () => {
   const units = fc.array(fc.integer({ min: 0, max: 0x2100 })).map((codes) => String.fromCharCode(...codes));
-  fc.assert(
+  await fc.assert(
     fc.property(units, (text) => !/[\p{Cc}\p{Bidi_Control}]/u.test(safeText(text).replaceAll('\n', ''))),
     { seed: 6 },
   );
 });
 
-test('wrapped, folded and clipped rows fit, and folding loses nothing', () => {
+test('wrapped, folded and clipped rows fit, and folding loses nothing', async () => {
   const line = fc.string({ unit: fc.constantFrom('a', 'word', ' ', '中', '😀', '👩‍💻'), maxLength: 80, size: 'max' });
-  fc.assert(
+  await fc.assert(
     fc.property(line, fc.integer({ min: 2, max: 40 }), (text, columns) => {
       for (const row of [...wrap(text, columns), ...fold(text, columns), clip(text, columns)]) {
         expect(stringWidth(row)).toBeLessThanOrEqual(columns);

@@ -38,9 +38,9 @@ describe('an approval', () => {
     expect(outcomeOf(approval({ kind: 'override' }), 'enter')).toEqual({ allow: false });
   });
 
-  test('fits the screen with its choices in sight, whatever it holds', () => {
+  test('fits the screen with its choices in sight, whatever it holds', async () => {
     const sizes = fc.record({ columns: fc.integer({ min: 40, max: 200 }), rows: fc.integer({ min: 12, max: 50 }) });
-    fc.assert(
+    await fc.assert(
       fc.property(sizes, fc.nat(300), fc.nat(40), fc.nat(400), (size, lines, reasons, ruleLength) => {
         const dialog = approval({
           preview: { text: 'line\n'.repeat(lines) },

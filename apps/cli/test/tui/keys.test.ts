@@ -21,9 +21,9 @@ test.each([
   ['\x1b[?6c', ['unknown']],
 ])('decodes %j', (input, keys) => expect(decode(input)).toEqual(keys));
 
-test('gives the same keys wherever the input is cut', () => {
+test('gives the same keys wherever the input is cut', async () => {
   const input = '\x1b[1;5D\x1b[200~first\rsecond line\x1b[201~\x1b[3~\r';
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(input.length), fc.nat(input.length), (a, b) => {
       const chunks = [input.slice(0, Math.min(a, b)), input.substring(a, b), input.slice(Math.max(a, b))];
       expect(decode(...chunks)).toEqual(['ctrl+left', 'paste:first\nsecond line', 'delete', 'enter']);

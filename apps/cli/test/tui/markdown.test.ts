@@ -52,8 +52,8 @@ test('renders each kind of block', () => {
   ]);
 });
 
-test('gives the same rows however the text is cut', () => {
-  fc.assert(
+test('gives the same rows however the text is cut', async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 40 }), (size) => {
       expect(render(DOCUMENT.match(new RegExp(`.{1,${size}}`, 'gs')))).toEqual(render([DOCUMENT]));
     }),
