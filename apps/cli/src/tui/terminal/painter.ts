@@ -29,10 +29,13 @@ export class Painter {
   #shown: string[] = [];
   #cursor = { row: 0, column: 0 };
   #isResized = false;
+  /** The widths of the old live rows that a smaller window pushed into scrollback. A larger one brings them back. */
+  #stranded: number[] = [];
 
   /** Gives what to write. A live region too tall for the screen loses its top, which could never be erased. */
   paint(finished: readonly string[], live: readonly string[], size: Size): string {
-    if (this.#isResized) this.#rewrap(size.columns);
+    if (this.#isResized) this.#rewrap(size);
+    if (finished.length > 0 || live.length === 0) this.#stranded = [];
     const region = live.length === 0 ? [''] : live.slice(-Math.max(1, size.rows - 1));
     const marked = region.findIndex((row) => row.includes(CURSOR));
     const column = stringWidth(region[marked]?.split(CURSOR)[0] ?? '');
@@ -59,12 +62,20 @@ export class Painter {
   }
 
   /** Works out where the region starts now that the terminal has rewrapped it, and has it all drawn afresh. */
-  #rewrap(columns: number): void {
-    const above = this.#shown.slice(0, this.#cursor.row);
-    const rows = above.reduce((sum, row) => sum + Math.max(1, Math.ceil(stringWidth(row) / columns)), 0);
+  #rewrap({ columns, rows }: Size): void {
+    const heightOf = (width: number): number => (rewraps() ? Math.max(1, Math.ceil(width / columns)) : 1);
+    const above = [...this.#stranded, ...this.#shown.slice(0, this.#cursor.row).map((row) => stringWidth(row))];
     // Some terminals rewrap the cursor's own row and some cut it. The region's blank first row absorbs the doubt.
-    const wraps = Math.max(0, Math.floor(this.#cursor.column / columns) - 1);
-    if (rewraps()) this.#cursor = { row: rows + wraps, column: 0 };
+    const wraps = Math.max(0, heightOf(this.#cursor.column + 1) - 2);
+    const row = above.reduce((sum, width) => sum + heightOf(width), wraps);
+    // Only whole rows count, since to count one too many would erase a row of the transcript.
+    let offScreen = row - (rows - 1);
+    this.#stranded = [];
+    for (const width of above) {
+      offScreen -= heightOf(width);
+      if (offScreen >= 0) this.#stranded.push(width);
+    }
+    this.#cursor = { row, column: 0 };
     this.#shown = [];
     this.#isResized = false;
   }
