@@ -34,7 +34,7 @@ const REPLIES = [
 
 using workspace = createWorkspace({ files: FILES, git: true });
 using server = await startModelServer({ respond: (exchange) => exchange.reply(REPLIES.shift()) });
-workspace.sh('git branch -m main && git config user.name Ada && git config user.email ada@example.com');
+workspace.sh('git branch -m main && git config user.name Example && git config user.email dev@example.com');
 // Under the home folder, it has the same short name on every run.
 const cwd = path.join(workspace.home, 'shop');
 renameSync(workspace.dir, cwd);

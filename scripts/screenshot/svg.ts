@@ -5,6 +5,7 @@ const PADDING = 20;
 const BACKGROUND = '#14161b';
 const FOREGROUND = '#d9dde5';
 const PALETTE = ['#14161b', '#f0787e', '#8fcf8a', '#e6c277', '#7db3f0', '#c9a0f0', '#6fcbd6', '#d9dde5'];
+const CUBE_LEVELS = ['00', '5f', '87', 'af', 'd7', 'ff'];
 const FONTS = "ui-monospace, 'SF Mono', Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 
 /** Fonts leave gaps between these, so they are drawn as lines. Each is a path from the middle of its cell. */
@@ -60,11 +61,17 @@ function runOf(cell: IBufferCell, column: number): Run {
   return {
     column,
     text,
-    colour: (cell.isFgPalette() && PALETTE[cell.getFgColor() % 8]) || FOREGROUND,
+    colour: cell.isFgPalette() ? colourOf(cell.getFgColor()) : FOREGROUND,
     attributes: [cell.isBold() && ' font-weight="bold"', cell.isDim() && ' opacity=".55"'].filter(Boolean).join(''),
     isInverse: cell.isInverse() !== 0,
     isStroke: text in STROKES,
   };
+}
+
+/** After the theme's sixteen, the table is a cube with six levels of red, green and blue. */
+function colourOf(index: number): string {
+  if (index < 16) return PALETTE[index % 8] ?? FOREGROUND;
+  return `#${[36, 6, 1].map((step) => CUBE_LEVELS[Math.floor((index - 16) / step) % 6]).join('')}`;
 }
 
 function shapeOf({ column, text, colour, attributes, isInverse, isStroke }: Run, top: number): string {

@@ -2,16 +2,17 @@ import { Chalk } from 'chalk';
 
 type Paint = (text: string) => string;
 
-// Only the terminal's own sixteen colours, which its theme has tuned to its background, light or dark.
-const chalk = new Chalk({ level: 1 });
+// Red, green and magenta are the theme's own. Many themes' yellow and cyan fade on white, so those two roles take
+// middle tones from the 256-colour table, which read on any background.
+const chalk = new Chalk({ level: 2 });
 const colour = (paint: Paint): Paint => (process.env.NO_COLOR ? (text) => text : paint);
 
 /** Text styles by role. Under `NO_COLOR` the colours go and the rest stays. */
 export const style = {
-  accent: colour(chalk.cyan),
+  accent: colour(chalk.ansi256(32)),
   good: colour(chalk.green),
   bad: colour(chalk.red),
-  warning: colour(chalk.yellow),
+  warning: colour(chalk.ansi256(166)),
   special: colour(chalk.magenta),
   muted: chalk.dim as Paint,
   strong: chalk.bold as Paint,

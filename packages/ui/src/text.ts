@@ -26,10 +26,10 @@ export function wrap(line: string, columns: number): string[] {
   return fits(line, columns) ? [line] : wrapAnsi(line, Math.max(2, columns), { hard: true }).split('\n');
 }
 
-/** Breaks one line of styled code into rows at the edge, keeping every space. */
+/** Breaks one line of styled code into rows, between words where it can, keeping every space. */
 export function fold(line: string, columns: number): string[] {
   if (fits(line, columns)) return [line];
-  return wrapAnsi(line, Math.max(2, columns), { hard: true, trim: false, wordWrap: false }).split('\n');
+  return wrapAnsi(line, Math.max(2, columns), { hard: true, trim: false }).split('\n');
 }
 
 /** Cuts one line of styled text to fit, with an ellipsis where it was cut. */

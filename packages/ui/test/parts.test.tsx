@@ -39,6 +39,11 @@ describe('Diff', () => {
     ]);
   });
 
+  test('says that a file is new or deleted, even an empty one', () => {
+    const diff = 'diff --git a/a b/a\nnew file mode 100644\ndiff --git a/b b/b\ndeleted file mode 100644\n';
+    expect(plain(<Diff diff={diff} />)).toEqual(['a', 'new file', '', 'b', 'deleted file']);
+  });
+
   test('shows carriage returns only where they differ', () => {
     expect(plain(<Diff diff={diffOf('a\r\n', 'b\r\n')} names={false} />)).toEqual(['1 - a', '1 + b']);
     expect(plain(<Diff diff={diffOf('a\r\n', 'a\n')} names={false} />)).toEqual(['1 - a␍', '1 + a']);
@@ -64,7 +69,7 @@ test('Output keeps the head or the tail, and drops colours', () => {
 });
 
 test('Code shows every character, and marks a folded line', () => {
-  expect(plain(<Code code={'echo hi\x1b[2K\r; rm x'} />, 14)).toEqual(['echo hi␛[2K␍', '↪ ; rm x']);
+  expect(plain(<Code code={'echo hi\x1b[2K\r; rm x'} />, 14)).toEqual(['echo ', '↪ hi␛[2K␍; rm ', '↪ x']);
 });
 
 test('Prose hangs under its marker', () => {

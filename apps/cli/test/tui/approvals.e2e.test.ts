@@ -129,3 +129,12 @@ test.concurrent.each([
   helve.type('/permissions', KEYS.enter);
   expect(/Allow +Bash\(make \*\)/.test(await helve.see('Unsandboxed'))).toBe(isTrusted);
 });
+
+test.concurrent.each([
+  ['many lines', 'a line of text\n'.repeat(30_000)],
+  ['one huge line', `${'x'.repeat(90_000)}\n`],
+])('an approval whose diff of %s is cut says so before any scrolling', async (_, content) => {
+  await using helve = await openHelve();
+  (await helve.send('go')).reply([toolUse('Write', { file_path: 'a.txt', content })]);
+  expect(await helve.asked()).toMatch(/! .*(Only the start of the diff|too long to show)/);
+});

@@ -14,7 +14,8 @@ export interface ContentLine {
 }
 
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
-const NOISE = /^(index |Index: |={10,}$|similarity index |new file mode 100644$|$)/;
+const NOISE = /^(index |Index: |={10,}$|similarity index |$)/;
+const PLAIN_FILE = /^((?:new|deleted) file) mode 100644$/;
 
 /**
  * Reads a unified diff. Unlike a patch parser it never refuses: a diff may have been cut short,
@@ -58,6 +59,7 @@ export function parseDiff(diff: string): DiffLine[] {
       old.left = now.left = 0;
       nameFile(line.slice(line.search(/ "?b\//) + 1));
     } else if (line.startsWith('--- ') || line.startsWith('+++ ')) nameFile(line.slice(4));
+    else if (PLAIN_FILE.test(line)) lines.push({ kind: 'note', text: line.replace(PLAIN_FILE, '$1') });
     else if (!NOISE.test(line)) lines.push({ kind: 'note', text: line.replace(/^\\ /, '') });
   }
   return lines;
