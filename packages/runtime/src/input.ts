@@ -1,5 +1,6 @@
 import { type Tool, ToolError } from '@helve/core';
 import { headOf, type Registry } from '@helve/core/internal';
+import type { z } from 'zod';
 
 const SHOWN_PROBLEMS = 10;
 
@@ -13,10 +14,40 @@ export function findTool(registry: Registry, name: string): Tool {
 export function parseInput(tool: Tool, input: unknown): unknown {
   const parsed = tool.inputSchema.safeParse(input ?? {});
   if (parsed.success) return parsed.data;
+  const isObject = parsed.error.issues.every(({ path, code }) => path.length > 0 || code !== 'invalid_type');
+  const mended = isObject ? tool.inputSchema.safeParse(withoutSlips(input, parsed.error.issues)) : parsed;
+  if (mended.success) return mended.data;
   const problems = parsed.error.issues
     .slice(0, SHOWN_PROBLEMS)
     .map(({ path, message }) => `- ${path.join('.') || 'input'}: ${message}`);
   throw new ToolError([`The input to ${tool.name} is not valid:`, ...problems, fieldsOf(tool)].join('\n'));
+}
+
+/**
+ * Mends the slips that can mean only one thing: `"10"` or `"false"` in quotes, `null` for a field that is left out, and a
+ * `description` of the call. Any other unknown field is refused, since to drop `dryRun` would make the change.
+ */
+function withoutSlips(input: unknown, issues: readonly z.core.$ZodIssue[]): Record<PropertyKey, unknown> {
+  const fields: Record<PropertyKey, unknown> = { ...Object(input) };
+  for (const issue of issues) {
+    const [field, inner] = issue.path;
+    if (field === undefined && issue.code === 'unrecognized_keys' && issue.keys.includes('description')) {
+      delete fields.description;
+    }
+    if (field === undefined || inner !== undefined) continue;
+    const value = fields[field];
+    if (value === null) delete fields[field];
+    else if (typeof value === 'string' && issue.code === 'invalid_type') fields[field] = unquoted(value);
+  }
+  return fields;
+}
+
+function unquoted(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
 }
 
 function fieldsOf({ name, jsonSchema }: Tool): string {
