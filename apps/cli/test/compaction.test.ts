@@ -112,3 +112,13 @@ test('any other rejected item is left behind by a summary', async () => {
   const { request } = await agent.answer((exchange) => exchange.reply('The summary.'));
   expect(request.messages).toHaveLength(1);
 });
+
+test('a tool whose definition the API refuses is left out, and named', async () => {
+  await using project = await createProject();
+  const agent = project.start(GO);
+  const namesIn = ({ request }) => request.tools.map(({ name }) => name);
+  const before = namesIn(await agent.request());
+  const after = namesIn(await agent.answer(refuse('tools.2.custom.input_schema: JSON schema is invalid')));
+  expect(after).toEqual(before.toSpliced(2, 1));
+  expect(await agent.finish()).toMatchObject({ code: 0, stderr: expect.stringContaining(`the tool ${before[2]}`) });
+});

@@ -7,7 +7,7 @@ import { type Chunks, type Content, chunksOf } from './store/pack.ts';
 /** Takes a file's bytes, to store them or only to hash them. */
 export type Keep = (chunks: Chunks) => Content;
 
-export type FileFacts = Pick<Stats, 'mode' | 'size' | 'ino' | 'nlink'>;
+type FileFacts = Pick<Stats, 'mode' | 'size' | 'ino' | 'nlink'>;
 
 const PERMISSION_BITS = 0o7777;
 const MAY_BE_MISSING = { throwIfNoEntry: false } as const;

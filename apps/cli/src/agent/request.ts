@@ -11,6 +11,13 @@ const FULL = 0.8;
 /** A history smaller than this share of the window would not shrink. */
 const WORTH_COMPACTING = 0.15;
 const MOST_COMPACTIONS = 3;
+const MOST_REFUSED_TOOLS = 5;
+
+/** What has been done so far to get one reply. */
+interface Tried {
+  compactions: number;
+  refusedTools: string[];
+}
 
 /** Gets the next reply. A history that is too long, or holds something that the server refuses, is mended first. */
 export async function* requestReply(work: Work): AsyncGenerator<AgentEvent, Reply> {
@@ -21,26 +28,42 @@ export async function* requestReply(work: Work): AsyncGenerator<AgentEvent, Repl
     context.tokens > window * FULL && context.tokens - estimateTokens(context.prefix) > window * WORTH_COMPACTING;
   if (isFull && canCompact(work)) yield* compact(work);
 
-  for (let compactions = 0; ; ) {
+  const tried: Tried = { compactions: 0, refusedTools: [] };
+  for (;;) {
     try {
       return yield* streamReply(work);
     } catch (error) {
-      if (!(error instanceof ModelError)) throw error;
-      const { diagnosis } = error;
-      const mayCompact = compactions < MOST_COMPACTIONS && canCompact(work);
-      if (diagnosis.kind === 'overflow') {
-        if (!mayCompact) throw nothingFits(error);
-        yield* compact(work, { pressure: compactions++ });
-      } else if (diagnosis.kind !== 'rejected') throw error;
-      else if (diagnosis.item !== 'other' && holds(context.messages, diagnosis.item)) {
-        conversation.add({ type: 'drop', item: diagnosis.item });
-        yield { type: 'notice', text: `${error.message} Going on without the earlier ${diagnosis.item}.` };
-      } else if (mayCompact && compactions++ === 0) {
-        yield { type: 'notice', text: `${error.message} Going on from a summary instead.` };
-        yield* compact(work, { keepLatest: false });
-      } else throw error;
+      if (!(error instanceof ModelError && (yield* mend(work, error, tried)))) throw error;
     }
   }
+}
+
+/** Changes the request so that the server may take it. False if nothing is left to try. */
+async function* mend(work: Work, error: ModelError, tried: Tried): AsyncGenerator<AgentEvent, boolean> {
+  const { conversation } = work;
+  const { messages, prefix } = conversation.context;
+  const { diagnosis } = error;
+  const goingOn = (how: string): AgentEvent => ({ type: 'notice', text: `${error.message} Going on ${how}.` });
+
+  if (diagnosis.kind === 'overflow') {
+    if (tried.compactions >= MOST_COMPACTIONS || !canCompact(work)) throw nothingFits(error);
+    yield* compact(work, { pressure: tried.compactions++ });
+  } else if (diagnosis.kind === 'bad-tool') {
+    const name = prefix?.tools[diagnosis.index]?.name;
+    if (!name || tried.refusedTools.push(name) > MOST_REFUSED_TOOLS) return false;
+    // From today's tools, so that a server that the user has since removed takes all of its own with it.
+    const tools = work.freshPrefix().tools.filter((tool) => !tried.refusedTools.includes(tool.name));
+    conversation.add({ type: 'prefix', system: prefix.system, tools });
+    yield goingOn(`without the tool ${name}`);
+  } else if (diagnosis.kind !== 'rejected') return false;
+  else if (diagnosis.item !== 'other' && holds(messages, diagnosis.item)) {
+    conversation.add({ type: 'drop', item: diagnosis.item });
+    yield goingOn(`without the earlier ${diagnosis.item}`);
+  } else if (canCompact(work) && tried.compactions++ === 0) {
+    yield goingOn('from a summary instead');
+    yield* compact(work, { keepLatest: false });
+  } else return false;
+  return true;
 }
 
 /** One request on its own can be neither summarised nor cut. */

@@ -14,6 +14,8 @@ export type Diagnosis =
   | { kind: 'output-limit'; maxTokens: number }
   /** Something in the history was refused. */
   | { kind: 'rejected'; item: 'images' | 'thinking' | 'other' }
+  /** The definition of the tool at this place in the request was refused. */
+  | { kind: 'bad-tool'; index: number }
   | { kind: 'fatal' };
 
 /** A failed request. Its message names the cause and the remedy. */
@@ -42,6 +44,7 @@ const numberIn = (text: string, pattern: RegExp): number | undefined => Number(p
 /** Servers agree on no codes for these, so their words decide. The first row that matches wins. */
 const BY_WORDING: [RegExp, (body: string) => Diagnosis][] = [
   [/max_tokens: \d+ > \d+/, (body) => ({ kind: 'output-limit', maxTokens: numberIn(body, /> (\d+)/) ?? 4096 })],
+  [/"tools\.\d/, (body) => ({ kind: 'bad-tool', index: numberIn(body, /"tools\.(\d+)/) ?? 0 })],
   [
     /prompt is too long|exceed_context_size_error|request_too_large|context[ _](size|length|window|limit)/i,
     (body) => ({ kind: 'overflow', window: numberIn(body, /(?:"n_ctx":|> |context length is )(\d+)/) }),

@@ -28,7 +28,7 @@ export function estimateTokens(value: unknown): number {
   return Object.values(value).reduce((sum: number, child) => sum + estimateTokens(child), 0);
 }
 
-export const isImage = (block: object): boolean => 'type' in block && block.type === 'image' && 'source' in block;
+const isImage = (block: object): boolean => 'type' in block && block.type === 'image' && 'source' in block;
 
 export const isThinking = ({ type }: ContentBlockParam): boolean => type === 'thinking' || type === 'redacted_thinking';
 
