@@ -134,6 +134,10 @@ test('where nothing can be stored, it says so and the work goes on', async () =>
   const { code, stderr } = await agent.finish();
   expect([code, project.workspace.read('a.txt')]).toEqual([0, 'a']);
   expect(stderr.match(/cannot be stored|Undo will not cover/g)).toEqual(['cannot be stored', 'Undo will not cover']);
+  expect(await project.run(['doctor'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/FAIL storage.*XDG_DATA_HOME/),
+  });
 });
 
 test('what could not be stored is stored at the end, if it then can be', async () => {

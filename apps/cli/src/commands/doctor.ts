@@ -1,13 +1,15 @@
+import fs from 'node:fs';
 import { textOf } from '@helve/core';
 import { messageOf } from '@helve/core/internal';
-import type { Runtime } from '@helve/runtime';
-import { createRuntime } from '@helve/runtime';
+import { createRuntime, type Runtime } from '@helve/runtime';
 import { globTool } from '@helve/tool-glob';
+import { dataPath } from '../locations.ts';
 import { Catalog } from '../model/catalog.ts';
 import { CONNECTION_ADVICE, connect, DEFAULT_MODEL } from '../model/connection.ts';
 import { diagnose } from '../model/failure.ts';
 import { print } from '../print.ts';
 import { ripgrep } from '../ripgrep.ts';
+import { replaceFile } from '../settings/document.ts';
 import { flagEntries } from '../settings/flags.ts';
 import { loadSettings } from '../settings/load.ts';
 import { Settings } from '../settings/settings.ts';
@@ -36,6 +38,7 @@ export async function doctor(flags: Flags): Promise<number> {
     sandbox: await checkSandbox(runtime),
     git: checkGit(),
     ripgrep: await checkSearch(runtime),
+    storage: checkStorage(),
     settings: finding,
     model: await checkModel(settings),
   });
@@ -72,6 +75,18 @@ function checkGit(): Finding {
 async function checkSearch(runtime: Runtime): Promise<Finding> {
   const result = await runtime.run({ name: globTool.name, input: { pattern: 'README.md' } });
   return result.isError ? ['FAIL', textOf(result)] : ['ok', 'a search works'];
+}
+
+function checkStorage(): Finding {
+  const trial = dataPath('doctor');
+  try {
+    replaceFile(trial, 'A trial of the disk.\n');
+    fs.rmSync(trial, { force: true });
+    return ['ok', dataPath()];
+  } catch (error) {
+    const remedy = 'Mend that, or name another place in XDG_DATA_HOME.';
+    return ['FAIL', `Conversations and undo cannot be stored: ${messageOf(error)}. ${remedy}`];
+  }
 }
 
 async function checkModel(settings: Settings): Promise<Finding> {

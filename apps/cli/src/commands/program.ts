@@ -65,7 +65,7 @@ function addCommands(program: Command, choose: (command: (flags: Flags) => Promi
     .action(() => choose(async (flags) => (await import('./sessions.ts')).sessions(flags)));
   program
     .command('doctor')
-    .description('check the sandbox, git, ripgrep, the settings and the model')
+    .description('check the sandbox, git, ripgrep, storage, the settings and the model')
     .action(() => choose(async (flags) => (await import('./doctor.ts')).doctor(flags)));
   program
     .command('new-tool <name>')
