@@ -10,6 +10,31 @@ test('reads every page through logs on stdout and a flood on stderr', async () =
   expect((await mcp.run('mcp__s__c', { n: 1 })).text).toBe('{"name":"c","input":{"n":1}}');
 });
 
+const FINE = '"result":{"content":[{"type":"text","text":"fine"}]}';
+const answer = (fields) => `{"jsonrpc":"2.0","id":ID,${fields}}`;
+
+test.each([
+  ['after a log with no line break', `working... ${answer(FINE)}`, 'fine'],
+  ['with a null error', answer(`"error":null,${FINE}`), 'fine'],
+  ['with an error that is only text', answer('"error":"broke"'), 'refused: broke'],
+  ['with a null result', answer('"result":null'), 'malformed'],
+  [
+    'after a log of what it was sent',
+    ['"method":"tools/call"', '"result":{}', '"error":{"code":-32601,"message":"no"}']
+      .map((fields) => `got ${answer(fields)}\n`)
+      .join('') + answer(FINE),
+    'fine',
+  ],
+])('an answer %s ends the call', async (_, text, expected) => {
+  await using mcp = await connect({ s: moody({ pages: [['raw']] }) });
+  expect((await mcp.run('mcp__s__raw', { text })).text).toContain(expected);
+});
+
+test('a server that closes its output is lost at once', async () => {
+  await using mcp = await connect({ s: moody({ pages: [['mute']] }, { command: 'node' }) });
+  expect((await mcp.run('mcp__s__mute', {})).text).toContain('It closed its output.');
+});
+
 test('stops at a cursor that it has seen', async () => {
   await using mcp = await connect({ s: moody({ pages: [['a'], ['b']], habit: 'circular' }) });
   expect(mcp.names).toEqual(['mcp__s__a', 'mcp__s__b']);

@@ -6,9 +6,9 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf, tailOf } from '@helve/core/internal';
-import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import { type JSONRPCMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { Environment, LocalConfig } from './config.ts';
-import { LARGEST_MESSAGE, TOO_LARGE } from './limits.ts';
+import { MessageReader } from './reader.ts';
 import { newMark, startWatchdog } from './watchdog.ts';
 
 const STDERR_KEPT = 8000;
@@ -25,7 +25,7 @@ export class ProcessTransport implements Transport {
   ending?: string;
   readonly #config: LocalConfig;
   readonly #place: { cwd: string; env: Environment };
-  readonly #lines = new ReadBuffer({ maxBufferSize: LARGEST_MESSAGE });
+  readonly #reader = new MessageReader();
   readonly #mark = newMark();
   #stderr = '';
   #child?: ChildProcessWithoutNullStreams;
@@ -74,10 +74,11 @@ export class ProcessTransport implements Transport {
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = tailOf(this.#stderr + text, STDERR_KEPT);
     });
-    child.on('exit', (code, signal) => {
-      this.ending ??= signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`;
-      void this.close();
-    });
+    child.on('exit', (code, signal) =>
+      this.#end(signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`),
+    );
+    // Its exit usually follows, and says more.
+    child.stdout.on('end', () => setTimeout(() => this.#end('It closed its output.'), GRACE_MS).unref());
     const closed = new Promise((done) => child.on('close', done));
     this.#child = child;
     this.#stop = async () => {
@@ -90,22 +91,14 @@ export class ProcessTransport implements Transport {
 
   #receive(chunk: Buffer): void {
     try {
-      this.#lines.append(chunk);
-    } catch {
-      this.ending ??= TOO_LARGE;
-      void this.close();
-      return;
+      for (const message of this.#reader.push(chunk)) this.onmessage?.(message);
+    } catch (error) {
+      this.#end(messageOf(error));
     }
-    for (let message = this.#nextMessage(); message; message = this.#nextMessage()) this.onmessage?.(message);
   }
 
-  #nextMessage(): JSONRPCMessage | null {
-    for (;;) {
-      try {
-        return this.#lines.readMessage();
-      } catch {
-        // A log line that happens to be JSON.
-      }
-    }
+  #end(why: string): void {
+    this.ending ??= why;
+    void this.close();
   }
 }

@@ -43,7 +43,8 @@ export async function serveTools(runtime: Pick<Runtime, 'tools' | 'run'>, option
   const transport = new StdioServerTransport(input, stdout.stream, { maxBufferSize: LARGEST_REQUEST });
   serveStdio(({ era }) => createServer({ tools: runtime.tools, run }, { name, version }, era), {
     transport,
-    onerror: (error) => console.error(`${name}: ${error.message}`),
+    onerror: (error) =>
+      console.error(`${name}: ${error.name === 'ZodError' ? 'A line of input is not JSON-RPC.' : error.message}`),
   });
   await new Promise<void>((resolve) => {
     const { onclose } = transport;

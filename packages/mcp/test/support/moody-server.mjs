@@ -1,6 +1,6 @@
 // A stdio server written by hand, so that it can break the protocol. Its first argument is JSON: see `moody` in connect.ts.
 import { spawn } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { closeSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 const { pages = [['echo']], habit } = JSON.parse(process.argv[2]);
@@ -13,6 +13,8 @@ const tools = {
   env: () => say(JSON.stringify(process.env)),
   flood: ({ megabytes }) => say('row 😀\n'.repeat(megabytes * 100_000)),
   hang: () => undefined,
+  raw: ({ text }, id) => void process.stdout.write(`${text.replaceAll('ID', id)}\n`),
+  mute: () => closeSync(1),
   cancelled: () => say(String(cancelled.length)),
   die() {
     console.error('\x1b[31mout of\x07 memory\x1b[0m');
@@ -34,7 +36,8 @@ const methods = {
     tools: pages[cursor].map((tool) => (typeof tool === 'string' ? { name: tool, inputSchema: {} } : tool)),
     nextCursor: pages[Number(cursor) + 1] ? String(Number(cursor) + 1) : habit === 'circular' ? cursor : null,
   }),
-  'tools/call': ({ name, arguments: input }) => (tools[name] ?? (() => say(JSON.stringify({ name, input }))))(input),
+  'tools/call': ({ name, arguments: input }, id) =>
+    (tools[name] ?? (() => say(JSON.stringify({ name, input }))))(input, id),
 };
 
 if (habit === 'clinging') {
@@ -43,6 +46,7 @@ if (habit === 'clinging') {
   writeFileSync('pids', `${process.pid} ${child.pid} ${daemon.pid}`);
   process.on('SIGTERM', () => {});
 }
+if (habit === 'noisy') process.stdout.write('\ufeffstarting');
 if (habit === 'dead') tools.die();
 
 for await (const line of createInterface({ input: process.stdin })) {
@@ -54,7 +58,7 @@ for await (const line of createInterface({ input: process.stdin })) {
     console.error('trace\n'.repeat(200_000));
   }
   try {
-    const result = methods[method](params);
+    const result = methods[method](params, id);
     if (result !== undefined) send({ id, result });
   } catch ({ message }) {
     send({ id, error: { code: -32000, message } });
