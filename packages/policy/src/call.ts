@@ -20,7 +20,8 @@ export function judgeTool(effects: readonly Effect[], scope: CallScope): Finding
   if (allowed) return [allow(`The rule ${allowed} allows ${tool}.`)];
   if (requiresPermission) return [ask(`${tool} needs approval to run.`, tool)];
   if (mode === 'auto' && has('exec') && scope.hasSandbox) return [allow('The mode auto allows sandboxed commands.')];
-  return [ask(`${tool} can change things.`, tool)];
+  const program = effects.find((effect) => effect.kind === 'exec')?.argv[0];
+  return [ask(`No rule allows ${tool}, which ${program ? `runs ${program}` : 'is not read-only'}.`, tool)];
 }
 
 /** A grant needs a rule that names it. Neither the tool's plain rule nor `auto` gives one. */

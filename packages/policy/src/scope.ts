@@ -14,8 +14,8 @@ export interface Scope extends Places {
   folders: readonly string[];
   /** Further paths that sandboxed commands may write. */
   writablePaths: readonly string[];
-  /** Credential stores, and Helve's own settings and conversations. */
-  stores: readonly string[];
+  /** Credential stores, and Helve's own settings and conversations. They are resolved on first use. */
+  stores(): readonly string[];
   network: boolean;
 }
 
@@ -30,7 +30,7 @@ export function createScope(options: PolicyOptions): Scope {
   for (const list of ['allow', 'ask', 'deny'] as const)
     for (const rule of permissions[list] ?? []) rules.add(list, rule);
   for (const pattern of sandbox.excludedCommands ?? []) rules.add('excludedCommands', pattern);
-  const stores = [...CREDENTIAL_STORES, '.config/helve', '.local/share/helve'].map((store) => join(home, store));
+  let stores: string[] | undefined;
   return {
     ...places,
     mode: permissions.defaultMode ?? 'default',
@@ -38,7 +38,10 @@ export function createScope(options: PolicyOptions): Scope {
     rules,
     folders: [workspace, ...(permissions.additionalDirectories ?? []).map(realPath)],
     writablePaths: (sandbox.writablePaths ?? []).map(realPath),
-    stores: [...new Set([...stores, ...privatePaths].map(realPath))],
+    stores: () =>
+      (stores ??= [
+        ...new Set([...CREDENTIAL_STORES.map((store) => join(home, store)), ...privatePaths].map(realPath)),
+      ]),
     network: sandbox.network ?? false,
   };
 }

@@ -40,7 +40,7 @@ function verdict(decision: Verdict['decision'], findings: readonly Finding[]): V
   // A reason quotes names and commands, which must not reach a terminal as escapes.
   const reasons = all.slice(0, MOST_REASONS).map((reason) => reason.replace(/[\p{Cc}\p{Cf}]+/gu, ' '));
   const more = all.length - reasons.length;
-  if (more > 0) reasons.push(`There are ${more} more reasons like these.`);
+  if (more > 0) reasons.push(`And ${more} more like these.`);
   const rules = findings.flatMap(({ suggestion }) => suggestion ?? []);
   const distinct = new Map(rules.map((each) => [`${each.list} ${each.rule}`, each]));
   return {

@@ -28,6 +28,10 @@ const WORDS = commands`
   $v
   "$v"
   $\{v}z
+  $\{v%.txt}
+  "$\{v##*t}"
+  $\{PWD#*/}
+  $\{PWD%%o*}
   *.txt
   "*".txt
   f[1-2].t?t
@@ -43,6 +47,8 @@ const WORDS = commands`
   $(echo p q)
   "$(pwd)"
   $((1+2))
+  $(basename sub/g.txt .txt)
+  $(dirname sub/deep/)
   2>&1
   </dev/null
 `;
@@ -127,7 +133,7 @@ function accountsFor(step, [name, cwd, ...args]) {
   return Bun.deepEquals(known, [name, ...args].slice(0, end < 0 ? undefined : end));
 }
 
-test('every program that bash runs was listed, with its folder and arguments', () => {
+test('every program that bash runs was listed, with its folder and arguments', async () => {
   const numRuns = Number(process.env.RUNS ?? 250);
   let checked = 0;
   const property = fc.property(line, (text) => {
@@ -149,6 +155,6 @@ test('every program that bash runs was listed, with its folder and arguments', (
     checked += runs.length;
     expect(runs.filter((run) => !steps.some((step) => accountsFor(step, run)))).toEqual([]);
   });
-  fc.assert(property, { seed: 3, numRuns });
+  await fc.assert(property, { seed: 3, numRuns });
   expect(checked).toBeGreaterThan(numRuns);
 }, 120_000);

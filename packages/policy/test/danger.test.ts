@@ -63,13 +63,36 @@ describe('discarding work', () => {
       'rm -r .git/objects',
       'find . -delete',
       'rm -rf "$OUT"/*',
+      'rm -rf ~/"$DIR"',
+      'rm -rf "$ROOT/lib"',
+      'cd $BUILD && rm -rf *',
+      'find . -delete -name "*.pyc"',
+      'find . -name .git -exec rm -rf {} +',
+      'rsync -a --delete src/ .',
+      'npx rimraf .git',
     ]);
     await expectAll('allow', [
       'rm -rf src node_modules',
       'rm -rf *',
       'rm .git/index.lock',
       'find . -name "*.pyc" -delete',
+      'find . -type l -delete',
+      'rm -rf "$OUT/cache" /tmp/clone/.git',
+      'd=$(mktemp -d); rm -rf "$d"/*',
+      'rsync -a --delete src/ dist',
     ]);
+  });
+
+  test('so is deleting outside the workspace, where no sandbox stops it', async () => {
+    clean.sh('mkdir -p ~/notes && touch ~/notes/a.md');
+    const { expectAll } = clean.under({ allow: ['Bash'], hasSandbox: false });
+    await expectAll('ask', [
+      'rm -rf ~/notes',
+      'rm ~/notes/*.md',
+      'find ~ -name "*.md" -delete',
+      'find ~ -name a | xargs rm',
+    ]);
+    await expectAll('allow', ['rm -rf ~/missing /tmp/scratch "$TMPDIR"/*', 'rm clean.txt']);
   });
 });
 
@@ -115,6 +138,8 @@ describe('never allowed', () => {
     bash -c 'rm -rf ~'
     echo / | xargs rm -rf
     find ~ -delete
+    find ~ -delete -name '*.pyc'
+    rsync -a --delete empty/ ~/
     find / -type f -exec rm {} +
     chmod -R 777 /
     dd if=/dev/zero of=/dev/sda

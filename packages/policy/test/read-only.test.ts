@@ -90,6 +90,14 @@ const EVERYDAY = commands`
   cd src && git log -3 2>/dev/null | head; cd ..; cat a.txt
   cd "$(git rev-parse --show-toplevel)" && ls
   pushd src >/dev/null && ls && popd && cat a.txt
+  grep -rn TODO src --include='*.js' -l | xargs -r sed -n 1,5p
+  rg TODO -l | head -5 | xargs head -20; git grep -l TODO | xargs wc -l
+  for f in src/*.js; do cat "$\{f%.js}.ts" "$(dirname $f)/index.js"; done
+  git show $(git log -1 --format=%h -- a.txt)
+  go env GOPATH; go list -m all; go doc fmt.Println; python3.12 --version; npm pkg get scripts
+  tar -tzf a.tgz | head; unzip -l dist/a.zip
+  mkdir -p "$TMPDIR/x" && git diff | tee "$TMPDIR/x/patch" /dev/null | head
+  t=$(mktemp); sort a.txt > "$t"; diff a.txt "$t"
   echo "on $(git rev-parse --abbrev-ref HEAD)" >&2
 `;
 
@@ -177,6 +185,17 @@ const NOT_READ_ONLY = commands`
   echo "unterminated
   node -v script.js
   npm ls --prefix /
+  go env -w GOFLAGS=-x
+  go list -toolexec ./x
+  npm run build
+  tar -xf a.tar
+  tar -tf host:a.tar
+  unzip a.zip
+  tee "$TMPDIR/log" made
+  tee "$TMPDIR/$X"
+  tee -
+  rg -l TODO --json | xargs cat
+  echo $((1)|(2))
 `;
 
 test.each([true, false])('what models write to look around is not asked about (sandbox: %p)', (hasSandbox) =>

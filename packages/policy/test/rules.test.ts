@@ -41,6 +41,8 @@ describe('allow rules', () => {
         env NODE_ENV=test /usr/bin/touch a
         cd src && npm  run "test" -- -x 2>&1 | tail -20
         NODE_OPTIONS=--max-old-space-size=4096 npm run test
+        DB_PATH=a.db GOFLAGS=-mod=mod make 2>&1 | tee /tmp/make.log
+        git -c commit.gpgsign=false commit
         bash -c 'touch a; make'
         ls | xargs touch
         find . -name '*.js' -exec touch {} +
@@ -169,6 +171,10 @@ describe('suggestions', () => {
     ['git -C src add . && git commit -m "$(date)"', ['Bash(git add *)', 'Bash(git commit *)']],
     ['python3 -m pytest -x', ['Bash(python3 -m pytest *)']],
     [`node -e 'a("*")'`, [`Bash(node -e 'a("*")')`]],
+    ['uv run python tools/gen.py -v', ['Bash(uv run python tools/gen.py *)']],
+    ['uv run python -c 1', ['Bash(uv run python -c 1)']],
+    ['npm run watch', ['Bash(npm run watch)']],
+    ['psql -c x', ['Bash(psql -c x)']],
     ['rm -rf dist', ['Bash(rm -rf dist)']],
     ['PYTHONPATH=src pytest', ['Bash(PYTHONPATH=src pytest *)']],
     ['git -c a.b=c pull', ['Bash(git -c a.b=c pull *)']],
@@ -195,6 +201,25 @@ describe('suggestions', () => {
       suggestions: [{ list: 'allow', rule: 'Bash(touch *)' }],
     });
   });
+});
+
+test('a question says why a rule did not apply', async () => {
+  const { bash, call } = under({ allow: ['Bash(pytest *)'] });
+  expect((await bash('PYTHONPATH=. pytest')).reasons).toEqual([
+    'No rule allows `pytest` with `PYTHONPATH=.`, which can make it load other code.',
+  ]);
+  expect((await call('GitCommit', [effect.exec(['git', 'commit'])])).reasons).toEqual([
+    'No rule allows GitCommit, which runs git.',
+  ]);
+});
+
+test("`tee` may write the sandbox's /tmp unasked, but not the machine's", async () => {
+  const line = 'npm install | tee /tmp/log';
+  await under({ allow: ['Bash(npm *)'] }).expectAll('allow', [line]);
+  await under({ allow: ['Bash(npm *)'], hasSandbox: false }).expectAll('ask', [line]);
+  expect((await under({ sandbox: { excludedCommands: ['npm *'] } }).bash(line)).reasons).toEqual([
+    expect.stringContaining('tee'),
+  ]);
 });
 
 test('explain gives the parts, the verdict and the deciding rule', async () => {

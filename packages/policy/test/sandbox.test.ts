@@ -45,6 +45,13 @@ describe('confinement', () => {
     expect((await confine('grep -r s ~')).hidden).toContain(`${home}/.aws`);
   });
 
+  test('the sandbox is told which folders a line searches and copies', async () => {
+    expect(await under().confine('grep -r s . && cp -r src copy; cd private && tar cf - .')).toMatchObject({
+      searched: [dir],
+      copied: expect.arrayContaining([path('src'), path('private')]),
+    });
+  });
+
   test('an approved or allowed read is not masked, but its neighbours are', async () => {
     const inStore = ({ hidden }) => hidden.filter((each) => each.includes('.aws'));
     expect(inStore(await under().confine('cat ~/.aws/config'))).toEqual([`${home}/.aws/credentials`]);

@@ -1,6 +1,16 @@
 // The second layer, for the paths that a command names.
 import { relative } from 'node:path';
-import { isInside, isSecret, judgeRead, judgeWrite, locate, type Target, writeObstacle } from '../paths/judge.ts';
+import {
+  isInside,
+  isScratch,
+  isSecret,
+  judgeRead,
+  judgeWrite,
+  locate,
+  secretAtStake,
+  type Target,
+  writeObstacle,
+} from '../paths/judge.ts';
 import { isHarmlessDevice, isSystemPath, isWithin, LONGEST_PATH } from '../paths/places.ts';
 import { secretsInReach } from '../paths/survey.ts';
 import type { PathUse } from '../programs/usage.ts';
@@ -47,17 +57,9 @@ function matchesOfPathspec(pathspec: string, cwd: string, scope: CallScope): Loc
   return paths.map((path) => ({ how: 'mention', target: { real: path, names: [path] } }));
 }
 
-/** The sandbox has a `/tmp` of its own, but for the folders there that hold the workspace or the home folder. */
-export function isScratch({ real }: Target, { tempDir, hasSandbox, folders, writablePaths, home }: CallScope): boolean {
-  const top = real.split('/', 3).join('/');
-  const isPrivate =
-    top.startsWith('/tmp/') &&
-    ![...folders, ...writablePaths, home].some((each) => isWithin(each, top) || isWithin(top, each));
-  return isWithin(real, tempDir) || (hasSandbox && isPrivate);
-}
-
 export function judgeRedirectedWrite(target: Target, cover: Cover, scope: CallScope): Finding {
-  if (isHarmlessDevice(target.real) || isScratch(target, scope)) return allow('The temporary folder is free to use.');
+  if (isHarmlessDevice(target.real) || isScratch(target.real, scope))
+    return allow('The temporary folder is free to use.');
   // Outside the workspace, `auto` would only send the command into the sandbox's wall.
   const isReachable = scope.mode !== 'auto' || scope.writablePaths.some((folder) => isWithin(target.real, folder));
   return judgeWrite(target, scope, isReachable ? cover.any : undefined);
@@ -70,8 +72,9 @@ export async function judgeOperand(
   cover: Cover,
   scope: CallScope,
 ): Promise<Finding[]> {
-  if (isHarmlessDevice(target.real) || isScratch(target, scope)) return [];
-  if (use.how === 'write') return [writeObstacle(target, scope) ?? []].flat();
+  if (isHarmlessDevice(target.real) || isScratch(target.real, scope)) return [];
+  if (use.how === 'write')
+    return [writeObstacle(target, scope) ?? (use.replaces ? secretAtStake(target, scope) : undefined) ?? []].flat();
   const kind = scope.inspector.kindOf(target.real);
   if (use.how === 'mention') {
     // In `kubectl get secrets`, the last word is not the folder of that name.

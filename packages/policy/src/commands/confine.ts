@@ -1,11 +1,14 @@
 // The fourth layer: what the sandbox lets a command see and change.
 import type { Confinement } from '@helve/core/internal';
-import { isSecret, judgeRead, ruleOpeningSecret } from '../paths/judge.ts';
+import { isScratch, isSecret, judgeRead, ruleOpeningSecret } from '../paths/judge.ts';
 import { isWithin } from '../paths/places.ts';
 import { allBut, deniedPaths, secretsInReach } from '../paths/survey.ts';
 import type { CallScope } from '../scope.ts';
-import { isScratch, type Located, locateUse } from './access.ts';
+import { isAmong, nameOf } from '../shell/args.ts';
+import { type Located, locateUse } from './access.ts';
 import { changersOf, type Line, useOf } from './line.ts';
+
+const COPIERS = 'cp mv install rsync scp tar bsdtar zip 7z cpio pax ditto';
 
 export function confineLine(line: Line, scope: CallScope): Confinement {
   const locateAll = (uses: Parameters<typeof locateUse>[0][]): Located[] =>
@@ -14,17 +17,30 @@ export function confineLine(line: Line, scope: CallScope): Confinement {
   const reads = [...locateAll(line.parts.flatMap(({ paths }) => paths)), ...redirected].filter(
     ({ how }) => how !== 'write',
   );
-  const writes = redirected.some(({ how, target }) => how === 'write' && !(target && isScratch(target, scope)));
-  return confinement(writes || line.unknowns.length > 0 || changersOf(line).length > 0, reads, scope);
+  const writes = redirected.some(({ how, target }) => how === 'write' && !(target && isScratch(target.real, scope)));
+  const changers = changersOf(line);
+  const copiers = changers.filter(({ args }) => isAmong(nameOf(args), COPIERS));
+  const sources = locateAll(copiers.flatMap(({ paths }) => paths)).filter(({ how }) => how !== 'write');
+  return {
+    ...confinement(writes || line.unknowns.length > 0 || changers.length > 0, reads, scope),
+    searched: realPaths(reads.filter(({ reach }) => reach)),
+    copied: realPaths(sources),
+  };
 }
 
-export function confinement(changes: boolean, reads: readonly Located[], scope: CallScope): Confinement {
+const realPaths = (uses: readonly Located[]): string[] => uses.flatMap(({ target }) => target?.real ?? []);
+
+export function confinement(
+  changes: boolean,
+  reads: readonly Located[],
+  scope: CallScope,
+): Extract<Confinement, { sandboxed: true }> {
   const { inspector, folders, writablePaths, stores, network, mode } = scope;
   const searched = reads.flatMap(({ target, reach }) =>
     target && reach ? secretsInReach(target.real, reach, scope).map((path) => inspector.realPath(path, '/')) : [],
   );
   const opened = openedPaths(reads, scope);
-  const secrets = [...stores, ...searched.sort()].flatMap((path) => allBut(path, [...opened, ...folders], inspector));
+  const secrets = [...stores(), ...searched.sort()].flatMap((path) => allBut(path, [...opened, ...folders], inspector));
   return {
     sandboxed: true,
     folders: [...folders, ...writablePaths],
@@ -37,7 +53,7 @@ export function confinement(changes: boolean, reads: readonly Located[], scope: 
 /** What a rule opens, and what the line names and so was approved with. In `bypassPermissions` nobody was asked. */
 function openedPaths(reads: readonly Located[], scope: CallScope): string[] {
   const byRule = scope.rules.paths.allow.flatMap(({ access, isWhole, root }) =>
-    access === 'read' && isWhole && scope.stores.some((store) => isWithin(root, store)) ? root : [],
+    access === 'read' && isWhole && scope.stores().some((store) => isWithin(root, store)) ? root : [],
   );
   const byName = reads.flatMap(({ how, target }) => {
     if (!target || (how === 'list' && scope.folders.some((folder) => isWithin(target.real, folder)))) return [];

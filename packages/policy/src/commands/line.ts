@@ -1,9 +1,12 @@
+import { isScratch } from '../paths/judge.ts';
+import { isHarmlessDevice } from '../paths/places.ts';
 import { type PathUse, type Usage, usageOf } from '../programs/usage.ts';
 import { literalPattern } from '../rules/command-pattern.ts';
 import type { CallScope } from '../scope.ts';
 import { analyse } from '../shell/analyse.ts';
 import { textsOf } from '../shell/args.ts';
 import type { Command, Redirection, Step, Unknown } from '../shell/types.ts';
+import { locateUse } from './access.ts';
 
 export type Part = Command & Usage;
 
@@ -23,8 +26,9 @@ export function readLine(text: string, scope: CallScope): Line {
   const only = <Kind extends Step['kind']>(kind: Kind): Extract<Step, { kind: Kind }>[] =>
     steps.filter((step): step is Extract<Step, { kind: Kind }> => step.kind === kind);
   const parts = only('command').map((command): Part => {
-    const usage = command.role === 'plumbing' ? { isReadOnly: true, paths: [] } : usageOf(command, scope.inspector);
-    return { ...command, ...usage };
+    const usage: Usage =
+      command.role === 'plumbing' ? { isReadOnly: true, paths: [] } : usageOf(command, scope.inspector);
+    return { ...command, ...usage, isReadOnly: usage.isReadOnly || onlyWritesScratch(usage, scope) };
   });
   return {
     text,
@@ -34,6 +38,15 @@ export function readLine(text: string, scope: CallScope): Line {
     hasForkBomb: only('forkBomb').length > 0,
   };
 }
+
+/** `tee /tmp/log` is as free as `> /tmp/log`. */
+const onlyWritesScratch = ({ onlyWritesPaths, paths }: Usage, scope: CallScope): boolean =>
+  onlyWritesPaths === true &&
+  paths.every(
+    (use) =>
+      isHarmlessDevice(use.path.text) ||
+      locateUse(use, scope).some(({ target }) => target && isScratch(target.real, scope)),
+  );
 
 /** The commands that need an approval. */
 export const changersOf = ({ parts }: Line): Part[] =>

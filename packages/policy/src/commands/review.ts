@@ -1,12 +1,13 @@
 // All four layers, for one line of shell text.
 import { findDangers } from '../danger/dangers.ts';
+import { asGit } from '../programs/git.ts';
 import type { CallScope } from '../scope.ts';
 import type { Redirection } from '../shell/types.ts';
 import { allow, ask, deny, type Finding } from '../verdict.ts';
 import { type Cover, judgeOperand, judgeRedirectedWrite, locateUse } from './access.ts';
 import { judgeLeaving } from './leaving.ts';
 import { type Line, type Part, quoted, readLine, showCommand, useOf } from './line.ts';
-import { allowingRule } from './matching.ts';
+import { allowingRule, loadersOf } from './matching.ts';
 import { restrictionOf, restrictionsOfLine } from './restrictions.ts';
 import { patternFor } from './suggest.ts';
 
@@ -23,21 +24,25 @@ export interface Review {
 }
 
 export async function reviewLine(text: string, isUnsandboxed: boolean, call: CallScope): Promise<Review> {
-  const line = readLine(text, call);
-  const leaving = await judgeLeaving(line, isUnsandboxed, call);
+  const inside = readLine(text, call);
+  const leaving = await judgeLeaving(inside, isUnsandboxed, call);
   const scope = leaving ? { ...call, hasSandbox: false } : call;
+  // Outside the sandbox, `/tmp` is the machine's own.
+  const line = leaving ? readLine(text, scope) : inside;
   const cover: Cover = { any: coverOfAnyCommand(scope) };
   const sections = [{ subject: 'the line', findings: [...restrictionsOfLine(line, scope), ...(leaving ?? [])] }];
   const exactRules = scope.rules.commands.allow.filter(({ isExact }) => isExact);
   const suspects = line.parts.filter((part) => !part.isReadOnly || part.role === 'plumbing');
   const dangers = await findDangers(suspects, scope);
 
-  for (const part of line.parts) {
+  for (const [at, part] of line.parts.entries()) {
+    // What needs no approval inside had no part in the question about leaving.
+    const isLeaving = leaving !== undefined && !inside.parts[at]?.isReadOnly;
     const danger = dangers.get(part);
     const findings = [
       ...(danger && !allowingRule(part, exactRules) ? [ask(danger)] : []),
       ...[restrictionOf(part, scope) ?? []].flat(),
-      ...(part.role === 'plumbing' ? [] : await judgePart(part, cover, leaving !== undefined, scope)),
+      ...(part.role === 'plumbing' ? [] : await judgePart(part, cover, isLeaving, scope)),
     ];
     if (findings.length > 0) sections.push({ subject: showCommand(part), findings });
   }
@@ -72,16 +77,24 @@ async function judgePart(part: Part, { any }: Cover, isLeaving: boolean, scope: 
 
 function judgeProgram(part: Part, { named, any }: Cover, isLeaving: boolean, scope: CallScope): Finding[] {
   const shown = showCommand(part);
-  if (part.isReadOnly) return [allow(`${shown} only reads.`)];
+  if (part.isReadOnly) return [allow(`${shown} only ${part.onlyWritesPaths ? 'writes temporary files' : 'reads'}.`)];
   if (scope.mode === 'plan')
-    return [deny(`Plan mode is read-only, and ${shown} is not known to be. Present the plan first.`)];
+    return [deny(`Plan mode is read-only, and ${shown} may change things. Present the plan first.`)];
   const cover = named ?? any;
   if (cover) return [allow(cover)];
   // The approval to leave the sandbox is an approval of the command.
   if (isLeaving) return [];
   const pattern = patternFor(part);
-  const note = scope.mode === 'auto' ? ', and there is no sandbox to hold it' : '';
-  return [ask(`${shown} is not known to be read-only${note}.`, pattern && `Bash(${pattern})`)];
+  return [ask(whyAsked(part, scope), pattern && `Bash(${pattern})`)];
+}
+
+function whyAsked(part: Part, { mode }: CallScope): string {
+  const shown = showCommand(part);
+  const [loader] = loadersOf(part);
+  if (mode === 'auto') return `No rule allows ${shown}, and there is no sandbox to hold it.`;
+  if (loader) return `No rule allows ${shown} with ${quoted(loader)}, which can make it load other code.`;
+  if (asGit(part)?.isPlain === false) return `No rule allows ${shown}, whose options can make git run other code.`;
+  return `No rule allows ${shown}, and it is not known to be read-only.`;
 }
 
 async function reviewRedirection(redirection: Redirection, cover: Cover, scope: CallScope): Promise<Section> {
@@ -97,6 +110,6 @@ async function reviewRedirection(redirection: Redirection, cover: Cover, scope: 
 
 function judgeUnknown(what: string, { any }: Cover, { mode }: CallScope): Finding {
   if (any) return allow(any);
-  const reason = `The line has ${what}, so it is not known to be read-only and no pattern can cover it.`;
+  const reason = `What this line does cannot be told beforehand: it has ${what}.`;
   return mode === 'plan' ? deny(`Plan mode is read-only. ${reason}`) : ask(reason);
 }

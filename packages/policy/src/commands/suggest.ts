@@ -8,12 +8,12 @@ const LONGEST_RULE = 200;
 
 /** What they do is decided by their first operand: a subcommand, a script or a target. */
 const BY_OPERAND =
-  /^(git|gh|npm|pnpm|yarn|bunx?|npx|deno|node|tsx|python[\d.]*|pip3?|uvx?|poetry|cargo|go|make|just|docker|podman|kubectl|helm|terraform|aws|gcloud|az|apt(-get)?|brew|dotnet|mvn|gradlew?|ruby|bundle|gem|rake|perl|php|composer|systemctl|(ba|z|da)?sh|source|\.)$/;
+  /^(git|gh|npm|pnpm|yarn|bunx?|npx|deno|node|tsx|ts-node|java|lua|rscript|python[\d.]*|pip3?|uvx?|poetry|cargo|go|make|just|docker|podman|kubectl|helm|terraform|aws|gcloud|az|apt(-get)?|brew|dotnet|mvn|gradlew?|ruby|bundle|gem|rake|perl|php|composer|systemctl|(ba|z|da)?sh|source|\.)$/;
 /** After one of these, the next word decides. */
-const GROUPS = 'run run-script exec x dlx -m compose pip pr issue repo stash remote submodule worktree';
+const GROUPS = 'run run-script exec x dlx -m compose pip pr issue repo release api s3 stash remote submodule worktree';
 /** A wildcard after these would allow anything at all. */
 const NO_WILDCARD =
-  'rm sudo doas su ssh dd shred chmod chown kill pkill killall curl wget find awk sed eval trap watch env xargs';
+  'rm sudo doas su ssh scp rsync psql mysql sqlite3 redis-cli dd shred chmod chown kill pkill killall curl wget find awk sed eval trap watch env xargs';
 
 /** The narrowest useful pattern that covers the command: `npm run build *`. Undefined if there is none. */
 export function patternFor(command: Command, isExact = false): string | undefined {
@@ -37,7 +37,10 @@ export function patternFor(command: Command, isExact = false): string | undefine
 
 /** How many words say what the program will do. Undefined where a flag does, as in `node -e`. */
 function decidingWords(words: readonly string[], git: Git | undefined): number | undefined {
-  const first = git ? words.length - git.args.length - 1 : 0;
-  const count = first + (isAmong(words[first] ?? '', GROUPS) ? 2 : 1);
-  return /^[\w./@][\w./@:-]*$/.test(words[count - 1] ?? '') ? count : undefined;
+  for (let at = git ? words.length - git.args.length - 1 : 0; ; at++) {
+    const word = words[at] ?? '';
+    // In `uv run python x.py` it is the script that decides, and in `npx rm` nothing does.
+    if (isAmong(word, GROUPS) || (!git && BY_OPERAND.test(word) && word !== '.')) continue;
+    return /^[\w./@][\w./@:-]*$/.test(word) && (git || !isAmong(word, NO_WILDCARD)) ? at + 1 : undefined;
+  }
 }

@@ -1,12 +1,11 @@
 // What is asked about even where a wildcard rule or the mode allows the command.
 import type { Inspector } from '@helve/core/internal';
 import { type Part, quoted, showCommand } from '../commands/line.ts';
-import { isWithin, showPath } from '../paths/places.ts';
 import { asGit, type Git } from '../programs/git.ts';
 import { parseOptions } from '../programs/options.ts';
-import type { Scope } from '../scope.ts';
+import type { CallScope } from '../scope.ts';
 import { isAmong, nameOf, rowOf, spread } from '../shell/args.ts';
-import { treesRemovedBy } from './catastrophes.ts';
+import { fileLossOf } from './file-losses.ts';
 import { DISCARDERS } from './git-losses.ts';
 
 const MOST_LISTED = 12;
@@ -15,7 +14,7 @@ const HOOK_SWITCHES =
   /^(HUSKY=0|LEFTHOOK=(0|false)|(HUSKY_SKIP_HOOKS|SKIP|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=.+|GIT_CONFIG_\w+=.*hookspath.*)$/is;
 
 /** Why each dangerous part of a line is so. */
-export async function findDangers(parts: readonly Part[], scope: Scope): Promise<Map<Part, string>> {
+export async function findDangers(parts: readonly Part[], scope: CallScope): Promise<Map<Part, string>> {
   const dangers = new Map<Part, string>();
   let probes = 0;
   let isStale = false;
@@ -25,7 +24,9 @@ export async function findDangers(parts: readonly Part[], scope: Scope): Promise
   };
   for (const part of parts) {
     const git = asGit(part);
-    const danger = git ? (skippedHooks(part, git) ?? (await lossOf(git, isStale, inspector))) : removalOf(part, scope);
+    const danger = git
+      ? (skippedHooks(part, git) ?? (await gitLossOf(git, isStale, inspector)))
+      : fileLossOf(part, scope);
     if (danger) dangers.set(part, `${showCommand(part)} ${danger}`);
     // As in `git stash && git stash drop`, a command may put work in the way of a later one.
     isStale ||= git
@@ -46,7 +47,7 @@ function skippedHooks({ variables }: Part, { subcommand, args, settings }: Git):
   return skips ? "skips the repository's hooks." : undefined;
 }
 
-async function lossOf(
+async function gitLossOf(
   { subcommand, args, cwd }: Git,
   isStale: boolean,
   inspector: Inspector,
@@ -66,16 +67,4 @@ async function lossOf(
   return isStale || lists.includes(undefined)
     ? `${loss.does}, and what would be lost cannot be listed beforehand.`
     : undefined;
-}
-
-/** Undo keeps the workspace's files, but not the repository. */
-function removalOf(part: Part, scope: Scope): string | undefined {
-  if (!isAmong(nameOf(part.args), 'rm find')) return undefined;
-  const trees = treesRemovedBy(part, scope, false);
-  const whole = trees.find((path) => scope.folders.some((folder) => isWithin(folder, path)));
-  if (whole) return `deletes all of ${whole}, which undo cannot bring back.`;
-  const history = trees.find((path) => !isWithin(path, scope.tempDir) && /\/\.git(\/(objects|refs))?$/.test(path));
-  if (history) return `deletes the history in ${showPath(history, scope)}, which undo cannot bring back.`;
-  const unset = part.args.find(({ text, computed }) => computed && /^\$\{?\w+\}?\/\*?$/.test(text));
-  return unset && `deletes from / if the variable in ${quoted(unset.text)} is empty. Write \${name:?} instead.`;
 }

@@ -78,12 +78,12 @@ function switching(options: Options, resetFlags: string[]): Loss | false {
 export const DISCARDERS: Readonly<Record<string, Discarder>> = {
   reset: {
     loss: ({ has, operands: [target], operands }) =>
-      (has('--hard') || operands.some((arg) => arg.computed?.mayBeFlag)) && {
+      (has('--hard') || (!has('--soft', '--mixed') && operands.some((arg) => arg.computed?.mayBeFlag))) && {
         does: 'discards work',
         probes: [changes([]), ...(target ? [orphans(HEAD, target)] : [])],
       },
     asks: ['--hard', 'HEAD --hard', '--har', '-q --hard HEAD~1'],
-    passes: ['', '--soft HEAD~1', 'HEAD changed.txt'],
+    passes: ['', '--soft HEAD~1', '--soft $BASE', 'HEAD changed.txt'],
   },
   checkout: {
     flags: '-bB= --orphan= --conflict= --pathspec-from-file=',

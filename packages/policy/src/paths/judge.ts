@@ -4,7 +4,7 @@ import { patternFor } from '../rules/path-pattern.ts';
 import type { Access, PathRule } from '../rules/rulebook.ts';
 import type { CallScope, Scope } from '../scope.ts';
 import { allow, ask, deny, type Finding } from '../verdict.ts';
-import { expandHome, isWithin, showPath } from './places.ts';
+import { expandHome, isWithin, PACKAGE_SOURCES, showPath } from './places.ts';
 import { hasSecretName, isProtected } from './sensitive.ts';
 
 /** A path as it was written, and where it leads. Either can restrict; only the real one can allow. */
@@ -22,11 +22,20 @@ export function locate(path: string, cwd: string, { inspector, home }: Scope): T
 export const isInside = (path: string, { folders, tempDir }: Scope): boolean =>
   isWithin(path, tempDir) || folders.some((folder) => isWithin(path, folder));
 
+/** The sandbox has a `/tmp` of its own, but for the folders there that hold the workspace or the home folder. */
+export function isScratch(real: string, { tempDir, hasSandbox, folders, writablePaths, home }: CallScope): boolean {
+  const top = real.split('/', 3).join('/');
+  const isPrivate =
+    top.startsWith('/tmp/') &&
+    ![...folders, ...writablePaths, home].some((each) => isWithin(each, top) || isWithin(top, each));
+  return isWithin(real, tempDir) || (hasSandbox && isPrivate);
+}
+
 /** A store that holds the workspace cannot be kept from it. */
 const looksSecret = (path: string, { stores, workspace }: Scope): boolean =>
   hasSecretName(path) ||
   /^\/proc\/.+\/environ$/.test(path) ||
-  stores.some((store) => isWithin(path, store) && !(isWithin(workspace, store) && isWithin(path, workspace)));
+  stores().some((store) => isWithin(path, store) && !(isWithin(workspace, store) && isWithin(path, workspace)));
 
 /** A folder with a secret's name, such as a Python environment in `.env`, is no secret. */
 export function isSecret({ real, names }: Target, scope: Scope): boolean {
@@ -62,7 +71,10 @@ export function judgeRead(target: Target, scope: Scope, cover?: string): Finding
   const rule = secret ? ruleOpeningSecret('read', target, scope) : scope.rules.forPath('allow', 'read', [real])[0];
   if (rule) return allow(`The rule ${rule.text} allows reading ${shown}.`);
   if (secret) return guarded(ask(`${shown} may hold secrets.`, `Read(${patternFor(real, scope)})`));
-  return cover ? allow(cover) : guarded(ask(`${shown} is outside the workspace.`, `Read(${patternFor(real, scope)})`));
+  if (cover) return allow(cover);
+  const cache = PACKAGE_SOURCES.exec(real)?.[0];
+  const pattern = cache ? `${patternFor(cache, scope)}/**` : patternFor(real, scope);
+  return guarded(ask(`${shown} is outside the workspace.`, `Read(${pattern})`));
 }
 
 /** What stands in the way of a write, whatever else allows it. */
@@ -83,6 +95,14 @@ export function writeObstacle(target: Target, scope: Scope): Finding | undefined
   return undefined;
 }
 
+/** The question before a secret file is overwritten or deleted. Git rarely holds a copy of one. */
+export function secretAtStake(target: Target, scope: Scope): Finding | undefined {
+  const { real } = target;
+  if (!isSecret(target, scope) || !scope.inspector.kindOf(real)) return undefined;
+  if (ruleOpeningSecret('write', target, scope)) return undefined;
+  return ask(`This changes ${showPath(real, scope)}, which may hold secrets.`, `Edit(${patternFor(real, scope)})`);
+}
+
 /** `cover` is the reason, if there is one, why the write needs no `Edit` rule. */
 export function judgeWrite(target: Target, scope: CallScope, cover?: string): Finding {
   const { real } = target;
@@ -98,10 +118,10 @@ export function judgeWrite(target: Target, scope: CallScope, cover?: string): Fi
   if (asked) return ask(`The rule ${asked} asks before any file is changed.`);
 
   const exact = `Edit(${patternFor(real, scope)})`;
-  const secret = isSecret(target, scope) && scope.inspector.kindOf(real) !== undefined;
-  const rule = secret ? ruleOpeningSecret('write', target, scope) : rules.forPath('allow', 'write', [real])[0];
+  const secret = secretAtStake(target, scope);
+  if (secret) return secret;
+  const [rule] = rules.forPath('allow', 'write', [real]);
   if (rule) return allow(`The rule ${rule.text} allows changing ${shown}.`);
-  if (secret) return ask(`${shown} may hold secrets.`, exact);
   if (cover) return allow(cover);
   if (!isInside(real, scope)) return ask(`${shown} is outside the workspace.`, exact);
   const bare = rules.forTool('allow', 'Edit') ?? rules.forTool('allow', tool);

@@ -21,9 +21,14 @@ export function showPath(path: string, { workspace, home }: Places): string {
   return isWithin(path, home) ? `~/${relative(home, path)}` : path;
 }
 
-/** Installed software and the machine's own settings, which hold nothing of the user's. */
+/** Installed software and the kernel's tables. Settings (`/etc`) and the usual places for projects are not among them. */
 export const isSystemPath = (path: string): boolean =>
-  /^\/(usr|s?bin|lib\w*|opt|(private\/)?etc|proc|sys|nix|System|Library|Applications)(\/|$)/.test(path);
+  /^\/(usr|s?bin|lib\w*|opt\/homebrew|proc|sys|nix|System|Library\/Developer|Applications)(\/|$)/.test(path) &&
+  !/^\/(usr\/(src|home|local\/(src|etc|var))|opt\/homebrew\/(etc|var)|System\/Volumes)(\/|$)/.test(path);
+
+/** Where package managers unpack published code. One rule for the whole folder spares a question for each file. */
+export const PACKAGE_SOURCES =
+  /^.*?\/(\.cargo\/registry|\.rustup\/toolchains|go\/pkg\/mod|\.m2\/repository|(site|dist)-packages|node_modules)(?=\/|$)/;
 
 /** Reading or writing one of these touches no file. */
 export const isHarmlessDevice = (path: string): boolean =>

@@ -6,7 +6,8 @@ const ENV_FILE = /^\.env(\..+)?$|.\.env$|^\.envrc$|^\.dev\.vars$/;
 const ENV_TEMPLATE = /(^|[._-])(example|sample|template|tmpl|dist|defaults?|schema)($|\.)|\.([cm]?[jt]s|md)$/;
 const KEY_FILES = [
   /^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]+)?$/,
-  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx)$/,
+  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate)$/,
+  /^\.?secrets\.(json|ya?ml|toml)$/,
   /^([._]netrc|\.pgpass|\.git-credentials|\.pypirc|\.htpasswd|\.vault-token)$/,
   /^(\.?credentials|service[-_]account([-_]key)?|client_secret[\w.-]*)\.json$/,
 ];
@@ -36,6 +37,8 @@ export const CREDENTIAL_STORES = [
   '.config/gh',
   '.config/glab-cli',
   '.config/git/credentials',
+  '.config/helve',
+  '.local/share/helve',
   '.config/op',
   '.config/rclone',
   '.local/share/keyrings',
@@ -52,6 +55,7 @@ const PROTECTED = [
   /\/\.git(\/(modules\/.+|worktrees\/[^/]+))?\/(hooks(\/|$)|(config|config\.worktree|commondir|info\/attributes)$)/,
   /\/(\.git|\.gitconfig|\.envrc|\.mcp\.json)$/,
   /\/\.(helve|claude|husky|githooks)(\/|$)/,
+  /\/\.ssh\/(authorized_keys|rc)$/,
   /\/\.config\/(git|fish|helve)(\/|$)/,
   /\/\.(bashrc|bash_(profile|login|logout|aliases)|profile|zshrc|zshenv|zprofile|zlogin|zlogout|kshrc|cshrc|tcshrc)$/,
 ];

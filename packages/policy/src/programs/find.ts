@@ -6,7 +6,8 @@ export interface Find {
   reach: Reach;
   /** What `-exec` and its like run. */
   commands: { args: Arg[]; folder?: Arg; takesInput: false }[];
-  deletes: boolean;
+  /** What its `-delete` comes to: with no test before it, `all`. */
+  deletes?: 'some' | 'all';
   /** Apart from `commands`, it only looks. */
   isReadOnly: boolean;
   printsOnlyNames: boolean;
@@ -30,11 +31,13 @@ export function parseFind({ args: all, cwd }: Command): Find {
   const actions: { args: Arg[]; isInFolder: boolean }[] = [];
   let isReadOnly = !roots.some((root) => root.computed?.mayBeFlag);
   let isNarrowed = false;
+  let deletes: Find['deletes'];
 
   for (let at = start, arg = args[at]; arg; arg = args[++at]) {
     const { text } = arg;
     words.push(text);
-    isNarrowed ||= TESTS_WITH_VALUE.test(text) || isAmong(text, TESTS);
+    isNarrowed ||= narrows(text, args[at + 1]?.text);
+    if (text === '-delete') deletes ??= isNarrowed ? 'some' : 'all';
     if (isAmong(text, '-exec -execdir -ok -okdir')) {
       const isEnd = ({ text }: Arg, index: number): boolean =>
         index > at && (text === ';' || (text === '+' && args[index - 1]?.text === '{}'));
@@ -64,10 +67,15 @@ export function parseFind({ args: all, cwd }: Command): Find {
       folder: isInFolder ? unknownArg('{}') : undefined,
       takesInput: false,
     })),
-    deletes: words.includes('-delete'),
+    deletes,
     isReadOnly,
     printsOnlyNames: actions.length === 0 && !words.includes('-printf') && !words.includes('-ls'),
   };
+}
+
+function narrows(test: string, value: string | undefined): boolean {
+  if (test === '-type') return value !== 'f' && value !== 'd';
+  return TESTS_WITH_VALUE.test(test) ? value !== '*' : isAmong(test, TESTS);
 }
 
 /** Whether a file must match one of the `-name` tests to be printed, going by the expression less its values. */

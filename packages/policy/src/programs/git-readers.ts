@@ -6,18 +6,20 @@ import type { Reader } from './readers.ts';
 /** Here `content` means that naming a file shows what is in it, and nothing is said of other operands. */
 type GitReader = Pick<Reader, 'flags' | 'operands' | 'when' | 'reads' | 'writes'>;
 
-const DIFF = `-pusRwbWaz -UMCB? -SG= --patch --no-patch --stat? --numstat --shortstat --dirstat? --summary --compact-summary
+const DIFF = `-pusRwbWaz -UMCB? -SGI= --patch --no-patch --stat? --numstat --shortstat --dirstat? --summary --compact-summary
   --name-only --name-status --raw --check --cached --staged --merge-base --no-index --unified? --color? --no-color
   --word-diff? --color-words? --color-moved? --diff-filter= --find-renames? --find-copies? --no-renames --relative?
   --ignore-all-space --ignore-space-change --ignore-blank-lines --ignore-space-at-eol --ignore-cr-at-eol --minimal
   --patience --histogram --function-context --exit-code --quiet --no-ext-diff --no-textconv --no-prefix --full-index
-  --binary --text --submodule? --ignore-submodules? --abbrev? --pickaxe-regex --stat-width=`;
+  --binary --text --submodule? --ignore-submodules? --abbrev? --pickaxe-regex --pickaxe-all --stat-width= --diff-algorithm=
+  --word-diff-regex= --src-prefix= --dst-prefix= --inter-hunk-context= --ignore-matching-lines=`;
 const REVISIONS = `-# -iEFPgmc -nL= --all --branches? --tags? --remotes? --not --max-count= --skip= --since= --after= --until=
   --before= --author= --committer= --grep= --all-match --invert-grep --regexp-ignore-case --merges --no-merges
   --first-parent --reverse --topo-order --date-order --ancestry-path --left-right --left-only --right-only --cherry
   --cherry-pick --cherry-mark --boundary --follow --full-history --simplify-by-decoration --no-walk? --oneline --graph
   --pretty? --format? --date= --relative-date --decorate? --no-decorate --abbrev-commit --parents --children --source
-  --count --objects --max-parents= --min-parents= --walk-reflogs --no-notes --cc`;
+  --count --objects --max-parents= --min-parents= --walk-reflogs --no-notes --cc --merge --extended-regexp --fixed-strings
+  --perl-regexp --no-abbrev-commit --use-mailmap --author-date-order --simplify-merges --diff-merges=`;
 const REFS = `--list --sort= --format= --contains? --no-contains? --merged? --no-merged? --points-at= --color? --no-color
   --column? --no-column --ignore-case`;
 
@@ -28,7 +30,7 @@ const history: GitReader = {
   writes: ['--output=out', '--output out', '--pretty --output=out', '--ext-diff'],
 };
 const blame: GitReader = {
-  flags: '-wlsetfnpc -MC? -L= --porcelain --line-porcelain --date= --since=',
+  flags: '-wlsetfnpc -MC? -L= --porcelain --line-porcelain --date= --since= --show-email --root --ignore-rev=',
   operands: 'content',
 };
 const listsOnly = ({ operands, has }: Options): boolean =>
@@ -44,7 +46,7 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
   version: { flags: '' },
   status: {
     flags:
-      '-sbz -u? --short --branch --long --porcelain? --untracked-files? --ignored? --show-stash --no-renames --ignore-submodules?',
+      '-sbvz -u? --short --branch --long --porcelain? --untracked-files? --ignored? --show-stash --no-renames --ignore-submodules?',
   },
   diff: { flags: DIFF, operands: 'content', reads: ['--cached --stat'], writes: ['--output=out', '--out=out'] },
   'diff-tree': { ...history, flags: `${history.flags} -rt --no-commit-id --root` },
@@ -67,7 +69,7 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
   grep: {
     flags: `-# -EFGPiIvwclLoqhHnpWaz -emABC= -f< --cached --untracked --no-index --line-number --ignore-case --count --and
       --or --not --name-only --files-with-matches --word-regexp --extended-regexp --fixed-strings --heading --break
-      --color? --no-color --full-name --max-depth=`,
+      --color? --no-color --full-name --max-depth= --perl-regexp --only-matching --show-function --max-count=`,
     operands: 'content',
     reads: ['-n TODO -- src'],
     writes: ['-O a', '--open-files-in-pager=sh a'],
@@ -75,7 +77,7 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
   'cat-file': { flags: '-ptse', operands: 'content', writes: ['--textconv HEAD:a'] },
   'ls-files': {
     flags: `-cdmoiskutvz -x= --cached --deleted --modified --others --ignored --stage --unmerged --exclude-standard
-      --exclude= --directory --error-unmatch --full-name --eol --recurse-submodules`,
+      --exclude= --directory --error-unmatch --full-name --eol --recurse-submodules --deduplicate`,
   },
   'ls-tree': { flags: '-drtlz --name-only --long --full-tree --full-name --abbrev?' },
   'rev-parse': {
@@ -95,6 +97,9 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
   'check-ignore': { flags: '-vqn --verbose --no-index' },
   'check-attr': { flags: '-a --all' },
   cherry: { flags: '-v' },
+  var: { flags: '' },
+  fsck: { flags: '--full --unreachable --dangling --no-dangling --no-reflogs', writes: ['--lost-found'] },
+  bisect: { flags: '', when: verbs('log'), reads: ['log'], writes: ['start', 'reset'] },
   'symbolic-ref': {
     flags: '-q --short --quiet',
     when: ({ operands }) => operands.length === 1,
@@ -115,6 +120,7 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
   },
   stash: {
     ...history,
+    flags: `${history.flags} --include-untracked`,
     when: verbs('list show'),
     reads: ['list', 'show -p'],
     writes: ['', 'pop', '-- list', '-m list'],

@@ -22,7 +22,7 @@ const PLAIN_FLAGS =
   '-Pv -Cc= --no-pager --no-optional-locks --literal-pathspecs --no-replace-objects --no-advice --version';
 const OTHER_FLAGS = '--git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path? --bare';
 const PLAIN_SETTING =
-  /^((color|advice|column)\.[\w.]+|user\.(name|email)|core\.(quotepath|abbrev|autocrlf|filemode)|init\.defaultbranch|diff\.(renames|algorithm|noprefix|context)|log\.(date|decorate)|pull\.(rebase|ff))(=|$)|^(core\.(pager|editor)|sequence\.editor|pager\.\w+)=(cat|true|false|:|)$/i;
+  /^((color|advice|column)\.[\w.]+|user\.(name|email)|core\.(quotepath|abbrev|autocrlf|filemode)|init\.defaultbranch|diff\.(renames|algorithm|noprefix|context)|log\.(date|decorate)|pull\.(rebase|ff)|merge\.(conflictstyle|ff)|rebase\.auto(squash|stash)|gc\.auto)(=|$)|^(commit|tag)\.gpgsign=false$|^(core\.(pager|editor)|sequence\.editor|pager\.\w+)=(cat|true|false|:|)$/i;
 
 export function parseGit({ args: all, cwd, variables }: Command): Git {
   const { operands, valuesOf, has } = parseOptions(all.slice(1), `${PLAIN_FLAGS} ${OTHER_FLAGS}`, true);

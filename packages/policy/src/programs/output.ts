@@ -1,10 +1,13 @@
 // What a command prints, where that is known. It lets `cat $(git ls-files)` and `find … | xargs grep` be understood.
+import { basename, dirname } from 'node:path';
 import { literal, spread, textsOf, trustedNameOf } from '../shell/args.ts';
 import type { Arg, Command, Output, Reach, Setting } from '../shell/types.ts';
 import { parseFind } from './find.ts';
 import { parseGit, repositoryOf } from './git.ts';
+import { GIT_READERS } from './git-readers.ts';
 import { type FlagList, parseOptions } from './options.ts';
-import { usageOf } from './usage.ts';
+import { READERS } from './readers.ts';
+import { isGenuine, usageOf } from './usage.ts';
 
 /** With only these flags, each prints some of its input's lines, whole. */
 const LINE_FILTERS: ReadonlyMap<string, { flags: FlagList; operands: number }> = new Map([
@@ -17,7 +20,7 @@ const LINE_FILTERS: ReadonlyMap<string, { flags: FlagList; operands: number }> =
 
 /** Git commands that print only commits or their names. */
 const REVISION_QUERY =
-  /^(rev-parse( --(short|verify|abbrev-ref))*|merge-base|describe( --[\w=]+)*|(rev-list|log --format=%[hH])( -\d+| --(count|all|reverse|max-(count|parents)=\d+))*)( [\w@][^\s:]*)*( -\d+)?$/;
+  /^(rev-parse( --(short|verify|abbrev-ref))*|merge-base|describe( --[\w=]+)*|(rev-list|log( -(n ?)?\d+)? --(format=|pretty=(format:)?)%[hH])( -(n ?)?\d+| --(count|all|reverse|max-(count|parents)=\d+))*)( [\w@][^\s:]*)*( -\d+)?( --( \S+)+)?$/;
 const LISTING_FLAGS = '-zmoc --cached --staged --others --modified --exclude-standard --name-only --diff-filter=';
 
 export function outputOf(command: Command, input: Output | undefined, setting: Setting): Output | undefined {
@@ -43,6 +46,19 @@ export function outputOf(command: Command, input: Output | undefined, setting: S
     }
     case 'pwd':
       return cwd !== undefined && args.length === 0 ? { kind: 'text', text: cwd } : undefined;
+    case 'basename':
+    case 'dirname': {
+      const [path, suffix] = textsOf(args);
+      if (!path || args.length > 2 || args.some((arg) => arg.computed || /^-|\/\/|^\/$/.test(arg.text)))
+        return undefined;
+      if (name === 'dirname') return suffix ? undefined : { kind: 'text', text: `${dirname(path)}\n` };
+      return { kind: 'text', text: `${basename(path, suffix === basename(path) ? '' : suffix)}\n` };
+    }
+    case 'mktemp':
+      // The name is made up, but any name in the temporary folder is judged alike.
+      return /^(-d)?$/.test(textsOf(args).join(' ')) && isGenuine(command)
+        ? { kind: 'text', text: `${setting.tempDir}/tmp.XXXXXXXXXX\n` }
+        : undefined;
     case 'nproc':
     case 'wc':
       return /^(-[lcwm])?$/.test(textsOf(args).join(' ')) ? { kind: 'word' } : undefined;
@@ -56,8 +72,7 @@ export function outputOf(command: Command, input: Output | undefined, setting: S
     }
     case 'grep':
     case 'rg': {
-      // Only the first word is looked at, where it cannot be another flag's value.
-      if (!/^(-[rRiEFwIZ]*l[rRiEFwIZ]*|--files(-with-matches)?)$/.test(args[0]?.text ?? '')) return undefined;
+      if (!listsFiles(args, READERS[name]?.flags)) return undefined;
       const { isReadOnly, paths } = usageOf(command, setting.inspector);
       const roots = paths.map(({ path }) => path);
       return isReadOnly ? names(roots, { ...paths.at(-1)?.reach, isNarrowed: true }) : undefined;
@@ -68,6 +83,15 @@ export function outputOf(command: Command, input: Output | undefined, setting: S
   return undefined;
 }
 
+function listsFiles(args: readonly Arg[], list: FlagList = ''): boolean {
+  const { flags, isUnderstood } = parseOptions(args, list);
+  const hasAny = (names: string): boolean => names.split(' ').some((name) => flags.has(name));
+  const printsMore = hasAny(
+    '-c --count --count-matches --json --stats --vimgrep --type-list --color --colour -p --pretty',
+  );
+  return isUnderstood && hasAny('-l --files --files-with-matches') && !printsMore;
+}
+
 function gitOutput(command: Command, { inspector }: Setting): Output | undefined {
   const { subcommand, args, cwd } = parseGit(command);
   if (cwd === undefined || cwd !== command.cwd || args.some((arg) => arg.computed)) return undefined;
@@ -76,6 +100,13 @@ function gitOutput(command: Command, { inspector }: Setting): Output | undefined
   const top = repositoryOf(cwd, inspector);
   if (top === undefined) return undefined;
   if (line === 'rev-parse --show-toplevel') return { kind: 'text', text: top };
+  if (
+    subcommand === 'grep' &&
+    listsFiles(args, GIT_READERS.grep?.flags) &&
+    !/ --(no-index|untracked)|\.\.| [/:]/.test(line)
+  ) {
+    return { kind: 'names', roots: [literal('.')], cwd, reach: { tracked: 'tree', isNarrowed: true } };
+  }
   const listing = parseOptions(args, LISTING_FLAGS);
   const isListing = subcommand === 'ls-files' || (subcommand === 'diff' && listing.has('--name-only'));
   if (!isListing || !listing.isUnderstood) return undefined;

@@ -43,7 +43,7 @@ const grep: Reader = {
     --exclude-dir= --recursive --line-number --ignore-case --invert-match --word-regexp --line-regexp --count
     --files-with-matches --files-without-match --only-matching --quiet --no-messages --with-filename --no-filename
     --extended-regexp --fixed-strings --perl-regexp --max-count= --context= --after-context= --before-context= --null
-    --text --binary-files= --line-buffered --no-group-separator`,
+    --text --binary-files= --line-buffered --no-group-separator --null-data --byte-offset --group-separator=`,
   script: { flags: ['-e', '-f', '--regexp', '--file'] },
   reach(options) {
     if (!options.has('-r', '-R', '--recursive', '-d', '--directories', '--dereference-recursive')) return undefined;
@@ -58,6 +58,15 @@ const grep: Reader = {
   reads: ["-rnE 'a|b' src --include='*.ts'", '-e --force -A3 a'],
 };
 
+const fd: Reader = {
+  flags: `-HIusigFap01 -etdES= --hidden --no-ignore --ignore-case --glob --fixed-strings --absolute-path --full-path
+    --extension= --type= --max-depth= --exclude= --max-results= --changed-within= --color=`,
+  operands: 'names',
+  script: { flags: [] },
+  reads: ['-H -e ts . src'],
+  writes: ['-x rm', '-e ts --exec-batch rm'],
+};
+
 const awk: Reader = {
   flags: '-Fv=',
   script: { flags: [], onlyPrints: awkOnlyPrints },
@@ -67,11 +76,26 @@ const awk: Reader = {
 
 export const READERS: Readonly<Record<string, Reader>> = {
   ...Object.fromEntries(
-    ['true', 'false', ':', 'sleep', 'expr', 'whoami', 'nproc', 'arch', 'groups', 'uptime', 'tty', 'locale'].map(
-      (name) => [name, text('')],
-    ),
+    [
+      'true',
+      'false',
+      ':',
+      'sleep',
+      'expr',
+      'whoami',
+      'arch',
+      'lscpu',
+      'sw_vers',
+      'groups',
+      'uptime',
+      'tty',
+      'locale',
+    ].map((name) => [name, text('')]),
   ),
   pwd: text('-LP'),
+  nproc: text('--all'),
+  lsb_release: text('-acdirs'),
+  mktemp: { flags: '-d', operands: 'text', when: atMost(0), reads: ['-d'], writes: ['a.XXX', '-p .'] },
   basename: text('-az -s='),
   dirname: text('-z'),
   seq: text('-# -w -sf='),
@@ -82,12 +106,12 @@ export const READERS: Readonly<Record<string, Reader>> = {
   type: text('-afptP'),
   command: { flags: '-vV', operands: 'text', when: ({ has }) => has('-v', '-V'), reads: ['-v node'] },
   id: text('-ugGnr'),
-  uname: text('-asnrvmpio'),
+  uname: text('-asnrvmpio --all'),
   getconf: text('-a'),
   printenv: text('-0'),
   env: { flags: '-0', operands: 'text', when: atMost(0) },
   free: text('-bkmghtw'),
-  df: text('-ahHiklmPT'),
+  df: text('-ahHiklmPT --total'),
   ps: text('-AaefFHlwxj -opuUC= --sort= --no-headers --forest --ppid='),
   pgrep: text('-aflxcnoi -uP='),
   lsof: { flags: '-nPta -is? -pc=', operands: 'text', reads: ['-ti :3000'] },
@@ -106,7 +130,7 @@ export const READERS: Readonly<Record<string, Reader>> = {
   },
 
   ls: {
-    flags: `-1aAbBcCdfFgGhHiklLmnNopqQrRsStuUvxX@ -Iw= --all --almost-all --color? --human-readable --recursive --reverse
+    flags: `-1aAbBcCdfFgGhHiklLmnNopqQrRsStTuUvxX@ -Iw= --all --almost-all --color? --human-readable --recursive --reverse
       --directory --classify --group-directories-first --full-time --sort= --time= --time-style= --ignore=`,
     operands: 'names',
     isInert: true,
@@ -149,6 +173,11 @@ export const READERS: Readonly<Record<string, Reader>> = {
   xxd: { flags: '-bpiu -lscg=', when: atMost(1), reads: ['-l 64 a'], writes: ['a out', '-r a'] },
   base64: { flags: '-dD -w= --decode', writes: ['-o out a'] },
   zcat: { flags: '-f' },
+  iconv: { flags: '-cl -ft=', reads: ['-f latin1 -t utf8 a'], writes: ['-o out a'] },
+  shuf: { flags: '-n=', writes: ['-o out a'] },
+  fd,
+  fdfind: fd,
+  md5: { flags: '-qr' },
   md5sum: checksum,
   sha1sum: checksum,
   sha256sum: checksum,
@@ -184,7 +213,8 @@ export const READERS: Readonly<Record<string, Reader>> = {
       --no-filename --ignore-case --smart-case --case-sensitive --fixed-strings --word-regexp --invert-match
       --only-matching --multiline --multiline-dotall --pcre2 --context= --after-context= --before-context= --max-count=
       --max-depth= --max-columns= --max-filesize= --replace= --sort= --sortr= --color= --json --vimgrep --stats --trim
-      --quiet --null --text --no-messages --no-config --type-add= --pretty --no-ignore-parent`,
+      --quiet --null --text --no-messages --no-config --type-add= --pretty --no-ignore-parent --no-ignore-dot
+      --crlf --passthru --line-regexp --engine= --context-separator= --max-columns-preview --include-zero --no-unicode`,
     script: { flags: ['-e', '-f', '--regexp', '--file', '--files'] },
     reach: (options) => ({
       names: options.has('--iglob') ? undefined : globsOf(options, '-g', '--glob'),
@@ -215,6 +245,7 @@ export const READERS: Readonly<Record<string, Reader>> = {
   mawk: awk,
   jq: {
     flags: `-rjcnseSaCMR --raw-output --compact-output --null-input --slurp --sort-keys --exit-status --raw-input --tab
+      --join-output --monochrome-output
       --indent= --arg== --argjson==`,
     script: { flags: [], onlyPrints: jqOnlyPrints },
     reads: ["-r '.scripts | keys[]' package.json", '.include a'],

@@ -1,14 +1,14 @@
 // What one command does with its arguments.
-import { basename } from 'node:path';
 import type { Inspector } from '@helve/core/internal';
-import { isAmong, literal, nameOf, rowOf, spread, trustedNameOf } from '../shell/args.ts';
+import { isAmong, literal, nameOf, rowOf, spread, textsOf, trustedNameOf } from '../shell/args.ts';
 import type { Arg, Command, Reach } from '../shell/types.ts';
 import { parseFind } from './find.ts';
 import { gitUsage } from './git-usage.ts';
 import { parseOptions } from './options.ts';
+import { isQuery } from './queries.ts';
 import { READERS, type Reader } from './readers.ts';
 import { loadsCode } from './variables.ts';
-import { WRITERS, type Writer } from './writers.ts';
+import { WRITERS, writerUsage } from './writers.ts';
 
 export interface PathUse {
   /**
@@ -21,25 +21,24 @@ export interface PathUse {
   reach?: Reach;
   /** It is read from git's objects, so the file need not be there. */
   isFromGit?: boolean;
+  /** The write does away with what the file held. */
+  replaces?: boolean;
 }
 
 export interface Usage {
   isReadOnly: boolean;
+  /** It changes nothing but the paths that it is known to write. */
+  onlyWritesPaths?: boolean;
   paths: PathUse[];
 }
-
-const TOOLCHAINS =
-  'node npm npx pnpm bun deno tsc python python3 pip pip3 uv ruby gem perl php go cargo rustc java javac gcc g++ cc clang make cmake docker gh curl bash';
-const QUERIES =
-  /^(\S+ --(version|help)|(node|npm|pnpm|bun|tsc|ruby|perl|php) -v|(python3?|cargo|rustc) -V|javac? -version|go version|npm (ls|list|root|prefix)( (-g|--depth=\d+|--json|[\w@][\w@/.-]*))*|pip3? (list|freeze|show [\w.-]+))$/;
 
 /** Whether it is the program that the tables describe, and nothing is loaded into it. */
 export const isGenuine = ({ args, variables }: Command): boolean =>
   trustedNameOf(args) === nameOf(args) && !variables.some(loadsCode);
 
 export function usageOf(command: Command, inspector: Inspector): Usage {
-  const { isReadOnly, paths } = programUsage(command, inspector);
-  return { isReadOnly: isReadOnly && isGenuine(command), paths };
+  const usage = programUsage(command, inspector);
+  return isGenuine(command) ? usage : { isReadOnly: false, paths: usage.paths };
 }
 
 function programUsage(command: Command, inspector: Inspector): Usage {
@@ -49,12 +48,9 @@ function programUsage(command: Command, inspector: Inspector): Usage {
   const uses = (how: PathUse['how'], paths: readonly Arg[]): PathUse[] => paths.map((path) => ({ how, path, cwd }));
   const reader = rowOf(READERS, name);
   const writer = rowOf(WRITERS, name);
-  const isKnown = reader !== undefined || isAmong(name, TOOLCHAINS);
-  if (isKnown && args.length < 6 && QUERIES.test([name, ...args.map(({ text }) => text)].join(' '))) {
-    return { isReadOnly: true, paths: [] };
-  }
+  if (isQuery(name, textsOf(args), reader !== undefined)) return { isReadOnly: true, paths: uses('mention', args) };
   if (reader) return readerUsage(name, reader, args, cwd);
-  if (writer) return { isReadOnly: false, paths: writerPaths(writer, args, cwd) };
+  if (writer) return writerUsage(writer, args, cwd);
   switch (name) {
     case 'git':
       return gitUsage(command, inspector);
@@ -73,10 +69,13 @@ function programUsage(command: Command, inspector: Inspector): Usage {
       return { isReadOnly, paths: uses('list', roots) };
     }
   }
+  const isLeftOut = (at: number): boolean =>
+    /^--(exclude|ignore)=/.test(args[at]?.text ?? '') || /^--(exclude|ignore)$/.test(args[at - 1]?.text ?? '');
+  const words = args.filter((arg, at) => !arg.computed && !isLeftOut(at));
+  const outputs = name === 'dd' ? words.filter(({ text }) => text.startsWith('of=')) : [];
   // `--env-file=.env`, `if=.env` and `@.env` name a file too.
-  const words = args.filter((arg) => !arg.computed).map(({ text }) => literal(text.replace(/^([\w-]+=)?@?/, '')));
-  const outputs = name === 'dd' ? words.filter((_, at) => args[at]?.text.startsWith('of=')) : [];
-  return { isReadOnly: false, paths: [...uses('mention', words), ...uses('write', outputs)] };
+  const fileOf = ({ text }: Arg): Arg => literal(text.replace(/^([\w-]+=)?@?/, ''));
+  return { isReadOnly: false, paths: [...uses('mention', words.map(fileOf)), ...uses('write', outputs.map(fileOf))] };
 }
 
 function readerUsage(name: string, reader: Reader, args: readonly Arg[], cwd: string | undefined): Usage {
@@ -101,25 +100,12 @@ function readerUsage(name: string, reader: Reader, args: readonly Arg[], cwd: st
   if (reader.operands === 'text') return { isReadOnly, paths };
   const how = reader.operands === 'names' || options.flags.has('--files') ? 'list' : 'read';
   const reach = how === 'read' ? reader.reach?.(options) : undefined;
-  const lookedAt = operands.length === 0 && (reach || isAmong(name, 'ls du tree rg')) ? [literal('.')] : operands;
+  const lookedAt =
+    operands.length === 0 && (reach || isAmong(name, 'ls du tree rg fd fdfind')) ? [literal('.')] : operands;
   for (const path of lookedAt) paths.push({ how, path, cwd, reach });
   const changed = name === 'sed' && options.has('-i', '--in-place') ? operands : [];
-  for (const path of changed) paths.push({ how: 'write', path, cwd });
+  for (const path of changed) paths.push({ how: 'write', path, cwd, replaces: true });
   return { isReadOnly, paths };
-}
-
-function writerPaths({ flags, changes }: Writer, args: readonly Arg[], cwd: string | undefined): PathUse[] {
-  const { operands, valuesOf } = parseOptions(args, flags);
-  const known = (how: PathUse['how'], paths: readonly Arg[]): PathUse[] =>
-    paths.filter((path) => !path.computed).map((path) => ({ how, path, cwd }));
-  if (changes === 'all') return known('write', operands);
-  const [folder] = valuesOf('-t', '--target-directory');
-  const target = folder ?? operands.at(-1);
-  const sources = folder ? operands : operands.slice(0, -1);
-  if (!target) return [];
-  // Where the target is a folder, each source lands in it under its own name.
-  const landed = sources.map(({ text }) => ({ ...target, text: `${target.text}/${basename(text)}` }));
-  return [...known('read', sources), ...known('write', [target, ...landed, ...(changes === 'moved' ? sources : [])])];
 }
 
 /** `test -v` evaluates its operand, so no computed word may stand where an operator could. */

@@ -20,9 +20,12 @@ const LIKELY_LOADER =
 
 const HARMLESS = [
   /^GIT_((AUTHOR|COMMITTER)_(NAME|EMAIL|DATE)|TERMINAL_PROMPT|OPTIONAL_LOCKS|MERGE_AUTOEDIT|LFS_SKIP_SMUDGE)=/,
-  /^(PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|IOENCODING|UTF8|FAULTHANDLER)|CARGO_(TERM_COLOR|INCREMENTAL))=/,
+  /^(PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED|IOENCODING|UTF8|FAULTHANDLER|DEVMODE)|PYTEST_DISABLE_PLUGIN_AUTOLOAD)=/,
+  /^CARGO_(TERM_COLOR|INCREMENTAL|BUILD_JOBS|NET_OFFLINE)=/,
+  /^(\w+_)?(DB|DATABASE|SQLITE|DATA|FILE|LOG|INPUT|OUT|OUTPUT|BASE|PUBLIC)_PATH=/,
+  /^(PYTHONWARNINGS=[a-z]*|GOPROXY=off|GOTOOLCHAIN=local|GOFLAGS=( ?-(mod|count|tags|buildvcs)=[\w,]+)*)$/,
   /^\w*(PAGER|EDITOR)=(cat|true|:|)$/,
-  /^NODE_OPTIONS=( ?--(max[-_]old[-_]space[-_]size=\d+|no-warnings|enable-source-maps|experimental-vm-modules))*$/,
+  /^NODE_OPTIONS=( ?--(max[-_]old[-_]space[-_]size=\d+|(no|trace)-(warnings|deprecation)|enable-source-maps|openssl-legacy-provider|experimental-vm-modules))*$/,
 ];
 
 export const isShellSetting = (name: string): boolean => SHELL_SETTINGS.test(name);

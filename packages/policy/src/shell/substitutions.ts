@@ -1,6 +1,7 @@
 // The parts of a word that start with `$`, a backtick or `<(`.
 import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type WordPart } from 'unbash';
 import { literal, rowOf, unknownArg } from './args.ts';
+import { nameMatcher } from './glob.ts';
 import type { State } from './state.ts';
 import type { Trace } from './trace.ts';
 import type { Arg, Output } from './types.ts';
@@ -16,15 +17,9 @@ export function substitute(trace: Trace, part: WordPart, state: State): Arg {
     case 'ParameterExpansion':
       if (part.text === `\${${part.parameter}}`) return valueOfVariable(part.parameter, part.text, state);
       if (canEvaluate(part)) trace.evaluates(`the expansion ${part.text}`);
-      else if (
-        part.operation?.type === 'Default' &&
-        /[-?]$/.test(part.operation.operator) &&
-        !part.index &&
-        !part.prefix
-      ) {
-        // `${HOME:?}` is the variable itself, if that is not empty.
-        const value = valueOfVariable(part.parameter, part.text, state);
-        if (!value.computed && value.text !== '') return value;
+      else {
+        const value = operatedValue(part, state);
+        if (value !== undefined) return literal(value);
       }
       break;
     case 'CommandExpansion':
@@ -77,6 +72,27 @@ function valueOfVariable(name: string, text: string, { cwd, values }: State): Ar
   const value = rowOf(values, name) ?? unknownArg(text);
   // What was one word when it was assigned may be split where it is used.
   return value.computed ? argFrom(value.computed.origin, text) : value;
+}
+
+/** What `${HOME:?}` or `${file%.js}` comes to, if the variable is known and not empty. */
+function operatedValue(
+  { parameter, operation, index, prefix, text }: ParameterExpansionPart,
+  state: State,
+): string | undefined {
+  const { text: value, computed } = valueOfVariable(parameter, text, state);
+  if (computed || value === '' || index || prefix) return undefined;
+  if (operation?.type === 'Default') return /[-?]$/.test(operation.operator) ? value : undefined;
+  if (operation?.type !== 'Remove' || !/^[\w./*-]{1,40}$/.test(operation.operand.text) || value.length > 300)
+    return undefined;
+  const matches = nameMatcher(operation.operand.text);
+  const isFront = operation.operator.startsWith('#');
+  const lengths = Array.from({ length: value.length + 1 }, (_, length) => length);
+  for (const length of operation.operator.length === 2 ? lengths.reverse() : lengths) {
+    const at = isFront ? length : value.length - length;
+    const [head, tail] = [value.slice(0, at), value.slice(at)];
+    if (isFront ? matches(head) : matches(tail)) return isFront ? tail : head;
+  }
+  return value;
 }
 
 function canEvaluate({ prefix, index, operation, parameter }: ParameterExpansionPart): boolean {
