@@ -12,6 +12,10 @@ export type Confinement =
       writable: boolean;
       /** Files and folders that it must not read. Some may not exist. */
       hidden: readonly string[];
+      /** Folders that it searches. What is hidden in them is passed over without an error. */
+      searched?: readonly string[];
+      /** Folders that it copies. What is hidden in them gives an error, so that no copy holds a stand-in. */
+      copied?: readonly string[];
       network: boolean;
     };
 

@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } 
 import { isAbsolute, join } from 'node:path';
 import { ToolError } from '@helve/core';
 import { messageOf } from '@helve/core/internal';
+import { statOf } from '../sandbox/look.ts';
 import type { Environment } from './environment.ts';
 
 const unremoved = new Set<Scratch>();
@@ -10,17 +11,18 @@ function removeAll(): void {
   for (const scratch of unremoved) scratch.remove();
 }
 
-/** One host's temporary files. Commands see `tempDir` and `sandboxTmp`; the rest of `root` is the host's alone. */
+/** One host's temporary files. Commands see `tempDir`; the rest of `root` is the host's alone. */
 export class Scratch {
   readonly root: string;
   readonly tempDir: string;
   /** What sandboxed commands on Linux see at /tmp. */
   readonly sandboxTmp: string;
+  #hasExplained = false;
 
   constructor(env: Environment) {
     this.root = makeRoot([env.TMPDIR ?? '', '/tmp', '/var/tmp'].filter(isAbsolute));
     this.tempDir = this.folder('tmp');
-    this.sandboxTmp = join(this.root, 'shared');
+    this.sandboxTmp = join(this.tempDir, 'sandbox-tmp');
     if (unremoved.size === 0) process.on('exit', removeAll);
     unremoved.add(this);
   }
@@ -30,6 +32,23 @@ export class Scratch {
     const path = join(this.root, name);
     mkdirSync(path, { recursive: true, mode: 0o700 });
     return path;
+  }
+
+  /** Where a path leads for a sandboxed command: elsewhere, if it is in something that one made in its /tmp. */
+  asInSandbox(path: string): string {
+    const top = /^\/tmp(\/(?!\.\/)[^/]+)/.exec(path)?.[1];
+    const own = top && !path.includes('/..') && statOf(this.sandboxTmp + top);
+    if (!own) return path;
+    // What is mounted from the machine's /tmp, such as a workspace, has an empty namesake here.
+    const machines = statOf(`/tmp${top}`);
+    return !machines || (machines.isFile() && own.size > 0) ? this.sandboxTmp + path.slice('/tmp'.length) : path;
+  }
+
+  /** Says, for the first command that makes something in the sandbox's /tmp, where that really is. */
+  explainTmp(command: string): string[] {
+    if (this.#hasExplained) return [];
+    this.#hasExplained = command.match(/\/tmp\/[\w.-]+/g)?.some((path) => this.asInSandbox(path) !== path) ?? false;
+    return this.#hasExplained ? [`The sandbox has its own /tmp. For the file tools, it is ${this.sandboxTmp}.`] : [];
   }
 
   remove(): void {

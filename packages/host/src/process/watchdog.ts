@@ -3,7 +3,10 @@ import { askScript, listScript } from './descendants.ts';
 import { endHelper, plainBash, spawnHelper, unref } from './helper.ts';
 import type { Site } from './site.ts';
 
-/** Cleans up if the agent dies without closing the host. Its input closes then, even after SIGKILL. */
+/**
+ * Cleans up if the agent dies without closing the host. Its input closes then, even after SIGKILL. It first opens the
+ * commands' pipes, so that one which prints as it cleans up does not die of SIGPIPE.
+ */
 export class Watchdog {
   readonly #child: ChildProcess;
 
@@ -11,6 +14,7 @@ export class Watchdog {
     const script = `
       trap '' HUP INT TERM
       while read -r line; do groups=$line; done
+      fd=10; for pipe in "$1"/pipes/*; do eval "exec $((fd++))<>\\"\\$pipe\\""; done
       signal() { kill -s "$1" -- $groups $(${listScript(markPrefix)}); }
       ${askScript((name) => `signal ${name}`)}
       signal KILL && signal KILL

@@ -31,8 +31,7 @@ export class WorkingFolder {
       return [`The command did not run, as it could not enter ${start}. The working folder is now ${this.path}.`];
     }
     if (!isAbsolute(end)) return [];
-    const found =
-      realFolder(end) ?? (isWithin(end, '/tmp') && realFolder(end.replace('/tmp', this.#scratch.sandboxTmp)));
+    const found = realFolder(this.#scratch.asInSandbox(end));
     if (!found) return [this.#retreat(end)];
     // A command that stayed where it was must not undo the move of one that ran beside it.
     if (found === start) return [];

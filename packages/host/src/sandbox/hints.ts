@@ -1,3 +1,4 @@
+import type { Scratch } from '../process/scratch.ts';
 import { isInAny, statOf } from './look.ts';
 import type { Layout, Outcome } from './types.ts';
 
@@ -36,6 +37,11 @@ const SYMPTOMS: Symptom[] = [
     shows: (output, { hidden }) => DENIED.test(output) && hidden.some((path) => names(output, path) && statOf(path)),
     cause: HIDES,
   },
+  {
+    shows: matching(/unable to unlink old .*resource busy|clean filter 'helve-hidden'/),
+    cause: 'hides a file, so git could not read or update it',
+    isCertain: true,
+  },
   { shows: (output, { hidden }) => hidden.length > 0 && output.includes(STAND_IN_NOTE), cause: HIDES, isCertain: true },
   {
     shows: matching(/Read-only file system|\bEROFS\b|ReadOnlyFileSystem/i),
@@ -54,10 +60,6 @@ const SYMPTOMS: Symptom[] = [
     cause: 'reaches only servers that were started inside it',
   },
   {
-    shows: (output, { folders }) => namesHostTempFile(output, folders),
-    cause: "has its own /tmp, without the machine's files",
-  },
-  {
     shows: matching(/Operation not permitted|\bEPERM\b|resource busy|\bEBUSY\b|^sudo: |Cannot change ownership/im),
     cause: 'gives no privileges, and holds protected paths in place',
   },
@@ -72,7 +74,12 @@ const SYMPTOMS: Symptom[] = [
 const LISTENING =
   /\b(?:listening|running|serving|started|ready|local:)[^\n]{0,60}?(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\]):|port )\d{2,5}/i;
 
-export function sandboxHint(output: string, { hasFailed, keptRunning }: Outcome, layout: Layout): string | undefined {
+export function sandboxHint(
+  output: string,
+  { hasFailed, keptRunning }: Outcome,
+  layout: Layout,
+  scratch: Scratch,
+): string | undefined {
   // A command that only reads and succeeds is quoting such words from a file.
   const isQuoting = layout.writable.length === 0 && !output.includes(STAND_IN_NOTE);
   const symptom = SYMPTOMS.find(
@@ -81,14 +88,21 @@ export function sandboxHint(output: string, { hasFailed, keptRunning }: Outcome,
   if (symptom) {
     return `The sandbox is the likely cause: it ${symptom.cause}. If the command must run outside it, set dangerouslyDisableSandbox, which asks the user.`;
   }
+  const unseen = hasFailed || layout.writable.length > 0 ? unseenTempFile(output, layout, scratch) : undefined;
+  if (unseen) {
+    return `The sandbox has its own /tmp, without the machine's ${unseen}. Write the file in ${scratch.tempDir} ($TMPDIR), which commands and file tools share.`;
+  }
   if (!keptRunning || layout.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
   return 'A server in the sandbox can be reached by later commands, but not by the user. If they want to open it, start it with dangerouslyDisableSandbox.';
 }
 
 const names = (output: string, path: string): boolean => output.includes(path.slice(path.lastIndexOf('/') + 1));
 
-function namesHostTempFile(output: string, folders: string[]): boolean {
-  const lines = output.split('\n').filter((line) => /No such file|ENOENT/.test(line));
+const NOT_FOUND = /No such file|ENOENT|not found|(?:cannot|can't|could not) (?:find|open)|does not exist/i;
+
+function unseenTempFile(output: string, { folders }: Layout, { root }: Scratch): string | undefined {
+  if (process.platform !== 'linux' || !output.includes('/tmp/')) return undefined;
+  const lines = output.split('\n').filter((line) => NOT_FOUND.test(line));
   const paths = lines.flatMap((line) => line.match(/(?<![\w/])\/tmp\/[^\s:'"’]+/g) ?? []);
-  return paths.slice(0, 20).some((path) => !isInAny(path, folders) && statOf(path));
+  return paths.slice(0, 20).find((path) => !isInAny(path, [...folders, root]) && statOf(path));
 }

@@ -41,7 +41,8 @@ export class Surveyor {
       [...readOnly, ...hidden].filter((path) => isInAny(path, writable) && statOf(path)).flatMap(parentsOf),
     );
     const pinned = [...above].filter((path) => isInAny(path, writable) && !writable.includes(path));
-    return { folders, writable, readOnly, pinned, hidden, network: confinement.network, repositories };
+    const { searched = [], copied = [], network } = confinement;
+    return { folders, writable, readOnly, pinned, hidden, searched, copied, network, repositories };
   }
 
   /** Git reads a `commondir` file in any git folder, and then takes hooks and config from where it points. */

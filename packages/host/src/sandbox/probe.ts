@@ -9,6 +9,8 @@ const NOTHING: Layout = {
   readOnly: [],
   pinned: [],
   hidden: [],
+  searched: [],
+  copied: [],
   network: false,
   repositories: [],
 };

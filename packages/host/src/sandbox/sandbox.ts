@@ -51,7 +51,7 @@ export class Sandbox {
       ...(await this.#engine.enter(layout)),
       env: sandboxVariables(layout, this.#site),
       sweep: () => this.#surveyor.sweep(layout),
-      hint: (output, outcome) => sandboxHint(output, outcome, layout),
+      hint: (output, outcome) => sandboxHint(output, outcome, layout, this.#site.scratch),
     };
   }
 

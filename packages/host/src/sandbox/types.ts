@@ -14,6 +14,8 @@ export interface Layout {
   /** Folders above those exceptions. Renaming one would get round them. */
   pinned: string[];
   hidden: string[];
+  searched: readonly string[];
+  copied: readonly string[];
   network: boolean;
   repositories: Repository[];
 }

@@ -91,9 +91,54 @@ describe.each([
   });
 });
 
-test('a hidden folder with very many tracked files is not committed as deleted', async () => {
+describe.each([
+  ['tracked', true],
+  ['untracked', false],
+])('with %s hidden paths', (_, isTracked) => {
+  const secrets = { 'conf/.env': 'private-value\n', 'conf/keys/a': 'private-value\n' };
+  function setUp() {
+    const r = rig({ files: { 'a.txt': 'a value\n', ...(isTracked && secrets) }, git: true });
+    for (const [name, text] of Object.entries(secrets)) r.space.write(name, text);
+    const hidden = ['conf/.env', 'conf/keys'].map((name) => r.space.path(name));
+    return { ...r, sh: (command, more) => r.sh(command, { hidden, searched: [r.space.dir], ...more }) };
+  }
+
+  test.each([true, false])('a search succeeds (writable: %p)', async (writable) => {
+    await using r = setUp();
+    const result = await r.sh('grep -r value . --exclude-dir=.git && git status --short', { writable });
+    expect(result).toEqual({ ending: OK, output: './a.txt:a value\n', notices: [] });
+  });
+
+  test('git stores neither a stand-in nor a deletion', async () => {
+    await using r = setUp();
+    await r.sh('git add -f .; git add --renormalize .; git mv conf moved; git rm -rq --cached .; git add -A');
+    await r.sh('git commit -qam one');
+    expect(r.space.git('rev-list', '--count', 'HEAD')).toBe('1');
+    await r.sh('git add -f conf');
+    expect(r.space.git('diff', '--cached', '--name-only')).toBe('');
+  });
+
+  test('a copy leaves them out, and says so', async () => {
+    await using r = setUp();
+    const { sandboxHint } = await r.sh('cp -r conf copy', { copied: [r.space.path('conf')] });
+    expect(sandboxHint).toContain('hides');
+    expect(['copy/.env', 'copy/keys/a'].map(r.space.exists)).toEqual([false, false]);
+  });
+});
+
+test('a checkout that could not update a hidden file says so, though git reports success', async () => {
+  await using r = rig({ files: { key: 'one\n' }, git: true });
+  r.space.sh('git checkout -qb other; echo other > key; git commit -qam two; git checkout -q -');
+  expect((await r.sh('git checkout other', { hidden: [r.space.path('key')] })).sandboxHint).toContain('or update it');
+  expect(r.space.read('key')).toBe('one\n');
+});
+
+test('a hidden folder with very many tracked files is left alone by stash and commit', async () => {
   const many = Object.fromEntries(Array.from({ length: 250 }, (_, n) => [`private/${n}`, 'x']));
   await using r = rig({ files: { ...files, ...many }, git: true });
-  await r.sh('echo 1 >> a.txt; git add -A; git commit -qam one', { hidden: [r.space.path('private')] });
+  r.space.write('private/1', 'y');
+  const command = 'echo 1 >> a.txt; git stash -q && git stash pop -q && git add -A && git commit -qam one';
+  expect(await r.sh(command, { hidden: [r.space.path('private')] })).toMatchObject({ ending: OK, output: '' });
   expect(r.space.git('show', '--name-status', '--format=')).toBe('M\ta.txt');
+  expect(r.space.git('diff', '--name-only')).toBe('private/1');
 });

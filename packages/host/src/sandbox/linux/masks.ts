@@ -1,9 +1,11 @@
 // Hiding a path must not change what git makes of it. An empty folder looks like deleted files, and `git commit -a`
 // would commit that; an unreadable file stops `git add -A` and `git stash`. So in a repository:
 //
-//   - an untracked path gets an unreadable mask, and git is told to ignore it;
+//   - an untracked path gets a mask, and git is told to ignore it;
 //   - a tracked file gets a stand-in of the size that the index expects, and git gets a filter that answers with the
 //     staged content whenever it reads that file.
+//
+// A command that copies a folder gets no stand-ins there, as a copy of one could be committed or put back.
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isWithin, type Site } from '../../process/site.ts';
@@ -13,14 +15,16 @@ import { Repositories, type Repository } from '../repository.ts';
 import type { Layout } from '../types.ts';
 import { type Cover, coverGitFiles, type Hidden, makeStandIn, parseIndex, type Tracked } from './stand-ins.ts';
 
-/** Each stand-in can cost git a process. A folder with more gets the mask, at which git warns and changes nothing. */
-const MOST_STAND_INS = 200;
+/** Whoever opens it gets an error. Git stops at such a file and warns at such a folder, and changes neither. */
+const UNREADABLE = 0;
+/** A search finds nothing in it, and succeeds. */
+const EMPTY = 0o555;
 
 /** Makes what is mounted over hidden paths. All of it is kept, as a job may still be using an old view. */
 export class Masks {
   readonly #site: Site;
   readonly #repositories: Repositories;
-  readonly #indexes = new Map<string, { key: string; tracked: Tracked[] }>();
+  readonly #indexes = new Map<string, { key: string; tracked?: Tracked[] }>();
   readonly #covers = new Map<string, Cover[]>();
   readonly #placeholders = new Placeholders();
 
@@ -29,17 +33,26 @@ export class Masks {
     this.#repositories = new Repositories(site);
   }
 
-  async over(hidden: string[], { folders, repositories }: Layout): Promise<Cover[]> {
-    const reach = [...folders, ...repositories.map(({ top }) => top)];
+  async over(hidden: string[], layout: Layout): Promise<Cover[]> {
+    const reach = [...layout.folders, ...layout.repositories.map(({ top }) => top)];
+    const covers: Cover[] = [];
     // Worktrees of one repository share an `info` folder, so what git is told of them goes into one copy.
     const byCommonDir = new Map<string, Hidden[]>();
     for (const { repository, paths } of this.#byRepository(hidden.filter((path) => isInAny(dirname(path), reach)))) {
-      const earlier = byCommonDir.get(repository.commonDir) ?? [];
-      byCommonDir.set(repository.commonDir, [...earlier, ...(await this.#describe(paths, repository))]);
+      const tracked = await this.#trackedAmong(paths, repository);
+      if (!tracked) covers.push(...paths.map((path) => this.#mask(path, UNREADABLE)));
+      const described = paths.map((path): Hidden => {
+        const name = relative(repository.top, path);
+        const files = isInAny(path, layout.copied) ? undefined : tracked?.filter((file) => isWithin(file.name, name));
+        return { path, name, files: files ?? [] };
+      });
+      byCommonDir.set(repository.commonDir, [...(byCommonDir.get(repository.commonDir) ?? []), ...described]);
     }
-    const covers = [...byCommonDir].flatMap(([commonDir, all]) => this.#coversFor(commonDir, all));
+    for (const [commonDir, all] of byCommonDir) covers.push(...this.#coversFor(commonDir, all));
     const covered = new Set(covers.map(({ target }) => target));
-    return [...covers, ...hidden.filter((path) => !covered.has(path)).map((path) => this.#mask(path))];
+    const modeOf = (path: string): number =>
+      isInAny(path, layout.searched) && !isInAny(path, layout.copied) ? EMPTY : UNREADABLE;
+    return [...covers, ...hidden.filter((path) => !covered.has(path)).map((path) => this.#mask(path, modeOf(path)))];
   }
 
   close(): void {
@@ -57,22 +70,15 @@ export class Masks {
     return groups.values();
   }
 
-  async #describe(paths: string[], repository: Repository): Promise<Hidden[]> {
-    const tracked = await this.#trackedAmong(paths, repository);
-    return paths.map((path) => {
-      const name = relative(repository.top, path);
-      const files = tracked.filter((file) => isWithin(file.name, name));
-      return { path, name, files: files.length > MOST_STAND_INS ? [] : files };
-    });
-  }
-
-  async #trackedAmong(paths: string[], { top, gitDir }: Repository): Promise<Tracked[]> {
+  /** Undefined if git cannot say. */
+  async #trackedAmong(paths: string[], repository: Repository): Promise<Tracked[] | undefined> {
+    const { top, gitDir } = repository;
     const key = [stampOf(`${gitDir}/index`), ...paths].join('\0');
     const known = this.#indexes.get(top);
     if (known?.key === key) return known.tracked;
     const pathspecs = paths.map((path) => `:(literal)${relative(top, path)}`);
     const listing = await this.#site.inspector.git(['ls-files', '-z', '--stage', '--debug', '--', ...pathspecs], top);
-    const tracked = parseIndex(listing ?? '', top);
+    const tracked = listing === undefined ? undefined : parseIndex(listing, repository);
     this.#indexes.set(top, { key, tracked });
     return tracked;
   }
@@ -80,8 +86,10 @@ export class Masks {
   #coversFor(commonDir: string, all: Hidden[]): Cover[] {
     const info = `${commonDir}/info`;
     if (!statOf(info)) this.#placeholders.make(`${info}/`);
-    // A link could lead to something hidden, which must not be copied. Masks alone make git stop, and damage nothing.
-    if (!statOf(info)?.isDirectory() || !statOf(`${commonDir}/config`)?.isFile()) return [];
+    // A link could lead to something hidden, which must not be copied.
+    if (!statOf(info)?.isDirectory() || !statOf(`${commonDir}/config`)?.isFile()) {
+      return all.map(({ path }) => this.#mask(path, UNREADABLE));
+    }
     const stamps = ['config', 'info/exclude', 'info/attributes', 'info/sparse-checkout'].map((name) =>
       stampOf(join(commonDir, name)),
     );
@@ -98,12 +106,12 @@ export class Masks {
     return covers;
   }
 
-  #mask(target: string): Cover {
+  #mask(target: string, mode: number): Cover {
     const isFolder = statOf(target)?.isDirectory();
-    const source = join(this.#site.scratch.root, isFolder ? 'no-folder' : 'no-file');
+    const source = `${this.#site.scratch.root}/${isFolder ? 'folder' : 'file'}-${mode}`;
     if (!statOf(source)) {
-      if (isFolder) mkdirSync(source, { mode: 0 });
-      else writeFileSync(source, '', { mode: 0 });
+      if (isFolder) mkdirSync(source, { mode });
+      else writeFileSync(source, '', { mode: mode & 0o666 });
     }
     return { source, target };
   }

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { ToolError } from '@helve/core';
 import { searchPath } from '../../process/programs.ts';
@@ -40,6 +41,7 @@ const bind =
 
 export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promise<Mounts> {
   const { scratch } = site;
+  if (!statOf(scratch.sandboxTmp)) mkdirSync(scratch.sandboxTmp, { recursive: true, mode: 0o700 });
   const writable = layout.writable.filter(statOf);
   const restored = restoredPaths(layout, site);
   const isVisible = (path: string): boolean => !isInAny(path, REPLACED) || isInAny(path, [...restored, ...writable]);
@@ -53,10 +55,11 @@ export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promi
   const places: Mount[] = [
     ['--dev-bind', '/dev', '/dev'],
     ['--bind', SHARED_PROC, '/proc'],
-    ['--bind', scratch.folder('shared'), '/tmp'],
+    ['--bind', scratch.sandboxTmp, '/tmp'],
     ...['/run', '/dev/shm', scratch.root].filter(statOf).map((path): Mount => ['--tmpfs', path]),
     ...restored.map(bind('--ro-bind')),
-    ...[...writable, scratch.folder('tmp'), scratch.sandboxTmp].map(bind('--bind')),
+    // Being mounted on, `sandboxTmp` cannot be swapped for a link, whose target the next view would make writable.
+    ...[...writable, scratch.tempDir, scratch.sandboxTmp].map(bind('--bind')),
   ];
   const mounts: Mount[] = [
     ['--ro-bind', '/', '/'],

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { STAND_IN_NOTE } from '../hints.ts';
 import { statOf } from '../look.ts';
+import type { Repository } from '../repository.ts';
 
 /** `source` is to be mounted over `target`. */
 export interface Cover {
@@ -14,6 +15,8 @@ export interface Tracked {
   name: string;
   mode: string;
   size: number;
+  /** When it was last modified, in seconds. */
+  time: number;
 }
 
 export interface Hidden {
@@ -25,19 +28,37 @@ export interface Hidden {
 }
 
 /** Past this, a stand-in is a hole that takes no space. */
-const MOST_PADDING = 1 << 16;
+const MOST_PADDING = 4096;
 const [LINK, SUBMODULE, EXECUTABLE] = ['120000', '160000', '100755'];
 
 const ATTRIBUTES = 'filter=helve-hidden -text -ident !working-tree-encoding';
-const FILTER = '\n[filter "helve-hidden"]\n\tclean = git cat-file blob :0:%f\n\tsmudge = cat\n\trequired\n';
+/** HEAD answers when the command has just dropped the entry, as in `git rm -r --cached . && git add .`. */
+const FILTER = `
+[filter "helve-hidden"]
+  clean = git cat-file blob :0:%f 2>/dev/null || git cat-file blob HEAD:%f
+  smudge = cat
+  required
+`;
+
+/** The filter costs git a process for each file. With more than this, git is told to go by size and time alone. */
+const MOST_FILTERED = 200;
+const BY_SIZE_AND_TIME = '[core]\n  checkStat = minimal\n  trustctime = false\n';
 
 /** Reads what `git ls-files -z --stage --debug` prints. */
-export function parseIndex(listing: string, top: string): Tracked[] {
-  const entries = listing.matchAll(/(\d{6}) \w+ \d\t([^\0]*)\0[^\0]*?size: (\d+)/g);
+export function parseIndex(listing: string, { top, gitDir }: Repository): Tracked[] {
+  const writtenMs = statOf(`${gitDir}/index`)?.mtimeMs ?? 0;
+  const entries = listing.matchAll(/(\d{6}) \w+ \d\t([^\0]*)\0[^\0]*?mtime: (\d+)[^\0]*?size: (\d+)/g);
   const byName = new Map<string, Tracked>();
-  for (const [, mode = '', name = '', size] of entries) {
-    // A size of 0 means that git has yet to look. It will store the stand-in's, which must then suit the real file.
-    byName.set(name, { name, mode, size: Number(size) || (statOf(join(top, name))?.size ?? 0) });
+  for (const [, mode = '', name = '', time, size] of entries) {
+    const real = statOf(join(top, name));
+    byName.set(name, {
+      name,
+      mode,
+      // A size of 0 means that git has yet to look. It will store the stand-in's, which must then suit the real file.
+      size: Number(size) || (real?.size ?? 0),
+      // A file that has changed since gets a time that is not its own, so that git outside looks at it again.
+      time: real && real.mtimeMs < writtenMs ? Number(time) : 1,
+    });
   }
   return [...byName.values()];
 }
@@ -56,8 +77,7 @@ export function makeStandIn(source: string, { path, name, files }: Hidden): Cove
     const text = `${STAND_IN_NOTE.padEnd(Math.min(file.size, MOST_PADDING) - 1)}\n`;
     fs.writeFileSync(standIn, text, { mode: file.mode === EXECUTABLE ? 0o755 : 0o644 });
     fs.truncateSync(standIn, file.size);
-    // Git does not trust the time of a file that is as new as its index.
-    fs.utimesSync(standIn, 1, 1);
+    fs.utimesSync(standIn, file.time, file.time);
   }
   return { source, target: path };
 }
@@ -75,18 +95,19 @@ export function coverGitFiles(folder: string, commonDir: string, hidden: Hidden[
   }
   const append = (name: string, lines: string[]): void =>
     fs.appendFileSync(join(info.source, name), `\n${lines.join('\n')}\n`);
+  const untracked = hidden.filter(({ files }) => files.length === 0);
   append(
     'exclude',
-    hidden.map(({ name }) => patternOf(name)),
+    untracked.map(({ name }) => patternOf(name)),
   );
-
-  const tracked = hidden.flatMap(({ files }) => files);
-  if (tracked.length === 0) return [info];
+  // An untracked path gets the filter too, which then fails: `git add -f` must not store a mask.
+  const patterns = hidden.flatMap(({ name }) => [patternOf(name), `${patternOf(name)}/**`]);
   append(
     'attributes',
-    tracked.map(({ name }) => `"${patternOf(name).replace(/["\\]/g, '\\$&')}" ${ATTRIBUTES}`),
+    patterns.map((pattern) => `"${pattern.replace(/["\\]/g, '\\$&')}" ${ATTRIBUTES}`),
   );
-  fs.writeFileSync(config.source, Buffer.concat([fs.readFileSync(config.target), Buffer.from(FILTER)]));
+  const settings = FILTER + (hidden.flatMap(({ files }) => files).length > MOST_FILTERED ? BY_SIZE_AND_TIME : '');
+  fs.writeFileSync(config.source, Buffer.concat([fs.readFileSync(config.target), Buffer.from(settings)]));
   return [info, config];
 }
 
