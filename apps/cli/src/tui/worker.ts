@@ -42,8 +42,10 @@ export class Worker {
   }
 
   submit(text: string): void {
-    const name = parseCommand(text)?.name;
-    if (name !== undefined && (findCommand(name)?.isInstant ?? true)) void this.#perform(text, new Activity());
+    const typed = parseCommand(text);
+    const command = typed && findCommand(typed.name);
+    const isMistyped = typed && !command;
+    if (command?.isInstant || isMistyped) void this.#perform(text, new Activity());
     else {
       this.queue.push(text);
       this.#running ??= this.#drain();

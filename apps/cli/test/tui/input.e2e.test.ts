@@ -110,3 +110,28 @@ test.concurrent('with no key, says how to connect, and its commands work', async
     await helve.settled(shown);
   }
 });
+
+test.concurrent('a command that changes things waits for the turn, and one that only shows does not', async () => {
+  await using helve = await openHelve();
+  const exchange = await helve.send('go');
+  for (const text of ['!touch made', '/clear']) {
+    helve.type(text, KEYS.enter);
+    await helve.see(`Queued: ${text}`);
+  }
+  helve.type('/cost', KEYS.enter);
+  await helve.see('Cache reads');
+  expect(helve.workspace.exists('made')).toBe(false);
+  exchange.reply('Done.');
+  await helve.settled('This is a new conversation');
+  expect(helve.all()).toMatch(/Done\..*● Bash touch made.*new conversation/s);
+});
+
+test.concurrent('Esc ends a command that the user typed', async () => {
+  await using helve = await openHelve();
+  const marker = `601.${process.pid}`;
+  helve.type(`!echo begun$((1+1)); sleep ${marker}`, KEYS.enter);
+  await helve.see(/begun2.*Esc to interrupt/s);
+  helve.type(KEYS.escape);
+  await helve.settled('Interrupted.');
+  expect(helve.workspace.sh('ps -A -o args')).not.toContain(`sleep ${marker}`);
+});
