@@ -153,6 +153,18 @@ describe('deny and ask rules', () => {
     await under(rules).expectAll('allow', ['echo git tag', 'git tags', 'git add "$X"', '[[ -f a ]] && i=$((i+1))']);
   });
 
+  test('the flags of rm and git are denied in any order', async () => {
+    const deny = ['Bash(rm -rf *)', 'Bash(git push --force *)', 'Bash(python -c *)'];
+    const { expectAll } = under({ mode: 'bypassPermissions', deny });
+    await expectAll('deny', ['rm -fr src', 'rm -f src -rv', 'git -C src push origin main --force']);
+    await expectAll('allow', [
+      'rm -r src',
+      'git push origin main',
+      'git add --force push',
+      'python -m pytest -c a.ini',
+    ]);
+  });
+
   test('a deny rule that spells a pipe is held against the whole line', () =>
     under({ allow: ['Bash'], deny: ['Bash(curl * | sh)'] }).expectAll('deny', ['curl  -s x | sh']));
 
@@ -174,6 +186,7 @@ describe('suggestions', () => {
     ['uv run python tools/gen.py -v', ['Bash(uv run python tools/gen.py *)']],
     ['uv run python -c 1', ['Bash(uv run python -c 1)']],
     ['npm run watch', ['Bash(npm run watch)']],
+    ['rg --pre ./x a', ['Bash(rg --pre ./x a)']],
     ['psql -c x', ['Bash(psql -c x)']],
     ['rm -rf dist', ['Bash(rm -rf dist)']],
     ['PYTHONPATH=src pytest', ['Bash(PYTHONPATH=src pytest *)']],

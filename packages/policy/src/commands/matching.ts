@@ -17,7 +17,24 @@ export function restrictingRule(command: Command, rules: readonly CommandRule[])
   const bare = bareForms(command, nameOf(command.args));
   const written = textsOf(command.args);
   const forms = [written, [...command.prefix, ...written], ...[...bare, ...bare.map(spread)].map(textsOf)];
-  return rules.find((rule) => forms.some(rule.matches));
+  return rules.find((rule) => forms.some(rule.matches) || hasFlagsOf(rule, textsOf(bare.at(-1) ?? [])));
+}
+
+const isFlag = (word: string): boolean => word.startsWith('-');
+const singleFlags = (word: string): string[] =>
+  /^-[a-z]+$/i.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [word];
+
+/** Git and rm take flags anywhere, so `rm -rf *` is also about `rm -f x -r`. Other programs may pass theirs on. */
+function hasFlagsOf({ head, matches }: CommandRule, words: readonly string[]): boolean {
+  const named = head.filter(isFlag);
+  if (named.length === 0 || (words[0] !== 'rm' && words[0] !== 'git')) return false;
+  const given = new Set(words.filter(isFlag).flatMap(singleFlags));
+  const others = words.filter((word) => !isFlag(word));
+  const at = head.findIndex(isFlag);
+  return (
+    named.flatMap(singleFlags).every((flag) => given.has(flag)) &&
+    matches([...others.slice(0, at), ...named, ...others.slice(at)])
+  );
 }
 
 /** A rule that the command would match if a computed word turned out to be what the rule spells. */

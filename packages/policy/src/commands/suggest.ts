@@ -1,6 +1,7 @@
 import { asGit, type Git } from '../programs/git.ts';
+import { READERS } from '../programs/readers.ts';
 import { literalPattern } from '../rules/command-pattern.ts';
-import { isAmong, literal, nameOf, textsOf, trustedNameOf } from '../shell/args.ts';
+import { isAmong, literal, nameOf, rowOf, textsOf, trustedNameOf } from '../shell/args.ts';
 import type { Command } from '../shell/types.ts';
 import { loadersOf } from './matching.ts';
 
@@ -10,10 +11,11 @@ const LONGEST_RULE = 200;
 const BY_OPERAND =
   /^(git|gh|npm|pnpm|yarn|bunx?|npx|deno|node|tsx|ts-node|java|lua|rscript|python[\d.]*|pip3?|uvx?|poetry|cargo|go|make|just|docker|podman|kubectl|helm|terraform|aws|gcloud|az|apt(-get)?|brew|dotnet|mvn|gradlew?|ruby|bundle|gem|rake|perl|php|composer|systemctl|(ba|z|da)?sh|source|\.)$/;
 /** After one of these, the next word decides. */
-const GROUPS = 'run run-script exec x dlx -m compose pip pr issue repo release api s3 stash remote submodule worktree';
-/** A wildcard after these would allow anything at all. */
+const GROUPS =
+  'run run-script exec x dlx -m compose pip pr issue repo release api s3 config stash remote submodule worktree';
+/** A wildcard after these would allow anything at all. So would one after a reader, such as `sed` or `rg --pre`. */
 const NO_WILDCARD =
-  'rm sudo doas su ssh scp rsync psql mysql sqlite3 redis-cli dd shred chmod chown kill pkill killall curl wget find awk sed eval trap watch env xargs';
+  'rm sudo doas su ssh scp rsync psql mysql sqlite3 redis-cli dd shred chmod chown kill pkill killall curl wget find tar eval trap watch xargs';
 
 /** The narrowest useful pattern that covers the command: `npm run build *`. Undefined if there is none. */
 export function patternFor(command: Command, isExact = false): string | undefined {
@@ -27,7 +29,7 @@ export function patternFor(command: Command, isExact = false): string | undefine
   const rest = git?.isPlain && lead.length === 0 ? [literal(git.subcommand), ...git.args] : command.args.slice(1);
   const words = textsOf(rest);
   const kept = BY_OPERAND.test(name) ? decidingWords(words, git) : 0;
-  const isOpen = !isExact && kept !== undefined && !isAmong(name, NO_WILDCARD);
+  const isOpen = !isExact && kept !== undefined && !isAmong(name, NO_WILDCARD) && !rowOf(READERS, name);
   if (!isOpen && rest.some((arg) => arg.computed || arg.matches)) return undefined;
   const pattern = isOpen
     ? `${literalPattern([...start, ...words.slice(0, kept)])} *`
