@@ -5,22 +5,18 @@ import type { Flags } from '../commands/flags.ts';
 import { configPath } from '../locations.ts';
 import type { Notices } from '../notices.ts';
 import type { Settings } from '../settings/settings.ts';
-import type { startMcpServers } from './mcp.ts';
+import type { McpServers } from './mcp.ts';
 
 export async function startServers(
   settings: Settings,
   workspace: string,
   notices: Notices,
-): Promise<ReturnType<typeof startMcpServers> | undefined> {
+): Promise<McpServers | undefined> {
   const sources = settings
     .under('mcpServers')
     .map(({ source, name = '', value }) => ({ file: source, servers: { [name]: value } }));
   if (!sources.length) return undefined;
-  return (await import('./mcp.ts')).startMcpServers(sources, {
-    cwd: workspace,
-    env: process.env,
-    onNotice: notices.add,
-  });
+  return (await import('./mcp.ts')).startMcpServers(sources, workspace, notices.add);
 }
 
 export async function customTools(

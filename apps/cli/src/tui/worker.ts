@@ -95,12 +95,18 @@ export class Worker {
     expanded: boolean,
   ): Promise<void> {
     const { transcript, onChange } = this.#options;
+    let retriedFor: string | undefined;
     await loadHighlighter();
     for await (const event of start({ signal: activity.signal, user: this.#user })) {
       activity.apply(event);
       transcript.apply(event, expanded);
       if (event.type === 'notice') transcript.notice(event.text, 'warning');
-      if (event.type === 'retry') transcript.notice(`${event.reason.replace(/\.$/, '')}. Trying again.`, 'warning');
+      if (event.type === 'retry' && event.reason !== retriedFor) {
+        retriedFor = event.reason;
+        transcript.notice(`${event.reason.replace(/\.$/, '')}. Trying again.`, 'warning');
+      }
+      // A reply that has begun is sent again from its start, which needs its own explanation.
+      if (event.type === 'text' || event.type === 'reply') retriedFor = undefined;
       if (event.type === 'end' && event.ending !== 'done') this.#stopShort(event.ending, event.error);
       onChange(event.type === 'results');
     }

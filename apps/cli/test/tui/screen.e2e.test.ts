@@ -81,10 +81,11 @@ test.concurrent('no escape from the model or a file reaches the terminal, and NO
   expect(helve.written).not.toMatch(/\[[349]\d[;m]/);
 });
 
-test.concurrent('shows a retry as it happens', async () => {
+test.concurrent('shows each retry as it happens, and its reason once', async () => {
   await using helve = await openHelve();
-  (await helve.send('go')).fail(429, 'rate_limit_error', 'Slow down', { 'retry-after': '30' });
-  await helve.see(/Retry 1 in \d+s/);
+  (await helve.send('go')).fail(429, 'rate_limit_error', 'Slow down', { 'retry-after': '1' });
+  (await helve.server.next()).fail(429, 'rate_limit_error', 'Slow down', { 'retry-after': '30' });
+  expect(occurrences(await helve.see(/Retry 2 in \d+s/), 'Slow down')).toBe(1);
   helve.type(KEYS.escape);
   await helve.settled('Interrupted.');
 });
