@@ -18,7 +18,9 @@ export function invocationOf(
 ): Invocation {
   const env = 'shell' in task ? at.env : { ...at.env, ...task.env };
   const { plain, loader } = splitLoaderVariables(env);
-  const setting = { mark: at.mark, cwd: at.cwd, exports: loader };
+  const setting = { mark: at.mark, cwd: at.cwd, exports: loader, unsets: 'LC_ALL' in plain ? [] : ['LC_ALL'] };
+  // Each program on the way into the sandbox would spend a third of its time loading the user's locale.
+  plain.LC_ALL ??= 'C';
   if ('shell' in task) {
     const argv = [at.bash, '--norc', '-c', RUN_SCRIPT, 'bash'];
     return { argv, env: { ...plain, [SCRIPT_VARIABLE]: shellScript(setting) }, input: task.shell };

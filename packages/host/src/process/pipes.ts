@@ -12,6 +12,8 @@ import type { Site } from './site.ts';
 export type Sink = (chunk: Buffer) => void;
 
 const BATCH = 8;
+/** Most commands have ended by then, and are read once. */
+const FIRST_PAUSE_MS = 10;
 const LONGEST_PAUSE_MS = 50;
 /** A writer that sent this much since the last read probably has more, and cannot wait a timer's millisecond. */
 const BURST_BYTES = 4096;
@@ -53,7 +55,7 @@ export class Pipe {
   /** Call it once the child has `writeEnd`. */
   listen(): void {
     closeSync(this.writeEnd);
-    this.#schedule();
+    this.#timer = setTimeout(this.#poll, FIRST_PAUSE_MS).unref();
   }
 
   /** Hands what is waiting to the sink. */

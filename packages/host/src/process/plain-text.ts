@@ -6,9 +6,11 @@ const TO_FIRST_COLUMN = /\x1b\[[01]?G|\x1b\[\d{3,}D/g;
 const ESCAPE = /\x1b[\]P_^X][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b\[[0-?]*[ -/]*[@-~]?|\x1b[ -/]*[0-~]?/g;
 const CURSOR_UP = /\x1b\[(\d*)[AF]/g;
 const CONTROL = /[\x01-\x08\x0b-\x1f\x7f-\x9f]/g;
+const ANY_CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f]/;
 
 /** Terminal output as it would look in the end, without colours and without what was drawn over. */
 export function plainText(raw: string): string {
+  if (!ANY_CONTROL.test(raw)) return raw;
   const lines: string[] = [];
   for (const line of raw.split('\n')) {
     let start = 0;

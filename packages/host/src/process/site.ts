@@ -12,4 +12,4 @@ export interface Site {
 }
 
 export const isWithin = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
+  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');

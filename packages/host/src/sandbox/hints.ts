@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Scratch } from '../process/scratch.ts';
 import { isInAny, statOf } from './look.ts';
 import type { Layout, Outcome } from './types.ts';
@@ -96,7 +97,12 @@ export function sandboxHint(
   return 'A server in the sandbox can be reached by later commands, but not by the user. If they want to open it, start it with dangerouslyDisableSandbox.';
 }
 
-const names = (output: string, path: string): boolean => output.includes(path.slice(path.lastIndexOf('/') + 1));
+/** Whether the path's last name is in the output, and not just as the start of a longer one. */
+const names = (output: string, path: string): boolean =>
+  output
+    .split(basename(path))
+    .slice(1)
+    .some((after) => !/^[\w-]/.test(after));
 
 const NOT_FOUND = /No such file|ENOENT|not found|(?:cannot|can't|could not) (?:find|open)|does not exist/i;
 

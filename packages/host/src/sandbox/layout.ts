@@ -36,12 +36,10 @@ export class Surveyor {
 
     const guarded = confinement.writable ? await this.#guardedPaths(repositories, writable) : [];
     const readOnly = outermost(guarded.map(real).filter((path) => isInAny(path, writable)));
-    const hidden = outermost(confinement.hidden);
-    const above = new Set(
-      [...readOnly, ...hidden].filter((path) => isInAny(path, writable) && statOf(path)).flatMap(parentsOf),
-    );
+    const { hidden, searched = [], copied = [], network } = confinement;
+    const fixed = [...readOnly, ...hidden].filter((path) => isInAny(path, writable) && statOf(path));
+    const above = new Set(outermost(fixed).flatMap(parentsOf));
     const pinned = [...above].filter((path) => isInAny(path, writable) && !writable.includes(path));
-    const { searched = [], copied = [], network } = confinement;
     return { folders, writable, readOnly, pinned, hidden, searched, copied, network, repositories };
   }
 

@@ -13,7 +13,7 @@ export interface Layout {
   readOnly: string[];
   /** Folders above those exceptions. Renaming one would get round them. */
   pinned: string[];
-  hidden: string[];
+  hidden: readonly string[];
   searched: readonly string[];
   copied: readonly string[];
   network: boolean;

@@ -38,6 +38,16 @@ describe.each(['off', 'require'])('with the sandbox %s', (sandbox) => {
     await until(() => job.count() === 0 && !fs.existsSync(tempDir));
   });
 
+  test('a command can print while it cleans up after the program is killed', async () => {
+    using space = createWorkspace();
+    space.write('hook', "trap 'echo restoring; touch restored' INT; touch started; sleep 99");
+    space.write('main.ts', program(sandbox, 'bash hook'));
+    const child = spawn(process.execPath, ['main.ts'], { cwd: space.dir, env: space.env });
+    await until(() => space.exists('started'));
+    child.kill('SIGKILL');
+    await until(() => space.exists('restored'));
+  });
+
   test('many commands, some at once, leak no descriptor or file', async () => {
     await using r = rig({ sandbox });
     const round = () => Promise.all(Array.from({ length: 12 }, async (_, n) => (await r.sh(`echo ${n}`)).output));

@@ -126,6 +126,8 @@ test('a server is said to be out of reach of the user, and an ordinary failure g
   const banner = 'echo "  Local:   http://localhost:5173/"';
   expect((await r.sh(`${banner}; sleep 99 &`)).sandboxHint).toContain('not by the user');
   expect((await r.sh(`${banner}; echo EROFS`, { writable: false })).sandboxHint).toBeUndefined();
+  const refused = await r.sh('touch home-made; ./home-made', { hidden: [r.space.home] });
+  expect(refused.sandboxHint).toBeUndefined();
   expect((await r.sh('cat missing.txt')).sandboxHint).toBeUndefined();
 });
 

@@ -88,9 +88,16 @@ describe.each(['off', 'require'])('with the sandbox %s', (sandbox) => {
     await until(() => server.count() === 0);
   });
 
+  test.each([{ LANG: 'C.UTF-8' }, { LC_ALL: 'C.UTF-8' }])('commands get the locale %j', async (env) => {
+    await using r = rig({ sandbox, env: { LC_ALL: undefined, ...env } });
+    const { output } = await r.sh('text=é; echo "$(printf é | wc -m) $LC_ALL"; [[ $text == ? ]] && echo one');
+    expect(output).toBe(`1 ${env.LC_ALL ?? ''}\none\n`);
+  });
+
   test('kill 0 costs only that command', async () => {
     await using r = rig({ sandbox });
     expect((await r.sh('kill -9 0')).ending).toEqual({ kind: 'signal', signal: 'SIGKILL' });
+    expect((await r.sh('kill -INT $$')).ending).toEqual({ kind: 'signal', signal: 'SIGINT' });
     expect((await r.sh('echo alive')).output).toBe('alive\n');
   });
 

@@ -12,13 +12,14 @@ import { askScript } from '../../process/descendants.ts';
 import { endHelper, hasEnded, plainBash, spawnHelper, unref, untilReady } from '../../process/helper.ts';
 import { findUtility } from '../../process/programs.ts';
 import type { Site } from '../../process/site.ts';
-import { statOf } from '../look.ts';
+import { statOf, textOf } from '../look.ts';
 import type { Engine, Entrance, Layout } from '../types.ts';
 import { need, Unavailable } from '../unavailable.ts';
 import { Masks } from './masks.ts';
 import { ANCHOR_MOUNTS, type Mounts, mountsFor } from './mounts.ts';
 
 const VIEWS_KEPT = 8;
+const CAP_SYS_ADMIN = 21n;
 
 /**
  * As process 1 it reaps orphans, no command can kill it, and its end is the end of them all. If the agent dies, the
@@ -41,6 +42,7 @@ export class Bubblewrap implements Engine {
   readonly #dropPrivileges: string[] = [];
   /** Each view's user and mount namespaces, held open. The one used longest ago comes first. */
   readonly #views = new Map<string, number[]>();
+  readonly #isAdministrator = process.getuid?.() === 0 && hasCapability(CAP_SYS_ADMIN);
   #anchor?: Holder;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -91,15 +93,13 @@ export class Bubblewrap implements Engine {
     this.#views.set(mounts.identity, descriptors);
     this.#dropViews(VIEWS_KEPT);
 
-    const shared = this.#join(
-      `--target=${this.#anchor.pid}`,
-      '--user',
-      '--pid',
-      '--ipc',
-      ...(layout.network ? [] : ['--net']),
-    );
-    const view = this.#join('--user=/proc/self/fd/4', '--mount=/proc/self/fd/5');
-    return { prefix: [...shared, ...view, ...this.#dropPrivileges], descriptors };
+    const shared = [`--target=${this.#anchor.pid}`, '--pid', '--ipc', ...(layout.network ? [] : ['--net'])];
+    const view = ['--user=/proc/self/fd/4', '--mount=/proc/self/fd/5'];
+    // The right to join what is shared comes with the anchor's user namespace. An administrator has it already.
+    const joins = this.#isAdministrator
+      ? this.#join(...shared, ...view)
+      : [...this.#join(...shared, '--user'), ...this.#join(...view)];
+    return { prefix: [...joins, ...this.#dropPrivileges], descriptors };
   }
 
   async #startAnchor(): Promise<Holder> {
@@ -145,4 +145,9 @@ export class Bubblewrap implements Engine {
       for (const descriptor of descriptors) closeSync(descriptor);
     }
   }
+}
+
+function hasCapability(bit: bigint): boolean {
+  const effective = /^CapEff:\s*(\w+)/m.exec(textOf('/proc/self/status'))?.[1] ?? '0';
+  return ((BigInt(`0x${effective}`) >> bit) & 1n) === 1n;
 }

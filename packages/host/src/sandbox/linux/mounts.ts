@@ -44,10 +44,10 @@ export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promi
   if (!statOf(scratch.sandboxTmp)) mkdirSync(scratch.sandboxTmp, { recursive: true, mode: 0o700 });
   const writable = layout.writable.filter(statOf);
   const restored = restoredPaths(layout, site);
-  const isVisible = (path: string): boolean => !isInAny(path, REPLACED) || isInAny(path, [...restored, ...writable]);
-  const hidden = outermost([...layout.hidden, ...hostSockets(layout, site)]).filter(
-    (path) => isVisible(path) && statOf(path),
-  );
+  const brought = [...restored, ...writable];
+  const isVisible = (path: string): boolean => !isInAny(path, REPLACED) || isInAny(path, brought);
+  const sockets = hostSockets(layout, site);
+  const hidden = outermost([...layout.hidden, ...sockets].filter((path) => statOf(path) && isVisible(path)));
   if (hidden.length > MOST_HIDDEN) {
     throw new ToolError(`The sandbox can hide ${MOST_HIDDEN} paths, not ${hidden.length}. Deny whole folders instead.`);
   }
