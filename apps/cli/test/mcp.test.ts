@@ -100,3 +100,19 @@ test('requests that are piped in get their answers, whole', async () => {
       .filter((line) => JSON.parse(line).result.isError === false),
   ).toHaveLength(10);
 });
+
+test('it works in the folder of -C, and exits with 0 when its input closes in the middle of a call', async () => {
+  await using project = await createProject({ files: { 'inner/a.txt': 'a' } });
+  const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+  const wait = `sleep 602.${process.pid}`;
+  const params = { name: 'Bash', arguments: { command: `touch begun; ${wait}` } };
+  const args = [...start, 'mcp', 'serve', '-C', 'inner', '--allowedTools', 'Bash'];
+  const { dir: cwd, env, exists, sh } = project.workspace;
+  await using server = Bun.spawn([command, ...args], { cwd, env, stdin: 'pipe', stdout: 'ignore' });
+  server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 0, method: 'initialize', params: hello })}\n`);
+  server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`);
+  while (!exists('inner/begun')) await Bun.sleep(20);
+  await server.stdin.end();
+  expect(await server.exited).toBe(0);
+  expect(sh('ps -A -o args')).not.toContain(wait);
+});
