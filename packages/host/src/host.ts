@@ -1,6 +1,5 @@
 import { homedir } from 'node:os';
 import { ToolError } from '@helve/core';
-import type { Guard } from '@helve/core/internal';
 import { createFiles } from './files/files.ts';
 import { createInspector } from './inspector.ts';
 import { commandEnvironment } from './process/environment.ts';
@@ -31,13 +30,6 @@ export function createHost(options: HostOptions): Host {
   const jobs = new JobTable(launcher, folder);
   const filesFor = createFiles({ cwd: () => folder.path, resizeImage: options.resizeImage });
   const searchFor = createSearch({ env: ownEnv, ripgrep: options.ripgrep });
-  /** Lets what a sandboxed command wrote to /tmp/x be read, searched and edited by that name. */
-  const sharingTmp = (guard: Guard): Guard => ({
-    signal: guard.signal,
-    clearPath: (effect) => guard.clearPath({ ...effect, path: scratch.asInSandbox(effect.path) }),
-    clearCommand: (effect) => guard.clearCommand(effect),
-    isHidden: (path) => guard.isHidden(path),
-  });
 
   return {
     workspace,
@@ -47,14 +39,15 @@ export function createHost(options: HostOptions): Host {
     get cwd() {
       return folder.path;
     },
+    asInSandbox: (path) => scratch.asInSandbox(path),
     sandboxStatus() {
       launcher.warmUp();
       return sandbox.status();
     },
     machineFor: (guard) => ({
-      files: filesFor(sharingTmp(guard)),
-      search: searchFor(sharingTmp(guard)),
-      processes: processesFor(guard, launcher, folder, scratch),
+      files: filesFor(guard),
+      search: searchFor(guard),
+      processes: processesFor(guard, launcher, folder),
       jobs: jobs.for(guard),
     }),
     runningJobs: () => jobs.running,

@@ -40,6 +40,8 @@ export interface Host {
   /** The working folder, which follows the shell. */
   readonly cwd: string;
   readonly inspector: Inspector;
+  /** Where a path leads for sandboxed commands, which have a /tmp of their own. */
+  asInSandbox(path: string): string;
   /** Probed once. */
   sandboxStatus(): Promise<SandboxStatus>;
   machineFor(guard: Guard): Machine;

@@ -26,6 +26,11 @@ export class CallGuard implements Guard {
     this.#recorder = recorder;
   }
 
+  /** Lets what a sandboxed command wrote to /tmp/x be read, searched and edited by that name. */
+  asMeant(effect: Effect): Effect {
+    return 'path' in effect ? { ...effect, path: this.#call.services.host.asInSandbox(effect.path) } : effect;
+  }
+
   /** Fixes each path to where it leads now, so that a link changed after the approval leads to a new verdict. */
   resolve(effect: Effect): Effect {
     return 'path' in effect ? { ...effect, path: this.#realPath(effect.path) } : effect;
@@ -80,7 +85,8 @@ export class CallGuard implements Guard {
   }
 
   #realPath(path: string): string {
-    return this.#call.services.host.inspector.realPath(path, this.#situation.cwd);
+    const { host } = this.#call.services;
+    return host.inspector.realPath(host.asInSandbox(path), this.#situation.cwd);
   }
 
   #checkAlive(signal: AbortSignal): void {

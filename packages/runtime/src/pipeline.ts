@@ -63,7 +63,7 @@ async function situationOf({ tool, input, services: { host } }: Call): Promise<S
 async function clear(call: Call, guard: CallGuard, situation: Situation): Promise<ToolContext> {
   const { tool, input } = call;
   const context = createContext(call, guard);
-  const declared = (await tool.effects?.(input, context)) ?? [];
+  const declared = ((await tool.effects?.(input, context)) ?? []).map((effect) => guard.asMeant(effect));
   const effects = declared.map((effect) => guard.resolve(effect));
   // The policy sees the paths as written too: a link called `.env` is a secret wherever it leads.
   const verdict = await call.services.policy.judge(declared, situation);

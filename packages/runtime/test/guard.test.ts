@@ -2,6 +2,8 @@ import { expect, test } from 'bun:test';
 import { createCheckpoints } from '@helve/checkpoint';
 import { buildTool, effect } from '@helve/core';
 import { createHarness, createWorkspace } from '@helve/testkit';
+import { bashTool } from '@helve/tool-bash';
+import { readTool } from '@helve/tool-file-read';
 import { z } from 'zod';
 
 const tool = (parts) =>
@@ -106,4 +108,12 @@ test('a failed checkpoint is reported, and in auto mode the command is then aske
   ]);
   await harness.run('Probe', {}, { approve: () => true });
   expect(harness.workspace.exists('made')).toBe(true);
+});
+
+test("what a command made in the sandbox's /tmp can be read and changed by that name, unasked", async () => {
+  await using harness = createHarness({ tools: [bashTool, readTool, writer], permissions: { allow: ['Bash'] } });
+  await harness.run('Bash', { command: 'mkdir /tmp/helve-made; echo one > /tmp/helve-made/a' });
+  expect((await harness.run('Read', { file_path: '/tmp/helve-made/a' })).text).toContain('one');
+  await harness.run('Probe', { path: '/tmp/helve-made/b' });
+  expect((await harness.run('Bash', { command: 'cat /tmp/helve-made/b' })).text).toBe('new');
 });

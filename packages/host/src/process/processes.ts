@@ -4,7 +4,6 @@ import type { Guard } from '@helve/core/internal';
 import type { Launch, Launcher } from './launcher.ts';
 import type { Sink } from './pipes.ts';
 import { progressOf } from './progress.ts';
-import type { Scratch } from './scratch.ts';
 import { Transcript } from './transcript.ts';
 import { realFolder, type WorkingFolder } from './working-folder.ts';
 
@@ -29,7 +28,7 @@ export async function clearShell(
   return { task: { shell: command }, report: () => {}, cwd, confinement, signal: guard.signal };
 }
 
-export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFolder, scratch: Scratch): Processes {
+export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFolder): Processes {
   async function clearProgram(argv: readonly string[], options: ProgramOptions): Promise<Cleared> {
     if (!argv[0]) throw new ToolError('No program was named. Give its name as the first argument.');
     const cwd = options.cwd === undefined ? folder.require() : resolve(folder.path, options.cwd);
@@ -84,7 +83,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
       const launch = await clearShell(guard, folder, command, options.unsandboxed);
       const report = collector(MESSAGE_BYTES);
       const result = yield* stream({ ...launch, report: report.write }, options.timeoutMs);
-      result.notices.push(...folder.follow(launch.cwd, report.bytes().toString()), ...scratch.explainTmp(command));
+      result.notices.push(...folder.follow(launch.cwd, report.bytes().toString()));
       return result;
     },
   };

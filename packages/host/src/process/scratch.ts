@@ -17,7 +17,6 @@ export class Scratch {
   readonly tempDir: string;
   /** What sandboxed commands on Linux see at /tmp. */
   readonly sandboxTmp: string;
-  #hasExplained = false;
 
   constructor(env: Environment) {
     this.root = makeRoot([env.TMPDIR ?? '', '/tmp', '/var/tmp'].filter(isAbsolute));
@@ -42,13 +41,6 @@ export class Scratch {
     // What is mounted from the machine's /tmp, such as a workspace, has an empty namesake here.
     const machines = statOf(`/tmp${top}`);
     return !machines || (machines.isFile() && own.size > 0) ? this.sandboxTmp + path.slice('/tmp'.length) : path;
-  }
-
-  /** Says, for the first command that makes something in the sandbox's /tmp, where that really is. */
-  explainTmp(command: string): string[] {
-    if (this.#hasExplained) return [];
-    this.#hasExplained = command.match(/\/tmp\/[\w.-]+/g)?.some((path) => this.asInSandbox(path) !== path) ?? false;
-    return this.#hasExplained ? [`The sandbox has its own /tmp. For the file tools, it is ${this.sandboxTmp}.`] : [];
   }
 
   remove(): void {

@@ -35,15 +35,8 @@ test('a command can work in a folder of its own /tmp', async () => {
   expect((await r.sh('touch a; ls /tmp/helve-work')).output).toBe('a\n');
 });
 
-test("the file tools find what a command made in its /tmp, and a command is told that it lacks the machine's", async () => {
+test("a command is told that it lacks the machine's /tmp", async () => {
   await using r = rig();
-  const { notices } = await r.sh('mkdir /tmp/helve-made; echo one > /tmp/helve-made/a');
-  expect(notices.join()).toContain(r.host.tempDir);
-  const { files } = r.host.machineFor({ signal: new AbortController().signal, clearPath: async ({ path }) => path });
-  expect(await files.readText('/tmp/helve-made/a')).toBe('one\n');
-  await files.write('/tmp/helve-made/b', 'two');
-  expect(await r.sh('cat /tmp/helve-made/b')).toMatchObject({ output: 'two', notices: [] });
-
   const machines = fs.mkdtempSync('/tmp/helve-test-');
   const { sandboxHint } = await r.sh(`ls ${machines} | cat`);
   fs.rmdirSync(machines);
