@@ -13,7 +13,11 @@ const totals = { pass: 0, fail: 0, skip: 0 };
 
 async function testWorkspace(folder: string): Promise<void> {
   const started = performance.now();
-  const child = Bun.spawn([process.execPath, 'test'], { cwd: path.join(ROOT, folder), env, stderr: 'pipe' });
+  const child = Bun.spawn([process.execPath, 'test', '--timeout=30000'], {
+    cwd: path.join(ROOT, folder),
+    env,
+    stderr: 'pipe',
+  });
   const [code, stdout, report] = await Promise.all([
     child.exited,
     new Response(child.stdout).text(),

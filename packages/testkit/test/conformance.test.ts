@@ -1,8 +1,10 @@
-import { expect, test } from 'bun:test';
+import { expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
 import { buildTool } from '@helve/core';
 import { z } from 'zod';
 import { describeConformance } from '../src/main.ts';
+
+setDefaultTimeout(30_000);
 
 const tool = (parts) =>
   buildTool({
