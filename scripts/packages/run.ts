@@ -2,8 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-
-export type Environment = Record<string, string | undefined>;
+import { type Environment, messageOf } from '@helve/core/internal';
 
 const TIMEOUT_MS = 300_000;
 
@@ -26,7 +25,7 @@ export async function main(body: () => Promise<void>): Promise<void> {
   try {
     await body();
   } catch (error) {
-    console.error(error instanceof Error ? error.message : error);
+    console.error(messageOf(error));
     process.exitCode = 1;
   }
 }

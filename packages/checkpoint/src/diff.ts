@@ -1,6 +1,6 @@
+import { quoteIfUnprintable } from '@helve/core/internal';
 import { type Change, isReal, runsByPath } from './change.ts';
 import { MB } from './limits.ts';
-import { printable } from './names.ts';
 import { GAPS, type State } from './state.ts';
 import { readContent } from './store/pack.ts';
 
@@ -21,7 +21,7 @@ export async function unifiedDiff(changes: readonly Change[]): Promise<string> {
 }
 
 async function diffOf({ path, before, after }: Change): Promise<string> {
-  const [oldName, newName] = [printable(`a/${path}`), printable(`b/${path}`)];
+  const [oldName, newName] = [quoteIfUnprintable(`a/${path}`), quoteIfUnprintable(`b/${path}`)];
   const title = `diff --git ${oldName} ${newName}\n`;
   if (!after) return `${title}[not shown: the call was cut short]\n`;
   const gap = [before, after].find((state) => state.kind === 'unrecorded');

@@ -4,7 +4,6 @@ import { isUtf8 } from 'node:buffer';
 import { readdirSync, readlinkSync } from 'node:fs';
 
 const ESCAPE = 0xdc00;
-const MAX_LISTED = 20;
 
 /** The form that the file system takes. */
 export function native(path: string): string | Buffer {
@@ -29,17 +28,6 @@ export function namesIn(folder: string): string[] {
 }
 
 export const linkTarget = (path: string): string => decode(readlinkSync(native(path), { encoding: 'buffer' }));
-
-/** Quoted if it holds anything that a terminal would act on or could not show. */
-export function printable(text: string): string {
-  if (!/[\p{Cc}\p{Cs}]/u.test(text)) return text;
-  return JSON.stringify(text).replace(/\p{Cc}/gu, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
-}
-
-/** The first few items, and a count of the rest. */
-export function abridge(items: readonly string[], most: number = MAX_LISTED): string[] {
-  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
-}
 
 function decode(bytes: Uint8Array): string {
   if (isUtf8(bytes)) return Buffer.from(bytes).toString();

@@ -1,5 +1,5 @@
+import { abridge, quoteIfUnprintable } from '@helve/core/internal';
 import type { Change } from './change.ts';
-import { abridge, printable } from './names.ts';
 import { GAPS, type Gap } from './state.ts';
 
 /** The gaps that a user would not expect. */
@@ -11,7 +11,7 @@ export function noticesFor(changes: readonly Change[]): string[] {
     const affected = changes.filter(({ before, after }) =>
       [before, after].some((state) => state?.kind === 'unrecorded' && state.why === gap),
     );
-    const names = [...new Set(affected.map(({ path }) => printable(path)))];
+    const names = [...new Set(affected.map(({ path }) => quoteIfUnprintable(path)))];
     return names.length ? [`Undo does not cover ${abridge(names, MAX_NAMED).join(', ')}: ${GAPS[gap]}.`] : [];
   });
 }

@@ -2,9 +2,7 @@ import { execFile } from 'node:child_process';
 import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import type { Inspector } from '@helve/core/internal';
-
-type Env = Record<string, string | undefined>;
+import { attempt, type Environment, type Inspector } from '@helve/core/internal';
 
 /** Linux gives up on a path after this many links. */
 const MAX_LINKS = 40;
@@ -26,7 +24,7 @@ const INERT_FLAGS: Record<string, string[]> = {
   show: ['--no-ext-diff', '--no-textconv'],
 };
 
-export function createInspector(env: Env): Inspector {
+export function createInspector(env: Environment): Inspector {
   const home = env.HOME || homedir();
   return {
     realPath(path, cwd) {
@@ -79,14 +77,14 @@ function linkTarget(path: string): string | undefined {
 }
 
 /** Git has no switch for all filters, so each configured one is emptied by name. */
-async function disabledFilters(cwd: string, env: Env): Promise<[string, string][]> {
+async function disabledFilters(cwd: string, env: Environment): Promise<[string, string][]> {
   const pattern = String.raw`^filter\..*\.(clean|smudge|process|required)$`;
   const keys = (await git(['config', '--null', '--name-only', '--get-regexp', pattern], cwd, env)) ?? '';
   return keys.split('\0').flatMap((key) => (key ? [[key, '']] : []));
 }
 
 /** Unlike `-c key=value`, variables can carry a key that holds `=`. */
-function asVariables(settings: [string, string][]): Env {
+function asVariables(settings: [string, string][]): Environment {
   const pairs = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],
@@ -94,18 +92,10 @@ function asVariables(settings: [string, string][]): Env {
   return { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(settings.length) };
 }
 
-function git(args: string[], cwd: string, env: Env): Promise<string | undefined> {
+function git(args: string[], cwd: string, env: Environment): Promise<string | undefined> {
   const options = { ...GIT_LIMITS, cwd, env: { ...env, GIT_NO_LAZY_FETCH: '1', GIT_TERMINAL_PROMPT: '0' } };
   return new Promise<string | undefined>((resolve) => {
     const argv = ['--no-pager', '--no-optional-locks', ...args];
     execFile('git', argv, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
   }).catch(() => undefined);
-}
-
-function attempt<Value>(look: () => Value): Value | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,4 @@
-import type { Files, Jobs, Processes, Search } from '@helve/core';
+import type { Files, ImageLimits, Jobs, Processes, Search } from '@helve/core';
 import type { Guard, ImageType, Inspector } from '@helve/core/internal';
 
 export type SandboxMode = 'auto' | 'require' | 'off';
@@ -11,7 +11,7 @@ export type SandboxStatus =
 /** Makes an image fit the limits. Node has no built-in way to do it, so it is passed in. */
 export type ImageResizer = (
   image: Uint8Array,
-  limits: { maxEdge: number; maxBytes: number },
+  limits: ImageLimits,
 ) => Promise<{ bytes: Uint8Array; mediaType: ImageType }>;
 
 export interface HostOptions {

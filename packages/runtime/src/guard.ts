@@ -1,5 +1,5 @@
 import { type Effect, ToolError } from '@helve/core';
-import type { CommandEffect, Confinement, Guard, PathEffect } from '@helve/core/internal';
+import { type CommandEffect, type Confinement, type Guard, isWithin, type PathEffect } from '@helve/core/internal';
 import type { Situation } from '@helve/policy';
 import { stopIfAborted } from './abort.ts';
 import type { Call } from './call.ts';
@@ -40,16 +40,17 @@ export class CallGuard implements Guard {
   admit(effects: readonly Effect[]): void {
     for (const effect of effects) {
       this.#cleared.add(keyOf(effect));
-      if (effect.kind === 'search') this.#searched.push(effect.path);
+      // Leave to search the root is no leave to read the whole machine.
+      if (effect.kind === 'search' && effect.path !== '/') this.#searched.push(effect.path);
     }
   }
 
   async clearPath({ kind, path: given }: PathEffect): Promise<string> {
     this.#checkAlive(this.signal);
     const path = this.#realPath(given);
-    if (isWithin(this.#call.services.host.tempDir, path)) return path;
+    if (isWithin(path, this.#call.services.host.tempDir)) return path;
     if (kind === 'write') this.#checkMayChange(`write ${given}`);
-    const wasSearched = kind !== 'write' && this.#searched.some((folder) => isWithin(folder, path));
+    const wasSearched = kind !== 'write' && this.#searched.some((folder) => isWithin(path, folder));
     if (!wasSearched || this.isHidden(path)) await this.clear({ kind, path });
     if (kind === 'write') await this.#recorder.beforeWrite(path);
     return path;
@@ -116,5 +117,3 @@ function keyOf(effect: Effect): string {
       return `${effect.kind} ${effect.path}`;
   }
 }
-
-const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(`${folder}/`);

@@ -6,7 +6,4 @@ export const MAX_LINE_LENGTH = 2000;
 export const MAX_PAGE_LENGTH = 28_000;
 export const MAX_PDF_PAGES = 20;
 
-/** The API takes 5 MB of base64, and 2,000 pixels a side once a conversation holds many images. */
-export const IMAGE_LIMITS = { maxEdge: 2000, maxBytes: 3_750_000 };
-
 export const PDF_SIGNATURE = '%PDF-';

@@ -1,4 +1,5 @@
 import type { ToolResult } from '@helve/core';
+import { count } from '@helve/core/internal';
 import type { ReadData } from './types.ts';
 
 export type Reading = Omit<ToolResult<ReadData>, 'isError'>;
@@ -8,9 +9,7 @@ export function withNotes(body: string, notes: (string | false | undefined)[]): 
   return [body, ...notes.map((note) => note && `[${note}]`)].filter(Boolean).join('\n');
 }
 
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
-
 export function formatSize(bytes: number): string {
-  if (bytes < 1024) return counted(bytes, 'byte');
+  if (bytes < 1024) return count(bytes, 'byte');
   return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} kB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 }

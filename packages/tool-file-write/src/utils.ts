@@ -1,4 +1,5 @@
 import type { FileChange, ToolContext } from '@helve/core';
+import { count } from '@helve/core/internal';
 import { BOM } from './constants.ts';
 import type { WriteData, WriteInput } from './types.ts';
 import { checkPath, requireSeen } from './validation.ts';
@@ -27,7 +28,7 @@ export async function planWrite(input: WriteInput, { files }: ToolContext): Prom
 export const dataOf = async ({ change, isNew }: Plan): Promise<WriteData> => ({ ...(await change.diff()), isNew });
 
 export function summaryOf({ change, isNew, ignoresCrlf }: Plan, { path, added, removed }: WriteData): string {
-  if (isNew) return `Created ${path} (${added} ${added === 1 ? 'line' : 'lines'}).`;
+  if (isNew) return `Created ${path} (${count(added, 'line')}).`;
   const summary = change.isEmpty ? `${path} already has this content.` : `Replaced ${path} (+${added} -${removed}).`;
   return ignoresCrlf ? `${summary} It keeps its own line ends; a command can convert them.` : summary;
 }

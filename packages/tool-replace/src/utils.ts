@@ -1,4 +1,4 @@
-import { boundText } from '@helve/core/internal';
+import { boundText, count } from '@helve/core/internal';
 import { MAX_LISTED_FILES, MAX_SHOWN_DIFF } from './constants.ts';
 import type { Plan } from './plan.ts';
 import type { ReplaceData } from './types.ts';
@@ -15,11 +15,11 @@ export const diffOf = ({ files }: ReplaceData): string => files.map(({ diff }) =
 export function diffWarningsOf({ files }: ReplaceData): string[] {
   const [first, ...rest] = files.flatMap(({ warning }) => warning ?? []);
   if (!first) return [];
-  return rest.length > 0 ? [first, `The diff is cut in ${counted(rest.length, 'more file')} too.`] : [first];
+  return rest.length > 0 ? [first, `The diff is cut in ${count(rest.length, 'more file')} too.`] : [first];
 }
 
 export function headlineOf({ files, replacements }: ReplaceData): string {
-  return `${counted(replacements, 'replacement')} in ${counted(files.length, 'file')}`;
+  return `${count(replacements, 'replacement')} in ${count(files.length, 'file')}`;
 }
 
 export function reportOf(plan: Plan, data: ReplaceData): string {
@@ -27,10 +27,8 @@ export function reportOf(plan: Plan, data: ReplaceData): string {
   return [
     data.isDryRun ? `Dry run, nothing changed. It would make ${headlineOf(data)}:` : `Made ${headlineOf(data)}:`,
     ...data.files.slice(0, MAX_LISTED_FILES).map(({ path, replacements }) => `${path}: ${replacements}`),
-    ...(unlisted > 0 ? [`… and ${counted(unlisted, 'more file')}`] : []),
+    ...(unlisted > 0 ? [`… and ${count(unlisted, 'more file')}`] : []),
     ...plan.warnings,
     ...(data.isDryRun ? ['', boundText(diffOf(data), 'Narrow the glob to see them.', MAX_SHOWN_DIFF)] : []),
   ].join('\n');
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

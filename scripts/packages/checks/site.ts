@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { withoutCredentials } from '@helve/core/internal';
-import { type Environment, run } from '../run.ts';
+import { type Environment, withoutCredentials } from '@helve/core/internal';
+import { run } from '../run.ts';
 import { ROOT } from '../workspaces.ts';
 
 /** A stranger's machine: a folder outside the checkout, and a home with nothing in it but a git identity. */

@@ -1,4 +1,5 @@
 import type { Checkpoints } from '@helve/checkpoint';
+import { abridge } from '@helve/core/internal';
 import type { Runtime } from '@helve/runtime';
 import type { Context } from '../session/context.ts';
 
@@ -62,8 +63,7 @@ async function restorations({ lastPromptAt }: Context, checkpoints: Checkpoints)
   // A store that cannot be read has said so at the undo itself.
   const since = lastPromptAt === undefined ? [] : await checkpoints.restorationsSince(lastPromptAt).catch(() => []);
   return since.map(({ kind, label, paths }) => {
-    const more = paths.length > MOST_PATHS ? `, and ${paths.length - MOST_PATHS} more` : '';
     const state = kind === 'undo' ? 'as they were before it' : 'as they were after it';
-    return `The user ran ${kind} on the turn "${label}". These files are now ${state}: ${paths.slice(0, MOST_PATHS).join(', ')}${more}.`;
+    return `The user ran ${kind} on the turn "${label}". These files are now ${state}: ${abridge(paths, MOST_PATHS).join(', ')}.`;
   });
 }

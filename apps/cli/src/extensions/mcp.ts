@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import type { Tool } from '@helve/core';
+import { count } from '@helve/core/internal';
 import { connectServers, type ServerState, type Servers } from '@helve/mcp';
 
 /** One file's `mcpServers`. */
@@ -47,8 +48,5 @@ function linesFor(state: ServerState): string[] {
   if (state.status === 'failed') return [`failed. ${state.reason}`];
   if (state.status !== 'connected') return [state.status];
   const { tools, skipped } = state;
-  return [
-    `connected, ${tools.length} tool${tools.length === 1 ? '' : 's'}`,
-    ...skipped.map((why) => `  Left out: ${why}`),
-  ];
+  return [`connected, ${count(tools.length, 'tool')}`, ...skipped.map((why) => `  Left out: ${why}`)];
 }

@@ -4,6 +4,7 @@ import type {
   RawContentBlockDelta,
   RawMessageStreamEvent,
 } from '@anthropic-ai/sdk/resources/messages';
+import { isObject, parseJson } from '@helve/core/internal';
 import { ModelError } from './failure.ts';
 import type { ModelEvent, Reply } from './types.ts';
 
@@ -36,7 +37,8 @@ export class Assembler {
     const brokenCalls = new Set<unknown>();
     for (const [block, json] of this.#inputs) {
       if (block.type !== 'tool_use' || !json.trim()) continue;
-      block.input = parseObject(json);
+      const input = parseJson(json);
+      block.input = isObject(input) ? input : undefined;
       if (!block.input) brokenCalls.add(block);
     }
     return { message: { ...this.message, content: [...this.#blocks.values()] }, brokenCalls };
@@ -55,15 +57,6 @@ export class Assembler {
       block.signature = (block.signature ?? '') + delta.signature;
     if (block && delta.type === 'input_json_delta')
       this.#inputs.set(block, (this.#inputs.get(block) ?? '') + delta.partial_json);
-    return undefined;
-  }
-}
-
-function parseObject(json: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined;
-  } catch {
     return undefined;
   }
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '@helve/core/internal';
+import { codeOf, parseProcStat } from '@helve/core/internal';
 import { Failure } from '../errors.ts';
 
 /**
@@ -32,8 +32,8 @@ export function claim(folder: string, id: string): () => void {
 function identityOf(pid: number): string | undefined {
   try {
     if (process.platform !== 'linux') return process.kill(pid, 0) && 'running';
-    const fields = fs.readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1)?.split(' ') ?? [];
-    return fields[0] === 'Z' ? undefined : fields[19];
+    const { isZombie, startTime } = parseProcStat(fs.readFileSync(`/proc/${pid}/stat`, 'latin1'));
+    return isZombie ? undefined : startTime;
   } catch (error) {
     return codeOf(error) === 'EPERM' ? 'running' : undefined;
   }

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { parseJson } from '@helve/core/internal';
 
 const NEWLINE = 0x0a;
 
@@ -12,22 +13,14 @@ export function* readJsonLines(file: string, chunkSize = 2 ** 20): Generator<unk
       let rest = buffer.subarray(0, length);
       for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
         const line = begun.length ? Buffer.concat([...begun, rest.subarray(0, end)]) : rest.subarray(0, end);
-        if (line.length) yield parse(line);
+        if (line.length) yield parseJson(line.toString());
         [begun, rest] = [[], rest.subarray(end + 1)];
       }
       if (rest.length) begun.push(Buffer.from(rest));
     }
-    if (begun.length) yield parse(Buffer.concat(begun));
+    if (begun.length) yield parseJson(Buffer.concat(begun).toString());
   } finally {
     fs.closeSync(descriptor);
-  }
-}
-
-function parse(line: Buffer): unknown {
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,5 +1,7 @@
 // The stored form of a conversation: a header, then one record a line, only ever appended to.
+
 import type { ContentBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import { isObject } from '@helve/core/internal';
 import type { Prefix, Spend } from '../model/types.ts';
 
 export const FORMAT = 'helve-conversation';
@@ -36,7 +38,6 @@ export type ConversationRecord =
   /** From here on, the model gets the messages before without these, and without their thinking. */
   | { type: 'drop'; item: 'images' | 'thinking' };
 
-const isObject = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 const isString = (value: unknown): boolean => typeof value === 'string';
 const isList = (value: unknown): boolean => Array.isArray(value) && value.every(isObject);
 

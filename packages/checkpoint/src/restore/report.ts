@@ -1,8 +1,9 @@
-import { abridge, printable } from '../names.ts';
+import { abridge, quoteIfUnprintable } from '@helve/core/internal';
 import type { Direction, Header } from '../store/entry.ts';
 import type { Plan, Step } from './plan.ts';
 
 const MAX_LABEL_LENGTH = 60;
+const MAX_LISTED = 20;
 const OPPOSITE = { undo: 'redo', redo: 'undo' } as const;
 const DONE = { undo: 'Undid', redo: 'Redid' } as const;
 const NOT_COVERED =
@@ -13,7 +14,7 @@ export function nameOf({ label }: Header): string {
   const line = label.trim().replace(/\s+/g, ' ');
   if (!line) return 'the last turn';
   const short = line.length > MAX_LABEL_LENGTH ? `${line.slice(0, MAX_LABEL_LENGTH).toWellFormed()}…` : line;
-  return `"${printable(short)}"`;
+  return `"${quoteIfUnprintable(short)}"`;
 }
 
 export function conflictReport(direction: Direction, header: Header, { conflicts }: Plan): string {
@@ -36,10 +37,10 @@ export function successReport(direction: Direction, header: Header, { steps, lef
 
 function describe({ path, before, after }: Step): string {
   const isFolder = (after.kind === 'absent' ? before : after).kind === 'folder';
-  return `${after.kind === 'absent' ? 'removed ' : 'restored'} ${printable(path)}${isFolder ? '/' : ''}`;
+  return `${after.kind === 'absent' ? 'removed ' : 'restored'} ${quoteIfUnprintable(path)}${isFolder ? '/' : ''}`;
 }
 
 const withReasons = (reasons: Map<string, string>): string[] =>
-  indent([...reasons].map(([path, why]) => `${printable(path)} (${why})`));
+  indent([...reasons].map(([path, why]) => `${quoteIfUnprintable(path)} (${why})`));
 
-const indent = (lines: string[]): string[] => abridge(lines).map((line) => `  ${line}`);
+const indent = (lines: string[]): string[] => abridge(lines, MAX_LISTED).map((line) => `  ${line}`);

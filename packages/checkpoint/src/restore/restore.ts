@@ -1,7 +1,6 @@
 import { realpathSync } from 'node:fs';
-import { messageOf } from '@helve/core/internal';
+import { messageOf, quoteIfUnprintable } from '@helve/core/internal';
 import { netChanges } from '../change.ts';
-import { printable } from '../names.ts';
 import { observe } from '../observe.ts';
 import { isSame } from '../state.ts';
 import { unlessMissing } from '../store/disk.ts';
@@ -66,7 +65,7 @@ function reverse(store: Store, direction: Direction, entry: Entry, force: boolea
     record.markDone();
   } catch (error) {
     const message =
-      `The ${direction} stopped after ${changed.size} of ${plan.steps.length} paths: ${printable(messageOf(error))}\n` +
+      `The ${direction} stopped after ${changed.size} of ${plan.steps.length} paths: ${quoteIfUnprintable(messageOf(error))}\n` +
       `Nothing is lost. Remove the cause, and ${direction} again to finish.`;
     return { ok: false, message, paths: [...changed] };
   }
@@ -77,6 +76,6 @@ function reverse(store: Store, direction: Direction, entry: Entry, force: boolea
 function saved(store: Store, record: Entry, step: Step): KeyedChange {
   if (step.before.kind !== 'file') return { ...step, key: step.path };
   const before = observe(store.prefix + step.path, store.limits.fileBytes, (chunks) => record.keep(chunks));
-  if (!isSame(before, step.before)) throw new Error(`${printable(step.path)} is being changed. Try again.`);
+  if (!isSame(before, step.before)) throw new Error(`${quoteIfUnprintable(step.path)} is being changed. Try again.`);
   return { ...step, before, key: step.path };
 }

@@ -1,5 +1,6 @@
 import { appendFileSync, closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
+import { parseJson } from '@helve/core/internal';
 import { isMissing } from '../observe.ts';
 import { PRIVATE_FILE } from './pack.ts';
 
@@ -28,8 +29,8 @@ export function* readLines<Line>(file: string, start = 0): Generator<Line> {
       const lines = (rest + decoder.write(buffer.subarray(0, length))).split('\n');
       rest = length > 0 ? (lines.pop() ?? '') : '';
       for (const line of lines) {
-        const value = line && parse<Line>(line);
-        if (value) yield value;
+        const value = line && parseJson(line);
+        if (value) yield value as Line;
       }
     }
   } finally {
@@ -50,13 +51,5 @@ export function unlessMissing<Result>(action: () => Result): Result | undefined 
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
-  }
-}
-
-function parse<Line>(line: string): Line | undefined {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

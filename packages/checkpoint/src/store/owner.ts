@@ -1,7 +1,7 @@
 // A part of the store that one process holds is named for it, so that others can tell when it has died.
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { codeOf } from '@helve/core/internal';
+import { codeOf, parseProcStat } from '@helve/core/internal';
 
 /** `PID-START-NONCE`. The start time tells a process from a later one with the same id. */
 export const newOwnerName = (): string => `${process.pid}-${startOf(process.pid)}-${randomBytes(4).toString('hex')}`;
@@ -24,9 +24,8 @@ export function isOwnerAlive(name: string): boolean {
 /** "0" where there is no /proc. */
 function startOf(pid: number): string {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return fields[0] === 'Z' ? 'ended' : String(fields[19]);
+    const { isZombie, startTime } = parseProcStat(readFileSync(`/proc/${pid}/stat`, 'latin1'));
+    return isZombie ? 'ended' : startTime;
   } catch {
     return '0';
   }

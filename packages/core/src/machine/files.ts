@@ -40,6 +40,12 @@ export interface LinePage {
   encoding: TextEncoding;
 }
 
+export interface ImageLimits {
+  /** In pixels. */
+  maxEdge: number;
+  maxBytes: number;
+}
+
 export interface ImageFile {
   bytes: Uint8Array;
   mediaType: ImageType;
@@ -107,7 +113,7 @@ export interface Files {
   /** A page to show the model, in constant memory. It counts as seen. Undefined if the file is binary. */
   readLines(path: string, query: LineQuery): Promise<LinePage | undefined>;
   /** A sound image within the limits. Undefined if the content is not PNG, JPEG, GIF or WebP. */
-  readImage(path: string, limits: { maxEdge: number; maxBytes: number }): Promise<ImageFile | undefined>;
+  readImage(path: string, limits: ImageLimits): Promise<ImageFile | undefined>;
   /** Undefined if the file is binary. */
   openText(path: string): Promise<TextFile | undefined>;
   /** Plans a new UTF-8 file, and its folders. */

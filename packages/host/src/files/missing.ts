@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
-import type { Guard } from '@helve/core/internal';
+import { attempt, type Guard } from '@helve/core/internal';
 
 const MAX_SUGGESTIONS = 3;
 /** One slip is allowed for this many characters of a name, up to `MAX_SLIPS`. */
@@ -20,7 +20,8 @@ function nearPaths(path: string): string[] {
   const folder = dirname(missing);
   const wanted = fold(basename(missing));
   const allowed = Math.min(MAX_SLIPS, Math.floor(wanted.length / CHARACTERS_PER_SLIP));
-  return namesIn(folder)
+  const names = attempt(() => readdirSync(folder).sort()) ?? [];
+  return names
     .map((name) => ({ name, distance: distanceOf(wanted, fold(name), allowed) }))
     .filter(({ distance }) => distance <= allowed)
     .sort((a, b) => a.distance - b.distance)
@@ -64,12 +65,4 @@ function distanceOf(a: string, b: string, allowed: number): number {
     }
   }
   return at(a.length, b.length);
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
 }

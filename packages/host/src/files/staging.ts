@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { codeOf } from '@helve/core/internal';
+import { attempt, codeOf } from '@helve/core/internal';
 
 /** A write whose slow and risky part is done, while the file itself is still untouched. */
 export interface Staged {
@@ -28,7 +28,7 @@ export function stageNew(path: string, after: Buffer): Staged {
   const discard = (): void => {
     remove(temporary);
     // Only an empty folder can be removed, so those that now hold the file stay.
-    for (const each of created) ignoringFailure(() => fs.rmdirSync(each));
+    for (const each of created) attempt(() => fs.rmdirSync(each));
   };
   try {
     fs.mkdirSync(folder, { recursive: true });
@@ -91,7 +91,7 @@ function overwrite(path: string, content: Buffer): void {
     writeAt(descriptor, content.subarray(0, size), 0);
     fs.ftruncateSync(descriptor, content.length);
     // Writing clears the set-user and set-group bits, and only the owner can set them again.
-    if (mode & 0o6000) ignoringFailure(() => fs.fchmodSync(descriptor, mode & 0o7777));
+    if (mode & 0o6000) attempt(() => fs.fchmodSync(descriptor, mode & 0o7777));
     fs.fsyncSync(descriptor);
   } finally {
     fs.closeSync(descriptor);
@@ -132,12 +132,5 @@ function isMountPoint(path: string, stats: fs.Stats): boolean {
 const temporaryName = (folder: string, suffix: string): string =>
   join(folder, `.helve-${Math.random().toString(36).slice(2, 10)}.${suffix}`);
 
-const remove = (path: string): void => ignoringFailure(() => fs.unlinkSync(path));
-
-function ignoringFailure(step: () => void): void {
-  try {
-    step();
-  } catch {
-    // Each caller is tidying up, and has a result or a better error to report.
-  }
-}
+/** Each caller is tidying up, and has a result or a better error to report. */
+const remove = (path: string): void => attempt(() => fs.unlinkSync(path));

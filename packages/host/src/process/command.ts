@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult, Ending } from '@helve/core';
+import { LONGEST_TIMER_MS } from '@helve/core/internal';
 import type { Passage } from '../sandbox/types.ts';
 import { endProcesses } from './descendants.ts';
 import { hasEnded } from './helper.ts';
@@ -8,8 +9,6 @@ import type { Pipe } from './pipes.ts';
 
 /** How long a helper such as `> >(tee log)` has to finish writing, once the command itself has ended. */
 const STRAGGLER_PAUSES_MS = [1, 2, 4, 8, 16, 32];
-/** A longer delay would overflow a timer, and fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A process that was started, and all that it starts. */
 export class Command {

@@ -1,10 +1,12 @@
 // Each command carries a mark that its descendants inherit: the host's number followed by the command's. On Linux it
 // is the limit on file locks, which the kernel no longer enforces and which, unlike a variable, a session or a parent,
 // survives `env -i`, `setsid` and a double fork. Elsewhere it is a variable.
+
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseProcStat } from '@helve/core/internal';
 
 /**
  * How long processes have to end after each signal. An interrupt comes first, as at a terminal, since some clean up
@@ -93,22 +95,20 @@ function readProc(): ProcessRow[] {
     if (!/^\d+$/.test(name)) return [];
     try {
       const stat = readFileSync(`/proc/${name}/stat`, 'latin1');
-      const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-      const [state, parent, group] = fields;
-      if (state === 'Z' || group === '0') return [];
+      const { isZombie, parent, group, ignoredSignals: ignored, handledSignals: handled } = parseProcStat(stat);
+      if (isZombie || group === 0) return [];
       const mark = /^Max file locks +(\d+)/m.exec(readFileSync(`/proc/${name}/limits`, 'latin1'))?.[1] ?? '';
-      const isWaiter = name === group && mark === '' && stat.startsWith(`${name} (nsenter)`);
-      const [ignored, handled] = fields.slice(30);
+      const isWaiter = Number(name) === group && mark === '' && stat.startsWith(`${name} (nsenter)`);
       const prefersTerm = holds(ignored, 'SIGINT') || (holds(handled, 'SIGTERM') && !holds(handled, 'SIGINT'));
-      return [{ pid: Number(name), parent: Number(parent), group: Number(group), mark, isWaiter, prefersTerm }];
+      return [{ pid: Number(name), parent, group, mark, isWaiter, prefersTerm }];
     } catch {
       return [];
     }
   });
 }
 
-const holds = (signalSet: string | undefined, signal: NodeJS.Signals): boolean =>
-  (Number(signalSet) & (1 << (constants.signals[signal] - 1))) !== 0;
+const holds = (signalSet: number, signal: NodeJS.Signals): boolean =>
+  (signalSet & (1 << (constants.signals[signal] - 1))) !== 0;
 
 function readPs(): ProcessRow[] {
   const args = ['-axEww', '-o', 'pid=,ppid=,pgid=,stat=,command='];

@@ -1,6 +1,4 @@
-import { withoutCredentials } from '@helve/core/internal';
-
-export type Environment = Record<string, string | undefined>;
+import { type Environment, withoutCredentials } from '@helve/core/internal';
 
 /** Nobody is at a terminal, so whatever would wait for one returns at once. */
 const UNATTENDED: Environment = {

@@ -1,4 +1,5 @@
-import { type Environment, splitLoaderVariables } from './environment.ts';
+import type { Environment } from '@helve/core/internal';
+import { splitLoaderVariables } from './environment.ts';
 import { plainBash } from './helper.ts';
 import { requireProgram } from './programs.ts';
 import { programScript, RUN_SCRIPT, SCRIPT_VARIABLE, shellScript } from './scripts.ts';

@@ -1,8 +1,8 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { ToolError } from '@helve/core';
-import type { Environment } from './environment.ts';
-import { isWithin, type Site } from './site.ts';
+import { type Environment, isWithin } from '@helve/core/internal';
+import type { Site } from './site.ts';
 
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
 

@@ -1,9 +1,8 @@
 import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { ToolError } from '@helve/core';
-import { messageOf } from '@helve/core/internal';
+import { type Environment, messageOf } from '@helve/core/internal';
 import { statOf } from '../sandbox/look.ts';
-import type { Environment } from './environment.ts';
 
 const unremoved = new Set<Scratch>();
 

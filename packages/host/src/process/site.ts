@@ -1,5 +1,4 @@
-import type { Inspector } from '@helve/core/internal';
-import type { Environment } from './environment.ts';
+import type { Environment, Inspector } from '@helve/core/internal';
 import type { Scratch } from './scratch.ts';
 
 /** Where one host's commands run. The paths are real. */
@@ -10,6 +9,3 @@ export interface Site {
   scratch: Scratch;
   inspector: Inspector;
 }
-
-export const isWithin = (path: string, folder: string): boolean =>
-  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');

@@ -1,9 +1,9 @@
 import { realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { ToolError } from '@helve/core';
+import { isWithin } from '@helve/core/internal';
 import type { Scratch } from './scratch.ts';
 import { NO_FOLDER } from './scripts.ts';
-import { isWithin } from './site.ts';
 
 /** The folder that commands start in. It follows the shell's `cd`. */
 export class WorkingFolder {

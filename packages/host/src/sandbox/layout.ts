@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
-import { isWithin, type Site } from '../process/site.ts';
+import { join } from 'node:path';
+import { isWithin, ownFolder } from '@helve/core/internal';
+import type { Site } from '../process/site.ts';
 import { isInAny, outermost, parentsOf, statOf } from './look.ts';
 import { Placeholders } from './placeholders.ts';
 import { Repositories, type Repository } from './repository.ts';
@@ -75,11 +76,9 @@ export class Surveyor {
 
   async #guardedPaths(repositories: Repository[], writable: string[]): Promise<string[]> {
     const { env, home, inspector } = this.#site;
-    const base = (variable: string | undefined, usual: string): string =>
-      variable && isAbsolute(variable) ? variable : join(home, usual);
-    const own = [base(env.XDG_CONFIG_HOME, '.config'), base(env.XDG_DATA_HOME, '.local/share')];
+    const own = [ownFolder('config', env, home), ownFolder('data', env, home)];
     const git = await Promise.all(repositories.map((each) => this.#repositories.sensitivePaths(each)));
-    const required = [...own.map((folder) => `${folder}/helve/`), ...git.flatMap((paths) => paths.required)];
+    const required = [...own.map((folder) => `${folder}/`), ...git.flatMap((paths) => paths.required)];
     for (const path of required) {
       if (!statOf(path) && isInAny(inspector.realPath(path, home), writable)) this.#placeholders.make(path);
     }

@@ -1,7 +1,8 @@
 // Looks at files that a command may have removed, replaced or made unreadable. None of these throws.
+
 import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isWithin } from '../process/site.ts';
+import { isWithin } from '@helve/core/internal';
 
 /** Does not follow a final link. */
 export function statOf(path: string): Stats | undefined {

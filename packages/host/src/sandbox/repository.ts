@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { isWithin, type Site } from '../process/site.ts';
+import { isWithin } from '@helve/core/internal';
+import type { Site } from '../process/site.ts';
 import { parentsOf, stampOf, statOf, textOf } from './look.ts';
 
 export interface Repository {

@@ -1,5 +1,4 @@
-import type { Confinement } from '@helve/core/internal';
-import type { Environment } from '../process/environment.ts';
+import type { Confinement, Environment } from '@helve/core/internal';
 import type { Repository } from './repository.ts';
 
 export type Sandboxed = Extract<Confinement, { sandboxed: true }>;

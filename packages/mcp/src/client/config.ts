@@ -1,9 +1,7 @@
+import { type Environment, isObject, LONGEST_TIMER_MS } from '@helve/core/internal';
 import { z } from 'zod';
 
-export type Environment = Record<string, string | undefined>;
-
 const DEFAULT_SILENCE_MS = 120_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 /** Other agents read the same files, so keys that only they know are passed over. */
@@ -38,9 +36,6 @@ function schemasFor(env: Environment) {
 type Schemas = ReturnType<typeof schemasFor>;
 export type LocalConfig = z.output<Schemas['local']>;
 export type ServerConfig = LocalConfig | z.output<Schemas['remote']>;
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Checks one entry of `mcpServers` and expands its variables. Throws with what to mend. */
 export function parseConfig(entry: unknown, env: Environment): ServerConfig {

@@ -1,6 +1,5 @@
 import type { ContentPart, ToolContext } from '@helve/core';
-import { messageOf } from '@helve/core/internal';
-import { IMAGE_LIMITS } from './limits.ts';
+import { IMAGE_LIMITS, messageOf } from '@helve/core/internal';
 
 /**
  * The API refuses a whole conversation for one image that is mislabelled, damaged or too large. So a server's image

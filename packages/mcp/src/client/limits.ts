@@ -8,5 +8,3 @@ export const LARGEST_SCHEMA = 100_000;
 /** Characters of JSON. A result's data is held and printed whole, unlike its text. */
 export const LARGEST_DATA = 1_000_000;
 export const MOST_IMAGES = 20;
-/** The API's limits for a request with many images. Base64 takes these bytes to 5 MB. */
-export const IMAGE_LIMITS = { maxEdge: 2000, maxBytes: 3_750_000 };

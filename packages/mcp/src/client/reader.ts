@@ -1,6 +1,6 @@
 // The SDK's reader drops whatever is not exact, and the call that it answered would then wait for its whole timeout.
+import { isObject, parseJson } from '@helve/core/internal';
 import { type JSONRPCMessage, ProtocolErrorCode } from '@modelcontextprotocol/client';
-import { isObject } from './config.ts';
 import { LARGEST_MESSAGE, TOO_LARGE } from './limits.ts';
 
 type Fields = Record<string, unknown>;
@@ -42,12 +42,8 @@ function messageIn(line: string): Fields | undefined {
 
 function parse(text: string): Fields | undefined {
   if (!text.includes('"jsonrpc"')) return undefined;
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) && value.jsonrpc === '2.0' ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text);
+  return isObject(value) && value.jsonrpc === '2.0' ? value : undefined;
 }
 
 /** Some servers log what they are sent: our requests, and our answers to theirs, which are empty or "not found". */

@@ -1,5 +1,5 @@
 import type { ContentPart, ToolContext, ToolResult } from '@helve/core';
-import { OUTPUT_LIMIT } from '@helve/core/internal';
+import { OUTPUT_LIMIT, parseJson } from '@helve/core/internal';
 import { z } from 'zod';
 import { imagePart } from './image.ts';
 import { LARGEST_DATA, MOST_IMAGES } from './limits.ts';
@@ -62,16 +62,8 @@ async function partsOf(content: unknown[], context: ToolContext): Promise<Conten
 
 /** Most servers repeat their structured result as text. Some only sum it up, and then the model needs both. */
 function addsTo(content: unknown, structured: unknown): boolean {
-  const said = new Set(leavesOf(content).flatMap((leaf) => [leaf, ...leavesOf(parseIfJson(leaf))]));
+  const said = new Set(leavesOf(content).flatMap((leaf) => [leaf, ...leavesOf(parseJson(leaf) ?? null)]));
   return leavesOf(structured).some((leaf) => !said.has(leaf));
-}
-
-function parseIfJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }
 
 const leavesOf = (value: unknown): string[] =>

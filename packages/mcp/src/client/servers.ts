@@ -1,6 +1,6 @@
 import type { Tool } from '@helve/core';
-import { messageOf, withoutCredentials } from '@helve/core/internal';
-import { type Environment, isObject, parseConfig } from './config.ts';
+import { isObject, messageOf, withoutCredentials } from '@helve/core/internal';
+import { parseConfig } from './config.ts';
 import type { Connection } from './connection.ts';
 import { START_DEADLINE_MS } from './limits.ts';
 import { serverPrefixes } from './names.ts';
@@ -15,7 +15,7 @@ export interface ConnectOptions {
   /** Where local servers run. The default is the current folder. */
   cwd?: string;
   /** The values for `${VAR}`. Local servers inherit it, less the agent's own credentials. */
-  env?: Environment;
+  env?: Record<string, string | undefined>;
   /** How long a server may take to connect and list its tools. The default is 10 seconds. */
   deadlineMs?: number;
   /** Called when a server connects, fails or is lost. */

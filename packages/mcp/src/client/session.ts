@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, messageOf } from '@helve/core/internal';
+import { codeOf, type Environment, messageOf } from '@helve/core/internal';
 import {
   Client,
   ProtocolError,
@@ -10,7 +10,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { IDENTITY } from '../identity.ts';
-import type { Environment, ServerConfig } from './config.ts';
+import type { ServerConfig } from './config.ts';
 import { httpTransport } from './http.ts';
 import { MOST_PAGES } from './limits.ts';
 import { ProcessTransport } from './stdio.ts';

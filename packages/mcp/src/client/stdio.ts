@@ -5,9 +5,9 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, messageOf, tailOf } from '@helve/core/internal';
+import { codeOf, type Environment, messageOf, tailOf } from '@helve/core/internal';
 import { type JSONRPCMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client';
-import type { Environment, LocalConfig } from './config.ts';
+import type { LocalConfig } from './config.ts';
 import { MessageReader } from './reader.ts';
 import { newMark, startWatchdog } from './watchdog.ts';
 

@@ -1,4 +1,5 @@
 import type { FileInfo, FolderEntry, ToolContext } from '@helve/core';
+import { quoteIfUnprintable } from '@helve/core/internal';
 import { DEFAULT_LINE_LIMIT, MAX_PAGE_LENGTH } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
 import { type Reading, withNotes } from '../utils.ts';
@@ -16,7 +17,7 @@ export async function readFolder(
   const lines: string[] = [];
   let length = 0;
   for (const { name, kind } of entries.slice(skipped, skipped + (input.limit ?? DEFAULT_LINE_LIMIT))) {
-    const line = (/\p{Cc}/u.test(name) ? JSON.stringify(name) : name) + MARKS[kind];
+    const line = quoteIfUnprintable(name) + MARKS[kind];
     length += line.length + 1;
     if (length > MAX_PAGE_LENGTH) break;
     lines.push(line);

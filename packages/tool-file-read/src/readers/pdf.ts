@@ -1,8 +1,8 @@
 import { type FileInfo, type ToolContext, ToolError } from '@helve/core';
-import { isToolError, messageOf } from '@helve/core/internal';
+import { count, isToolError, messageOf } from '@helve/core/internal';
 import { MAX_PAGE_LENGTH, MAX_PDF_PAGES, PDF_SIGNATURE } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
-import { counted, type Reading, withNotes } from '../utils.ts';
+import { type Reading, withNotes } from '../utils.ts';
 import { type PageRange, parsePages } from '../validation.ts';
 
 export async function isPdf({ realPath }: FileInfo, context: ToolContext): Promise<boolean> {
@@ -18,7 +18,7 @@ export async function readPdf({ path, realPath }: FileInfo, input: ReadInput, co
   try {
     const totalPages = pdf.numPages;
     const wanted = pagesIn(parsePages(input.pages), totalPages);
-    if (wanted.length === 0) throw new ToolError(`${path} has only ${counted(totalPages, 'page')}.`);
+    if (wanted.length === 0) throw new ToolError(`${path} has only ${count(totalPages, 'page')}.`);
     const sections: string[] = [];
     let length = 0;
     for (const page of wanted.slice(0, MAX_PDF_PAGES)) {

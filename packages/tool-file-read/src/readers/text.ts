@@ -1,7 +1,8 @@
 import type { FileInfo, LinePage, TextEncoding, ToolContext } from '@helve/core';
+import { count } from '@helve/core/internal';
 import { DEFAULT_LINE_LIMIT, MAX_LINE_LENGTH, MAX_PAGE_LENGTH } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
-import { counted, formatSize, type Reading, withNotes } from '../utils.ts';
+import { formatSize, type Reading, withNotes } from '../utils.ts';
 
 /** Undefined if the file is binary. */
 export async function readText(
@@ -44,8 +45,7 @@ export async function readText(
 
 function positionNote(path: string, offset: number, { lines, hasMore, totalLines }: LinePage): string | undefined {
   if (totalLines === 0) return `${path} is empty.`;
-  if (lines.length === 0)
-    return `${path} has ${counted(totalLines ?? 0, 'line')}, so offset ${offset} is past its end.`;
+  if (lines.length === 0) return `${path} has ${count(totalLines ?? 0, 'line')}, so offset ${offset} is past its end.`;
   const next = offset + lines.length;
   const total = totalLines === undefined ? '' : ` of ${totalLines}`;
   return hasMore ? `Lines ${offset}-${next - 1}${total}. Go on with offset ${next}.` : undefined;

@@ -1,13 +1,15 @@
-import { type ImageFile, ToolError } from '@helve/core';
+import { type ImageFile, type ImageLimits, ToolError } from '@helve/core';
 import { messageOf } from '@helve/core/internal';
 import type { ImageResizer } from '../../types.ts';
 import { megabytes } from '../failure.ts';
 import { type Place, readRange } from '../source.ts';
 import { type Dimensions, dimensionsOf, mediaTypeOf, SIGNATURE_SIZE } from './formats.ts';
 
-type Limits = Parameters<ImageResizer>[1];
-
-export async function loadImage(place: Place, limits: Limits, resize?: ImageResizer): Promise<ImageFile | undefined> {
+export async function loadImage(
+  place: Place,
+  limits: ImageLimits,
+  resize?: ImageResizer,
+): Promise<ImageFile | undefined> {
   const mediaType = mediaTypeOf(readRange(place, 0, SIGNATURE_SIZE));
   if (!mediaType) return undefined;
   const bytes = readRange(place);
@@ -27,5 +29,5 @@ export async function loadImage(place: Place, limits: Limits, resize?: ImageResi
   );
 }
 
-const fits = (bytes: Uint8Array, { width, height }: Dimensions, { maxEdge, maxBytes }: Limits): boolean =>
+const fits = (bytes: Uint8Array, { width, height }: Dimensions, { maxEdge, maxBytes }: ImageLimits): boolean =>
   Math.max(width, height) <= maxEdge && bytes.length <= maxBytes;

@@ -6,9 +6,11 @@
 //     staged content whenever it reads that file.
 //
 // A command that copies a folder gets no stand-ins there, as a copy of one could be committed or put back.
+
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isWithin, type Site } from '../../process/site.ts';
+import { isWithin } from '@helve/core/internal';
+import type { Site } from '../../process/site.ts';
 import { isInAny, stampOf, statOf } from '../look.ts';
 import { Placeholders } from '../placeholders.ts';
 import { Repositories, type Repository } from '../repository.ts';

@@ -1,8 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { ToolError } from '@helve/core';
+import { isWithin } from '@helve/core/internal';
 import { searchPath } from '../../process/programs.ts';
-import { isWithin, type Site } from '../../process/site.ts';
+import type { Site } from '../../process/site.ts';
 import { isInAny, outermost, stampOf, statOf } from '../look.ts';
 import type { Layout } from '../types.ts';
 import type { Masks } from './masks.ts';

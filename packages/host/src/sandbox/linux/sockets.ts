@@ -1,4 +1,5 @@
-import { isWithin, type Site } from '../../process/site.ts';
+import { isWithin } from '@helve/core/internal';
+import type { Site } from '../../process/site.ts';
 import { isInAny, statOf, textOf } from '../look.ts';
 import type { Layout } from '../types.ts';
 

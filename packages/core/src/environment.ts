@@ -1,4 +1,4 @@
-type Environment = Record<string, string | undefined>;
+export type Environment = Record<string, string | undefined>;
 
 const CREDENTIAL = /^(ANTHROPIC|HELVE|CLAUDE_CODE)_(\w+_)?(KEY|TOKEN|SECRET|HEADERS)(_FILE)?$/;
 const URL_WITH_PASSWORD = /^\w+:\/\/[^/]*@/;

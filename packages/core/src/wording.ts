@@ -1,0 +1,13 @@
+/** `1 file`, `2 files`. */
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+
+/** The first items, and a count of the rest. */
+export function abridge(items: readonly string[], most: number): string[] {
+  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
+}
+
+/** As a JSON string, if it holds what a terminal would act on, or what would let one name pass for two. */
+export function quoteIfUnprintable(text: string): string {
+  if (!/[\p{Cc}\p{Cs}]/u.test(text)) return text;
+  return JSON.stringify(text).replace(/\p{Cc}/gu, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+}
