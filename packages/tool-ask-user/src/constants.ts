@@ -1,4 +1,4 @@
-export const TOOL_NAME = 'AskUserQuestion';
+export const NAME = 'AskUserQuestion';
 
 /** Each choice is picked with one digit, and the last digit is kept for a typed answer. */
 export const MAX_CHOICES = 8;

@@ -1,16 +1,16 @@
 import { buildTool, type Tool } from '@helve/core';
-import { TOOL_NAME } from './constants.ts';
-import { DESCRIPTION } from './prompt.ts';
+import { NAME } from './constants.ts';
+import { PROMPT } from './prompt.ts';
 import { type AskUserData, type AskUserInput, inputSchema } from './types.ts';
 import { describeAnswers } from './utils.ts';
 import { validateInput } from './validation.ts';
 
-export type { AskUserData, AskUserInput };
+export type { AskUserData, AskUserInput } from './types.ts';
 
 /** Asks the user a question. Offer it only where the runtime has an `answer` callback. */
 export const askUserTool: Tool<AskUserInput, AskUserData> = buildTool({
-  name: TOOL_NAME,
-  description: DESCRIPTION,
+  name: NAME,
+  description: PROMPT,
   inputSchema,
   isReadOnly: true,
   validateInput,

@@ -1,18 +1,19 @@
 import { buildTool, effect, type Tool } from '@helve/core';
 import { DEFAULT_TIMEOUT_MS, NAME } from './constants.ts';
-import { DESCRIPTION } from './prompt.ts';
+import { PROMPT } from './prompt.ts';
 import { type BashData, type BashInput, inputSchema } from './types.ts';
 import { finished, started } from './utils.ts';
-import { validate } from './validation.ts';
+import { validateInput } from './validation.ts';
 
 export type { BashData, BashInput } from './types.ts';
 
+/** Runs a shell command, to its end or as a background job. */
 export const bashTool: Tool<BashInput, BashData> = buildTool({
   name: NAME,
-  description: DESCRIPTION,
+  description: PROMPT,
   inputSchema,
   effects: (input) => [effect.shell(input.command, { unsandboxed: input.dangerouslyDisableSandbox })],
-  validateInput: validate,
+  validateInput,
   async *call(input, { processes, jobs }) {
     const { command, timeout: timeoutMs = DEFAULT_TIMEOUT_MS, dangerouslyDisableSandbox: unsandboxed } = input;
     if (input.run_in_background) return started(await jobs.start(command, { unsandboxed }));

@@ -1,4 +1,4 @@
-export const DESCRIPTION = `Runs a bash command; gives both output streams and the exit code. Prefer Read, Edit, Glob and Grep for files.
+export const PROMPT = `Runs a bash command; gives both output streams and the exit code. Prefer Read, Edit, Glob and Grep for files.
 - The working folder lasts between calls; variables and functions do not. There is no stdin, terminal or editor.
 - Long output keeps its head and tail, and is saved to a file that the result names.
 - For a server or a long task set run_in_background, then use Job.

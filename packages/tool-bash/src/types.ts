@@ -10,7 +10,7 @@ export const inputSchema = z.strictObject({
   dangerouslyDisableSandbox: z.boolean().optional(),
 });
 
-export type BashInput = z.output<typeof inputSchema>;
+export type BashInput = z.infer<typeof inputSchema>;
 
 export type BashData =
   | ({

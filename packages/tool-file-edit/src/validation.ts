@@ -1,11 +1,8 @@
 import { type TextFile, ToolError } from '@helve/core';
-import { MAX_LISTED_LINES, MAX_REPLACEMENTS } from './constants.ts';
+import { MAX_COUNTED, MAX_LISTED_LINES, MAX_REPLACEMENTS } from './constants.ts';
 import { findAll, linesAt } from './match/exact.ts';
 import { explainMiss } from './match/explain.ts';
 import type { EditInput } from './types.ts';
-
-/** Past this many, an error no longer counts the matches. */
-const MAX_COUNTED = 100;
 
 export function checkStrings({ old_string, new_string }: EditInput): void {
   if (old_string === '') {

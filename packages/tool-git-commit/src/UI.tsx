@@ -1,7 +1,8 @@
 import { count, Diff, lineCounts, Output, Prose, safeText, type ToolView, useColumns } from '@helve/ui';
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
-import type { FileChange, GitCommitData, GitCommitInput, GitCommitPreview } from './types.ts';
+import type { ChangedFile, GitCommitData, GitCommitInput, GitCommitPreview } from './types.ts';
+import { describeAuthor, describeBranch } from './utils.ts';
 
 const BRIEF_FILES = 5;
 /** A subject of 72 columns, with the box's borders and padding. */
@@ -11,7 +12,8 @@ const LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' } as con
 export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPreview> = {
   subject: ({ message }) => message.trim().split('\n', 1).join(''),
 
-  summary: ({ shortHash, branch, amended }) => `${amended ? 'amended as ' : ''}${shortHash} on ${placeOf(branch)}`,
+  summary: ({ shortHash, branch, amended }) =>
+    `${amended ? 'amended as ' : ''}${shortHash} on ${describeBranch(branch)}`,
 
   Result: ({ data: { files, hookChanges, notices }, expanded }) => (
     <>
@@ -28,7 +30,7 @@ export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPre
   Preview: ({ data: { message, branch, author, files, diff, isDiffComplete } }) => (
     <>
       <MessageBox message={message} />
-      <Prose text={`${count(files.length, 'file')} on ${placeOf(branch)}, by ${author.name} <${author.email}>`} />
+      <Prose text={`${count(files.length, 'file')} on ${describeBranch(branch)}, by ${describeAuthor(author)}`} />
       <Output text={listOf(files)} />
       {!isDiffComplete && <Prose text="The diff below leaves out what is very large or secret." tone="warning" />}
       <Box flexDirection="column" marginTop={diff ? 1 : 0}>
@@ -49,10 +51,8 @@ function MessageBox({ message }: { message: string }): ReactNode {
   );
 }
 
-const placeOf = (branch: string | null): string => branch ?? 'a detached HEAD';
-
-function listOf(files: FileChange[]): string {
-  const lineOf = ({ status, path, oldPath, lines }: FileChange): string =>
+function listOf(files: ChangedFile[]): string {
+  const lineOf = ({ status, path, oldPath, lines }: ChangedFile): string =>
     `${LETTERS[status]} ${oldPath ? `${oldPath} → ` : ''}${path}${lines ? `  ${lineCounts(lines)}` : ''}`;
   // A line break in a name must not pass for another file.
   return files.map((file) => safeText(lineOf(file)).replaceAll('\n', '␊')).join('\n');

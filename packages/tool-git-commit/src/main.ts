@@ -6,7 +6,7 @@ import { openRepository } from './git/repository.ts';
 import { grantsFor } from './plan/grants.ts';
 import { planCommit } from './plan/plan.ts';
 import { previewOf } from './plan/preview.ts';
-import { describeTool } from './prompt.ts';
+import { promptFor } from './prompt.ts';
 import {
   type GitCommitData,
   type GitCommitInput,
@@ -18,7 +18,16 @@ import {
 import { withDefaults } from './utils.ts';
 import { validate } from './validation.ts';
 
-export type { GitCommitData, GitCommitInput, GitCommitPreview, GitCommitSettings } from './types.ts';
+export type {
+  Author,
+  ChangedFile,
+  Finding,
+  GitCommitData,
+  GitCommitInput,
+  GitCommitPreview,
+  GitCommitSettings,
+  Operation,
+} from './types.ts';
 export { gitCommitSettingsSchema } from './types.ts';
 
 type GitCommitTool = Tool<GitCommitInput, GitCommitData, GitCommitPreview>;
@@ -35,7 +44,7 @@ export function createGitCommitTool(overrides: GitCommitSettings = {}): GitCommi
 
   return buildTool({
     name: NAME,
-    description: describeTool(settings),
+    description: promptFor(settings),
     inputSchema,
 
     async effects(input, context) {

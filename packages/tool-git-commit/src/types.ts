@@ -49,7 +49,7 @@ export interface Author {
   email: string;
 }
 
-export interface FileChange {
+export interface ChangedFile {
   /** From the repository's root. */
   path: string;
   status: 'added' | 'modified' | 'deleted' | 'renamed';
@@ -80,7 +80,7 @@ export interface GitCommitPreview {
   branch: string | null;
   author: Author;
   /** For an amend, all that the new commit will hold. */
-  files: FileChange[];
+  files: ChangedFile[];
   /** A unified diff of `files`, as git prints it. */
   diff: string;
   /** False if the diff was cut, or leaves out a file that is large or secret. */
@@ -99,11 +99,11 @@ export interface GitCommitData {
   branch: string | null;
   subject: string;
   author: Author;
-  files: FileChange[];
+  files: ChangedFile[];
   /** The hash of the commit that this one replaced. */
   amended?: string;
   /** How the commit differs from what was approved, because a hook changed it. */
-  hookChanges: FileChange[];
+  hookChanges: ChangedFile[];
   /** What else the reader should know, a sentence each. */
   notices: string[];
 }

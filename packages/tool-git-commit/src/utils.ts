@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { DEFAULT_SETTINGS, LISTED_ITEMS } from './constants.ts';
 import {
   type Author,
-  type FileChange,
+  type ChangedFile,
   type Finding,
   type GitCommitSettings,
   gitCommitSettingsSchema,
@@ -32,7 +32,7 @@ export const describeAuthor = ({ name, email }: Author): string => `${name} <${e
 
 export const describeBranch = (branch: string | null): string => branch ?? 'a detached HEAD';
 
-export function describeChange({ status, path, oldPath, lines }: FileChange): string {
+export function describeChange({ status, path, oldPath, lines }: ChangedFile): string {
   const name = oldPath ? `${quotePath(oldPath)} -> ${quotePath(path)}` : quotePath(path);
   return `${status} ${name}${lines ? ` (+${lines.added} -${lines.removed})` : ''}`;
 }

@@ -1,16 +1,17 @@
-import { buildTool, effect } from '@helve/core';
+import { buildTool, effect, type Tool } from '@helve/core';
 import { countThatFit, listedPath } from '@helve/core/internal';
 import { MAX_FILES, NAME } from './constants.ts';
-import { DESCRIPTION } from './prompt.ts';
-import { type GlobData, inputSchema } from './types.ts';
+import { PROMPT } from './prompt.ts';
+import { type GlobData, type GlobInput, inputSchema } from './types.ts';
 import { formatListing } from './utils.ts';
 import { validateInput } from './validation.ts';
 
 export type { GlobData, GlobInput } from './types.ts';
 
-export const globTool = buildTool<typeof inputSchema, GlobData>({
+/** Lists the files whose names match a glob. */
+export const globTool: Tool<GlobInput, GlobData> = buildTool({
   name: NAME,
-  description: DESCRIPTION,
+  description: PROMPT,
   inputSchema,
   isReadOnly: true,
   isConcurrencySafe: true,

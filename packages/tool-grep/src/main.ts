@@ -1,15 +1,16 @@
-import { buildTool, effect } from '@helve/core';
+import { buildTool, effect, type Tool } from '@helve/core';
 import { NAME } from './constants.ts';
-import { DESCRIPTION } from './prompt.ts';
-import { type GrepData, inputSchema } from './types.ts';
-import { grep } from './utils.ts';
+import { PROMPT } from './prompt.ts';
+import { grep } from './search.ts';
+import { type GrepData, type GrepInput, inputSchema } from './types.ts';
 import { validateInput } from './validation.ts';
 
 export type { GrepData, GrepInput } from './types.ts';
 
-export const grepTool = buildTool<typeof inputSchema, GrepData>({
+/** Searches the contents of files, a page of results at a time. */
+export const grepTool: Tool<GrepInput, GrepData> = buildTool({
   name: NAME,
-  description: DESCRIPTION,
+  description: PROMPT,
   inputSchema,
   isReadOnly: true,
   isConcurrencySafe: true,

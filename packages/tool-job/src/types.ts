@@ -9,7 +9,7 @@ export const inputSchema = z.strictObject({
   timeout: z.number().positive().optional().describe(`For wait: ms, default ${DEFAULT_WAIT_MS}`),
 });
 
-export type JobInput = z.output<typeof inputSchema>;
+export type JobInput = z.infer<typeof inputSchema>;
 
 /** `status` is a job's state in words, such as "running" or "exited with code 1". */
 export type JobData =

@@ -1,4 +1,4 @@
-import { toFileChange } from '../git/changes.ts';
+import { toChangedFile } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
 import type { Plan } from '../plan/plan.ts';
 import { scanCommit } from '../secrets/scan.ts';
@@ -10,7 +10,7 @@ import type { Outcome } from './outcome.ts';
 export async function hookNotices(git: Git, request: Request, plan: Plan, outcome: Outcome): Promise<string[]> {
   const { commit, hookChanges: changes, run } = outcome;
   const approved = new Set(plan.changes.map(({ path }) => path));
-  const extra = changes.filter(({ path }) => !approved.has(path)).map(toFileChange);
+  const extra = changes.filter(({ path }) => !approved.has(path)).map(toChangedFile);
   const { findings } = await scanCommit(git, { settings: request.settings, message: '', tree: commit.tree, changes });
 
   const notices: string[] = [];

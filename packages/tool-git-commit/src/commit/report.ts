@@ -1,5 +1,5 @@
 import type { ToolResult } from '@helve/core';
-import { toFileChange } from '../git/changes.ts';
+import { toChangedFile } from '../git/changes.ts';
 import type { Plan } from '../plan/plan.ts';
 import { redact } from '../secrets/redact.ts';
 import type { GitCommitData } from '../types.ts';
@@ -18,8 +18,8 @@ export async function report(
   const { branch, commit, run } = outcome;
   const { hash, shortHash, author } = commit;
   const subject = await redact(commit.subject);
-  const files = outcome.changes.map(toFileChange);
-  const hookChanges = outcome.hookChanges.map(toFileChange);
+  const files = outcome.changes.map(toChangedFile);
+  const hookChanges = outcome.hookChanges.map(toChangedFile);
 
   const action = amends ? `Amended ${amends.shortHash} into` : 'Committed';
   const lines = [

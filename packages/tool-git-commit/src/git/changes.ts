@@ -1,9 +1,9 @@
-import type { FileChange } from '../types.ts';
+import type { ChangedFile } from '../types.ts';
 import type { Git } from './git.ts';
 import type { Version } from './index-file.ts';
 import { fromRaw, type RawPath } from './paths.ts';
 
-export interface Change extends Omit<FileChange, 'path' | 'oldPath'> {
+export interface Change extends Omit<ChangedFile, 'path' | 'oldPath'> {
   path: RawPath;
   oldPath?: RawPath;
   before: Version;
@@ -13,7 +13,7 @@ export interface Change extends Omit<FileChange, 'path' | 'oldPath'> {
 /** Above this, git calls a file binary without loading it. */
 const LARGEST_COUNTED_FILE = '16m';
 
-const STATUSES: Record<string, FileChange['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
 /** How two trees differ, with renames found and lines counted. */
 export async function diffTrees(git: Git, from: string, to: string): Promise<Change[]> {
@@ -50,7 +50,7 @@ function parseChanges(records: readonly string[]): Change[] {
 
 export const pathsOf = ({ oldPath, path }: Change): RawPath[] => (oldPath ? [oldPath, path] : [path]);
 
-export const toFileChange = ({ path, status, oldPath, lines }: Change): FileChange => ({
+export const toChangedFile = ({ path, status, oldPath, lines }: Change): ChangedFile => ({
   path: fromRaw(path),
   status,
   ...(oldPath && { oldPath: fromRaw(oldPath) }),

@@ -1,5 +1,5 @@
 import type { Preview } from '@helve/core';
-import { toFileChange } from '../git/changes.ts';
+import { toChangedFile } from '../git/changes.ts';
 import { redact } from '../secrets/redact.ts';
 import type { GitCommitPreview, Request } from '../types.ts';
 import { count, describeAuthor, describeBranch, describeChange, listOf } from '../utils.ts';
@@ -14,7 +14,7 @@ export async function previewOf(request: Request, plan: Plan): Promise<Preview<G
     message: await redact(request.message),
     branch,
     author,
-    files: changes.map(toFileChange),
+    files: changes.map(toChangedFile),
     diff: diff.text,
     isDiffComplete: diff.isComplete,
     findings,

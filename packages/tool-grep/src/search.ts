@@ -1,0 +1,80 @@
+import type { TextQuery, ToolContext } from '@helve/core';
+import { countThatFit, listedPath, UNREADABLE_NOTICE } from '@helve/core/internal';
+import { DEFAULT_LIMIT, MAX_LIMIT } from './constants.ts';
+import type { GrepData, GrepInput } from './types.ts';
+import { formatMatch, isApart } from './utils.ts';
+
+/** One page of results, each with its text. */
+interface Page {
+  results: { path: string; text: string }[];
+  hasMore: boolean;
+  hasUnreadable: boolean;
+  /** What the results are, such as "of 12 files". */
+  unit: string;
+  summary?: string;
+}
+
+type Finder = (query: TextQuery & { offset: number }, input: GrepInput, context: ToolContext) => Promise<Page>;
+
+const FINDERS: Record<GrepData['mode'], Finder> = {
+  async files_with_matches(query, _, { search, cwd }) {
+    const { paths, total, hasUnreadable } = await search.filesMatching(query);
+    const results = paths.map((path) => ({ path, text: listedPath(path, cwd) }));
+    return { results, hasUnreadable, hasMore: query.offset + paths.length < total, unit: `of ${total} files` };
+  },
+  async count(query, _, { search, cwd }) {
+    const { files, total, sum, hasUnreadable } = await search.counts(query);
+    const results = files.map(({ path, count }) => ({ path, text: `${listedPath(path, cwd)}:${count}` }));
+    const summary = total > 1 ? `[${sum} in all, in ${total} files.]` : undefined;
+    return { results, hasUnreadable, hasMore: query.offset + files.length < total, unit: `of ${total} files`, summary };
+  },
+  async content(query, input, { search, cwd }) {
+    const { before, after } = neighboursOf(input);
+    const { matches, ...rest } = await search.lines({ ...query, before, after });
+    const results = matches.map((match, index) => {
+      const divider = before + after > 0 && isApart(matches[index - 1], match) ? '--\n' : '';
+      return { path: match.path, text: divider + formatMatch(match, listedPath(match.path, cwd), input['-n'] ?? true) };
+    });
+    return { ...rest, results, unit: 'of the matching lines' };
+  },
+};
+
+export async function grep(input: GrepInput, context: ToolContext): Promise<{ content: string; data: GrepData }> {
+  const { pattern, glob, type, multiline, offset = 0, head_limit = DEFAULT_LIMIT } = input;
+  const { before, after } = neighboursOf(input);
+  const mode = input.output_mode ?? (before + after > 0 ? 'content' : 'files_with_matches');
+  // Models write 0 for "no limit".
+  const limit = Math.min(head_limit || MAX_LIMIT, MAX_LIMIT);
+  const query = { pattern, path: input.path || '.', glob, type, multiline, ignoreCase: input['-i'], offset, limit };
+  const page = await FINDERS[mode](query, input, context);
+
+  const shown = page.results.slice(0, countThatFit(page.results.map(({ text }) => text)));
+  const end = offset + shown.length;
+  const isCut = page.hasMore || shown.length < page.results.length;
+  const lines = shown.flatMap(({ text }) => text.split('\n'));
+  const notices = [
+    shown.length === 0 && (await explainNoMatch(query, context)),
+    page.summary,
+    isCut && `[Showing ${offset + 1} to ${end} ${page.unit}. For more, use offset ${end}, or narrow the search.]`,
+    page.hasUnreadable && UNREADABLE_NOTICE,
+  ];
+  const paths = [...new Set(shown.map(({ path }) => listedPath(path, context.cwd)))];
+  return {
+    content: [...lines, ...notices.filter(Boolean)].join('\n'),
+    data: { mode, lines, shown: shown.length, paths, ...(isCut && { nextOffset: end }) },
+  };
+}
+
+function neighboursOf(input: GrepInput): { before: number; after: number } {
+  const around = input['-C'] ?? input.context ?? 0;
+  return { before: input['-B'] ?? around, after: input['-A'] ?? around };
+}
+
+/** A model takes "no matches" for proof that the text is not there, so a search that could not find it says why. */
+async function explainNoMatch(query: TextQuery, { search }: ToolContext): Promise<string> {
+  if (query.offset) return `No matches at offset ${query.offset} or later.`;
+  if (query.glob && (await search.files({ ...query, limit: 1 })).total === 0) {
+    return 'No matches, as no file fits. glob counts from path, and an ignored folder must be given as path.';
+  }
+  return query.pattern.includes('\\|') ? 'No matches. For "or", write | with no backslash.' : 'No matches.';
+}
