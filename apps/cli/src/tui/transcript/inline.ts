@@ -4,6 +4,17 @@ import { safeText, style } from '@helve/ui';
 const LEAD = '. ';
 const MARKUP = /[*_`[~\\&]/;
 
+/** In talk about code, these are meant as written far more often than as markup. */
+const LITERALS = [
+  /__\w+__/, // __init__
+  /(?<!~)~(?!~)/, // ~5
+  /(?<=\w)\*\*?(?=\w)/, // 2*3
+  /\*\*\/\*|\/\*\*\/\*?|(?<!\*)\*(?=\.\w)/, // globs
+  /\\(?=[.(){}+?^/])/, // regular expressions, and Windows paths
+];
+/** Code and escapes are matched too, so that nothing inside them is. */
+const LITERAL = new RegExp(`(\`+).*?\\1|(${LITERALS.map(({ source }) => source).join('|')})|\\\\.`, 'g');
+
 const CALLBACKS: Bun.markdown.RenderCallbacks = {
   // An entity such as `&#27;` becomes a control character only here.
   text: (text) => safeText(text).replaceAll('\n', ' '),
@@ -18,9 +29,8 @@ const CALLBACKS: Bun.markdown.RenderCallbacks = {
 /** Styles the emphasis, code and links in one safe line of Markdown. A link always shows where it leads. */
 export function renderInline(line: string): string {
   if (!MARKUP.test(line)) return line;
-  // In talk about code, `__init__` is a name and `~5` a guess far more often than either is markup.
-  const escaped = line.replace(/(`+).*?\1|\\.|(__\w+__|(?<!~)~(?!~))/g, (whole, _ticks, literal?: string) =>
-    literal ? literal.replace(/[_~]/g, '\\$&') : whole,
+  const escaped = line.replace(LITERAL, (whole, _ticks, literal?: string) =>
+    literal ? literal.replace(/[_~*\\]/g, '\\$&') : whole,
   );
   return Bun.markdown.render(LEAD + escaped, CALLBACKS, { noHtmlSpans: true }).slice(LEAD.length);
 }

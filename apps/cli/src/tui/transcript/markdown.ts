@@ -10,7 +10,7 @@ interface Fence {
 }
 
 const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,}) *([\w+#-]*)/;
-const HEADING = /^ {0,3}(#{1,6}) +(.*)/;
+const HEADING = /^ {0,3}(#{1,6}) +(.*?)(?: #+)?$/;
 const RULE = /^ {0,3}([-*_=])(?: *\1){2,} *$/;
 const QUOTE = /^ *(?:> ?)+/;
 const ITEM = /^( *)(?:([-*+]|\d{1,9}[.)]) +(\[[ xX]\] )?)?/;
@@ -57,8 +57,7 @@ export class MarkdownStream {
 
   #finish(line: string, columns: number): string[] {
     if (this.#fence) {
-      const closes = line.trim().startsWith(this.#fence.marks) && /^([`~])\1+$/.test(line.trim());
-      if (!closes) return this.#emit(codeRows(this.#fence, line, columns, 'next'));
+      if (!closes(this.#fence, line)) return this.#emit(codeRows(this.#fence, line, columns, 'next'));
       this.#fence = undefined;
       this.#owesBlank = this.#hasRows;
       return [];
@@ -66,6 +65,11 @@ export class MarkdownStream {
     if (isTableLine(line)) {
       this.#table.push(line);
       return [];
+    }
+    const [start = '', , bullet] = ITEM.exec(line) ?? [];
+    if (bullet && FENCE.test(line.slice(start.length))) {
+      const opening = ' '.repeat(start.length) + line.slice(start.length);
+      return [start, opening].flatMap((part) => this.#finish(part, columns));
     }
     const table = this.#closeTable(columns);
     const [, indent = '', marks, language = ''] = FENCE.exec(line) ?? [];
@@ -88,6 +92,10 @@ export class MarkdownStream {
 }
 
 const isTableLine = (line: string): boolean => line.trimStart().startsWith('|');
+
+/** Marks that stand four columns deeper than the opening ones are part of the code. */
+const closes = ({ marks, indent }: Fence, line: string): boolean =>
+  line.trim().startsWith(marks) && /^([`~])\1+$/.test(line.trim()) && line.search(/\S/) < indent.length + 4;
 
 /** Code is only indented, with no border, so that it can be copied from the screen. */
 function codeRows({ indent, highlighter }: Fence, line: string, columns: number, how: 'next' | 'peek'): string[] {

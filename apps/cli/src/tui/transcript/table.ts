@@ -38,7 +38,11 @@ export function renderTable(lines: readonly string[], columns: number): string[]
 
 function cellsOf(line: string): string[] {
   const inside = line.trim().replace(/^\||(?<!\\)\|$/g, '');
-  return inside.split(/(?<!\\)\|/).map((cell) => cell.trim().replaceAll('\\|', '|'));
+  // Models seldom escape the bar in `a | b`, and a cell has no other way to break a line than <br>.
+  const mended = inside.replace(/`[^`]*`|<br ?\/?>/g, (part) =>
+    part[0] === '`' ? part.replace(/\\?\|/g, '\\|') : ' ',
+  );
+  return mended.split(/(?<!\\)\|/).map((cell) => cell.trim().replaceAll('\\|', '|'));
 }
 
 /** Narrows the widest columns until the table fits. */
