@@ -172,7 +172,7 @@ export class LocalAgent implements Agent {
     const call = `${name} ${JSON.stringify(input)}`;
     const onResult = (_: string, result: ToolResult): void =>
       this.#notes.add(`The user ran ${call}, which gave:\n${textOf(result)}`);
-    this.#beginTurn(call);
+    this.#beginTurn([name, ...Object.values(input ?? {}).filter((value) => typeof value === 'string')].join(' '));
     yield* runCalls(this.runtime, [{ id: crypto.randomUUID(), name, input }], {
       ...controls,
       approved: true,

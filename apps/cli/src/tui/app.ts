@@ -2,6 +2,7 @@ import type { PermissionMode } from '@helve/runtime';
 import { clip, count, safeText, style } from '@helve/ui';
 import type { Agent } from '../agent/types.ts';
 import { nextMode } from './commands/permissions.tsx';
+import { parseCommand } from './commands/table.ts';
 import { DialogGate } from './dialogs/gate.ts';
 import { Pager } from './dialogs/pager.ts';
 import { SPINNER_MS } from './format.ts';
@@ -14,6 +15,7 @@ import { type StatusFacts, statusRows } from './status/status-line.ts';
 import type { Key } from './terminal/keys.ts';
 import type { Size } from './terminal/painter.ts';
 import type { Frame, Screen, Terminal } from './terminal/terminal.ts';
+import { abridge } from './transcript/abridge.ts';
 import type { Transcript } from './transcript/transcript.tsx';
 import { Worker } from './worker.ts';
 
@@ -55,7 +57,7 @@ export class App implements Screen {
       transcript,
       dialogs: this.#dialogs,
       exit,
-      handBack: (messages) => this.#composer.restore(messages),
+      handBack: (queued) => this.#takeBack(queued),
       onChange: (hasRun) => (hasRun ? void this.survey() : terminal.refresh()),
     });
   }
@@ -99,6 +101,14 @@ export class App implements Screen {
     const bottom = [...working, '', ...status, ...this.#composer.rows(size, this.#placeholder)];
     const room = size.rows - bottom.length;
     return { live: [...(room > 0 ? transcript.liveRows().slice(-room) : []), ...bottom], refreshInMs };
+  }
+
+  /** The input is one text, so a command goes back only alone: what joined `!ls` would run as shell. */
+  #takeBack(queued: string[]): void {
+    const isAlone = queued.length === 1 && this.#composer.isEmpty;
+    const dropped = isAlone ? [] : queued.filter(parseCommand);
+    this.#composer.restore(queued.filter((text) => !dropped.includes(text)));
+    if (dropped.length > 0) this.#options.transcript.notice(`Not run: ${abridge(dropped.join(', '))}`);
   }
 
   get #placeholder(): string {

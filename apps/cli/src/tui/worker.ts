@@ -11,8 +11,8 @@ import { Activity } from './status/activity.ts';
 import { Presenter } from './transcript/presenter.tsx';
 
 interface WorkerOptions extends Omit<CommandContext, 'follow'> {
-  /** Takes back messages that were not sent. */
-  handBack(messages: string[]): void;
+  /** Takes back the messages and commands whose turn never came. */
+  handBack(queued: string[]): void;
   /** `hasRun`: something ran, which may have changed the branch or the jobs. */
   onChange(hasRun: boolean): void;
 }

@@ -135,3 +135,34 @@ test.concurrent('Esc ends a command that the user typed', async () => {
   await helve.settled('Interrupted.');
   expect(helve.workspace.sh('ps -A -o args')).not.toContain(`sleep ${marker}`);
 });
+
+test.concurrent('Esc never joins a queued command to a message, which would run as shell', async () => {
+  await using helve = await openHelve();
+  await helve.send('go');
+  for (const text of ['!ls', 'touch up the docs', '/clear']) {
+    helve.type(text, KEYS.enter);
+    await helve.see(`Queued: ${text}`);
+  }
+  helve.type(KEYS.escape);
+  expect(await helve.settled('Interrupted.')).toMatch(/Not run: !ls, \/clear\n.*──\n❯ touch up the docs$/s);
+});
+
+test.concurrent('↑ steps past a prompt of many rows, until another key is pressed', async () => {
+  await using helve = await openHelve();
+  for (const text of ['older', KEYS.paste('one\ntwo\nthree')]) {
+    (await helve.send(text)).reply(`Got ${text.length}.`);
+    await helve.settled(`Got ${text.length}.`);
+  }
+  helve.type(KEYS.up, KEYS.up);
+  await helve.see('──\n❯ older');
+  helve.type(KEYS.down, KEYS.end, KEYS.up, '!');
+  await helve.see('──\n❯ one\n  two!\n  three');
+});
+
+test.concurrent('an undo names the command that was typed', async () => {
+  await using helve = await openHelve();
+  helve.type('!touch note', KEYS.enter);
+  await helve.settled('● Bash');
+  helve.type('/undo', KEYS.enter);
+  await helve.see('Undid "Bash touch note"');
+});

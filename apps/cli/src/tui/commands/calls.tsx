@@ -14,8 +14,8 @@ export function callTool(context: CommandContext, argument: string): Promise<voi
 }
 
 export function showJobs(context: CommandContext, argument: string): Promise<void> {
-  const [, stop, id] = /^(stop\s+)?(.+)$/.exec(argument) ?? [];
-  return call(context, 'Job', id === undefined ? { action: 'list' } : { action: stop ? 'stop' : 'read', id });
+  const [, stop, id] = /^(stop\b\s*)?(.+)?$/s.exec(argument) ?? [];
+  return call(context, 'Job', argument ? { action: stop ? 'stop' : 'read', id } : { action: 'list' });
 }
 
 export function showTools({ agent, transcript }: CommandContext): void {

@@ -22,6 +22,8 @@ export class Composer {
   readonly #options: ComposerOptions;
   readonly #recall: Recall;
   readonly #suggestions: Suggestions;
+  /** The last key brought in a past prompt, so the arrows go on through history and not through its rows. */
+  #isBrowsing = false;
 
   constructor(options: ComposerOptions) {
     this.#options = options;
@@ -45,18 +47,19 @@ export class Composer {
 
   /** False if the key is left for the session, as Esc is when there is nothing here to close. */
   press(key: Key): boolean {
+    const step = stepOf(key);
+    this.#isBrowsing &&= step !== undefined;
     if (this.#recall.search(key)) {
       this.#suggestions.close();
       return true;
     }
     if (this.#suggestions.press(key)) return true;
     if (this.isEmpty && (key.name === 'ctrl+c' || key.name === 'ctrl+d')) return false;
-    if (this.#editor.press(key) || key.name === 'tab') {
+    if (!this.#isBrowsing && (this.#editor.press(key) || key.name === 'tab')) {
       this.#suggestions.update();
       return true;
     }
-    const step = stepOf(key);
-    if (step) this.#recall.step(step);
+    if (step) this.#isBrowsing = this.#recall.step(step);
     else if (key.name === 'enter') this.#submit();
     else if (key.name === 'ctrl+c') this.#editor.set('');
     else return false;

@@ -30,9 +30,11 @@ export class Recall {
     this.#index = -1;
   }
 
-  step(direction: 1 | -1): void {
+  /** True if the editor then holds a past prompt. */
+  step(direction: 1 | -1): boolean {
     const index = this.#index - direction;
     if (index >= -1 && index < this.#history.entries.length) this.#show(index);
+    return this.#index >= 0;
   }
 
   /** Starts or continues a search. False if the key is for the editor. */
