@@ -139,3 +139,11 @@ test('new-tool refuses a bad name, and a folder that exists', async () => {
   });
   expect(project.workspace.sh('find . ../up -type f 2>/dev/null || true')).toBe('./taken/a.txt');
 });
+
+test('new-tool says in one line that it could not install', async () => {
+  await using project = await createProject();
+  const env = { BUN_CONFIG_REGISTRY: project.server.url };
+  const { code, stdout, stderr } = await project.run(['new-tool', 'sample'], { env });
+  expect([code, stdout]).toEqual([0, expect.stringContaining('bun install')]);
+  expect(stderr).toMatch(/^They could not be installed \(.*404.*\n$/);
+});

@@ -8,7 +8,9 @@ export function findTool(registry: Registry, name: string): Tool {
   const tool = registry.find(name);
   if (tool) return tool;
   const known = registry.tools.map((each) => each.name).join(', ');
-  throw new ToolError(`There is no tool called ${headOf(String(name), 100)}. The tools are: ${known}.`);
+  throw new ToolError(
+    `There is no tool called ${headOf(String(name), 100)}. The tools are: ${known}. New ones load at start.`,
+  );
 }
 
 export function parseInput(tool: Tool, input: unknown): unknown {

@@ -26,11 +26,11 @@ export async function newTool(name: string, cwd: string): Promise<number> {
     return 1;
   }
   console.log(`Wrote the tool ${names.tool} in ${folder}. Installing its dependencies…`);
-  const isInstalled = install(folder);
-  if (!isInstalled) console.error('They could not be installed. The package is whole; its tests need them.');
+  const problem = install(folder);
+  if (problem) console.error(`They could not be installed (${problem}). The package is whole; its tests need them.`);
   console.log(`
 Next:
-  cd ${name}${isInstalled ? '' : '\n  bun install'}
+  cd ${name}${problem ? '\n  bun install' : ''}
   bun test
   helve tool ${names.tool} '{"file_path": "README.md"}' --tool .
 
@@ -57,13 +57,16 @@ async function writeFolder(folder: string, files: Record<string, string | Uint8A
   }
 }
 
-/** With BUN_BE_BUN, the single binary acts as the Bun that is inside it. */
-function install(cwd: string): boolean {
-  const { status } = spawnSync(process.execPath, ['install', '--ignore-scripts', '--no-summary'], {
+/** Gives the first thing that went wrong, since with no network Bun reports every dependency. */
+function install(cwd: string): string | undefined {
+  const { status, stderr, error } = spawnSync(process.execPath, ['install', '--ignore-scripts', '--no-summary'], {
     cwd,
-    env: { ...process.env, BUN_BE_BUN: '1' },
-    stdio: ['ignore', 'ignore', 'inherit'],
+    // With BUN_BE_BUN, the single binary acts as the Bun that is inside it.
+    env: { ...process.env, BUN_BE_BUN: '1', FORCE_COLOR: '0' },
+    stdio: ['ignore', 'ignore', 'pipe'],
+    encoding: 'utf8',
     timeout: INSTALL_TIMEOUT_MS,
   });
-  return status === 0;
+  if (status === 0) return undefined;
+  return /^error: (.+)/m.exec(stderr ?? '')?.[1] ?? error?.message ?? 'bun install failed';
 }
