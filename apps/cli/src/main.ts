@@ -10,5 +10,13 @@ function report(error: unknown): number {
   return isExpected ? error.exitCode : 1;
 }
 
+/** `bun run cli` puts the checkout's programs first on PATH, where its `tsc` would stand in for the project's. */
+function leaveCheckout({ npm_package_name, npm_config_local_prefix: checkout, PATH = '' } = process.env): void {
+  if (npm_package_name !== 'helve-monorepo') return;
+  const folders = PATH.split(':').filter((folder) => folder !== `${checkout}/node_modules/.bin`);
+  process.env.PATH = folders.join(':');
+}
+
+leaveCheckout();
 handleSignals();
 await exit(await runProgram(process.argv.slice(2)).catch(report));

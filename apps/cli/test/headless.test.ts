@@ -150,3 +150,11 @@ test("a stranger's .env and bunfig.toml do not configure the bin script", async 
   const bin = `${import.meta.dir}/../src/main.ts`;
   expect(project.workspace.sh(`${bin} tool Bash '{"command":"echo [$FROM_DOTENV]"}'`)).toBe('[]');
 });
+
+test("under `bun run cli`, commands do not find the checkout's programs", async () => {
+  await using project = await createProject();
+  const PATH = `/checkout/node_modules/.bin:${project.env.PATH}`;
+  const env = { PATH, npm_package_name: 'helve-monorepo', npm_config_local_prefix: '/checkout' };
+  const { stdout } = await project.run(['tool', 'Bash', '{"command": "echo $PATH"}'], { env });
+  expect(stdout.trim()).toBe(project.env.PATH);
+});
