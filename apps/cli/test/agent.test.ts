@@ -76,6 +76,8 @@ test('a cleared conversation starts afresh, told where the shell is, and the las
 
   expect(() => t.agent.resume('no-such-id')).toThrow('There is no conversation');
   t.agent.resume(first.slice(0, 8));
+  // The order is by the files' times, which move in ticks of some milliseconds.
+  await Bun.sleep(20);
   await t.send('Third.');
   expect(t.sent()).toMatch(/First\..*Third\./);
   expect(t.agent.conversations().map(({ title }) => title)).toEqual(['First.', 'Second.']);

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -45,7 +45,7 @@ export function createWorkspace({ files = {}, git = false }: WorkspaceOptions = 
   const resolve = (file: string): string => path.resolve(dir, file);
   const output = (program: string, args: string[]): string =>
     execFileSync(program, args, { cwd: dir, env, encoding: 'utf8', stdio: 'pipe', maxBuffer: 2 ** 28 }).trimEnd();
-  const remove = (): void => fs.rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  const remove = (): void => removeTree(root);
 
   const workspace: Workspace = {
     dir,
@@ -70,4 +70,15 @@ export function createWorkspace({ files = {}, git = false }: WorkspaceOptions = 
   if (git) workspace.git('init', '-q');
   if (git && Object.keys(files).length) workspace.sh("git add . && git commit -qm 'Add the first files'");
   return workspace;
+}
+
+function removeTree(root: string): void {
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  try {
+    fs.rmSync(root, options);
+  } catch {
+    // Only root can empty a folder that a test left without permissions.
+    spawnSync('chmod', ['-R', 'u+rwX', root]);
+    fs.rmSync(root, options);
+  }
 }
