@@ -1,11 +1,12 @@
 // Compiles the single binary: `bun scripts/build.ts [OUTFILE]`.
+
 import path from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import type { BunPlugin } from 'bun';
 import { readKit } from '../apps/cli/src/commands/new-tool/kit.ts';
+import { ROOT } from './packages/workspaces.ts';
 
-const root = path.resolve(import.meta.dir, '..');
-const outfile = path.resolve(process.argv[2] ?? path.join(root, 'apps/cli/dist/helve'));
+const outfile = path.resolve(process.argv[2] ?? path.join(ROOT, 'apps/cli/dist/helve'));
 
 /** Code must run this many times more often than usual to be compiled. Compiling start-up code costs a third of the start. */
 const JIT_PATIENCE = 8;
@@ -40,7 +41,7 @@ const withRipgrep: BunPlugin = {
 };
 
 await Bun.build({
-  entrypoints: [path.join(root, 'apps/cli/src/main.ts')],
+  entrypoints: [path.join(ROOT, 'apps/cli/src/main.ts')],
   // The folder that the binary starts in may be a stranger's repository. A package.json runs nothing, and without
   // reading it the binary could not import a user's tool from node_modules.
   compile: {

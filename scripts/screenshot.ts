@@ -1,13 +1,14 @@
 // Regenerates docs/screen.svg from the real screen: `bun scripts/screenshot.ts [OUTFILE]`.
 // Only the model's replies are scripted. The tools really run.
-import { renameSync } from 'node:fs';
+
+import fs from 'node:fs';
 import path from 'node:path';
 import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
 import { KEYS, Pty } from '../apps/cli/test/support/pty.ts';
+import { ROOT } from './packages/workspaces.ts';
 import { toSvg } from './screenshot/svg.ts';
 
-const root = path.resolve(import.meta.dir, '..');
-const outfile = path.resolve(process.argv[2] ?? path.join(root, 'docs/screen.svg'));
+const outfile = path.resolve(process.argv[2] ?? path.join(ROOT, 'docs/screen.svg'));
 
 const FILES = {
   'src/total.js': `export function total(items, discount) {
@@ -37,11 +38,11 @@ using server = await startModelServer({ respond: (exchange) => exchange.reply(RE
 workspace.sh('git branch -m main && git config user.name Example && git config user.email dev@example.com');
 // Under the home folder, it has the same short name on every run.
 const cwd = path.join(workspace.home, 'shop');
-renameSync(workspace.dir, cwd);
+fs.renameSync(workspace.dir, cwd);
 
 const env = { ...workspace.env, ANTHROPIC_API_KEY: 'dummy-key-for-loopback', ANTHROPIC_BASE_URL: server.url };
 const flags = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash(bun *)'];
-const argv = [process.execPath, '--no-env-file', path.join(root, 'apps/cli/src/main.ts'), ...flags];
+const argv = [process.execPath, '--no-env-file', path.join(ROOT, 'apps/cli/src/main.ts'), ...flags];
 await using helve = new Pty(argv, { cwd, env, columns: 80, rows: 50 });
 await helve.see('% context');
 helve.type('Discounted totals are a cent short. Fix it and commit.', KEYS.enter);

@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { run, scratchFolder } from './run.ts';
 import { ROOT, type Workspace } from './workspaces.ts';
@@ -22,8 +22,8 @@ export async function compile(workspaces: Workspace[]): Promise<void> {
 
   for (const { folder } of libraries) {
     const dist = path.join(folder, 'dist');
-    rmSync(dist, { recursive: true, force: true });
-    cpSync(path.join(compilerOptions.outDir, path.relative(ROOT, folder), 'src'), dist, { recursive: true });
+    fs.rmSync(dist, { recursive: true, force: true });
+    fs.cpSync(path.join(compilerOptions.outDir, path.relative(ROOT, folder), 'src'), dist, { recursive: true });
   }
-  for (const { folder } of workspaces) cpSync(path.join(ROOT, 'LICENSE'), path.join(folder, 'LICENSE'));
+  for (const { folder } of workspaces) fs.cpSync(path.join(ROOT, 'LICENSE'), path.join(folder, 'LICENSE'));
 }

@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -16,8 +16,8 @@ export async function run(argv: string[], cwd: string, env: Environment = proces
 
 /** A folder outside the checkout, for `using`. */
 export function scratchFolder(): { path: string } & Disposable {
-  const folder = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'helve-packages-')));
-  return { path: folder, [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'helve-packages-')));
+  return { path: folder, [Symbol.dispose]: () => fs.rmSync(folder, { recursive: true, force: true }) };
 }
 
 /** Runs a script's body. A failure is printed without a stack, since its message says what to do. */

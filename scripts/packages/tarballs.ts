@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { compile } from './compile.ts';
 import { run } from './run.ts';
@@ -11,7 +11,7 @@ export interface Tarball extends Workspace {
 /** Builds the packages and writes their tarballs into `destination`. */
 export async function pack(workspaces: Workspace[], destination: string): Promise<Tarball[]> {
   await compile(workspaces);
-  mkdirSync(destination, { recursive: true });
+  fs.mkdirSync(destination, { recursive: true });
   const tarballs: Tarball[] = [];
   for (const workspace of workspaces) {
     const { name, version, folder } = workspace;

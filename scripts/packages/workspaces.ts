@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 
 export const ROOT: string = path.resolve(import.meta.dir, '../..');
@@ -20,7 +20,7 @@ export const workspaceFolders = (): string[] =>
 export function publicWorkspaces(): Workspace[] {
   const all = new Map<string, Workspace>();
   for (const folder of workspaceFolders().map((each) => path.join(ROOT, each))) {
-    const manifest = JSON.parse(readFileSync(path.join(folder, 'package.json'), 'utf8'));
+    const manifest = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
     if (!manifest.private)
       all.set(manifest.name, { dependencies: {}, peerDependencies: {}, exports: {}, ...manifest, folder });
   }

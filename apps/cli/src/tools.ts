@@ -26,3 +26,6 @@ export function builtInTools(settings: Settings, { canAnswer }: { canAnswer: boo
     ...(canAnswer ? [askUserTool] : []),
   ];
 }
+
+/** The first sentence of its description. */
+export const summaryOf = ({ description }: Tool): string => description.trim().split(/(?<=\.)\s|\n/, 1)[0] ?? '';

@@ -55,7 +55,7 @@ export interface Tool<Input = unknown, Data = unknown, PreviewData = unknown> ex
   call(input: Input, context: ToolContext): AsyncGenerator<Progress | string, ToolReturn<Data>>;
 }
 
-const NAME = /^[A-Za-z][\w-]{0,63}$/;
+export const TOOL_NAME = /^[A-Za-z][\w-]{0,63}$/;
 
 /**
  * Checks a tool's definition and fills in its defaults.
@@ -75,7 +75,7 @@ export function buildTool<Schema extends z.ZodType, Data = unknown, PreviewData 
   type Input = z.output<Schema>;
   const { name, aliases = [], isReadOnly, isConcurrencySafe, call, execute, ...rest } = definition;
   for (const each of [name, ...aliases]) {
-    if (typeof each === 'string' && NAME.test(each)) continue;
+    if (typeof each === 'string' && TOOL_NAME.test(each)) continue;
     throw new TypeError(
       `${JSON.stringify(each)} is not a valid tool name. Use a letter, then up to 63 letters, digits, _ or -.`,
     );

@@ -1,6 +1,6 @@
 // The `helve` command, however it was installed.
 import assert from 'node:assert/strict';
-import { cpSync, existsSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
 import { run } from '../run.ts';
@@ -73,8 +73,8 @@ export async function checkTutorial(site: Site, helve: string): Promise<void> {
 export async function installFromGit(site: Site): Promise<string> {
   const repository = site.folder('repository');
   const files = await run(['git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'], ROOT);
-  for (const file of files.split('\0').filter((each) => each && existsSync(path.join(ROOT, each)))) {
-    cpSync(path.join(ROOT, file), path.join(repository, file));
+  for (const file of files.split('\0').filter((each) => each && fs.existsSync(path.join(ROOT, each)))) {
+    fs.cpSync(path.join(ROOT, file), path.join(repository, file));
   }
   await site.run(['sh', '-c', 'git init -q && git add -A && git commit -qm Snapshot'], repository);
   await site.run(['bun', 'add', '-g', `git+file://${repository}`], site.folder('home'));
@@ -84,6 +84,6 @@ export async function installFromGit(site: Site): Promise<string> {
 export async function buildBinary(site: Site): Promise<string> {
   const [built, copy] = [path.join(site.folder('built'), 'helve'), path.join(site.folder('copied'), 'helve')];
   await run([process.execPath, 'scripts/build.ts', built], ROOT);
-  cpSync(built, copy);
+  fs.cpSync(built, copy);
   return copy;
 }

@@ -1,6 +1,6 @@
 // The packages as another program gets them.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { publint } from 'publint';
@@ -47,9 +47,9 @@ export function checkImports(project: string, libraries: Tarball[]): void {
   const transpiler = new Bun.Transpiler({ loader: 'js' });
   for (const { name, dependencies, peerDependencies } of libraries) {
     const dist = path.join(project, 'node_modules', name, 'dist');
-    const files = readdirSync(dist, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.js'));
+    const files = fs.readdirSync(dist, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.js'));
     for (const file of files) {
-      for (const { path: specifier } of transpiler.scanImports(readFileSync(path.join(dist, file)))) {
+      for (const { path: specifier } of transpiler.scanImports(fs.readFileSync(path.join(dist, file)))) {
         const [from = ''] = /^(@[^/]+\/)?[^/]+/.exec(specifier) ?? [];
         const isDeclared = from in dependencies || from in peerDependencies;
         assert.ok(isDeclared || from.startsWith('.') || isBuiltin(specifier), `${name} imports ${from} undeclared`);
@@ -60,7 +60,7 @@ export function checkImports(project: string, libraries: Tarball[]): void {
 
 /** `project` has no optional peer installed, so an entry that loaded Ink or React would fail. */
 export async function checkMainEntries(site: Site, project: string, libraries: Tarball[]): Promise<void> {
-  const installed = readdirSync(path.join(project, 'node_modules'));
+  const installed = fs.readdirSync(path.join(project, 'node_modules'));
   assert.ok(!installed.includes('ink') && !installed.includes('react'), 'Ink or React is not optional');
   const names = libraries.map(({ name }) => name).filter((name) => name !== '@helve/ui');
   await Bun.write(path.join(project, 'entries.mjs'), names.map((name) => `import '${name}';`).join('\n'));

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, withoutCredentials } from '@helve/core/internal';
 import { run } from '../run.ts';
@@ -15,11 +15,11 @@ export interface Site {
 export async function createSite(root: string): Promise<Site> {
   const folder = (...names: string[]): string => {
     const made = path.resolve(root, ...names);
-    mkdirSync(made, { recursive: true });
+    fs.mkdirSync(made, { recursive: true });
     return made;
   };
   const home = folder('home');
-  writeFileSync(path.join(home, '.gitconfig'), '[user]\nname = Check\nemail = check@example.com\n');
+  fs.writeFileSync(path.join(home, '.gitconfig'), '[user]\nname = Check\nemail = check@example.com\n');
   // Proxies and certificates stay, since third-party packages come from the user's own registry.
   const inherited = Object.entries(withoutCredentials(process.env)).filter(
     ([name]) => !/^(ANTHROPIC|XDG|GIT|BUN_INSTALL)/.test(name),

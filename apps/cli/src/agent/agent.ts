@@ -1,7 +1,6 @@
 import type { MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Restoration } from '@helve/checkpoint';
 import { type ToolResult, textOf } from '@helve/core';
-import { headOf } from '@helve/core/internal';
 import type { Runtime } from '@helve/runtime';
 import { Failure } from '../errors.ts';
 import { Catalog } from '../model/catalog.ts';
@@ -12,6 +11,7 @@ import type { Model, Prefix } from '../model/types.ts';
 import { noteBlock, textBlock } from '../session/blocks.ts';
 import type { Conversation } from '../session/conversation.ts';
 import type { ConversationStore } from '../session/store.ts';
+import { turnLabel } from '../turn-label.ts';
 import type { Workbench } from '../workbench.ts';
 import { runCalls } from './calls.ts';
 import { compact } from './compaction/compact.ts';
@@ -22,8 +22,6 @@ import { describeTools, offersAll } from './prefix.ts';
 import { buildSystemPrompt } from './system-prompt.ts';
 import type { Agent, AgentStatus, ConversationSummary, TurnControls } from './types.ts';
 import type { Work } from './work.ts';
-
-const LABEL_LENGTH = 80;
 
 export interface AgentOptions {
   workbench: Workbench;
@@ -231,8 +229,7 @@ export class LocalAgent implements Agent {
   }
 
   #beginTurn(request: string): void {
-    const label = headOf(request.trim(), LABEL_LENGTH).replace(/\s+/g, ' ');
-    this.#workbench.checkpoints.beginTurn({ label, conversation: this.#conversation.id });
+    this.#workbench.checkpoints.beginTurn({ label: turnLabel(request), conversation: this.#conversation.id });
   }
 
   #switchTo(conversation: Conversation): void {

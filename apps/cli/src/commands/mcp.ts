@@ -1,14 +1,39 @@
-import { headOf } from '@helve/core/internal';
 import { serveTools } from '@helve/mcp';
 import type { Runtime } from '@helve/runtime';
+import { UsageError } from '../errors.ts';
+import { print, warn } from '../print.ts';
 import { finishBeforeExit, shutdownSignal } from '../shutdown.ts';
-import type { Workbench } from '../workbench.ts';
+import { turnLabel } from '../turn-label.ts';
+import { openWorkbench, type Workbench } from '../workbench.ts';
+import type { Flags } from './flags.ts';
 
-/** `helve mcp serve`. Gives the exit code once the client closes the input. */
-export async function serveMcp({ runtime, checkpoints }: Workbench): Promise<number> {
+/** `helve mcp serve`. It starts no servers of its own: the project's list of them may well name this very command. */
+export async function serve(chosen: string | undefined, flags: Flags): Promise<number> {
+  const only = chosen?.split(',').map((name) => name.trim());
+  const workbench = await openWorkbench(flags, { only, withServers: false, onNotice: warn });
+  const unknown = only?.filter((name) => !workbench.runtime.tools.some((tool) => tool.name === name));
+  if (unknown?.length)
+    throw new UsageError(`--tools: there is no tool called ${unknown.join(' or ')}. \`helve tool\` lists them.`);
+  await workbench.checkSandbox();
+  return serveUntilClosed(workbench);
+}
+
+/** `helve mcp list`. */
+export async function list(flags: Flags): Promise<number> {
+  const workbench = await openWorkbench(flags, { onNotice: warn });
+  await workbench.toolsReady(shutdownSignal);
+  print(
+    workbench.mcpReport().join('\n') ||
+      'No MCP servers are set up. Name them in .mcp.json, the settings or --mcp-config.',
+  );
+  return 0;
+}
+
+/** Gives the exit code once the client closes the input. */
+async function serveUntilClosed({ runtime, checkpoints }: Workbench): Promise<number> {
   // The client's turns cannot be seen from here, so `helve undo` takes back a call at a time.
   const run: Runtime['run'] = (call, options) => {
-    const label = headOf(`${call.name} ${JSON.stringify(call.input ?? {})}`, 80);
+    const label = turnLabel(`${call.name} ${JSON.stringify(call.input ?? {})}`);
     const onStart = (): void => {
       checkpoints.beginTurn({ label });
       options?.onStart?.();

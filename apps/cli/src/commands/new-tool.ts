@@ -1,20 +1,19 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '@helve/core/internal';
+import { messageOf, TOOL_NAME } from '@helve/core/internal';
 import { type Names, scaffold } from './new-tool/scaffold.ts';
 
-const NAME = /^[A-Za-z][\w-]{0,63}$/;
 const INSTALL_TIMEOUT_MS = 120_000;
 
 /** `helve new-tool NAME`: writes a tool's package into a new folder, and installs what its tests need. */
 export async function newTool(name: string, cwd: string): Promise<number> {
-  if (!NAME.test(name)) {
+  if (!TOOL_NAME.test(name)) {
     console.error(`${JSON.stringify(name)} is not a tool's name. Use a letter, then up to 63 letters, digits, _ or -.`);
     return 2;
   }
   const folder = path.resolve(cwd, name);
-  if (existsSync(folder)) {
+  if (fs.existsSync(folder)) {
     console.error(`${folder} already exists, so nothing was written. Move it, or choose another name.`);
     return 1;
   }
@@ -48,11 +47,11 @@ function namesFor(name: string): Names {
 
 /** Writes all of it or none. */
 async function writeFolder(folder: string, files: Record<string, string | Uint8Array>): Promise<void> {
-  mkdirSync(folder);
+  fs.mkdirSync(folder);
   try {
     for (const [file, content] of Object.entries(files)) await Bun.write(path.join(folder, file), content);
   } catch (error) {
-    rmSync(folder, { recursive: true, force: true });
+    fs.rmSync(folder, { recursive: true, force: true });
     throw error;
   }
 }

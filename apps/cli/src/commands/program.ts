@@ -77,9 +77,9 @@ function addCommands(program: Command, choose: (command: (flags: Flags) => Promi
     .command('serve')
     .description('offer the tools, with their guards, over stdio')
     .option('--tools <names>', 'only these, separated by commas')
-    .action(({ tools }) => choose(async (flags) => (await import('./servers.ts')).serve(tools, flags)));
+    .action(({ tools }) => choose(async (flags) => (await import('./mcp.ts')).serve(tools, flags)));
   mcp
     .command('list')
     .description('start the configured servers, and show their state')
-    .action(() => choose(async (flags) => (await import('./servers.ts')).list(flags)));
+    .action(() => choose(async (flags) => (await import('./mcp.ts')).list(flags)));
 }

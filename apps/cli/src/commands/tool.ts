@@ -1,11 +1,14 @@
 import { createInterface } from 'node:readline/promises';
 import { isatty } from 'node:tty';
 import { type ApprovalRequest, type Tool, textOf } from '@helve/core';
-import { headOf, messageOf } from '@helve/core/internal';
+import { messageOf } from '@helve/core/internal';
+import { describeTools } from '../agent/prefix.ts';
 import { UsageError } from '../errors.ts';
 import { readPipedInput } from '../headless/prompt.ts';
 import { print, printJson, warn } from '../print.ts';
 import { finishBeforeExit, shutdownSignal } from '../shutdown.ts';
+import { summaryOf } from '../tools.ts';
+import { turnLabel } from '../turn-label.ts';
 import { openWorkbench } from '../workbench.ts';
 import type { Flags } from './flags.ts';
 
@@ -26,7 +29,7 @@ export async function tool({ name, json = '{}', override = false }: TypedCall, f
   if (!name) return list(runtime.tools, flags);
 
   await workbench.checkSandbox();
-  checkpoints.beginTurn({ label: headOf(`${name} ${text}`, 80) });
+  checkpoints.beginTurn({ label: turnLabel(`${name} ${text}`) });
   const approve = (request: ApprovalRequest): Promise<boolean> | boolean =>
     (override && request.kind === 'override') || confirm(request);
   const result = await finishBeforeExit(
@@ -51,12 +54,10 @@ function parseInput(text: string): unknown {
 }
 
 function list(tools: readonly Tool[], { outputFormat = 'text' }: Flags): number {
-  if (outputFormat !== 'text')
-    printJson(tools.map(({ name, description, jsonSchema }) => ({ name, description, input_schema: jsonSchema })));
+  if (outputFormat !== 'text') printJson(describeTools(tools));
   else {
     const width = Math.max(...tools.map(({ name }) => name.length));
-    for (const { name, description } of tools)
-      print(`${name.padEnd(width)}  ${description.trim().split(/(?<=\.)\s|\n/)[0]}`);
+    for (const tool of tools) print(`${tool.name.padEnd(width)}  ${summaryOf(tool)}`);
   }
   return 0;
 }

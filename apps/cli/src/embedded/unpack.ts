@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { replaceFile } from '../replace-file.ts';
 
 /** A program inside the single binary, where it can be read but not run. */
 export interface Embedded {
@@ -22,7 +23,7 @@ export async function unpack({ file, name }: Embedded, cache: string, temp: stri
   for (const place of [() => cached, inTemp]) {
     try {
       const program = place();
-      writeProgram(program, bytes);
+      replaceFile(program, bytes, 0o700);
       if (isUsable(program)) return program;
     } catch {
       // The folder is read-only or full.
@@ -38,17 +39,5 @@ export function isUsable(program: string): boolean {
     return true;
   } catch {
     return false;
-  }
-}
-
-/** Another process sees all of it or none. */
-function writeProgram(program: string, bytes: Uint8Array): void {
-  const draft = `${program}.${process.pid}`;
-  fs.mkdirSync(path.dirname(program), { recursive: true, mode: 0o700 });
-  try {
-    fs.writeFileSync(draft, bytes, { mode: 0o700, flush: true });
-    fs.renameSync(draft, program);
-  } finally {
-    fs.rmSync(draft, { force: true });
   }
 }

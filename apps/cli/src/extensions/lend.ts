@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as core from '@helve/core';
+import { attempt } from '@helve/core/internal';
 
 type Exports = Record<string, unknown>;
 
@@ -58,9 +59,5 @@ export function lendLibraries(oneFileTool?: string): void {
 
 /** The file that `import` would load from this folder, if there is one. */
 export function resolveFrom(folder: string, specifier: string): string | undefined {
-  try {
-    return Bun.resolveSync(specifier, folder);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => Bun.resolveSync(specifier, folder));
 }

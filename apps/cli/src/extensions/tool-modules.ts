@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '@helve/core/internal';
 import { resolveFrom } from './lend.ts';
@@ -16,10 +16,11 @@ const NOT_A_TOOL = /^[._]|\.(test|spec|d)\.\w+$/;
 /** The scripts and packages in a folder of tools, which need not exist. A name that starts with `_` is a helper. */
 export function toolsIn(folder: string): string[] {
   try {
-    return readdirSync(folder)
+    return fs
+      .readdirSync(folder)
       .filter((name) => !NOT_A_TOOL.test(name))
       .map((name) => path.join(folder, name))
-      .filter((entry) => SCRIPT.test(entry) || existsSync(path.join(entry, 'package.json')))
+      .filter((entry) => SCRIPT.test(entry) || fs.existsSync(path.join(entry, 'package.json')))
       .sort();
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return [];
@@ -30,9 +31,9 @@ export function toolsIn(folder: string): string[] {
 /** Finds the files of a script, a package's folder or an installed package. */
 export function locate(pathOrPackage: string, cwd: string): ToolModule {
   const place = path.resolve(cwd, pathOrPackage);
-  const stats = statSync(place, { throwIfNoEntry: false });
-  if (stats?.isFile()) return { main: realpathSync(place), isOneFile: true };
-  const found = (stats && inFolder(realpathSync(place))) ?? exportedAs(pathOrPackage, cwd);
+  const stats = fs.statSync(place, { throwIfNoEntry: false });
+  if (stats?.isFile()) return { main: fs.realpathSync(place), isOneFile: true };
+  const found = (stats && inFolder(fs.realpathSync(place))) ?? exportedAs(pathOrPackage, cwd);
   if (found) return found;
   throw new Error(
     stats
@@ -46,7 +47,7 @@ function inFolder(folder: string): ToolModule | undefined {
   const main = resolveFrom(folder, './src/main.ts');
   if (main) return { main, view: resolveFrom(folder, './src/UI.tsx') };
   const manifest = path.join(folder, 'package.json');
-  const { name, exports } = JSON.parse(existsSync(manifest) ? readFileSync(manifest, 'utf8') : '{}');
+  const { name, exports } = JSON.parse(fs.existsSync(manifest) ? fs.readFileSync(manifest, 'utf8') : '{}');
   return exportedAs(name && exports ? name : folder, folder);
 }
 

@@ -20,6 +20,11 @@ export const errorResult = (id: string, text: string): ToolResultBlockParam => (
   is_error: true,
 });
 
+export function resultText({ content = '' }: ToolResultBlockParam): string {
+  if (typeof content === 'string') return content;
+  return content.map((part) => (part.type === 'text' ? part.text : `[${part.type}]`)).join('\n');
+}
+
 /** A rough count that errs high. The server's own count replaces it with each reply. */
 export function estimateTokens(value: unknown): number {
   if (typeof value === 'string') return Math.ceil(Buffer.byteLength(value) / CHARACTERS_PER_TOKEN);

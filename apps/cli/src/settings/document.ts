@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { codeOf, messageOf } from '@helve/core/internal';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { decodeText } from '../decode.ts';
@@ -58,17 +57,5 @@ function readable<Result>(file: string, read: () => Result): Result {
     return read();
   } catch (error) {
     throw new Failure(`${file} cannot be read: ${messageOf(error)}. Mend the file, or remove it.`);
-  }
-}
-
-/** Replaces a file in one step, so that a crash or a full disk leaves the old one. */
-export function replaceFile(file: string, text: string): void {
-  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  const draft = `${file}.${crypto.randomUUID()}`;
-  try {
-    fs.writeFileSync(draft, text, { mode: 0o600, flag: 'wx', flush: true });
-    fs.renameSync(draft, file);
-  } finally {
-    fs.rmSync(draft, { force: true });
   }
 }

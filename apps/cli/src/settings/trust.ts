@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf } from '@helve/core/internal';
 import { Failure } from '../errors.ts';
 import { dataPath, workspaceKey } from '../locations.ts';
-import { replaceFile } from './document.ts';
+import { replaceFile } from '../replace-file.ts';
 import { type Entry, kindOf } from './fields.ts';
 
 const TRUST_VERSION = 1;

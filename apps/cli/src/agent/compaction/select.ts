@@ -1,9 +1,8 @@
 // What survives a compaction word for word.
 import type { ContentBlockParam, TextBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { boundText } from '@helve/core/internal';
-import { CHARACTERS_PER_TOKEN, estimateTokens, isUsersText, textBlock } from '../../session/blocks.ts';
+import { CHARACTERS_PER_TOKEN, estimateTokens, isUsersText, resultText, textBlock } from '../../session/blocks.ts';
 import type { StoredMessage } from '../../session/records.ts';
-import { resultText } from './transcript.ts';
 
 const SHORTEST_CLIP = 400;
 

@@ -1,16 +1,11 @@
-import type { ContentBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import { isUsersText } from '../../session/blocks.ts';
+import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import { isUsersText, resultText } from '../../session/blocks.ts';
 import type { StoredMessage } from '../../session/records.ts';
 
 export interface Passage {
   text: string;
   /** A call or its result, which matters less to a summary than what was said. */
   isToolWork: boolean;
-}
-
-export function resultText({ content = '' }: ToolResultBlockParam): string {
-  if (typeof content === 'string') return content;
-  return content.map((part) => (part.type === 'text' ? part.text : `[${part.type}]`)).join('\n');
 }
 
 /** The history as plain text, which holds nothing that a server could refuse. */

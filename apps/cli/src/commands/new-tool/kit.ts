@@ -1,5 +1,5 @@
 // The binary has none of these files beside it, so scripts/build.ts replaces this module with its value.
-import { readFileSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 
 /** Text by relative path. */
@@ -34,7 +34,7 @@ export function readKit(): Kit {
 function readPackage(name: string): Files {
   const folder = path.dirname(Bun.resolveSync(name, import.meta.dir));
   const files = readFiles(path.dirname(folder), `${path.basename(folder)}/**`);
-  const manifest = readFileSync(path.join(folder, '../package.json'), 'utf8');
+  const manifest = fs.readFileSync(path.join(folder, '../package.json'), 'utf8');
   const { version }: Manifest = JSON.parse(manifest);
   const runnable = folder.endsWith('src')
     ? manifest.replace(/\.\/dist\/(.+?)\.(d\.ts|js)"/g, './src/$1.ts"')
@@ -44,5 +44,5 @@ function readPackage(name: string): Files {
 
 function readFiles(root: string, pattern: string): Files {
   const names = [...new Bun.Glob(pattern).scanSync(root)].sort();
-  return Object.fromEntries(names.map((name) => [name, readFileSync(path.join(root, name), 'utf8')]));
+  return Object.fromEntries(names.map((name) => [name, fs.readFileSync(path.join(root, name), 'utf8')]));
 }

@@ -1,5 +1,6 @@
 import { messageOf } from '@helve/core/internal';
 import { Prose } from '@helve/ui';
+import { summaryOf } from '../../tools.ts';
 import { Pairs } from '../Pairs.tsx';
 import type { CommandContext } from './command.ts';
 
@@ -19,8 +20,7 @@ export function showJobs(context: CommandContext, argument: string): Promise<voi
 }
 
 export function showTools({ agent, transcript }: CommandContext): void {
-  const firstSentence = (text: string): string => text.trim().split(/(?<=\.)\s|\n/, 1)[0] ?? '';
-  transcript.show(<Pairs pairs={agent.runtime.tools.map((tool) => [tool.name, firstSentence(tool.description)])} />);
+  transcript.show(<Pairs pairs={agent.runtime.tools.map((tool) => [tool.name, summaryOf(tool)])} />);
 }
 
 export function showServers({ agent, transcript }: CommandContext): void {

@@ -1,5 +1,6 @@
-import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import fs from 'node:fs';
 import { dirname } from 'node:path';
+import { replaceFile } from '../../replace-file.ts';
 
 const VERSION = 1;
 /** When the file passes this size, its older half is dropped. */
@@ -31,9 +32,9 @@ export class PromptHistory {
     this.#entries = newestOf([text, ...this.entries]);
     if (text.startsWith(' ') || text.length > MAX_STORED_LENGTH) return;
     try {
-      mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });
-      appendFileSync(this.#file, `${JSON.stringify({ version: VERSION, text })}\n`, { mode: 0o600 });
-      if (statSync(this.#file).size > MAX_FILE_BYTES) this.#dropOlderHalf();
+      fs.mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });
+      fs.appendFileSync(this.#file, `${JSON.stringify({ version: VERSION, text })}\n`, { mode: 0o600 });
+      if (fs.statSync(this.#file).size > MAX_FILE_BYTES) this.#dropOlderHalf();
     } catch {
       // A read-only home or a full disk must not stop the prompt, and the agent already reports both.
     }
@@ -41,17 +42,15 @@ export class PromptHistory {
 
   #read(): string[] {
     try {
-      return readFileSync(this.#file, 'utf8').split('\n').flatMap(parseLine);
+      return fs.readFileSync(this.#file, 'utf8').split('\n').flatMap(parseLine);
     } catch {
       return [];
     }
   }
 
   #dropOlderHalf(): void {
-    const bytes = readFileSync(this.#file);
-    const shorter = `${this.#file}.${process.pid}`;
-    writeFileSync(shorter, bytes.subarray(bytes.indexOf('\n', bytes.length >> 1) + 1), { mode: 0o600 });
-    renameSync(shorter, this.#file);
+    const bytes = fs.readFileSync(this.#file);
+    replaceFile(this.#file, bytes.subarray(bytes.indexOf('\n', bytes.length >> 1) + 1));
   }
 }
 

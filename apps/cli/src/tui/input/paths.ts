@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import fs from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { askGit } from '../git.ts';
@@ -51,7 +51,8 @@ export class PathIndex {
 
   #entries(folder: string): string[] {
     try {
-      return readdirSync(resolve(this.#workspace, folder.replace(/^~\//, `${homedir()}/`)), { withFileTypes: true })
+      return fs
+        .readdirSync(resolve(this.#workspace, folder.replace(/^~\//, `${homedir()}/`)), { withFileTypes: true })
         .map((entry) => folder + entry.name + (entry.isDirectory() ? '/' : ''))
         .sort();
     } catch {

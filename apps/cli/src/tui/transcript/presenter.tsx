@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { type Preview, type Tool, type ToolResult, textOf } from '@helve/core';
+import { attempt } from '@helve/core/internal';
 import type { Runtime } from '@helve/runtime';
 import { Code, draw, Output, Prose, safeText, type ToolView } from '@helve/ui';
 import { isValidElement, type ReactNode } from 'react';
@@ -81,14 +82,6 @@ export class Presenter {
 export function shorten(path: string, workspace?: string): string {
   if (workspace && `${path}/`.startsWith(`${workspace}/`)) return path.slice(workspace.length + 1) || '.';
   return `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
-}
-
-function attempt<Value>(view: () => Value): Value | undefined {
-  try {
-    return view();
-  } catch {
-    return undefined;
-  }
 }
 
 const oneLine = (text: string): string => safeText(text.slice(0, 1000).trim()).replace(/ *\n\s*/g, ' ↵ ');

@@ -1,5 +1,6 @@
-import type { ContentBlockParam, MessageParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { ContentBlockParam, MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import { count } from '@helve/ui';
+import { resultText } from '../../session/blocks.ts';
 import type { Transcript } from './transcript.tsx';
 
 /** A long conversation opens as quickly as a short one, since only its end is shown. */
@@ -24,15 +25,10 @@ export function replay(messages: readonly MessageParam[], transcript: Transcript
       } else if (block.type === 'tool_use') {
         transcript.apply({ type: 'call', id: block.id, name: block.name, input: block.input });
       } else if (block.type === 'tool_result') {
-        const result = { content: textOfResult(block), isError: block.is_error ?? false };
+        const result = { content: resultText(block), isError: block.is_error ?? false };
         transcript.apply({ type: 'result', id: block.tool_use_id, result, denied: false });
       }
     }
   }
   transcript.apply(END);
-}
-
-function textOfResult({ content = '' }: ToolResultBlockParam): string {
-  if (typeof content === 'string') return content;
-  return content.map((part) => (part.type === 'text' ? part.text : `[${part.type}]`)).join('\n');
 }
