@@ -33,6 +33,7 @@ export function finishBeforeExit<Result>(work: Promise<Result>): Promise<Result>
 
 export function handleSignals(): void {
   for (const [signal, code] of Object.entries(SIGNAL_CODES)) {
-    process.on(signal, () => (exiting ? process.exit(code) : exit(code)));
+    // A second signal is impatience, but a closed terminal sends several by itself.
+    process.on(signal, () => (exiting && signal !== 'SIGHUP' ? process.exit(code) : exit(code)));
   }
 }

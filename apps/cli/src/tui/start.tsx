@@ -1,6 +1,7 @@
 import { format } from 'node:util';
 import { loadHighlighter } from '@helve/ui';
 import type { Agent } from '../agent/types.ts';
+import { onShutdown } from '../shutdown.ts';
 import { App } from './app.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { replay } from './transcript/replay.ts';
@@ -24,6 +25,8 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
   const transcript = new Transcript(terminal, agent.runtime);
   const { promise: left, resolve: exit, reject: crash } = Promise.withResolvers<void>();
   const app = new App({ agent, terminal, transcript, historyFile: options.historyFile, exit });
+  const stop = (): Promise<unknown> =>
+    Promise.race([app.worker.interrupt(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
 
   transcript.show(<Welcome workspace={agent.runtime.workspace} connectionAdvice={agent.status().connectionAdvice} />);
   if (agent.history().length > 0) {
@@ -31,6 +34,8 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
     replay(agent.history(), transcript);
   }
   agent.onNotice((text) => transcript.notice(text, 'warning'));
+  // So that a signal or a closed terminal leaves the turn as Esc does: stored, and ready to be undone.
+  onShutdown(stop);
   const restoreConsole = divertConsole((text) => transcript.notice(text));
   // A stray error ends the program by the usual way out, so it is printed once the terminal is restored.
   // With tools of the user's own, it is likely to be theirs, and their containment already listens.
@@ -45,7 +50,7 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
     await left;
     return 0;
   } finally {
-    await Promise.race([app.worker.interrupt(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
+    await stop();
     if (agent.history().length > 0) transcript.notice(`To go on: helve --resume ${agent.status().conversationId}`);
     terminal.close();
     restoreConsole();

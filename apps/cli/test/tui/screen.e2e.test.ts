@@ -154,3 +154,16 @@ test.concurrent.each([
   expect(await expectRestored(shell)).toBe(ending);
   expect(shell.all()).toContain(shown);
 });
+
+test.concurrent('a terminal that closes during a command leaves a turn that can be undone', async () => {
+  await using helve = await openHelve({ args: ['--allowedTools', 'Bash'] });
+  const command = "trap 'sleep 0.5; exit' INT; touch made; echo begun$((1+1)); sleep 600";
+  (await helve.send('go')).reply([toolUse('Bash', { command })]);
+  await helve.see('begun2');
+  helve.child.terminal.close();
+  await Bun.sleep(100);
+  helve.child.kill('SIGHUP');
+  expect(await helve.child.exited).toBe(129);
+  expect(await helve.project.run(['undo'])).toMatchObject({ code: 0 });
+  expect(helve.workspace.exists('made')).toBe(false);
+});
