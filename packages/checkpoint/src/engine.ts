@@ -12,6 +12,8 @@ import type { CheckpointOptions, Checkpoints, Recording, Restoration } from './t
 export class Engine {
   readonly #store: Store;
   readonly #tree: TreeWatch;
+  /** The paths that each turn's file tools changed. */
+  readonly #edited = new WeakMap<Turn, Set<string>>();
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(options: CheckpointOptions) {
@@ -20,6 +22,8 @@ export class Engine {
   }
 
   record(turn: Turn): Recording {
+    const edited = this.#edited.get(turn) ?? new Set();
+    this.#edited.set(turn, edited);
     // One for each path, and one for the tree. Each ends its watch, and gives what the user should know.
     const endings = new Map<string, () => string[] | Promise<string[]>>();
     const watch = (key: string, begin: () => Promise<() => string[] | Promise<string[]>>): Promise<void> =>
@@ -34,11 +38,19 @@ export class Engine {
       watchTree: () =>
         watch('', async () => {
           const skipped = await this.#tree.begin(turn);
-          return async () => noticesFor([...skipped, ...(await this.#tree.end(turn))]);
+          // Unless these are followed, what a command does to an edited file passes for the user's work.
+          const ends = [...edited]
+            .filter((path) => this.#tree.ignores(path))
+            .map((path) => watchPath(this.#store, turn, path));
+          return async () => {
+            for (const end of ends) end();
+            return noticesFor([...skipped, ...(await this.#tree.end(turn))]);
+          };
         }),
       watchPath: (path) =>
         watch(path, async () => {
           const end = watchPath(this.#store, turn, path);
+          if (this.#store.covers(path)) edited.add(path);
           return () => noticesFor(end());
         }),
       finish: () =>

@@ -27,6 +27,10 @@ export const ABSENT: State = { kind: 'absent' };
 
 export const unrecorded = (why: Gap): State => ({ kind: 'unrecorded', why });
 
+/** Given if both are states of one file that has other names. */
+export const sharedInode = (a: State, b: State): number | undefined =>
+  a.kind === 'file' && b.kind === 'file' && a.inode === b.inode ? a.inode : undefined;
+
 export function isSame(a: State, b: State): boolean {
   if (a.kind === 'file' && b.kind === 'file') return a.hash === b.hash && a.mode === b.mode;
   if (a.kind === 'folder' && b.kind === 'folder') return a.mode === b.mode;

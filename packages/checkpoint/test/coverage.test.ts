@@ -40,6 +40,40 @@ test('a file that a command reveals is not taken for its work, and is covered fr
   expect([s.read('.env'), s.read('data/x')]).toEqual(['key', 'x']);
 });
 
+test('a file that a turn hides is followed until the turn ends, and no further', async () => {
+  await using s = scene({ files: { mine: 'mine' } });
+  const before = s.snapshot();
+  await s.command('mkdir dist; echo 1 > dist/out');
+  await s.edit('.gitignore', 'dist/\nmine\n');
+  await s.command('echo 2 > dist/out; rm mine');
+  expect((await s.undo()).ok).toBe(true);
+  expect(s.snapshot()).toEqual(before);
+
+  await s.redo();
+  s.turn();
+  await s.command('echo 3 | tee dist/out other');
+  expect(await undone(s)).toEqual(['other']);
+});
+
+test('an ignored file that the turn edited is followed through its commands', async () => {
+  await using s = scene({ files: { '.gitignore': '*.local\ntmp/\n', 'a.local': 'old' } });
+  const before = s.snapshot();
+  await s.edit('a.local', 'edited');
+  await s.edit('tmp/run.sh', 'true');
+  await s.command('echo formatted > a.local; chmod +x tmp/run.sh');
+  const after = s.snapshot();
+  await s.undo();
+  expect(s.snapshot()).toEqual(before);
+  await s.redo();
+  expect(s.snapshot()).toEqual(after);
+
+  s.turn();
+  await s.edit('a.local', 'again');
+  s.write('a.local', "the user's");
+  await s.command('echo more >> a.local');
+  expect((await s.undo()).ok).toBe(false);
+});
+
 test('a file that a command hides is still put back', async () => {
   await using s = scene({ files: { a: 'a', b: 'b' } });
   const before = s.snapshot();

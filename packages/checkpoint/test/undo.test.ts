@@ -84,6 +84,17 @@ test('keeps a hard link whole', async () => {
   expect([s.read('../twin'), fs.statSync(s.path('a')).nlink]).toEqual(['old', 2]);
 });
 
+test('a file that was changed through two of its names goes back to its first bytes', async () => {
+  await using s = scene({ files: { a: 'old' } });
+  s.sh('ln a b');
+  await s.edit('a', 'edited');
+  await s.command('printf " more" >> b');
+  await s.undo();
+  expect([s.read('a'), s.read('b')]).toEqual(['old', 'old']);
+  await s.redo();
+  expect([s.read('a'), s.read('b')]).toEqual(['edited more', 'edited more']);
+});
+
 test('says what it did, what it does not cover, and nothing that a terminal would act on', async () => {
   await using s = scene({ files: { a: 'a' } });
   s.turn('Tidy\nup');

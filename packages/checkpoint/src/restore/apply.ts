@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { native, parentOf, withSlash } from '../names.ts';
 import { statsOf } from '../observe.ts';
-import type { FileState, State } from '../state.ts';
+import { type FileState, type State, sharedInode } from '../state.ts';
 import { PRIVATE_FILE, readContent, writeAll } from '../store/pack.ts';
 import type { Step } from './plan.ts';
 
@@ -44,7 +44,7 @@ function create(path: string, now: State, target: State): void {
 }
 
 function restoreFile(path: string, now: State, target: FileState): void {
-  const isHardLinked = now.kind === 'file' && now.inode !== undefined && now.inode === target.inode;
+  const isHardLinked = sharedInode(now, target) !== undefined;
   if (now.kind !== 'file' || now.hash !== target.hash) {
     if (isHardLinked) overwrite(path, target);
     else replace(path, (draft) => writeContent(draft, 'wx', target), target.mode);

@@ -1,7 +1,7 @@
 import type { NetChange } from '../change.ts';
 import { namesIn, parentOf } from '../names.ts';
 import { observe } from '../observe.ts';
-import { ABSENT, GAPS, isSame, type State } from '../state.ts';
+import { ABSENT, GAPS, isSame, type State, sharedInode } from '../state.ts';
 import { hashOnly } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
 
@@ -31,6 +31,7 @@ export function planReversal(store: Store, changes: readonly NetChange[], begun:
   const conflicts = new Map<string, string>();
   const left = new Map<string, string>();
   const look = createLook(store);
+  const firstByInode = new Map<number, State>();
   /** Each stage gives the reason, if its path must be left as it is. */
   const leaveIf = (path: string, why: string | undefined): void => {
     if (why === undefined) return;
@@ -46,15 +47,25 @@ export function planReversal(store: Store, changes: readonly NetChange[], begun:
   return { steps: inOrder(steps), conflicts, left };
 
   function planPath(change: NetChange): string | undefined {
-    const { path, before: target } = change;
-    if (target.kind === 'unrecorded') return GAPS[target.why];
+    const { path, before } = change;
+    if (before.kind === 'unrecorded') return GAPS[before.why];
     const now = look(path);
+    const target = targetOf(before, now);
     if (isSame(now, target)) return;
     const conflict = begun.has(path) && isHalfway(now) ? undefined : conflictOf(change, now);
     if (conflict) conflicts.set(path, conflict);
     // What cannot be saved for a redo is never overwritten.
     if (now.kind === 'unrecorded') return GAPS[now.why];
     steps.set(path, { path, before: now, after: target });
+  }
+
+  /** The names of one file share its bytes, so they all go back to what the first change to any of them found. */
+  function targetOf(before: State, now: State): State {
+    const inode = sharedInode(before, now);
+    if (inode === undefined) return before;
+    const first = firstByInode.get(inode) ?? before;
+    firstByInode.set(inode, first);
+    return first;
   }
 
   /** Each folder above the path must be a real one, so that nothing is ever written through a link. */

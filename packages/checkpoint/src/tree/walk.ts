@@ -9,8 +9,8 @@ import { ignoreTest, type Rules, rulesIn } from './rules.ts';
 import type { Scout } from './scout.ts';
 import { Survey, UNREADABLE } from './survey.ts';
 
-/** Whether a command is about to run, or has run. */
-export type Moment = 'before' | 'after';
+/** Whether a turn's first command is about to run, or a later one is, or one has run. */
+export type Moment = 'before' | 'between' | 'after';
 
 interface Visit {
   path: string;
@@ -28,8 +28,8 @@ const NOT_KEPT = unrecorded('large');
 /**
  * Brings a tree of nodes up to date with one `lstat` a path, and reads no file.
  *
- * Only a walk before a command applies changed ignore rules to paths that it knows. So a file that the command hides
- * is still followed to its end, and one that the command reveals is not taken for its work.
+ * Only a walk before a command applies changed ignore rules to paths that it knows, so a file that the command reveals
+ * is not taken for its work. Only a turn's first walk hides any, so a file is followed to the end of the turn.
  */
 export class Walk {
   readonly #store: Store;
@@ -60,7 +60,7 @@ export class Walk {
   }
 
   #hasGivenUp(): boolean {
-    return this.#moment === 'before' && this.#survey.hasTooMany;
+    return this.#moment !== 'after' && this.#survey.hasTooMany;
   }
 
   #visitFolder({ path, node, outer, isStale, isNews }: Visit): void {
@@ -84,8 +84,9 @@ export class Walk {
 
   #visitChildren(folder: Folder, paths: Iterable<string>, rules: Rules, isNews: boolean): void {
     const survey = this.#survey;
-    const mustSort = this.#moment === 'before' && !folder.isSorted;
-    if (mustSort) folder.isSorted = true;
+    const mayReveal = this.#moment !== 'after' && !folder.isSorted;
+    const mayHide = mayReveal && this.#moment === 'before';
+    if (mayHide) folder.isSorted = true;
     let ignores: ReturnType<typeof ignoreTest> | undefined;
     const isLeftOut = (path: string, stats: Stats | 'unreadable'): boolean => {
       ignores ??= ignoreTest(rules);
@@ -94,7 +95,7 @@ export class Walk {
 
     for (const path of paths) {
       const old = folder.children.get(path);
-      const isSettled = old !== undefined && !mustSort;
+      const isSettled = old !== undefined && !(isIgnored(old) ? mayReveal : mayHide);
       if (isSettled && isIgnored(old)) continue;
       if (isSettled && this.#scout.vouchesFor(old)) {
         survey.count(old.size);

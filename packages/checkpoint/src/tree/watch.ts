@@ -1,8 +1,10 @@
 import { type Change, runsByPath } from '../change.ts';
+import { withSlash } from '../names.ts';
 import { isSame } from '../state.ts';
 import type { Turn } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
 import { Mirror, type Pending } from './mirror.ts';
+import { isIgnored } from './node.ts';
 import { smallText } from './repository.ts';
 import { type Rules, rulesAround } from './rules.ts';
 import { changesIn, readFiles, requireWithinLimits, TooLargeError } from './scan.ts';
@@ -17,6 +19,7 @@ export class TreeWatch {
   readonly #scout = new Scout();
   #mirror: Mirror | undefined;
   #pending: Pending | undefined;
+  #lastTurn: Turn | undefined;
   /** How many calls are being watched. */
   #calls = 0;
   #isWasteful = false;
@@ -31,8 +34,10 @@ export class TreeWatch {
   /** Gives the files that it met for the first time and could not keep. */
   async begin(turn: Turn): Promise<Change[]> {
     this.#store.history.requireRoom(turn);
+    const moment = turn === this.#lastTurn ? 'between' : 'before';
+    this.#lastTurn = turn;
     // While another call runs, what has changed is its work.
-    const found = this.#pending ? await this.#collect(this.#pending.turn) : await this.#catchUp();
+    const found = this.#pending ? await this.#collect(this.#pending.turn) : await this.#catchUp(moment);
     this.#expect(turn);
     this.#calls++;
     return found;
@@ -43,6 +48,18 @@ export class TreeWatch {
     const changes = await this.#collect(turn);
     if (this.#calls > 0) this.#expect(turn);
     return changes;
+  }
+
+  /** Whether the last walk passed the path by, or a folder above it. */
+  ignores(path: string): boolean {
+    let node = this.#mirror?.root;
+    let place = this.#store.workspace;
+    for (const name of this.#store.relative(path).split('/')) {
+      place = withSlash(place) + name;
+      node = node?.folder?.children.get(place);
+      if (node && isIgnored(node)) return true;
+    }
+    return false;
   }
 
   /** Files what changed since a command was cut short. It cannot be told from later work, so no `after` is given. */
@@ -78,7 +95,7 @@ export class TreeWatch {
   }
 
   /** Takes in, without recording it, what changed since the last command. */
-  async #catchUp(): Promise<Change[]> {
+  async #catchUp(moment: Moment): Promise<Change[]> {
     const ignoreFile = (): string => smallText(`${this.#store.prefix}.gitignore`);
     if (this.#refusal && this.#refusal.ignoreFile === ignoreFile()) throw this.#refusal.error;
     if (this.#isWasteful) this.#mirror?.discard();
@@ -86,7 +103,7 @@ export class TreeWatch {
     this.#mirror ??= Mirror.take(this.#store);
     const mirror = this.#mirror;
     try {
-      const survey = await this.#update(mirror, 'before');
+      const survey = await this.#update(mirror, moment);
       mirror.save(survey.updates);
       this.#isWasteful = mirror.isWasteful(survey.smallBytes + survey.largeBytes);
       return survey.updates
@@ -119,7 +136,7 @@ export class TreeWatch {
 
   async #update(mirror: Mirror, moment: Moment): Promise<Survey> {
     const survey = await new Walk(this.#store, this.#scout, moment).run(mirror.root, this.#outerRules());
-    if (moment === 'before') requireWithinLimits(this.#store, survey);
+    if (moment !== 'after') requireWithinLimits(this.#store, survey);
     await readFiles(this.#store, mirror.pack, survey);
     if (mirror === this.#mirror) await this.#scout.prepare(mirror.root, survey.entries, survey.updates.length);
     return survey;
