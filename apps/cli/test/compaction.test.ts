@@ -1,6 +1,6 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { toolUse } from '@helve/testkit';
-import { createProject } from './support/cli.ts';
+import { createProject, historyOf } from './support/cli.ts';
 
 setDefaultTimeout(60_000);
 const GO = ['-p', 'Count to 5,000, and never use tabs.', '--allowedTools', 'Bash'];
@@ -9,7 +9,6 @@ const PIXEL = Buffer.from(
   'base64',
 );
 const THINKING = { type: 'thinking', thinking: 'Hm.', signature: 'c2ln' };
-const historyOf = (exchange) => JSON.stringify(exchange.request.messages);
 const refuse =
   (message, type = 'invalid_request_error') =>
   (exchange) =>

@@ -1,13 +1,13 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
 import path from 'node:path';
-import { toolUse } from '@helve/testkit';
+import { toolUse, until } from '@helve/testkit';
 import * as fc from 'fast-check';
 import { workspaceKey } from '../src/locations.ts';
 import { Context } from '../src/session/context.ts';
 import { FileJournal } from '../src/session/journal.ts';
 import { readJsonLines } from '../src/session/lines.ts';
-import { createProject, until, withoutCacheMarks } from './support/cli.ts';
+import { createProject, withoutCacheMarks } from './support/cli.ts';
 
 setDefaultTimeout(120_000);
 const SAMPLE = path.join(import.meta.dir, 'samples/conversation-v1.jsonl');

@@ -1,6 +1,6 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
-import { toolUse } from '@helve/testkit';
-import { createProject, HELVE, until } from './support/cli.ts';
+import { toolUse, until } from '@helve/testkit';
+import { createProject, HELVE } from './support/cli.ts';
 
 setDefaultTimeout(60_000);
 const NO_KEY = { env: { ANTHROPIC_API_KEY: '', ANTHROPIC_BASE_URL: '' } };

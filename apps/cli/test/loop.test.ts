@@ -1,10 +1,9 @@
 import { describe, expect, setDefaultTimeout, test } from 'bun:test';
 import { toolUse } from '@helve/testkit';
-import { createProject, withoutCacheMarks } from './support/cli.ts';
+import { createProject, historyOf, withoutCacheMarks } from './support/cli.ts';
 
 setDefaultTimeout(60_000);
 const GO = ['-p', 'Do the work.', '--allowedTools', 'Bash,Edit,Write'];
-const historyOf = (exchange) => JSON.stringify(exchange.request.messages);
 
 test('a failing test is found, fixed and rerun', async () => {
   await using project = await createProject({

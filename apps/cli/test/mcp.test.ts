@@ -1,4 +1,5 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
+import { until } from '@helve/testkit';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { createProject, HELVE } from './support/cli.ts';
@@ -111,7 +112,7 @@ test('it works in the folder of -C, and exits with 0 when its input closes in th
   await using server = Bun.spawn([command, ...args], { cwd, env, stdin: 'pipe', stdout: 'ignore' });
   server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 0, method: 'initialize', params: hello })}\n`);
   server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`);
-  while (!exists('inner/begun')) await Bun.sleep(20);
+  await until(() => exists('inner/begun'));
   await server.stdin.end();
   expect(await server.exited).toBe(0);
   expect(sh('ps -A -o args')).not.toContain(wait);

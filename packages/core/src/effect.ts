@@ -7,7 +7,7 @@ export type Effect =
   | { kind: 'shell'; command: string; unsandboxed?: boolean }
   | { kind: 'grant'; name: string; reason: string };
 
-interface Placement {
+export interface Placement {
   /** Run outside the sandbox. This needs an approval that no ordinary allow rule gives. */
   unsandboxed?: boolean;
 }

@@ -9,6 +9,6 @@ export { countThatFit, listedPath, UNREADABLE_NOTICE } from './listing.ts';
 export { isWithin, ownFolder, pathFrom } from './paths.ts';
 export { parseProcStat } from './proc-stat.ts';
 export { Registry } from './registry.ts';
-export type { ImageType, ToolReturn } from './result.ts';
+
 export { isTool, TOOL_NAME } from './tool.ts';
 export { abridge, count, quoteIfUnprintable } from './wording.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { createWorkspace } from '@helve/testkit';
+import { createWorkspace, until } from '@helve/testkit';
 import * as fc from 'fast-check';
 import { recordSplitter } from '../src/search/records.ts';
 import { createSearch } from '../src/search/search.ts';
@@ -49,7 +49,7 @@ test('an abort ends ripgrep', async () => {
   const outcome = open(workspace, { ripgrep: stuck(workspace) }, controller.signal)
     .files(everything)
     .catch((error) => error.name);
-  while (!workspace.exists('pid')) await Bun.sleep(5);
+  await until(() => workspace.exists('pid'));
   controller.abort();
   expect(await outcome).toBe('AbortError');
   expect(() => process.kill(Number(workspace.read('pid')), 0)).toThrow();
@@ -63,7 +63,7 @@ test.skipIf(process.getuid() === 0)('a folder that cannot be read is mentioned, 
   expect(found).toEqual({ paths: [workspace.path('a')], total: 1, hasUnreadable: true });
 });
 
-test('records are the same wherever the chunks break', () => {
+test('records are the same wherever the chunks break', async () => {
   const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units) });
   const records = fc.array(fc.tuple(textOf('a', 'é', '\n'), textOf('b', 'é', '\0')));
   const property = fc.property(records, fc.integer({ min: 1, max: 9 }), (expected, size) => {
@@ -73,5 +73,5 @@ test('records are the same wherever the chunks break', () => {
     for (let start = 0; start < bytes.length; start += size) split(bytes.subarray(start, start + size));
     expect(found).toEqual(expected);
   });
-  fc.assert(property, { seed: 2 });
+  await fc.assert(property, { seed: 2 });
 });

@@ -1,6 +1,6 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
-import { createWorkspace } from '@helve/testkit';
-import { connect, isAlive, moody, until } from './support/connect.ts';
+import { createWorkspace, until } from '@helve/testkit';
+import { connect, isAlive, moody } from './support/connect.ts';
 
 setDefaultTimeout(30_000);
 

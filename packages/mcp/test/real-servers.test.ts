@@ -1,5 +1,6 @@
 import { describe, expect, setDefaultTimeout, test } from 'bun:test';
-import { connect, until } from './support/connect.ts';
+import { until } from '@helve/testkit';
+import { connect } from './support/connect.ts';
 
 setDefaultTimeout(30_000);
 

@@ -1,8 +1,7 @@
 import { describe, expect, setDefaultTimeout, test } from 'bun:test';
-import { createWorkspace } from '@helve/testkit';
+import { createWorkspace, until } from '@helve/testkit';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { until } from './support/connect.ts';
 
 setDefaultTimeout(30_000);
 

@@ -1,4 +1,5 @@
-export type { ImageResizer, SandboxStatus } from '@helve/host';
+export type { Checkpoints } from '@helve/checkpoint';
+export type { ImageResizer, SandboxMode, SandboxStatus } from '@helve/host';
 export type { PermissionMode, Permissions } from '@helve/policy';
 export { createRuntime } from './runtime.ts';
 export type { CallResult, RunOptions, Runtime, RuntimeOptions, ToolCall } from './types.ts';

@@ -1,5 +1,5 @@
-import { type ContentPart, type ToolContext, ToolError, type ToolResult } from '@helve/core';
-import { boundText, isToolError, messageOf, OUTPUT_LIMIT, type ToolReturn } from '@helve/core/internal';
+import { type ContentPart, type ToolContext, ToolError, type ToolResult, type ToolReturn } from '@helve/core';
+import { boundText, isToolError, messageOf, OUTPUT_LIMIT } from '@helve/core/internal';
 import { Denial } from './consent.ts';
 import type { CallResult } from './types.ts';
 

@@ -5,7 +5,7 @@ import { createWorkspace, type Workspace, type WorkspaceOptions } from './worksp
 /** Without `permissions`, each tool is allowed by its name. `env` is laid over the workspace's clean one. */
 export type HarnessOptions = WorkspaceOptions & Omit<RuntimeOptions, 'cwd'>;
 
-export interface ObservedResult extends CallResult {
+export interface HarnessResult extends CallResult {
   text: string;
   progress: Progress[];
 }
@@ -14,7 +14,7 @@ export interface ObservedResult extends CallResult {
 export interface Harness extends AsyncDisposable {
   readonly workspace: Workspace;
   readonly runtime: Runtime;
-  run(name: string, input: unknown, options?: RunOptions): Promise<ObservedResult>;
+  run(name: string, input: unknown, options?: RunOptions): Promise<HarnessResult>;
   close(): Promise<void>;
 }
 

@@ -1,5 +1,7 @@
-export { describeConformance } from './conformance.ts';
-export { createHarness, type Harness } from './harness.ts';
-export { type Exchange, toolUse } from './server/exchange.ts';
-export { type ModelServer, startModelServer } from './server/server.ts';
-export { createWorkspace, type Workspace } from './workspace.ts';
+export { type ConformanceOptions, describeConformance } from './conformance.ts';
+export { createHarness, type Harness, type HarnessOptions, type HarnessResult } from './harness.ts';
+export { type Exchange, type ReplyOptions, toolUse } from './server/exchange.ts';
+export type { ContentBlock, ModelRequest } from './server/protocol.ts';
+export { type ModelServer, type ModelServerOptions, startModelServer } from './server/server.ts';
+export { until } from './until.ts';
+export { createWorkspace, type Workspace, type WorkspaceOptions } from './workspace.ts';

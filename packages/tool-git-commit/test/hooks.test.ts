@@ -1,4 +1,5 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
+import { until } from '@helve/testkit';
 import { sandboxed, TOKEN } from './support.ts';
 
 setDefaultTimeout(60_000);
@@ -95,7 +96,7 @@ test('a lock that is taken briefly after the commit is waited for', async () => 
   repo.write('a.txt', 'x\n');
   repo.hook('post-commit', 'touch .git/index.lock');
   const committing = repo.commit({ files: ['a.txt'] });
-  while (!repo.exists('.git/index.lock')) await Bun.sleep(20);
+  await until(() => repo.exists('.git/index.lock'));
   await Bun.sleep(500);
   repo.sh('rm .git/index.lock');
   await committing;

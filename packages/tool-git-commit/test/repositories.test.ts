@@ -127,9 +127,11 @@ test("waits for someone else's lock, and never removes it", async () => {
   expect(await repo.refusal({ files: ['a.txt'] })).toContain('index.lock');
   expect(repo.exists('.git/index.lock')).toBe(true);
   const release = () => repo.sh('rm -f .git/index.lock');
-  const onProgress = ({ message }) => message === 'Committing' && setTimeout(release, 100);
-  await repo.commit({ files: ['a.txt'] }, { onProgress });
-  await Bun.sleep(150);
+  const committing = Promise.withResolvers();
+  // The lock outlasts the first look at it, and goes during the wait.
+  const released = committing.promise.then(() => Bun.sleep(100)).then(release);
+  const onProgress = ({ message }) => message === 'Committing' && committing.resolve();
+  await Promise.all([repo.commit({ files: ['a.txt'] }, { onProgress }), released]);
 });
 
 test('explains a missing identity, repository or git', async () => {

@@ -86,12 +86,7 @@ export async function createProject({ files, git, settings, ...serverOptions } =
   };
 }
 
-export async function until(condition) {
-  for (let waited = 0; !(await condition()); waited += 20) {
-    if (waited > 20_000) throw new Error(`Never happened: ${condition}`);
-    await Bun.sleep(20);
-  }
-}
-
 export const withoutCacheMarks = (value) =>
   JSON.parse(JSON.stringify(value, (key, child) => (key === 'cache_control' ? undefined : child)));
+
+export const historyOf = (exchange) => JSON.stringify(exchange.request.messages);

@@ -1,9 +1,8 @@
+import type { Placement } from '../effect.ts';
 import type { Progress } from '../result.ts';
 
-export interface CommandOptions {
+export interface CommandOptions extends Placement {
   timeoutMs?: number;
-  /** Run outside the sandbox. This needs an approval that no ordinary allow rule gives. */
-  unsandboxed?: boolean;
 }
 
 export interface ProgramOptions extends CommandOptions {
@@ -58,7 +57,7 @@ export interface JobReport extends Job, Omit<CommandResult, 'ending'> {}
 
 /** Background shell commands. They end with the runtime. A report holds the output since the one before. */
 export interface Jobs {
-  start(command: string, options?: Pick<CommandOptions, 'unsandboxed'>): Promise<Job>;
+  start(command: string, options?: Placement): Promise<Job>;
   list(): Job[];
   read(id: string): JobReport;
   /** Reports when the job ends, its unread output holds `until`, or the time is up. The job is left running. */

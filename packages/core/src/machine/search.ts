@@ -31,7 +31,7 @@ export interface LineMatch {
   after: string[];
 }
 
-interface Found {
+export interface SearchCoverage {
   /** Some files or folders could not be read, so there may be more. */
   hasUnreadable: boolean;
 }
@@ -42,13 +42,15 @@ interface Found {
  */
 export interface Search {
   /** Files by name. `containing` is a hint that spares the caller files which cannot hold that text. */
-  files(query: SearchScope & { containing?: string }): Promise<Found & { paths: string[]; total: number }>;
+  files(query: SearchScope & { containing?: string }): Promise<SearchCoverage & { paths: string[]; total: number }>;
   /** Text files that hold a match. */
-  filesMatching(query: TextQuery): Promise<Found & { paths: string[]; total: number }>;
+  filesMatching(query: TextQuery): Promise<SearchCoverage & { paths: string[]; total: number }>;
   /** How many lines match in each file that has any. `sum` counts all pages. */
-  counts(query: TextQuery): Promise<Found & { files: { path: string; count: number }[]; total: number; sum: number }>;
+  counts(
+    query: TextQuery,
+  ): Promise<SearchCoverage & { files: { path: string; count: number }[]; total: number; sum: number }>;
   /** Matching lines, with as many neighbours as asked for. A very large page ends early. */
   lines(
     query: TextQuery & { before?: number; after?: number },
-  ): Promise<Found & { matches: LineMatch[]; hasMore: boolean }>;
+  ): Promise<SearchCoverage & { matches: LineMatch[]; hasMore: boolean }>;
 }

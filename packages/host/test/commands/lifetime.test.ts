@@ -2,9 +2,9 @@ import { describe, expect, setDefaultTimeout, test } from 'bun:test';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { createWorkspace } from '@helve/testkit';
+import { createWorkspace, until } from '@helve/testkit';
 import { parsePs } from '../../src/process/descendants.ts';
-import { rig, SLOW, sleeper, until } from './rig.ts';
+import { rig, SLOW, sleeper } from './rig.ts';
 
 setDefaultTimeout(SLOW);
 

@@ -13,8 +13,8 @@ test.each([
   ['NUL between names', 'a\0b', 'a␀b'],
 ])('%s', (_, raw, plain) => expect(plainText(raw)).toBe(plain));
 
-test('no control character is left', () => {
+test('no control character is left', async () => {
   const unit = fc.constantFrom(...'\x1b[]0;1Am\r\n\b\x07\x9b\\ ');
   const isPlain = (raw) => !/\p{Cc}/u.test(plainText(raw).replaceAll('\n', ''));
-  fc.assert(fc.property(fc.string({ unit, maxLength: 30 }), isPlain), { seed: 1, numRuns: 2000 });
+  await fc.assert(fc.property(fc.string({ unit, maxLength: 30 }), isPlain), { seed: 1, numRuns: 2000 });
 });

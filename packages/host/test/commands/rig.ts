@@ -1,6 +1,5 @@
 import { test } from 'bun:test';
 import { spawnSync } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createWorkspace } from '@helve/testkit';
 import { createHost } from '../../src/main.ts';
 
@@ -34,12 +33,6 @@ export async function finish(generator) {
   for (;;) {
     const step = await generator.next();
     if (step.done) return step.value;
-  }
-}
-
-export async function until(condition) {
-  for (const deadline = Date.now() + 20_000; !condition(); await sleep(20)) {
-    if (Date.now() > deadline) throw new Error(`Never true: ${condition}`);
   }
 }
 

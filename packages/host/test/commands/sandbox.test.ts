@@ -2,7 +2,8 @@ import { expect, setDefaultTimeout } from 'bun:test';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
-import { rig, SLOW, sleeper, linuxTest as test, until } from './rig.ts';
+import { until } from '@helve/testkit';
+import { rig, SLOW, sleeper, linuxTest as test } from './rig.ts';
 
 setDefaultTimeout(SLOW);
 

@@ -1,7 +1,8 @@
 import { describe, expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
+import { until } from '@helve/testkit';
 import * as fc from 'fast-check';
-import { finish, rig, SLOW, sleeper, until } from './rig.ts';
+import { finish, rig, SLOW, sleeper } from './rig.ts';
 
 setDefaultTimeout(SLOW);
 

@@ -28,10 +28,6 @@ export async function connect(entries, { env, deadlineMs, ...options } = {}) {
   };
 }
 
-export async function until(condition) {
-  while (!(await condition())) await Bun.sleep(20);
-}
-
 /** A process that has ended but was not yet reaped does not count. */
 export const isAlive = (pid) =>
   /^\s*[^Z\s]/.test(Bun.spawnSync(['ps', '-o', 'stat=', '-p', String(pid)]).stdout.toString());

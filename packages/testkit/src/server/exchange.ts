@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { type Block, blocksOf, type ModelRequest } from './protocol.ts';
+import { blocksOf, type ContentBlock, type ModelRequest } from './protocol.ts';
 
 export interface ReplyOptions {
   /** The default is `tool_use` if there is a call, else `end_turn`. */
@@ -8,7 +8,7 @@ export interface ReplyOptions {
 }
 
 /** A call for a reply. */
-export const toolUse = (name: string, input: unknown): Block & { id: string } => ({
+export const toolUse = (name: string, input: unknown): ContentBlock & { id: string } => ({
   type: 'tool_use',
   id: `toolu_${crypto.randomUUID().replaceAll('-', '')}`,
   name,
@@ -41,7 +41,7 @@ export class Exchange {
   }
 
   /** Sends these blocks (a string is text) and ends the reply. */
-  reply(content: string | (string | Block)[] = [], { stopReason, usage }: ReplyOptions = {}): void {
+  reply(content: string | (string | ContentBlock)[] = [], { stopReason, usage }: ReplyOptions = {}): void {
     const blocks = [content].flat().map((each) => (typeof each === 'string' ? { type: 'text', text: each } : each));
     const stop_reason = stopReason ?? (this.#hasCall || blocks.some(isCall) ? 'tool_use' : 'end_turn');
     if (!this.request.stream) {
@@ -69,7 +69,7 @@ export class Exchange {
   }
 
   /** Streams a whole block, and leaves the reply open. A call's `json` stands in for its input, to send it broken. */
-  send(block: Block): void {
+  send(block: ContentBlock): void {
     this.#begin();
     this.#closeText();
     if (block.type === 'text') {
@@ -118,11 +118,11 @@ export class Exchange {
     this.#event('message_start', { message: { ...this.#envelope(usage), content: [], stop_reason: null } });
   }
 
-  #start(content_block: Block): void {
+  #start(content_block: ContentBlock): void {
     this.#event('content_block_start', { index: this.#blocks, content_block });
   }
 
-  #delta(delta: Block): void {
+  #delta(delta: ContentBlock): void {
     this.#event('content_block_delta', { index: this.#blocks, delta });
   }
 
@@ -144,4 +144,4 @@ export class Exchange {
   }
 }
 
-const isCall = (block: Block): boolean => block.type === 'tool_use';
+const isCall = (block: ContentBlock): boolean => block.type === 'tool_use';

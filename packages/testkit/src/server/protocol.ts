@@ -1,4 +1,4 @@
-export interface Block {
+export interface ContentBlock {
   type: string;
   [field: string]: unknown;
 }
@@ -8,14 +8,14 @@ export interface ModelRequest {
   model: string;
   max_tokens: number;
   stream?: boolean;
-  system?: string | Block[];
+  system?: string | ContentBlock[];
   tools?: { name: string; description?: string; input_schema: Record<string, unknown> }[];
   tool_choice?: { type: string };
-  messages: { role: string; content: string | Block[] }[];
+  messages: { role: string; content: string | ContentBlock[] }[];
   [field: string]: unknown;
 }
 
-export const blocksOf = (content: unknown): Block[] =>
+export const blocksOf = (content: unknown): ContentBlock[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : Array.isArray(content) ? content : [];
 
 const MOST_CACHE_MARKS = 4;

@@ -1,6 +1,7 @@
 // The image formats that the API takes. It rejects a whole request for one broken image, so each is walked to its end.
+
 import { crc32, inflateSync } from 'node:zlib';
-import type { ImageType } from '@helve/core/internal';
+import type { ImageType } from '@helve/core';
 
 export interface Dimensions {
   width: number;
