@@ -29,7 +29,7 @@ export interface Workbench {
   close(): Promise<void>;
 }
 
-export interface WorkbenchOptions extends Pick<LoadOptions, 'askTrust'> {
+interface WorkbenchOptions extends Pick<LoadOptions, 'askTrust'> {
   /** Someone can answer the model's questions. */
   canAnswer?: boolean;
   /** Whether to start the MCP servers. The default is true. */

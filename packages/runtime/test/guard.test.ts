@@ -1,13 +1,11 @@
 import { expect, test } from 'bun:test';
 import { createCheckpoints } from '@helve/checkpoint';
-import { buildTool, effect } from '@helve/core';
+import { effect } from '@helve/core';
 import { createHarness, createWorkspace } from '@helve/testkit';
 import { bashTool } from '@helve/tool-bash';
 import { readTool } from '@helve/tool-file-read';
-import { z } from 'zod';
+import { tool } from './support.ts';
 
-const tool = (parts) =>
-  buildTool({ name: 'Probe', description: 'A tool for tests.', inputSchema: z.looseObject({}), ...parts });
 const write = async ({ path }, { files }) => {
   await files.write(path, 'new');
   return 'written';

@@ -1,10 +1,8 @@
 import { describe, expect, test } from 'bun:test';
-import { buildTool, ToolError } from '@helve/core';
+import { ToolError } from '@helve/core';
 import { createHarness } from '@helve/testkit';
 import { z } from 'zod';
-
-const tool = (parts) =>
-  buildTool({ name: 'Probe', description: 'A tool for tests.', inputSchema: z.looseObject({}), ...parts });
+import { tool } from './support.ts';
 
 describe('every call gets one result', () => {
   test('an unknown tool lists the known ones', async () => {

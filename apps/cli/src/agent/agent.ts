@@ -23,7 +23,7 @@ import { buildSystemPrompt } from './system-prompt.ts';
 import type { Agent, AgentStatus, ConversationSummary, TurnControls } from './types.ts';
 import type { Work } from './work.ts';
 
-export interface AgentOptions {
+interface AgentOptions {
   workbench: Workbench;
   store: ConversationStore;
   conversation: Conversation;

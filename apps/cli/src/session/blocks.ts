@@ -10,6 +10,8 @@ export const textBlock = (text: string): TextBlockParam => ({ type: 'text', text
 /** Text from Helve, marked so that neither the model nor a compaction takes it for the user's. */
 export const noteBlock = (text: string): TextBlockParam => textBlock(`${NOTE_TAG}\n${text}\n</helve-note>`);
 
+export const withoutNotes = (text: string): string => text.replace(/<helve-note>.*?<\/helve-note>/gs, '');
+
 export const isUsersText = (block: ContentBlockParam): block is TextBlockParam =>
   block.type === 'text' && !block.text.startsWith(NOTE_TAG);
 

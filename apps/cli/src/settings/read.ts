@@ -5,7 +5,7 @@ import { type Entry, FIELDS, isKey, type Key, SETTINGS_VERSION } from './fields.
 
 const SECTIONS = new Set(['permissions', 'sandbox']);
 
-export interface ReadOptions {
+interface ReadOptions {
   /** For another program's file: the one top-level key that is ours to read. */
   only?: 'permissions' | 'mcpServers';
   onProblem(text: string): void;

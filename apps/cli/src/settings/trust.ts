@@ -30,7 +30,7 @@ export function storeTrusted(workspace: string, entries: readonly Entry[]): void
   replaceFile(fileOf(workspace), `${JSON.stringify({ version: TRUST_VERSION, workspace, entries }, null, 2)}\n`);
 }
 
-export interface Comparison {
+interface Comparison {
   /** What counts until the user confirms the rest. It is never looser than what they trusted. */
   inForce: Entry[];
   /** What the user would be confirming, a line each. */

@@ -10,7 +10,7 @@ import { Ledger } from './ledger.ts';
 import { readPage } from './lines.ts';
 import { didYouMean } from './missing.ts';
 import { checkIsFile, type Place, readRange, Source, statOf } from './source.ts';
-import { changedMeanwhile, writeAll } from './transaction.ts';
+import { changedMeanwhile, writeAllOrNone } from './transaction.ts';
 
 interface FilesOptions {
   /** The working folder, from which messages spell paths. */
@@ -92,14 +92,14 @@ export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) 
           if ((await locate(realPath, 'write')).realPath !== realPath) throw changedMeanwhile(path);
         }
         guard.signal.throwIfAborted();
-        writeAll(writes);
+        writeAllOrNone(writes);
         for (const { realPath, before, after } of writes) ledger.noteChange(realPath, before, after);
       },
       async write(path, content) {
         const place = await locate(path, 'write');
         const stats = statOf(place);
         if (stats) checkIsFile(place.path, stats);
-        writeAll([{ ...place, before: stats && readRange(place), after: Buffer.from(content) }]);
+        writeAllOrNone([{ ...place, before: stats && readRange(place), after: Buffer.from(content) }]);
       },
     };
   };

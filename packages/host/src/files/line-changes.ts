@@ -1,5 +1,5 @@
 /** `removed` lines from index `start` give way to `added`. Each line has its end. */
-export interface LineChange {
+interface LineChange {
   start: number;
   removed: string[];
   added: string[];

@@ -16,7 +16,7 @@ interface Step {
 }
 
 /** Writes every file or none. It is synchronous, so no signal handler or other call can come between its steps. */
-export function writeAll(writes: readonly Write[]): void {
+export function writeAllOrNone(writes: readonly Write[]): void {
   const steps: Step[] = [];
   const begun: Step[] = [];
   const stranded: Step[] = [];

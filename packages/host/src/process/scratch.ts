@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } 
 import { isAbsolute, join } from 'node:path';
 import { ToolError } from '@helve/core';
 import { type Environment, messageOf } from '@helve/core/internal';
-import { statOf } from '../sandbox/look.ts';
+import { lstatOf } from '../sandbox/look.ts';
 
 const unremoved = new Set<Scratch>();
 
@@ -35,10 +35,10 @@ export class Scratch {
   /** Where a path leads for a sandboxed command: elsewhere, if it is in something that one made in its /tmp. */
   asInSandbox(path: string): string {
     const top = /^\/tmp(\/(?!\.\/)[^/]+)/.exec(path)?.[1];
-    const own = top && !path.includes('/..') && statOf(this.sandboxTmp + top);
+    const own = top && !path.includes('/..') && lstatOf(this.sandboxTmp + top);
     if (!own) return path;
     // What is mounted from the machine's /tmp, such as a workspace, has an empty namesake here.
-    const machines = statOf(`/tmp${top}`);
+    const machines = lstatOf(`/tmp${top}`);
     return !machines || (machines.isFile() && own.size > 0) ? this.sandboxTmp + path.slice('/tmp'.length) : path;
   }
 

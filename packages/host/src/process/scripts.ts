@@ -11,7 +11,7 @@ export const RUN_SCRIPT = 'eval "$__helve"';
 /** What a shell reports if its folder could not be entered. Otherwise it reports the folder that it ended in. */
 export const NO_FOLDER = '!';
 
-export interface Setting {
+interface Setting {
   mark: string;
   cwd: string;
   /** `NAME=value` pairs to export. */

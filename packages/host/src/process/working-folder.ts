@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { ToolError } from '@helve/core';
-import { isWithin } from '@helve/core/internal';
+import { attempt, isWithin } from '@helve/core/internal';
 import type { Scratch } from './scratch.ts';
 import { NO_FOLDER } from './scripts.ts';
 
@@ -50,9 +50,5 @@ export class WorkingFolder {
 }
 
 export function realFolder(path: string): string | undefined {
-  try {
-    return statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => (statSync(path).isDirectory() ? realpathSync.native(path) : undefined));
 }

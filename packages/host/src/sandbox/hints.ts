@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Scratch } from '../process/scratch.ts';
-import { isInAny, statOf } from './look.ts';
+import { isInAny, lstatOf } from './look.ts';
 import type { Layout, Outcome } from './types.ts';
 
 /** What a command reads in place of a hidden file that git tracks. */
@@ -35,7 +35,7 @@ const SYMPTOMS: Symptom[] = [
     isCertain: true,
   },
   {
-    shows: (output, { hidden }) => DENIED.test(output) && hidden.some((path) => names(output, path) && statOf(path)),
+    shows: (output, { hidden }) => DENIED.test(output) && hidden.some((path) => names(output, path) && lstatOf(path)),
     cause: HIDES,
   },
   {
@@ -110,5 +110,5 @@ function unseenTempFile(output: string, { folders }: Layout, { root }: Scratch):
   if (process.platform !== 'linux' || !output.includes('/tmp/')) return undefined;
   const lines = output.split('\n').filter((line) => NOT_FOUND.test(line));
   const paths = lines.flatMap((line) => line.match(/(?<![\w/])\/tmp\/[^\s:'"’]+/g) ?? []);
-  return paths.slice(0, 20).find((path) => !isInAny(path, [...folders, root]) && statOf(path));
+  return paths.slice(0, 20).find((path) => !isInAny(path, [...folders, root]) && lstatOf(path));
 }

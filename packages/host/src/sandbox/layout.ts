@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin, ownFolder } from '@helve/core/internal';
 import type { Site } from '../process/site.ts';
-import { isInAny, outermost, parentsOf, statOf } from './look.ts';
+import { isInAny, lstatOf, outermost, parentsOf } from './look.ts';
 import { Placeholders } from './placeholders.ts';
 import { Repositories, type Repository } from './repository.ts';
 import type { Layout, Sandboxed } from './types.ts';
@@ -38,7 +38,7 @@ export class Surveyor {
     const guarded = confinement.writable ? await this.#guardedPaths(repositories, writable) : [];
     const readOnly = outermost(guarded.map(real).filter((path) => isInAny(path, writable)));
     const { hidden, searched = [], copied = [], network } = confinement;
-    const fixed = [...readOnly, ...hidden].filter((path) => isInAny(path, writable) && statOf(path));
+    const fixed = [...readOnly, ...hidden].filter((path) => isInAny(path, writable) && lstatOf(path));
     const above = new Set(outermost(fixed).flatMap(parentsOf));
     const pinned = [...above].filter((path) => isInAny(path, writable) && !writable.includes(path));
     return { folders, writable, readOnly, pinned, hidden, searched, copied, network, repositories };
@@ -48,7 +48,7 @@ export class Surveyor {
   sweep({ repositories, writable }: Layout): string[] {
     if (writable.length === 0) return [];
     const files = repositories.flatMap((each) => this.#repositories.homesOf(each)).map((home) => `${home}/commondir`);
-    return files.filter(statOf).map((file) => {
+    return files.filter(lstatOf).map((file) => {
       try {
         rmSync(file, { force: true, recursive: true });
         return `${file} was removed: it would make git take hooks and config from another folder.`;
@@ -80,7 +80,7 @@ export class Surveyor {
     const git = await Promise.all(repositories.map((each) => this.#repositories.sensitivePaths(each)));
     const required = [...own.map((folder) => `${folder}/`), ...git.flatMap((paths) => paths.required)];
     for (const path of required) {
-      if (!statOf(path) && isInAny(inspector.realPath(path, home), writable)) this.#placeholders.make(path);
+      if (!lstatOf(path) && isInAny(inspector.realPath(path, home), writable)) this.#placeholders.make(path);
     }
     const touchesHome = writable.some((folder) => isWithin(home, folder) || isWithin(folder, home));
     const startUp = touchesHome ? START_UP_FILES.map((name) => join(home, name)) : [];

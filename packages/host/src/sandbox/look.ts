@@ -2,20 +2,15 @@
 
 import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isWithin } from '@helve/core/internal';
+import { attempt, isWithin } from '@helve/core/internal';
 
-/** Does not follow a final link. */
-export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+export function lstatOf(path: string): Stats | undefined {
+  return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 /** Differs once the path leads to another file or folder, or the file has changed. */
 export function stampOf(path: string): string {
-  const stats = statOf(path);
+  const stats = lstatOf(path);
   if (!stats) return '';
   if (stats.isDirectory()) return `${stats.dev}:${stats.ino}:${stats.birthtimeMs}`;
   return `${stats.dev}:${stats.ino}:${stats.size}:${stats.ctimeMs}`;

@@ -1,5 +1,5 @@
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { statOf } from './look.ts';
+import { lstatOf } from './look.ts';
 
 /** Only what exists can be mounted on. These are made in git's or Helve's own folders, never in a working tree. */
 export class Placeholders {
@@ -21,7 +21,7 @@ export class Placeholders {
     for (const path of this.#made) {
       try {
         if (path.endsWith('/')) rmdirSync(path);
-        else if (statOf(path)?.size === 0) rmSync(path);
+        else if (lstatOf(path)?.size === 0) rmSync(path);
       } catch {
         // It is in use, or gone.
       }

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '@helve/core/internal';
 import type { Site } from '../process/site.ts';
-import { parentsOf, stampOf, statOf, textOf } from './look.ts';
+import { lstatOf, parentsOf, stampOf, textOf } from './look.ts';
 
 export interface Repository {
   /** The top of the working tree. */
@@ -54,7 +54,7 @@ export class Repositories {
       const checkout = dirname(pointerIn(folder, 'gitdir'));
       return (
         checkout === top ||
-        (!isWithin(checkout, top) && !isWithin(checkout, this.#site.scratch.root) && statOf(checkout))
+        (!isWithin(checkout, top) && !isWithin(checkout, this.#site.scratch.root) && lstatOf(checkout))
       );
     });
     return {
@@ -65,14 +65,14 @@ export class Repositories {
       optional: [
         ...paths,
         ...worktrees.map((folder) => `${folder}/commondir`),
-        ...(statOf(`${top}/.git`)?.isFile() ? [`${top}/.git`] : []),
+        ...(lstatOf(`${top}/.git`)?.isFile() ? [`${top}/.git`] : []),
       ],
     };
   }
 
   #at(top: string): Repository | undefined {
     const entry = join(top, '.git');
-    const stats = statOf(entry);
+    const stats = lstatOf(entry);
     if (stats?.isDirectory()) return isGitDir(entry) ? { top, gitDir: entry, commonDir: entry } : undefined;
 
     const pointer = stats?.isFile() ? /^gitdir: (.+)/.exec(textOf(entry))?.[1] : entry;
@@ -81,7 +81,7 @@ export class Repositories {
     if (!gitDir) return undefined;
     // A command can write a `.git` that leads anywhere, and must not gain that place by it. So the pointer counts
     // only if it was there from the start, or its target points back.
-    const isLinked = basename(dirname(gitDir)) === 'worktrees' && !!statOf(`${gitDir}/commondir`);
+    const isLinked = basename(dirname(gitDir)) === 'worktrees' && !!lstatOf(`${gitDir}/commondir`);
     const pointsBack = isLinked && pointerIn(gitDir, 'gitdir') === entry;
     const commonDir = isLinked ? dirname(dirname(gitDir)) : gitDir;
     const isTrusted = pointsBack || this.#firstSeen.get(top) === gitDir;
@@ -115,16 +115,16 @@ export class Repositories {
   }
 
   #foldersIn(folder: string): string[] {
-    if (!statOf(folder)?.isDirectory()) return [];
+    if (!lstatOf(folder)?.isDirectory()) return [];
     return this.#site.inspector.entries(folder).flatMap(({ name, isFolder }) => (isFolder ? join(folder, name) : []));
   }
 }
 
 /** Two parts are enough. A command cannot remove the first two, so it cannot make a git folder pass for another kind. */
 const isGitDir = (folder: string): boolean =>
-  ['config', 'hooks', 'HEAD', 'objects'].filter((name) => statOf(join(folder, name))).length >= 2 &&
-  !statOf(`${folder}/config`)?.isDirectory();
+  ['config', 'hooks', 'HEAD', 'objects'].filter((name) => lstatOf(join(folder, name))).length >= 2 &&
+  !lstatOf(`${folder}/config`)?.isDirectory();
 
-const isFile = (path: string): boolean => statOf(path)?.isFile() === true;
+const isFile = (path: string): boolean => lstatOf(path)?.isFile() === true;
 
 const pointerIn = (folder: string, name: string): string => resolve(folder, textOf(join(folder, name)).trimEnd());

@@ -2,7 +2,7 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import { ToolError } from '@helve/core';
 
 /** Globs are matched here, because a file that fits ripgrep's own `--glob` is searched even if it is ignored. */
-export interface GlobFilter {
+interface GlobFilter {
   /** Takes a path from the searched folder. */
   matches(path: string): boolean;
   /** Flags that spare ripgrep work, and never lose a match. */

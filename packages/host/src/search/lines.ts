@@ -3,7 +3,7 @@ import type { LineMatch } from '@helve/core';
 import { excerpt } from './excerpt.ts';
 import type { Listed, Session } from './listing.ts';
 
-export interface LinePage {
+interface MatchWindow {
   offset: number;
   limit: number;
   before: number;
@@ -24,7 +24,7 @@ export async function readMatches(
   { ripgrep, scope, signal }: Session,
   patternFlags: string[],
   files: Listed[],
-  page: LinePage,
+  page: MatchWindow,
 ): Promise<{ matches: LineMatch[]; hasMore: boolean; hasUnreadable: boolean }> {
   const { matches, add, hasMore } = collector(page);
   const flags = [...patternFlags, ...FLAGS, `--before-context=${page.before}`, `--after-context=${page.after}`, '--'];
@@ -75,7 +75,7 @@ interface Collector {
 }
 
 /** Gives each printed neighbour to its match, and keeps the matches that are on the page. */
-function collector({ offset, limit, after }: LinePage): Collector {
+function collector({ offset, limit, after }: MatchWindow): Collector {
   const matches: LineMatch[] = [];
   let latest: LineMatch | undefined;
   let before: string[] = [];

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { createWorkspace, until } from '@helve/testkit';
 import { parsePs } from '../../src/process/descendants.ts';
-import { rig, SLOW, sleeper } from './rig.ts';
+import { rig, SLOW, sleeper } from './support.ts';
 
 setDefaultTimeout(SLOW);
 

@@ -1,5 +1,5 @@
 import { describe, expect, setDefaultTimeout } from 'bun:test';
-import { rig, SLOW, linuxTest as test } from './rig.ts';
+import { rig, SLOW, linuxTest as test } from './support.ts';
 
 setDefaultTimeout(SLOW);
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { until } from '@helve/testkit';
-import { rig, SLOW, sleeper, linuxTest as test } from './rig.ts';
+import { rig, SLOW, sleeper, linuxTest as test } from './support.ts';
 
 setDefaultTimeout(SLOW);
 

@@ -2,7 +2,7 @@ import { describe, expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
 import { until } from '@helve/testkit';
 import * as fc from 'fast-check';
-import { finish, rig, SLOW, sleeper } from './rig.ts';
+import { finish, rig, SLOW, sleeper } from './support.ts';
 
 setDefaultTimeout(SLOW);
 

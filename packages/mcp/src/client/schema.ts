@@ -3,7 +3,7 @@ import { isObject } from '@helve/core/internal';
 import { modernize, type Schema } from './dialect.ts';
 import { parameterNames } from './names.ts';
 
-export interface MendedSchema {
+interface MendedSchema {
   jsonSchema: Tool['jsonSchema'];
   /** The model's input, under the server's own parameter names. */
   restore(input: Record<string, unknown>): Record<string, unknown>;

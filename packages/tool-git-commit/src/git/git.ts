@@ -17,7 +17,7 @@ const STRAY_VARIABLES = [
   'GIT_ICASE_PATHSPECS',
 ];
 
-export interface GitOptions extends Pick<ProgramOptions, 'cwd' | 'env' | 'uninterruptible'> {
+interface GitOptions extends Pick<ProgramOptions, 'cwd' | 'env' | 'uninterruptible'> {
   /** As with `git -c`. */
   config?: Record<string, string>;
 }

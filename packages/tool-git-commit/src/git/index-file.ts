@@ -19,7 +19,7 @@ export interface StatusEntry {
   onDisk: 'same' | 'modified' | 'deleted' | 'intended';
 }
 
-export interface Status {
+interface Status {
   tracked: StatusEntry[];
   conflicted: RawPath[];
 }

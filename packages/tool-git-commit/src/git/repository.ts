@@ -13,7 +13,7 @@ export interface Commit {
   message: string;
 }
 
-export interface Head {
+interface Head {
   /** Null when HEAD is detached. */
   branch: string | null;
   /** Absent before the first commit. */

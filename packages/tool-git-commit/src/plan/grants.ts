@@ -1,7 +1,7 @@
 import { findPushedTo, type Repository } from '../git/repository.ts';
 import type { Request } from '../types.ts';
 
-export interface Grant {
+interface Grant {
   /** `noVerify` needs the rule `GitCommit(noVerify)`. */
   name: string;
   reason: string;

@@ -5,7 +5,7 @@ import type { Repository } from '../git/repository.ts';
 const LARGEST_INDEX = 2 ** 30;
 
 /** A private copy of the index, and a private store for objects. The user's own index is only ever read. */
-export interface Scratch {
+interface Scratch {
   indexFile: string;
   /** Git with the private index. What it stores goes into the repository. */
   staging: Git;

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { RULES } from './rules.ts';
 
 /** Where a secret lies in a text. It runs to the end of its last line, as not every rule knows where a value ends. */
-export interface Hit {
+interface Hit {
   what: string;
   start: number;
   end: number;

@@ -1,5 +1,5 @@
 /** A kind of secret that secretlint's recommended preset lets through. */
-export interface Rule {
+interface Rule {
   what: string;
   /** The secret is the group `value`, or else the whole match. Every repetition is bounded, to keep scans linear. */
   pattern: RegExp;

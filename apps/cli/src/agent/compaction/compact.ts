@@ -9,7 +9,7 @@ const ROOM = { latestWork: 0.2, requests: 0.15 };
 /** The latest work is at most this share of the history, so that even a short history shrinks. */
 const LATEST_SHARE = 0.3;
 
-export interface CompactOptions {
+interface CompactOptions {
   /** What the user wants the summary to dwell on. */
   focus?: string;
   /** How many compactions in a row were not enough. Each leaves a third of the room. */

@@ -12,7 +12,7 @@ export interface Manifest {
   peerDependencies?: Record<string, string>;
 }
 
-export interface Kit {
+interface Kit {
   /** A tool called Sample. */
   template: Files;
   /** What a tool needs of Helve, to be written and tested. Each has its package.json. */

@@ -1,12 +1,11 @@
 import type { ContentBlockParam, MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import { count } from '@helve/ui';
-import { resultText } from '../../session/blocks.ts';
+import { resultText, withoutNotes } from '../../session/blocks.ts';
 import type { Transcript } from './transcript.tsx';
 
 /** A long conversation opens as quickly as a short one, since only its end is shown. */
 const SHOWN_MESSAGES = 60;
 const END = { type: 'end', ending: 'done' } as const;
-const NOTE = /<helve-note>.*?<\/helve-note>/gs;
 
 /** Shows a stored conversation as it looked, but for the detail that only a live result has. */
 export function replay(messages: readonly MessageParam[], transcript: Transcript): void {
@@ -16,7 +15,7 @@ export function replay(messages: readonly MessageParam[], transcript: Transcript
     const blocks: ContentBlockParam[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
     for (const block of blocks) {
       if (block.type === 'text') {
-        const text = block.text.replace(NOTE, '').trim();
+        const text = withoutNotes(block.text).trim();
         if (role === 'assistant') transcript.apply({ type: 'text', text: `${text}\n\n` });
         else if (text) {
           transcript.apply(END);

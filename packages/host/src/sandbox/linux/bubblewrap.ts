@@ -12,7 +12,7 @@ import { askScript } from '../../process/descendants.ts';
 import { endHelper, hasEnded, plainBash, spawnHelper, unref, untilReady } from '../../process/helper.ts';
 import { findUtility } from '../../process/programs.ts';
 import type { Site } from '../../process/site.ts';
-import { statOf, textOf } from '../look.ts';
+import { lstatOf, textOf } from '../look.ts';
 import type { Engine, Entrance, Layout } from '../types.ts';
 import { need, Unavailable } from '../unavailable.ts';
 import { Masks } from './masks.ts';
@@ -55,7 +55,7 @@ export class Bubblewrap implements Engine {
       nsenter: need('nsenter', 'util-linux', site, findUtility),
     };
     if (process.getuid?.() === 0) {
-      if (statOf(site.workspace)?.uid !== 0) {
+      if (lstatOf(site.workspace)?.uid !== 0) {
         throw new Unavailable(
           'Root has no rights in the sandbox to a workspace of another user.',
           'Run Helve as its owner.',

@@ -11,7 +11,7 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isWithin } from '@helve/core/internal';
 import type { Site } from '../../process/site.ts';
-import { isInAny, stampOf, statOf } from '../look.ts';
+import { isInAny, lstatOf, stampOf } from '../look.ts';
 import { Placeholders } from '../placeholders.ts';
 import { Repositories, type Repository } from '../repository.ts';
 import type { Layout } from '../types.ts';
@@ -87,9 +87,9 @@ export class Masks {
 
   #coversFor(commonDir: string, all: Hidden[]): Cover[] {
     const info = `${commonDir}/info`;
-    if (!statOf(info)) this.#placeholders.make(`${info}/`);
+    if (!lstatOf(info)) this.#placeholders.make(`${info}/`);
     // A link could lead to something hidden, which must not be copied.
-    if (!statOf(info)?.isDirectory() || !statOf(`${commonDir}/config`)?.isFile()) {
+    if (!lstatOf(info)?.isDirectory() || !lstatOf(`${commonDir}/config`)?.isFile()) {
       return all.map(({ path }) => this.#mask(path, UNREADABLE));
     }
     const stamps = ['config', 'info/exclude', 'info/attributes', 'info/sparse-checkout'].map((name) =>
@@ -97,7 +97,7 @@ export class Masks {
     );
     const key = JSON.stringify([commonDir, stamps, all]);
     const known = this.#covers.get(key);
-    if (known?.every(({ source }) => statOf(source))) return known;
+    if (known?.every(({ source }) => lstatOf(source))) return known;
 
     const folder = mkdtempSync(`${this.#site.scratch.folder('masks')}/`);
     const standIns = all.flatMap((each, index) =>
@@ -109,9 +109,9 @@ export class Masks {
   }
 
   #mask(target: string, mode: number): Cover {
-    const isFolder = statOf(target)?.isDirectory();
+    const isFolder = lstatOf(target)?.isDirectory();
     const source = `${this.#site.scratch.root}/${isFolder ? 'folder' : 'file'}-${mode}`;
-    if (!statOf(source)) {
+    if (!lstatOf(source)) {
       if (isFolder) mkdirSync(source, { mode });
       else writeFileSync(source, '', { mode: mode & 0o666 });
     }

@@ -4,7 +4,7 @@ import { ToolError } from '@helve/core';
 import { isWithin } from '@helve/core/internal';
 import { searchPath } from '../../process/programs.ts';
 import type { Site } from '../../process/site.ts';
-import { isInAny, outermost, stampOf, statOf } from '../look.ts';
+import { isInAny, lstatOf, outermost, stampOf } from '../look.ts';
 import type { Layout } from '../types.ts';
 import type { Masks } from './masks.ts';
 import { hostSockets } from './sockets.ts';
@@ -42,13 +42,13 @@ const bind =
 
 export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promise<Mounts> {
   const { scratch } = site;
-  if (!statOf(scratch.sandboxTmp)) mkdirSync(scratch.sandboxTmp, { recursive: true, mode: 0o700 });
-  const writable = layout.writable.filter(statOf);
+  if (!lstatOf(scratch.sandboxTmp)) mkdirSync(scratch.sandboxTmp, { recursive: true, mode: 0o700 });
+  const writable = layout.writable.filter(lstatOf);
   const restored = restoredPaths(layout, site);
   const brought = [...restored, ...writable];
   const isVisible = (path: string): boolean => !isInAny(path, REPLACED) || isInAny(path, brought);
   const sockets = hostSockets(layout, site);
-  const hidden = outermost([...layout.hidden, ...sockets].filter((path) => statOf(path) && isVisible(path)));
+  const hidden = outermost([...layout.hidden, ...sockets].filter((path) => lstatOf(path) && isVisible(path)));
   if (hidden.length > MOST_HIDDEN) {
     throw new ToolError(`The sandbox can hide ${MOST_HIDDEN} paths, not ${hidden.length}. Deny whole folders instead.`);
   }
@@ -57,7 +57,7 @@ export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promi
     ['--dev-bind', '/dev', '/dev'],
     ['--bind', SHARED_PROC, '/proc'],
     ['--bind', scratch.sandboxTmp, '/tmp'],
-    ...['/run', '/dev/shm', scratch.root].filter(statOf).map((path): Mount => ['--tmpfs', path]),
+    ...['/run', '/dev/shm', scratch.root].filter(lstatOf).map((path): Mount => ['--tmpfs', path]),
     ...restored.map(bind('--ro-bind')),
     // Being mounted on, `sandboxTmp` cannot be swapped for a link, whose target the next view would make writable.
     ...[...writable, scratch.tempDir, scratch.sandboxTmp].map(bind('--bind')),
@@ -68,7 +68,7 @@ export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promi
     // be a file system of its own, and files could not be renamed into it.
     ...layout.pinned.map(bind('--ro-bind')),
     ...places.sort((a, b) => targetOf(a).length - targetOf(b).length),
-    ...layout.readOnly.filter(statOf).map(bind('--ro-bind')),
+    ...layout.readOnly.filter(lstatOf).map(bind('--ro-bind')),
     ...(await masks.over(hidden, layout)).map(({ source, target }): Mount => ['--ro-bind', source, target]),
   ];
   const stamps = mounts.map(targetOf).map(stampOf);

@@ -1,6 +1,6 @@
 import { isWithin } from '@helve/core/internal';
 import type { Site } from '../../process/site.ts';
-import { isInAny, statOf, textOf } from '../look.ts';
+import { isInAny, lstatOf, textOf } from '../look.ts';
 import type { Layout } from '../types.ts';
 
 /**
@@ -13,7 +13,7 @@ export function hostSockets({ folders }: Layout, { env, home, scratch, inspector
   const named = [env.SSH_AUTH_SOCK, env.DOCKER_HOST?.replace('unix://', '')].filter((path) => path !== undefined);
   const own = [scratch.root, ...folders.filter((folder) => !isWithin(home, folder))];
   return [...new Set([...listed, ...named])]
-    .filter((path) => !isWithin(path, '/run') && statOf(path))
+    .filter((path) => !isWithin(path, '/run') && lstatOf(path))
     .map((path) => inspector.realPath(path, '/'))
-    .filter((path) => statOf(path)?.isSocket() && !isInAny(path, own));
+    .filter((path) => lstatOf(path)?.isSocket() && !isInAny(path, own));
 }

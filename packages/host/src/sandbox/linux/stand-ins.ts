@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { STAND_IN_NOTE } from '../hints.ts';
-import { statOf } from '../look.ts';
+import { lstatOf } from '../look.ts';
 import type { Repository } from '../repository.ts';
 
 /** `source` is to be mounted over `target`. */
@@ -46,11 +46,11 @@ const BY_SIZE_AND_TIME = '[core]\n  checkStat = minimal\n  trustctime = false\n'
 
 /** Reads what `git ls-files -z --stage --debug` prints. */
 export function parseIndex(listing: string, { top, gitDir }: Repository): Tracked[] {
-  const writtenMs = statOf(`${gitDir}/index`)?.mtimeMs ?? 0;
+  const writtenMs = lstatOf(`${gitDir}/index`)?.mtimeMs ?? 0;
   const entries = listing.matchAll(/(\d{6}) \w+ \d\t([^\0]*)\0[^\0]*?mtime: (\d+)[^\0]*?size: (\d+)/g);
   const byName = new Map<string, Tracked>();
   for (const [, mode = '', name = '', time, size] of entries) {
-    const real = statOf(join(top, name));
+    const real = lstatOf(join(top, name));
     byName.set(name, {
       name,
       mode,
@@ -70,7 +70,7 @@ export function makeStandIn(source: string, { path, name, files }: Hidden): Cove
     const standIn = source + below;
     fs.mkdirSync(file.mode === SUBMODULE ? standIn : dirname(standIn), { recursive: true });
     if (file.mode === SUBMODULE) continue;
-    if (file.mode === LINK && below && statOf(path + below)?.isSymbolicLink()) {
+    if (file.mode === LINK && below && lstatOf(path + below)?.isSymbolicLink()) {
       fs.symlinkSync(fs.readlinkSync(path + below), standIn);
       continue;
     }
