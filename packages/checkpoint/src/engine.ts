@@ -6,7 +6,7 @@ import { restore } from './restore/restore.ts';
 import type { Direction, Turn } from './store/entry.ts';
 import { Store } from './store/store.ts';
 import { TreeWatch } from './tree/watch.ts';
-import type { CheckpointOptions, Checkpoints, Recording, Restoration } from './types.ts';
+import type { CheckpointOptions, PastRestoration, Recording, Restoration } from './types.ts';
 
 /** Everything behind `createCheckpoints`. Its operations run one at a time, in the order asked. */
 export class Engine {
@@ -94,7 +94,7 @@ export class Engine {
     });
   }
 
-  async restorationsSince(time: number): ReturnType<Checkpoints['restorationsSince']> {
+  async restorationsSince(time: number): Promise<PastRestoration[]> {
     if (!this.#store.exists()) return [];
     return this.#store.history.since(time).flatMap((entry) => {
       const { kind, label } = entry.header;

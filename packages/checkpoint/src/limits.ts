@@ -1,9 +1,9 @@
-import type { Limits } from './types.ts';
+import type { CheckpointLimits } from './types.ts';
 
 export const MB = 1 << 20;
 export const DAY_MS = 24 * 60 * 60 * 1000;
 
-export const DEFAULT_LIMITS: Limits = {
+export const DEFAULT_LIMITS: CheckpointLimits = {
   fileBytes: 64 * MB,
   treeEntries: 150_000,
   treeBytes: 1024 * MB,

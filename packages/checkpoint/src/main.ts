@@ -1,2 +1,9 @@
 export { createCheckpoints } from './checkpoints.ts';
-export type { CheckpointOptions, Checkpoints, Limits, Recording, Restoration } from './types.ts';
+export type {
+  CheckpointLimits,
+  CheckpointOptions,
+  Checkpoints,
+  PastRestoration,
+  Recording,
+  Restoration,
+} from './types.ts';

@@ -5,10 +5,10 @@ export interface CheckpointOptions {
   directory: string;
   /** Folders that are never recorded, even inside the workspace, such as the program's own data. */
   exclude?: readonly string[];
-  limits?: Partial<Limits>;
+  limits?: Partial<CheckpointLimits>;
 }
 
-export interface Limits {
+export interface CheckpointLimits {
   /** A larger file is not kept. */
   fileBytes: number;
   /** A workspace with more files and folders than this, ignored ones aside, is not watched for commands. */
@@ -43,6 +43,13 @@ export interface Restoration {
   paths: string[];
 }
 
+export interface PastRestoration {
+  kind: 'undo' | 'redo';
+  /** Of the turn. */
+  label: string;
+  paths: string[];
+}
+
 export interface Checkpoints {
   /** The calls recorded from now on are undone together. A turn that changes nothing leaves no trace. */
   beginTurn(turn: { label: string; conversation?: string }): void;
@@ -52,6 +59,6 @@ export interface Checkpoints {
   /** A unified diff of what the turns that are not undone changed: the last turn's, or all of one conversation's. */
   diff(options?: { conversation?: string }): Promise<string>;
   /** Undos and redos after this time (ms), by any process, so that the model can be told of them. */
-  restorationsSince(time: number): Promise<{ kind: 'undo' | 'redo'; label: string; paths: string[] }[]>;
+  restorationsSince(time: number): Promise<PastRestoration[]>;
   close(): Promise<void>;
 }

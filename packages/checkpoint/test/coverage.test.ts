@@ -1,5 +1,6 @@
 import { expect, test } from 'bun:test';
 import fs from 'node:fs';
+import { TICK_MS } from '../src/tree/node.ts';
 import { isRoot, scene, snapshot } from './support.ts';
 
 const undone = async (s) => (await s.undo()).paths;
@@ -11,6 +12,9 @@ test.each([true, false])('ignored files are covered for file tools only (git: %p
   await s.command('echo new | tee a run.log made.log dist/out node_modules/dep');
   expect(await undone(s)).toEqual(['a', 'edited.log']);
 });
+
+/** A file from the clock's present tick cannot be told from one that a command has just made. */
+const letFilesAge = () => Bun.sleep(3 * TICK_MS);
 
 test('follows nested ignore files as git does', async () => {
   const files = { '.gitignore': 'build\n*.tmp\n', '[p]/.gitignore': '!build\n/top\ngen/\n!keep.tmp\n' };
@@ -85,7 +89,7 @@ test('a file that a command hides is still put back', async () => {
 
 test('what was moved out of an ignored place is not removed, and a lost ignored file is named', async () => {
   await using s = scene({ files: { '.gitignore': '.env\n', '.env': 'key', a: 'a' } });
-  await Bun.sleep(50);
+  await letFilesAge();
   await s.command('mv .env env.txt; mv a b; touch new');
   const { paths, message } = await s.undo();
   expect(paths).toEqual(['a', 'b', 'new']);
@@ -165,7 +169,7 @@ test('in a tree large enough for a second thread, no change is missed at either 
     'mkdir 0; touch 0/{1..1000}; for n in {1..15}; do cp -al 0 $n; done; for n in {0..15}; do echo 0 > $n/own; done',
   );
   const expected = Array.from({ length: 16 }, (_, folder) => `${folder}/own`).sort();
-  await Bun.sleep(50);
+  await letFilesAge();
   for (const _ of [1, 2]) await s.command('true');
   await s.command('for n in {0..15}; do echo 1 > $n/own; done');
   expect(await undone(s)).toEqual(expected);

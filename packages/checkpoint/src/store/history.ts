@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync } from 'node:fs';
 import { codeOf } from '@helve/core/internal';
 import type { Change } from '../change.ts';
 import { DAY_MS, inMegabytes } from '../limits.ts';
-import type { Limits } from '../types.ts';
+import type { CheckpointLimits } from '../types.ts';
 import { appendLines, listing, modifiedAt, readLines, sizeOf } from './disk.ts';
 import { type Direction, Entry, type Header, logOf, packOf, removeEntry, type Turn } from './entry.ts';
 import { PRIVATE_FILE } from './pack.ts';
@@ -20,10 +20,10 @@ const MAX_LABEL_LENGTH = 200;
  */
 export class History {
   readonly #folder: string;
-  readonly #limits: Limits;
+  readonly #limits: CheckpointLimits;
   readonly #ofTurn = new WeakMap<Turn, Entry>();
 
-  constructor(folder: string, limits: Limits) {
+  constructor(folder: string, limits: CheckpointLimits) {
     this.#folder = folder;
     this.#limits = limits;
   }

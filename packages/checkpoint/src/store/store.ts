@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync,
 import { join, resolve } from 'node:path';
 import { codeOf } from '@helve/core/internal';
 import { DEFAULT_LIMITS } from '../limits.ts';
-import type { CheckpointOptions, Limits } from '../types.ts';
+import type { CheckpointLimits, CheckpointOptions } from '../types.ts';
 import { PRIVATE_FOLDER, unlessMissing } from './disk.ts';
 import { FORMAT_VERSION, readVersion, writeVersion } from './format.ts';
 import { History } from './history.ts';
@@ -16,7 +16,7 @@ export class Store {
   readonly workspace: string;
   /** The workspace, with a slash at the end. */
   readonly prefix: string;
-  readonly limits: Limits;
+  readonly limits: CheckpointLimits;
   readonly history: History;
   readonly mirrors: string;
   readonly #directory: string;

@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY_MS } from '../limits.ts';
-import type { Limits } from '../types.ts';
+import type { CheckpointLimits } from '../types.ts';
 import { listing, sizeOf } from './disk.ts';
 import { FORMAT_VERSION, lastUsed, readVersion } from './format.ts';
 import { isOwnerAlive } from './owner.ts';
 
 /** Removes the stores of other workspaces that are old, or over the cap. Mirrors go first: they can be rebuilt. */
-export function sweep(directory: string, own: string, { days, storeBytes }: Limits): void {
+export function sweep(directory: string, own: string, { days, storeBytes }: CheckpointLimits): void {
   const stores = listing(directory)
     .map((name) => join(directory, name))
     .filter((folder) => /\/[0-9a-f]{24}$/.test(folder) && readVersion(folder) === FORMAT_VERSION)

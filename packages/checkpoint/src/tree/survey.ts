@@ -1,6 +1,6 @@
 import { MB } from '../limits.ts';
 import { ABSENT, type State, unrecorded } from '../state.ts';
-import type { Limits } from '../types.ts';
+import type { CheckpointLimits } from '../types.ts';
 import { type Folder, type Node, unstamped } from './node.ts';
 
 /** A path whose node was replaced. */
@@ -26,9 +26,9 @@ export class Survey {
   entries = 0;
   smallBytes = 0;
   largeBytes = 0;
-  readonly #limits: Limits;
+  readonly #limits: CheckpointLimits;
 
-  constructor(limits: Limits) {
+  constructor(limits: CheckpointLimits) {
     this.#limits = limits;
   }
 
