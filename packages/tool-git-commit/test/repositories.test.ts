@@ -73,6 +73,18 @@ test('refuses conflicts and part of a merge, then ends a merge that changes noth
   expect(repo.exists('.git/MERGE_HEAD')).toBe(false);
 });
 
+test.each(['merge', 'rebase'])('refuses the markers that a %s left in a staged file', async (operation) => {
+  await using repo = sandboxed();
+  repo.sh(`${DIVERGE}; git ${operation} side || true; git add -A`);
+  expect(await repo.refusal()).toMatch(/a\.txt:1: the marker of an unresolved conflict/);
+});
+
+test('lets a file quote conflict markers when nothing is being merged', async () => {
+  await using repo = sandboxed();
+  repo.write('guide.md', '<<<<<<< ours\n=======\n>>>>>>> theirs\n');
+  expect((await repo.commit({ files: ['guide.md'] })).isError).toBe(false);
+});
+
 test('shows the author that a cherry-pick will keep', async () => {
   await using repo = sandboxed({ permissions: {} });
   repo.sh(`${DIVERGE}; git cherry-pick side || true; echo both > a.txt; git add a.txt`);

@@ -64,7 +64,7 @@ export async function planCommit(request: Request, context: ToolContext): Promis
     if (!changes.length && !amends && operation !== 'merge') throw nothingToCommit(request);
 
     const merged = operation === 'merge' ? incoming?.hash : amends?.parents[1];
-    const { findings, masks } = await scanCommit(rehearsal, { ...request, tree, changes, merged });
+    const { findings, masks } = await scanCommit(rehearsal, { ...request, tree, changes, merged, operation });
     const diff = await readDiff(rehearsal, { base, tree, changes, masks });
     return {
       repository,

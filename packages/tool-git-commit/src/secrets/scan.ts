@@ -3,7 +3,7 @@ import { type Change, diffTrees } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
 import type { Version } from '../git/index-file.ts';
 import { fromRaw, narrowTo } from '../git/paths.ts';
-import type { Finding, Request } from '../types.ts';
+import type { Finding, Operation, Request } from '../types.ts';
 import { detect } from './detect.ts';
 import { MASK, type Masks } from './redact.ts';
 import { isEnvFile } from './rules.ts';
@@ -13,6 +13,7 @@ interface Subject extends Pick<Request, 'message' | 'settings'> {
   changes: readonly Change[];
   /** A merge's other parent. What comes from there is in the history already. */
   merged?: string;
+  operation?: Operation;
 }
 
 /** A secret, and the whole lines that it touches. */
@@ -47,12 +48,17 @@ export async function scanCommit(git: Git, subject: Subject): Promise<{ findings
   const masks = new Map<string, string>();
   const blobs = files.filter(({ after }) => isReadable(after)).map((file) => ({ ...file, ...blobOf(file.after) }));
   for await (const [{ path, earlier }, content] of readBlobs(git, blobs)) {
-    const sightings = await sight(textOf(content), fromRaw(path));
-    if (!sightings.length) continue;
+    const text = textOf(content);
+    const sightings = await sight(text, fromRaw(path));
+    // `git add` takes a conflict for resolved, whatever the file holds.
+    const markers = subject.operation ? conflictMarkers(text) : [];
+    if (!sightings.length && !markers.length) continue;
     const oldLines = new Set<string>();
     for await (const [, old] of readBlobs(git, earlier.filter(isReadable).map(blobOf))) {
       for (const line of textOf(old).split('\n')) oldLines.add(line.trim());
     }
+    const marker = markers.find((each) => !oldLines.has(each.text));
+    if (marker) findings.push({ path: fromRaw(path), line: marker.line, what: 'the marker of an unresolved conflict' });
     for (const { lines, column, ...finding } of sightings) {
       for (const [index, line] of lines.entries()) masks.set(line, line.slice(0, index ? 0 : column) + MASK);
       if (lines.some((line) => !oldLines.has(line.trim()))) findings.push({ path: fromRaw(path), ...finding });
@@ -82,6 +88,13 @@ async function findIgnored(git: Git, files: readonly Change[]): Promise<Set<stri
 
 /** Without its zero bytes, UTF-16 reads like any other text. Binary files are scanned too. */
 const textOf = (content: Buffer): string => content.toString().replaceAll('\0', '');
+
+function conflictMarkers(text: string): { text: string; line: number }[] {
+  if (!text.includes('<<<<<<< ') && !text.includes('>>>>>>> ')) return [];
+  return text
+    .split('\n')
+    .flatMap((each, at) => (/^(<{7}|>{7}) /.test(each) ? { text: each.trim(), line: at + 1 } : []));
+}
 
 async function sight(text: string, path?: string): Promise<Sighting[]> {
   let [line, lineStart] = [1, 0];
