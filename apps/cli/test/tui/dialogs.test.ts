@@ -121,3 +121,12 @@ describe('the gate', () => {
     expect([await answer, wait(0)]).toEqual([undefined, false]);
   });
 });
+
+test('choices take the rows that a short question leaves, and say when there are more', () => {
+  const choices = Array.from({ length: 8 }, (_, at) => ({ label: `Option ${at}`, description: 'word '.repeat(12) }));
+  const dialog = questionDialog({ text: 'Which?', choices })(() => {});
+  const shown = (rows) => dialog.rows({ ...SIZE, rows }, true).map(stripVTControlCharacters);
+  expect(shown(22).at(-2)).toContain('Something else');
+  expect(shown(12)).toHaveLength(12);
+  expect(shown(12).at(-2)).toBe('  ↑/↓ 1 of 9');
+});

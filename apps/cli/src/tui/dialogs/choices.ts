@@ -42,13 +42,17 @@ export class Choices {
     return true;
   }
 
-  /** If they do not all fit, the selected one is among those that do. */
+  /** If they do not all fit, the selected one is among those that do, and the last row says that there are more. */
   rows({ columns, rows }: Size, isArmed: boolean): string[] {
     const blocks = this.#choices.map((choice, index) => this.#rowsOf(choice, index, columns, isArmed));
+    const all = blocks.flat();
+    if (all.length <= rows) return all;
+    const height = Math.max(1, rows - 1);
     const start = blocks.slice(0, this.#selected).flat().length;
     const end = start + (blocks[this.#selected]?.length ?? 0);
-    const first = Math.min(start, Math.max(0, end - rows));
-    return blocks.flat().slice(first, first + rows);
+    const first = Math.min(start, Math.max(0, end - height));
+    const place = style.accent(`  ↑/↓ ${this.#selected + 1} of ${this.#choices.length}`);
+    return [...all.slice(first, first + height), place].slice(0, rows);
   }
 
   #jump(character: string): boolean {

@@ -21,6 +21,9 @@ interface MenuOptions {
   cancel(): void;
 }
 
+/** The title, the blank row under the body, and the hint. */
+const FRAME_ROWS = 3;
+
 /** Laptops have no page keys. */
 const PAGE_KEYS: Record<string, string> = { left: 'pageup', right: 'pagedown' };
 
@@ -55,12 +58,12 @@ export class Menu implements Dialog {
     const inner = columns - MARGIN.length;
     const pinned = this.#options.pinned?.(inner) ?? [];
     const fitsPinned = pinned.length <= rows / 4;
-    const choices = this.#choices.rows(
-      { columns, rows: Math.max(1, this.#options.body ? rows >> 1 : rows - 2) },
-      isArmed,
-    );
-    const under = [...(fitsPinned ? spaced(pinned) : []), ...choices, isArmed ? MARGIN + style.muted(hint) : ''];
+    const kept = fitsPinned ? spaced(pinned) : [];
     this.#body = fitsPinned ? this.#bodies.alone : this.#bodies.withPinned;
+    // The choices get half of the rows, and any that the body leaves.
+    const spare = rows - this.#body.allRows(inner).length - kept.length - FRAME_ROWS;
+    const choices = this.#choices.rows({ columns, rows: Math.max(1, rows >> 1, spare) }, isArmed);
+    const under = [...kept, ...choices, isArmed ? MARGIN + style.muted(hint) : ''];
     const body = this.#body.rows(
       { columns: inner, rows: Math.max(1, rows - under.length - 2) },
       '←/→ or PgUp/PgDn scrolls',

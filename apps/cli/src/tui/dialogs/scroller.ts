@@ -21,10 +21,14 @@ export class Scroller {
     return name in distances;
   }
 
+  allRows(columns: number): string[] {
+    if (this.#content.columns !== columns) this.#content = { columns, rows: this.#layOut(columns) };
+    return this.#content.rows;
+  }
+
   /** If they do not all fit, the last row says where the window is, and ends in `hint`. */
   rows({ columns, rows }: Size, hint: string): string[] {
-    if (this.#content.columns !== columns) this.#content = { columns, rows: this.#layOut(columns) };
-    const all = this.#content.rows;
+    const all = this.allRows(columns);
     this.#height = all.length <= rows ? rows : Math.max(1, rows - 1);
     this.#scrollBy(0);
     const shown = all.slice(this.#top, this.#top + this.#height);
