@@ -4,7 +4,7 @@ import { Highlighter } from './highlight.ts';
 import { style } from './style.ts';
 import { fold, safeText } from './text.ts';
 
-interface CodeProps {
+export interface CodeProps {
   code: string;
   /** A name, such as `bash`, or a file's extension. */
   language?: string;

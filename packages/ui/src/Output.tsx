@@ -5,7 +5,7 @@ import { BRIEF_LINE_LENGTH, linesOf, omission } from './excerpt.ts';
 import { style } from './style.ts';
 import { clip, fold, safeText } from './text.ts';
 
-interface OutputProps {
+export interface OutputProps {
   text: string;
   /** Show at most this many lines, a row each. The default is all of the text. */
   limit?: number;

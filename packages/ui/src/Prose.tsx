@@ -4,7 +4,7 @@ import { linesOf } from './excerpt.ts';
 import { style } from './style.ts';
 import { hang, safeText, wrap } from './text.ts';
 
-interface ProseProps {
+export interface ProseProps {
   text: string;
   tone?: keyof typeof style;
   /** Goes before the first row; the others are indented to match. */

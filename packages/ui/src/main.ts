@@ -1,9 +1,9 @@
-export { Code } from './Code.tsx';
-export { Diff, lineCounts } from './diff/Diff.tsx';
-export { draw, Rows, useColumns } from './draw.tsx';
-export { Highlighter, loadHighlighter } from './highlight.ts';
-export { Output } from './Output.tsx';
-export { Prose } from './Prose.tsx';
+export { Code, type CodeProps } from './Code.tsx';
+export { Diff, type DiffProps, lineCounts } from './diff/Diff.tsx';
+export { draw, useColumns } from './draw.tsx';
+export { loadHighlighter } from './highlight.ts';
+export { Output, type OutputProps } from './Output.tsx';
+export { Prose, type ProseProps } from './Prose.tsx';
 export { style } from './style.ts';
-export { clip, count, fold, hang, safeText, wrap } from './text.ts';
+export { count, safeText } from './text.ts';
 export type { PreviewProps, ResultProps, ToolView } from './view.ts';

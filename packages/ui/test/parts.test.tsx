@@ -2,7 +2,8 @@ import { describe, expect, test } from 'bun:test';
 import { stripVTControlCharacters } from 'node:util';
 import { createTwoFilesPatch } from 'diff';
 import { renderToString } from 'ink';
-import { Code, Diff, draw, Highlighter, loadHighlighter, Output, Prose, style } from '../src/main.ts';
+import { Highlighter } from '../src/internal.ts';
+import { Code, Diff, draw, loadHighlighter, Output, Prose, style } from '../src/main.ts';
 
 const plain = (element, columns = 40) => draw(element, columns).map(stripVTControlCharacters);
 const diffOf = (before, after, context = 1) =>

@@ -1,7 +1,8 @@
 import { expect, test } from 'bun:test';
 import * as fc from 'fast-check';
 import stringWidth from 'string-width';
-import { clip, count, fold, safeText, wrap } from '../src/main.ts';
+import { clip, fold, wrap } from '../src/internal.ts';
+import { count, safeText } from '../src/main.ts';
 
 test.each([
   ['\x1b]52;c;aGk=\x07', '␛]52;c;aGk=␇'],

@@ -1,4 +1,5 @@
-import { hang, Rows, safeText, style, useColumns, wrap } from '@helve/ui';
+import { safeText, style, useColumns } from '@helve/ui';
+import { hang, Rows, wrap } from '@helve/ui/internal';
 import type { ReactNode } from 'react';
 import { widthOf } from './input/layout.ts';
 

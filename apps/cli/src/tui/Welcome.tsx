@@ -1,9 +1,10 @@
-import { clip, Prose, safeText, style, useColumns } from '@helve/ui';
+import { Prose, safeText, style, useColumns } from '@helve/ui';
+import { clip } from '@helve/ui/internal';
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
 import { version } from '../../package.json';
+import { shorten } from './format.ts';
 import { Pairs } from './Pairs.tsx';
-import { shorten } from './transcript/presenter.tsx';
 
 const THINGS_TO_TRY = [
   ['!git status', 'Run a command'],

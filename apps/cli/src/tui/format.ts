@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { style } from '@helve/ui';
 import stringWidth from 'string-width';
 
@@ -36,3 +37,9 @@ export function ruled(left: string, right: string, columns: number, paint = styl
 /** Joins what is there with dots. */
 export const dotted = (...parts: (string | false | undefined)[]): string =>
   parts.filter(Boolean).join(style.muted(' · '));
+
+/** A path from the workspace if it is inside it, else from the home folder. */
+export function shorten(path: string, workspace?: string): string {
+  if (workspace && `${path}/`.startsWith(`${workspace}/`)) return path.slice(workspace.length + 1) || '.';
+  return `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
+}

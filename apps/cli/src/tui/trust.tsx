@@ -3,9 +3,8 @@ import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { DialogGate } from './dialogs/gate.ts';
 import { Menu } from './dialogs/menu.ts';
-import { SPINNER_MS } from './format.ts';
+import { SPINNER_MS, shorten } from './format.ts';
 import { Terminal } from './terminal/terminal.ts';
-import { shorten } from './transcript/presenter.tsx';
 
 interface TrustRequest {
   workspace: string;

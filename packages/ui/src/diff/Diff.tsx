@@ -6,7 +6,7 @@ import { fold, safeText } from '../text.ts';
 import { type ContentLine, type DiffLine, isContent, parseDiff } from './parse.ts';
 import { markChangedWords } from './words.ts';
 
-interface DiffProps {
+export interface DiffProps {
   /** A unified diff of one file or many. */
   diff: string;
   /** Show about this many rows at most. The default is all of them. */

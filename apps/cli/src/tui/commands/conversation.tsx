@@ -1,4 +1,5 @@
-import { clip, count, safeText } from '@helve/ui';
+import { count, safeText } from '@helve/ui';
+import { clip } from '@helve/ui/internal';
 import type { ConversationSummary } from '../../agent/types.ts';
 import type { DialogFactory } from '../dialogs/dialog.ts';
 import { Menu } from '../dialogs/menu.ts';

@@ -1,4 +1,5 @@
-import { clip, hang, safeText, style, wrap } from '@helve/ui';
+import { safeText, style } from '@helve/ui';
+import { clip, hang, wrap } from '@helve/ui/internal';
 import { Editor, stepOf } from '../input/editor.ts';
 import type { Key } from '../terminal/keys.ts';
 import type { Size } from '../terminal/painter.ts';

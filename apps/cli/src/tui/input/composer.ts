@@ -1,4 +1,5 @@
-import { hang, style } from '@helve/ui';
+import { style } from '@helve/ui';
+import { hang } from '@helve/ui/internal';
 import type { Key } from '../terminal/keys.ts';
 import type { Size } from '../terminal/painter.ts';
 import type { Completer } from './completion.ts';

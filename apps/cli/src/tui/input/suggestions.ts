@@ -1,4 +1,5 @@
-import { clip, safeText, style } from '@helve/ui';
+import { safeText, style } from '@helve/ui';
+import { clip } from '@helve/ui/internal';
 import type { Key } from '../terminal/keys.ts';
 import type { Size } from '../terminal/painter.ts';
 import type { Completer, Completion } from './completion.ts';

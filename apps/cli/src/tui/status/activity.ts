@@ -1,4 +1,5 @@
-import { clip, safeText, style } from '@helve/ui';
+import { safeText, style } from '@helve/ui';
+import { clip } from '@helve/ui/internal';
 import type { AgentEvent } from '../../agent/events.ts';
 import { dotted, duration, spinner } from '../format.ts';
 

@@ -1,5 +1,6 @@
 import type { PermissionMode } from '@helve/runtime';
-import { clip, count, safeText, style } from '@helve/ui';
+import { count, safeText, style } from '@helve/ui';
+import { clip } from '@helve/ui/internal';
 import type { AgentStatus } from '../../agent/types.ts';
 import { dollars, dotted, ruled } from '../format.ts';
 

@@ -1,5 +1,7 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: this is where escape sequences are written and refused
-import { clip, safeText } from '@helve/ui';
+
+import { safeText } from '@helve/ui';
+import { clip } from '@helve/ui/internal';
 import stringWidth from 'string-width';
 
 export interface Size {

@@ -1,5 +1,6 @@
 import type { Progress, ToolResult } from '@helve/core';
-import { clip, draw, Output, safeText, style } from '@helve/ui';
+import { draw, Output, safeText, style } from '@helve/ui';
+import { clip } from '@helve/ui/internal';
 import stringWidth from 'string-width';
 import { duration, spinner } from '../format.ts';
 import type { Presenter } from './presenter.tsx';

@@ -1,4 +1,5 @@
-import { fold, Highlighter, hang, safeText, style, wrap } from '@helve/ui';
+import { safeText, style } from '@helve/ui';
+import { fold, Highlighter, hang, wrap } from '@helve/ui/internal';
 import stringWidth from 'string-width';
 import { renderInline } from './inline.ts';
 import { renderTable } from './table.ts';

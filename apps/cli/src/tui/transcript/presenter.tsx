@@ -1,10 +1,10 @@
-import { homedir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { type Preview, type Tool, type ToolResult, textOf } from '@helve/core';
 import { attempt } from '@helve/core/internal';
 import type { Runtime } from '@helve/runtime';
 import { Code, draw, Output, Prose, safeText, type ToolView } from '@helve/ui';
 import { isValidElement, type ReactNode } from 'react';
+import { shorten } from '../format.ts';
 import { viewFor } from '../views.ts';
 
 const BRIEF_LINES = 4;
@@ -76,12 +76,6 @@ export class Presenter {
       return isValidElement(rendered) ? stripVTControlCharacters(draw(rendered, 200).join(' ')) : undefined;
     });
   }
-}
-
-/** A path from the workspace if it is inside it, else from the home folder. */
-export function shorten(path: string, workspace?: string): string {
-  if (workspace && `${path}/`.startsWith(`${workspace}/`)) return path.slice(workspace.length + 1) || '.';
-  return `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
 }
 
 const oneLine = (text: string): string => safeText(text.slice(0, 1000).trim()).replace(/ *\n\s*/g, ' ↵ ');

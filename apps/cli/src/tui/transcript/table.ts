@@ -1,4 +1,5 @@
-import { style, wrap } from '@helve/ui';
+import { style } from '@helve/ui';
+import { wrap } from '@helve/ui/internal';
 import stringWidth from 'string-width';
 import { renderInline } from './inline.ts';
 
