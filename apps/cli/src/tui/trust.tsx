@@ -26,7 +26,11 @@ export async function askTrust(request: TrustRequest): Promise<boolean> {
         body: (columns) => draw(<Grants {...request} />, columns),
         choices: [
           { label: 'Yes, use its settings', shortcut: 'y', choose: () => close(true) },
-          { label: 'No, go on without them', shortcut: 'n', choose: () => close(false) },
+          {
+            label: request.changed ? 'No, keep what I accepted before' : 'No, go on without them',
+            shortcut: 'n',
+            choose: () => close(false),
+          },
         ],
         selected: 1,
         hint: 'Enter to choose · Ctrl+C to exit',
@@ -50,7 +54,7 @@ function Grants({ workspace, changed, grants }: TrustRequest): ReactNode {
   return (
     <Box flexDirection="column" gap={1}>
       <Prose text={shorten(workspace)} tone="strong" />
-      <Prose text={changed ? 'Its settings have changed since you trusted it. They now hold:' : 'Its settings hold:'} />
+      <Prose text={changed ? 'These settings have changed since you last accepted any:' : 'Its settings hold:'} />
       <Box flexDirection="column">
         {grants.map((grant) => (
           <Prose key={grant} text={grant} marker="• " />

@@ -1,6 +1,7 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { toolUse } from '@helve/testkit';
-import { KEYS } from '../support/pty.ts';
+import { HELVE } from '../support/cli.ts';
+import { KEYS, Pty } from '../support/pty.ts';
 import { openHelve } from '../support/terminal.ts';
 
 setDefaultTimeout(60_000);
@@ -137,4 +138,13 @@ test.concurrent.each([
   await using helve = await openHelve();
   (await helve.send('go')).reply([toolUse('Write', { file_path: 'a.txt', content })]);
   expect(await helve.asked()).toMatch(/! .*(Only the start of the diff|too long to show)/);
+});
+
+test.concurrent('the trust prompt says that refusing a change keeps the old settings', async () => {
+  await using helve = await openHelve({ args: ['--trust'], files: { '.helve/settings.json': '{"model": "old"}' } });
+  helve.workspace.write('.helve/settings.json', '{}');
+  await using next = new Pty(HELVE, { cwd: helve.workspace.dir, env: helve.project.env });
+  expect(await next.asked()).toMatch(/no longer model: old.*No, keep what I accepted before/s);
+  next.type('n');
+  await next.see('default · old');
 });
