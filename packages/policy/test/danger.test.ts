@@ -18,7 +18,8 @@ describe('discarding work', () => {
   test.each(Object.entries(DISCARDERS))(
     'git %s',
     async (name, { asks, passes }) => {
-      const { expectAll } = dirty.under(everything);
+      // Its question about leaving the sandbox is not the one under test.
+      const { expectAll } = dirty.under({ ...everything, sandbox: { excludedCommands: ['git submodule *'] } });
       await expectAll(
         'ask',
         asks.map((args) => `git ${name} ${args}`),

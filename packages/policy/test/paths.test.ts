@@ -44,6 +44,23 @@ describe('file tools', () => {
     expect(suggestions).toEqual([{ list: 'allow', rule: 'Read(~/.cargo/registry/**)' }]);
   });
 
+  test('a deny rule holds for both spellings of an accent, and an allow rule for its own', async () => {
+    const spellings = ['caf\u00e9', 'cafe\u0301'];
+    const files = spellings.map((name) => `${name}/x`);
+    for (const name of spellings) {
+      const { read, confine } = under({ deny: [`Read(${name}/**)`] });
+      await expectEach(read, 'deny', files);
+      expect((await confine('make')).hidden).toEqual(expect.arrayContaining(spellings.map((each) => path(each))));
+    }
+    expect(await decisions(under({ allow: [`Edit(${spellings[0]}/**)`] }).write, files)).toEqual(['allow', 'ask']);
+  });
+
+  test("a write to the machine's /tmp is pointed to the temporary folder", async () => {
+    const { write } = under({ allow: ['Write'] });
+    expect((await write('/tmp/notes.txt')).reasons.join()).toContain(`Temporary files can go in ${path('../temp')}`);
+    expect((await write('/opt/notes.txt')).reasons.join()).not.toContain('Temporary');
+  });
+
   test('each suggestion allows its path', async () => {
     for (const kind of ['read', 'write']) {
       for (const each of [...guarded, 'app/[id]/(x) *.ts']) {

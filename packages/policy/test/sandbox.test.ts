@@ -6,7 +6,7 @@ const { under, path, home, dir, write } = project(
   { 'a.txt': '', 'src/x.js': '', 'private/plan.txt': '' },
   `echo s > .env; mkdir ~/.aws; echo s | tee ~/.aws/{config,credentials} src/a.secret
    git branch -m main; git branch untracked; git init -q --bare ../remote; git remote add origin ../remote
-   git push -qu origin main; git push -q origin main:feature`,
+   git push -qu origin main; git push -q origin main:feature; git init -q --separate-git-dir ../module module`,
 );
 const unsandboxed = { unsandboxed: true };
 
@@ -115,4 +115,32 @@ describe("git's config", () => {
 
   test('a new repository has no config to guard', () =>
     under({ mode: 'auto' }).expectAll('allow', ['mkdir new && cd new && git init && git config user.name Me']));
+});
+
+describe('files that the sandbox holds in place', () => {
+  const repo = project(
+    { 'a.txt': '', 'private/plan.txt': '', '.githooks/pre-push': '' },
+    `git branch -m main; git config core.hooksPath .githooks
+     change() { git checkout -qb $1 main; echo x > $2; git commit -qam $1; }
+     change plain a.txt; change secret private/plan.txt; change hook .githooks/pre-push; git checkout -q main`,
+  );
+  const moves = (branch) =>
+    ['checkout', 'switch -c new', 'merge -m Merge', 'rebase', 'reset --hard', 'cherry-pick', '-C private revert'].map(
+      (verb) => `git ${verb} ${branch}`,
+    );
+
+  test('git asks to leave before it rewrites a hook', async () => {
+    const { expectAll, bash, confine } = repo.under({ allow: ['Bash'] });
+    await expectAll('ask', [...moves('hook'), 'git checkout -']);
+    await expectAll('allow', [...moves('secret'), 'git reset hook', 'git checkout hook -- a.txt', 'git checkout -b x']);
+    expect((await bash('git checkout hook')).reasons.join()).toContain('rewrites .githooks/pre-push');
+    expect(await confine('git checkout hook')).toEqual({ sandboxed: false });
+    await repo.under({ allow: ['Bash'], hasSandbox: false }).expectAll('allow', moves('hook'));
+  }, 30_000);
+
+  test('and before it rewrites a hidden file', async () => {
+    const { expectAll } = repo.under({ allow: ['Bash'], deny: ['Read(*plan.txt)'] });
+    await expectAll('ask', moves('secret'));
+    await expectAll('allow', moves('plain'));
+  }, 30_000);
 });

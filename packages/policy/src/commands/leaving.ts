@@ -1,5 +1,7 @@
 // Whether a line runs outside the sandbox, and on whose word.
 import { writesGitConfig } from '../danger/git-config.ts';
+import { heldFileRewrittenBy } from '../danger/git-rewrites.ts';
+import { showPath } from '../paths/places.ts';
 import type { CallScope } from '../scope.ts';
 import { allow, ask, deny, type Finding } from '../verdict.ts';
 import { changersOf, type Line, type Part, showCommand } from './line.ts';
@@ -23,14 +25,26 @@ export async function judgeLeaving(line: Line, isRequested: boolean, scope: Call
   }
 
   const changers = changersOf(line);
-  const writes = await Promise.all(changers.map((part) => writesGitConfig(part, scope)));
-  const writers = changers.filter((_, at) => writes[at]);
-  const why = (part: Part): string => `${showCommand(part)} writes git's config, which is read-only in the sandbox.`;
-  if (writers.length === 0) return undefined;
-  if (isClear && others.every((part) => writers.includes(part))) {
-    return others.map((part) => askToLeave(`${why(part)} It would run outside the sandbox.`, patternFor(part, true)));
+  const needs = await Promise.all(changers.map((part) => needToLeave(part, scope)));
+  const whys = new Map(
+    changers.flatMap((part, at) => (needs[at] ? [[part, `${showCommand(part)} ${needs[at]}.`]] : [])),
+  );
+  if (whys.size === 0) return undefined;
+  if (isClear && others.every((part) => whys.has(part))) {
+    return others.map((part) =>
+      askToLeave(`${whys.get(part)} It would run outside the sandbox.`, patternFor(part, true)),
+    );
   }
-  return writers.map((part) => deny(`${why(part)} Run it in a call of its own, so that it alone leaves the sandbox.`));
+  return [...whys.values()].map((why) =>
+    deny(`${why} Run it in a call of its own, so that it alone leaves the sandbox.`),
+  );
+}
+
+/** What the command does that would only half finish in the sandbox. */
+async function needToLeave(part: Part, scope: CallScope): Promise<string | undefined> {
+  if (await writesGitConfig(part, scope)) return "writes git's config, which is read-only in the sandbox";
+  const held = await heldFileRewrittenBy(part, scope);
+  return held && `rewrites ${showPath(held, scope)}, which cannot be changed in the sandbox`;
 }
 
 function askToLeave(reason: string, rule?: string): Finding {

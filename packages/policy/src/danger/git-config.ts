@@ -12,6 +12,7 @@ interface Repository {
   /** Whether checking this name out would make a branch for a remote one. */
   isOnlyRemote(name: string | undefined): Promise<boolean>;
   hasSettings(branches: readonly string[]): Promise<boolean>;
+  isSubmodule(path: string): boolean;
 }
 
 interface ConfigWriter {
@@ -73,9 +74,15 @@ export const CONFIG_WRITERS: Readonly<Record<string, ConfigWriter>> = {
     passes: ['add tree'],
   },
   submodule: {
-    writes: ({ has }, [verb = '']) => isAmong(verb, 'add init deinit sync set-url') || has('--init'),
-    asks: ['update --init'],
-    passes: ['update'],
+    // Every update sets `core.worktree` anew in each submodule's config.
+    writes: verbs('add init deinit update sync set-url absorbgitdirs'),
+    asks: ['update --init', 'update'],
+    passes: ['foreach true'],
+  },
+  mv: {
+    writes: (_, words, repository) => words.slice(0, -1).some(repository.isSubmodule),
+    asks: ['module moved'],
+    passes: ['src moved', 'a.txt module'],
   },
   'sparse-checkout': { writes: verbs('init set disable'), asks: ['set src'], passes: ['list'] },
   lfs: { writes: verbs('install uninstall'), asks: ['install'], passes: ['pull'] },
@@ -101,6 +108,7 @@ export async function writesGitConfig(command: Command, { inspector, folders }: 
       name !== 'HEAD' &&
       (await hasRef(`refs/remotes/*/${name}`)) &&
       !(await hasRef(`refs/heads/${name}`)),
+    isSubmodule: (path) => inspector.kindOf(inspector.realPath(`${path}/.git`, cwd)) === 'file',
     async hasSettings(branches) {
       const keys = await inspector.git(['config', '--local', '--name-only', '--get-regexp', '^branch\\.'], cwd);
       return branches.some((branch) => keys?.includes(`branch.${branch}.`));

@@ -7,6 +7,8 @@ import { allow, ask, deny, type Finding } from '../verdict.ts';
 import { expandHome, isWithin, PACKAGE_SOURCES, showPath } from './places.ts';
 import { hasSecretName, isProtected } from './sensitive.ts';
 
+const MACHINE_TEMP = /^(\/private)?(\/var)?\/tmp\//;
+
 /** A path as it was written, and where it leads. Either can restrict; only the real one can allow. */
 export interface Target {
   real: string;
@@ -123,7 +125,10 @@ export function judgeWrite(target: Target, scope: CallScope, cover?: string): Fi
   const [rule] = rules.forPath('allow', 'write', [real]);
   if (rule) return allow(`The rule ${rule.text} allows changing ${shown}.`);
   if (cover) return allow(cover);
-  if (!isInside(real, scope)) return ask(`${shown} is outside the workspace.`, exact);
+  if (!isInside(real, scope)) {
+    const instead = MACHINE_TEMP.test(real) ? ` Temporary files can go in ${scope.tempDir} ($TMPDIR).` : '';
+    return ask(`${shown} is outside the workspace.${instead}`, exact);
+  }
   const bare = rules.forTool('allow', 'Edit') ?? rules.forTool('allow', tool);
   if (bare) return allow(`The rule ${bare} allows changes in the workspace.`);
   if (mode === 'acceptEdits' || mode === 'auto') return allow(`The mode ${mode} allows changes in the workspace.`);

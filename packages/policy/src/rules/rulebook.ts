@@ -62,11 +62,10 @@ export class Rulebook {
     if (specifier && tool === 'Bash')
       this.commands[list].push({ text, ...compileCommandPattern(specifier, restricts, this.#places.home) });
     else if (specifier && access) {
-      this.paths[list].push({
-        text,
-        access,
-        ...compilePathPattern(specifier, restricts, this.#places, this.#realPath),
-      });
+      // An accent is one character or two, and a name looks the same either way.
+      const spellings = restricts ? [specifier, specifier.normalize('NFC'), specifier.normalize('NFD')] : [specifier];
+      for (const each of new Set(spellings))
+        this.paths[list].push({ text, access, ...compilePathPattern(each, restricts, this.#places, this.#realPath) });
     } else this.#tools[list].push(rule);
   }
 }
