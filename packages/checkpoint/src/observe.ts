@@ -5,7 +5,7 @@ import { ABSENT, type State, unrecorded } from './state.ts';
 import { type Chunks, type Content, chunksOf } from './store/pack.ts';
 
 /** Takes a file's bytes, to store them or only to hash them. */
-export type Keep = (chunks: Chunks) => Content;
+type Keep = (chunks: Chunks) => Content;
 
 type FileFacts = Pick<Stats, 'mode' | 'size' | 'ino' | 'nlink'>;
 

@@ -1,9 +1,10 @@
 /** `1 file`, `2 files`. */
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
-/** The first items, and a count of the rest. */
-export function abridge(items: readonly string[], most: number): string[] {
-  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
+/** The first items, each through `show`, and a count of the rest. */
+export function abridge(items: readonly string[], most: number, show: (item: string) => string = String): string[] {
+  const shown = items.slice(0, most).map((item) => show(item));
+  return items.length > most ? [...shown, `and ${items.length - most} more`] : shown;
 }
 
 /** As a JSON string, if it holds what a terminal would act on, or what would let one name pass for two. */

@@ -20,6 +20,8 @@ export interface SandboxRules {
   excludedCommands?: readonly string[];
 }
 
+export type RulesInForce = Record<'allow' | 'ask' | 'deny' | 'excludedCommands', readonly string[]>;
+
 export interface PolicyOptions {
   /** Real paths, all three. */
   workspace: string;
@@ -54,8 +56,7 @@ export interface Verdict {
 
 export interface Policy {
   mode: PermissionMode;
-  /** The rules in force. */
-  readonly rules: Record<'allow' | 'ask' | 'deny' | 'excludedCommands', readonly string[]>;
+  readonly rules: RulesInForce;
   addRules(rules: readonly SuggestedRule[]): void;
   /** The verdict on a call and the effects it declares. It is never "ask" in `dontAsk` or `bypassPermissions`. */
   judge(effects: readonly Effect[], situation: Situation): Promise<Verdict>;

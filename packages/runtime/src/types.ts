@@ -1,7 +1,7 @@
 import type { Checkpoints } from '@helve/checkpoint';
 import type { Progress, SuggestedRule, Tool, ToolResult, User } from '@helve/core';
 import type { HostOptions, SandboxMode, SandboxStatus } from '@helve/host';
-import type { PermissionMode, Permissions, Policy, SandboxRules } from '@helve/policy';
+import type { PermissionMode, Permissions, RulesInForce, SandboxRules } from '@helve/policy';
 
 export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 'ripgrep'> {
   tools: readonly Tool[];
@@ -46,7 +46,7 @@ export interface Runtime {
   /** The working folder. It starts as the workspace, and a shell command's `cd` moves it. */
   readonly cwd: string;
   readonly tools: readonly Tool[];
-  readonly rules: Policy['rules'];
+  readonly rules: RulesInForce;
   mode: PermissionMode;
   /** Throws if the name is taken. */
   addTool(tool: Tool): void;

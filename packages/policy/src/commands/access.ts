@@ -1,5 +1,7 @@
 // The second layer, for the paths that a command names.
+
 import { relative } from 'node:path';
+import { isWithin } from '@helve/core/internal';
 import {
   isInside,
   isScratch,
@@ -11,7 +13,7 @@ import {
   type Target,
   writeObstacle,
 } from '../paths/judge.ts';
-import { isHarmlessDevice, isSystemPath, isWithin, LONGEST_PATH } from '../paths/places.ts';
+import { isHarmlessDevice, isSystemPath, LONGEST_PATH } from '../paths/places.ts';
 import { secretsInReach } from '../paths/survey.ts';
 import type { PathUse } from '../programs/usage.ts';
 import type { CallScope } from '../scope.ts';

@@ -16,7 +16,7 @@ export class Commands {
   readonly #judged = new Map<string, { line: Line; leavesSandbox: boolean }>();
 
   async judge(effect: CommandEffect, scope: CallScope): Promise<Finding[]> {
-    if (effect.kind === 'exec') return judgeProgram(effect.argv, effect.unsandboxed === true, scope);
+    if (effect.kind === 'exec') return judgeArgv(effect.argv, effect.unsandboxed === true, scope);
     const { line, leavesSandbox, sections } = await reviewLine(effect.command, effect.unsandboxed === true, scope);
     const key = keyOf(effect, scope);
     this.#judged.delete(key);
@@ -64,7 +64,7 @@ const keyOf = ({ command, unsandboxed }: Extract<CommandEffect, { kind: 'shell' 
   `${unsandboxed === true}\0${cwd}\0${command}`;
 
 /** A program that a tool chose is covered by that tool's approval. */
-function judgeProgram(argv: readonly string[], isUnsandboxed: boolean, scope: CallScope): Finding[] {
+function judgeArgv(argv: readonly string[], isUnsandboxed: boolean, scope: CallScope): Finding[] {
   const findings = analyseArgv(argv, scope).flatMap(
     (step) => (step.kind === 'command' && prohibitionOf(step, scope)) || [],
   );

@@ -1,7 +1,6 @@
 // The fourth layer: what the sandbox lets a command see and change.
-import type { Confinement } from '@helve/core/internal';
+import { type Confinement, isWithin } from '@helve/core/internal';
 import { isScratch, isSecret, judgeRead, ruleOpeningSecret } from '../paths/judge.ts';
-import { isWithin } from '../paths/places.ts';
 import { allBut, deniedPaths, secretsInReach } from '../paths/survey.ts';
 import type { CallScope } from '../scope.ts';
 import { isAmong, nameOf } from '../shell/args.ts';

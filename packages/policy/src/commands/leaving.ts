@@ -6,7 +6,7 @@ import type { CallScope } from '../scope.ts';
 import { allow, ask, deny, type Finding } from '../verdict.ts';
 import { changersOf, type Line, type Part, showCommand } from './line.ts';
 import { allowingRule } from './matching.ts';
-import { patternFor } from './suggest.ts';
+import { commandPatternFor } from './suggest.ts';
 
 /** Undefined if the line stays inside. Otherwise, the findings on its leaving. */
 export async function judgeLeaving(line: Line, isRequested: boolean, scope: CallScope): Promise<Finding[] | undefined> {
@@ -20,7 +20,7 @@ export async function judgeLeaving(line: Line, isRequested: boolean, scope: Call
   if (isRequested) {
     const reason = 'This would run outside the sandbox.';
     return isClear && others.length > 0
-      ? others.map((part) => askToLeave(reason, patternFor(part)))
+      ? others.map((part) => askToLeave(reason, commandPatternFor(part)))
       : [askToLeave(reason)];
   }
 
@@ -32,7 +32,7 @@ export async function judgeLeaving(line: Line, isRequested: boolean, scope: Call
   if (whys.size === 0) return undefined;
   if (isClear && others.every((part) => whys.has(part))) {
     return others.map((part) =>
-      askToLeave(`${whys.get(part)} It would run outside the sandbox.`, patternFor(part, true)),
+      askToLeave(`${whys.get(part)} It would run outside the sandbox.`, commandPatternFor(part, true)),
     );
   }
   return [...whys.values()].map((why) =>

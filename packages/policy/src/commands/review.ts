@@ -9,7 +9,7 @@ import { judgeLeaving } from './leaving.ts';
 import { type Line, type Part, quoted, readLine, showCommand, useOf } from './line.ts';
 import { allowingRule, loadersOf } from './matching.ts';
 import { restrictionOf, restrictionsOfLine } from './restrictions.ts';
-import { patternFor } from './suggest.ts';
+import { commandPatternFor } from './suggest.ts';
 
 /** The findings on one part of a line, under a name for it. */
 interface Section {
@@ -17,7 +17,7 @@ interface Section {
   findings: Finding[];
 }
 
-export interface Review {
+interface Review {
   line: Line;
   leavesSandbox: boolean;
   sections: Section[];
@@ -84,7 +84,7 @@ function judgeProgram(part: Part, { named, any }: Cover, isLeaving: boolean, sco
   if (cover) return [allow(cover)];
   // The approval to leave the sandbox is an approval of the command.
   if (isLeaving) return [];
-  const pattern = patternFor(part);
+  const pattern = commandPatternFor(part);
   return [ask(whyAsked(part, scope), pattern && `Bash(${pattern})`)];
 }
 

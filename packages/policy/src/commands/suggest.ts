@@ -18,7 +18,7 @@ const NO_WILDCARD =
   'rm sudo doas su ssh scp rsync psql mysql sqlite3 redis-cli dd shred chmod chown kill pkill killall curl wget find tar eval trap watch xargs';
 
 /** The narrowest useful pattern that covers the command: `npm run build *`. Undefined if there is none. */
-export function patternFor(command: Command, isExact = false): string | undefined {
+export function commandPatternFor(command: Command, isExact = false): string | undefined {
   const git = asGit(command);
   const lead = loadersOf(command);
   const name = nameOf(command.args);

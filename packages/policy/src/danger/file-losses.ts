@@ -1,7 +1,8 @@
 // The deletions that undo cannot repair: it keeps the workspace's files, but not the repository or what lies outside.
+import { isWithin } from '@helve/core/internal';
 import { type Part, quoted } from '../commands/line.ts';
 import { isInside, isScratch } from '../paths/judge.ts';
-import { isWithin, showPath } from '../paths/places.ts';
+import { showPath } from '../paths/places.ts';
 import type { CallScope } from '../scope.ts';
 import { isVital } from './catastrophes.ts';
 import { deletedOperands, deletionsOf } from './deletions.ts';

@@ -5,9 +5,9 @@ import { isAmong, textsOf } from '../shell/args.ts';
 import type { Arg } from '../shell/types.ts';
 
 /** Lists things that would be lost. Undefined if git cannot tell. */
-export type Probe = (git: (...args: string[]) => Promise<string | undefined>) => Promise<string[] | undefined>;
+type Probe = (git: (...args: string[]) => Promise<string | undefined>) => Promise<string[] | undefined>;
 
-export interface Loss {
+interface Loss {
   /** Completes "it …". */
   does: string;
   probes: Probe[];

@@ -1,6 +1,7 @@
 // The git commands that rewrite tracked files. Git goes on past one that the sandbox holds, and leaves it stale.
+
 import { join } from 'node:path';
-import { isWithin } from '../paths/places.ts';
+import { isWithin } from '@helve/core/internal';
 import { asGit, repositoryOf } from '../programs/git.ts';
 import { type Options, parseOptions } from '../programs/options.ts';
 import type { Scope } from '../scope.ts';

@@ -1,10 +1,12 @@
 // The second layer: may this path be read, or written?
+
 import { dirname, resolve } from 'node:path';
-import { patternFor } from '../rules/path-pattern.ts';
+import { isWithin } from '@helve/core/internal';
+import { pathPatternFor } from '../rules/path-pattern.ts';
 import type { Access, PathRule } from '../rules/rulebook.ts';
 import type { CallScope, Scope } from '../scope.ts';
 import { allow, ask, deny, type Finding } from '../verdict.ts';
-import { expandHome, isWithin, PACKAGE_SOURCES, showPath } from './places.ts';
+import { expandHome, PACKAGE_SOURCES, showPath } from './places.ts';
 import { hasSecretName, isProtected } from './sensitive.ts';
 
 const MACHINE_TEMP = /^(\/private)?(\/var)?\/tmp\//;
@@ -72,10 +74,10 @@ export function judgeRead(target: Target, scope: Scope, cover?: string): Finding
   if (!secret && isInside(real, scope)) return allow(`${shown} is in the workspace.`);
   const rule = secret ? ruleOpeningSecret('read', target, scope) : scope.rules.forPath('allow', 'read', [real])[0];
   if (rule) return allow(`The rule ${rule.text} allows reading ${shown}.`);
-  if (secret) return guarded(ask(`${shown} may hold secrets.`, `Read(${patternFor(real, scope)})`));
+  if (secret) return guarded(ask(`${shown} may hold secrets.`, `Read(${pathPatternFor(real, scope)})`));
   if (cover) return allow(cover);
   const cache = PACKAGE_SOURCES.exec(real)?.[0];
-  const pattern = cache ? `${patternFor(cache, scope)}/**` : patternFor(real, scope);
+  const pattern = cache ? `${pathPatternFor(cache, scope)}/**` : pathPatternFor(real, scope);
   return guarded(ask(`${shown} is outside the workspace.`, `Read(${pattern})`));
 }
 
@@ -102,7 +104,7 @@ export function secretAtStake(target: Target, scope: Scope): Finding | undefined
   const { real } = target;
   if (!isSecret(target, scope) || !scope.inspector.kindOf(real)) return undefined;
   if (ruleOpeningSecret('write', target, scope)) return undefined;
-  return ask(`This changes ${showPath(real, scope)}, which may hold secrets.`, `Edit(${patternFor(real, scope)})`);
+  return ask(`This changes ${showPath(real, scope)}, which may hold secrets.`, `Edit(${pathPatternFor(real, scope)})`);
 }
 
 /** `cover` is the reason, if there is one, why the write needs no `Edit` rule. */
@@ -119,7 +121,7 @@ export function judgeWrite(target: Target, scope: CallScope, cover?: string): Fi
   const asked = rules.forTool('ask', 'Edit');
   if (asked) return ask(`The rule ${asked} asks before any file is changed.`);
 
-  const exact = `Edit(${patternFor(real, scope)})`;
+  const exact = `Edit(${pathPatternFor(real, scope)})`;
   const secret = secretAtStake(target, scope);
   if (secret) return secret;
   const [rule] = rules.forPath('allow', 'write', [real]);
@@ -133,5 +135,8 @@ export function judgeWrite(target: Target, scope: CallScope, cover?: string): Fi
   if (bare) return allow(`The rule ${bare} allows changes in the workspace.`);
   if (mode === 'acceptEdits' || mode === 'auto') return allow(`The mode ${mode} allows changes in the workspace.`);
   const folder = dirname(real);
-  return ask(`This changes ${shown}.`, folder === scope.workspace ? exact : `Edit(${patternFor(folder, scope)}/**)`);
+  return ask(
+    `This changes ${shown}.`,
+    folder === scope.workspace ? exact : `Edit(${pathPatternFor(folder, scope)}/**)`,
+  );
 }

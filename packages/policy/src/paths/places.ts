@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { isWithin } from '@helve/core/internal';
 
 /** The system refuses a longer one. */
 export const LONGEST_PATH = 4096;
@@ -8,10 +9,6 @@ export interface Places {
   home: string;
   tempDir: string;
 }
-
-/** Whether `path` is `folder` or lies under it. Both are absolute and normalised. */
-export const isWithin = (path: string, folder: string): boolean =>
-  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
 
 export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
 

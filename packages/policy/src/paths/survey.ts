@@ -1,12 +1,12 @@
 // Bounded walks that find the files a command must not see.
 import { relative } from 'node:path';
-import type { Inspector } from '@helve/core/internal';
+import { type Inspector, isWithin } from '@helve/core/internal';
 import type { PathRule } from '../rules/rulebook.ts';
 import type { Scope } from '../scope.ts';
 import { nameMatcher } from '../shell/glob.ts';
 import type { Reach } from '../shell/types.ts';
 import { isHidden, judgeRead, locate } from './judge.ts';
-import { isSystemPath, isWithin } from './places.ts';
+import { isSystemPath } from './places.ts';
 
 const MOST_ENTRIES = 200_000;
 const MOST_ENTRIES_OUTSIDE = 5000;

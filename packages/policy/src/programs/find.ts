@@ -1,7 +1,7 @@
 import { isAmong, literal, spread, unknownArg } from '../shell/args.ts';
 import type { Arg, Command, Reach } from '../shell/types.ts';
 
-export interface Find {
+interface Find {
   roots: readonly Arg[];
   reach: Reach;
   /** What `-exec` and its like run. */

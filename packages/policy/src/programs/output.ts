@@ -1,7 +1,7 @@
 // What a command prints, where that is known. It lets `cat $(git ls-files)` and `find … | xargs grep` be understood.
 import { basename, dirname } from 'node:path';
 import { literal, spread, textsOf, trustedNameOf } from '../shell/args.ts';
-import type { Arg, Command, Output, Reach, Setting } from '../shell/types.ts';
+import type { Arg, Command, Output, Reach, Surroundings } from '../shell/types.ts';
 import { parseFind } from './find.ts';
 import { parseGit, repositoryOf } from './git.ts';
 import { GIT_READERS } from './git-readers.ts';
@@ -23,7 +23,7 @@ const REVISION_QUERY =
   /^(rev-parse( --(short|verify|abbrev-ref))*|merge-base|describe( --[\w=]+)*|(rev-list|log( -(n ?)?\d+)? --(format=|pretty=(format:)?)%[hH])( -(n ?)?\d+| --(count|all|reverse|max-(count|parents)=\d+))*)( [\w@][^\s:]*)*( -\d+)?( --( \S+)+)?$/;
 const LISTING_FLAGS = '-zmoc --cached --staged --others --modified --exclude-standard --name-only --diff-filter=';
 
-export function outputOf(command: Command, input: Output | undefined, setting: Setting): Output | undefined {
+export function outputOf(command: Command, input: Output | undefined, surroundings: Surroundings): Output | undefined {
   const { cwd } = command;
   const name = trustedNameOf(command.args);
   const args = spread(command.args.slice(1));
@@ -57,7 +57,7 @@ export function outputOf(command: Command, input: Output | undefined, setting: S
     case 'mktemp':
       // The name is made up, but any name in the temporary folder is judged alike.
       return /^(-d)?$/.test(textsOf(args).join(' ')) && isGenuine(command)
-        ? { kind: 'text', text: `${setting.tempDir}/tmp.XXXXXXXXXX\n` }
+        ? { kind: 'text', text: `${surroundings.tempDir}/tmp.XXXXXXXXXX\n` }
         : undefined;
     case 'nproc':
     case 'wc':
@@ -73,12 +73,12 @@ export function outputOf(command: Command, input: Output | undefined, setting: S
     case 'grep':
     case 'rg': {
       if (!listsFiles(args, READERS[name]?.flags)) return undefined;
-      const { isReadOnly, paths } = usageOf(command, setting.inspector);
+      const { isReadOnly, paths } = usageOf(command, surroundings.inspector);
       const roots = paths.map(({ path }) => path);
       return isReadOnly ? names(roots, { ...paths.at(-1)?.reach, isNarrowed: true }) : undefined;
     }
     case 'git':
-      return gitOutput(command, setting);
+      return gitOutput(command, surroundings);
   }
   return undefined;
 }
@@ -92,7 +92,7 @@ function listsFiles(args: readonly Arg[], list: FlagList = ''): boolean {
   return isUnderstood && hasAny('-l --files --files-with-matches') && !printsMore;
 }
 
-function gitOutput(command: Command, { inspector }: Setting): Output | undefined {
+function gitOutput(command: Command, { inspector }: Surroundings): Output | undefined {
   const { subcommand, args, cwd } = parseGit(command);
   if (cwd === undefined || cwd !== command.cwd || args.some((arg) => arg.computed)) return undefined;
   const line = [subcommand, ...textsOf(args)].join(' ');

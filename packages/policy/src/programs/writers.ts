@@ -4,7 +4,7 @@ import type { Arg } from '../shell/types.ts';
 import { type FlagList, parseOptions } from './options.ts';
 import type { PathUse, Usage } from './usage.ts';
 
-export interface Writer {
+interface Writer {
   /** At least those that take a value, so that it is not mistaken for an operand. */
   flags: FlagList;
   /** `all` operands are changed, or the `last` is, and the others are read. A move does both to the others. */

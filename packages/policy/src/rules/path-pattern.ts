@@ -1,6 +1,7 @@
 import { join, relative, resolve } from 'node:path';
+import { isWithin } from '@helve/core/internal';
 import ignore, { type Ignore } from 'ignore';
-import { isWithin, type Places } from '../paths/places.ts';
+import type { Places } from '../paths/places.ts';
 
 /** The inside of a `Read(...)` or `Edit(...)` rule: a gitignore pattern that counts from a folder. */
 export interface PathPattern {
@@ -66,7 +67,7 @@ function splitBase(specifier: string, { workspace, home }: Places): [base: strin
 }
 
 /** The pattern that names this path and nothing beside it. */
-export function patternFor(path: string, { workspace, home }: Places): string {
+export function pathPatternFor(path: string, { workspace, home }: Places): string {
   const literal = (text: string): string => text.replace(/[*?[\]\\]| $/g, '\\$&');
   if (isWithin(path, workspace)) return `/${literal(relative(workspace, path))}`;
   return isWithin(path, home) ? `~/${literal(relative(home, path))}` : `/${literal(path)}`;

@@ -5,7 +5,7 @@ import { compilePathPattern, type PathPattern } from './path-pattern.ts';
 import { PATH_RULES, parseRule, type Rule } from './syntax.ts';
 import { matchesWildcard } from './wildcard.ts';
 
-export type RuleList = 'allow' | 'ask' | 'deny';
+type RuleList = 'allow' | 'ask' | 'deny';
 export type Access = 'read' | 'write';
 export type PathRule = PathPattern & { text: string; access: Access };
 export type CommandRule = CommandPattern & { text: string };

@@ -77,7 +77,7 @@ function setAll(trace: Trace, state: State, args: readonly Arg[], value: Arg): F
 const folderArg = (path: string | undefined): Arg | undefined => (path === undefined ? undefined : literal(path));
 
 function moveTo(trace: Trace, state: State, target: Arg | undefined, isPhysical = false): Flow {
-  const { inspector } = trace.setting;
+  const { inspector } = trace.surroundings;
   const at = (cwd: string | undefined): State[] => [{ ...state, cwd, lastCwd: state.cwd }];
   const from = target?.text.startsWith('/') ? '/' : state.cwd;
   if (!target || target.computed || from === undefined) return { ok: at(undefined), failed: [state] };

@@ -44,7 +44,7 @@ export function invoke(trace: Trace, invocation: Invocation, state: State): Flow
   if (evaluates) trace.evaluates(program.text);
   if (isAmong(program.text, RENAMERS) && operands.length > 0) trace.unknown(program.text, true);
   const keepsValues = !evaluates && !isAmong(program.text, 'source . set shift shopt');
-  return either([keepsValues ? state : forgetValues(state)], outputOf(command, input, trace.setting));
+  return either([keepsValues ? state : forgetValues(state)], outputOf(command, input, trace.surroundings));
 }
 
 /** The definition may have been in a branch or a subshell, so the name is followed as a program too. */
@@ -79,7 +79,7 @@ function followInner(trace: Trace, inner: Inner, outer: Invocation, state: State
     if (!inner.parameters) return trace.follow(inner.script, start, outer.input);
     const given = outer.variables.filter(({ name }) => name === 'HOME' || name === 'TMPDIR');
     const values = {
-      ...initialState(trace.setting).values,
+      ...initialState(trace.surroundings).values,
       ...Object.fromEntries(given.map(({ name, value }) => [name, value])),
       ...inner.parameters,
     };

@@ -1,5 +1,5 @@
 import { literal } from './args.ts';
-import type { Command, Setting } from './types.ts';
+import type { Command, Surroundings } from './types.ts';
 
 const LEAD_IN =
   /^(\w+=.*|-.*|\d+\w?|!|if|then|elif|else|do|while|until|time|sudo|env|eval|exec|command|nohup|timeout|(ba)?sh)$/;
@@ -9,7 +9,7 @@ const MOST_WORDS = 40;
  * Guesses at the commands in text that is too much to follow, in one pass and with no regard for quotes.
  * Nothing is allowed by this guess. It only keeps a forbidden command from passing in a crowd.
  */
-export function skim(line: string, { cwd, home }: Setting): Command[] {
+export function skim(line: string, { cwd, home }: Surroundings): Command[] {
   const plain = line.replace(/["'\\]/g, '').replace(/\$HOME\b|\$\{HOME\}|(?<=\s)~/g, () => home);
   return [...new Set(plain.split(/[;&|(){}`\n\0]+/))].flatMap((segment) => {
     const words = segment.trim().split(/\s+/, MOST_WORDS);

@@ -1,6 +1,6 @@
 import { isShellSetting, loadsCodeIfSet } from '../programs/variables.ts';
 import { literal } from './args.ts';
-import type { Arg, Output, Setting, Variable } from './types.ts';
+import type { Arg, Output, Surroundings, Variable } from './types.ts';
 
 /** What the shell is known to hold at one point of a line. A branch gives several. */
 export interface State {
@@ -22,7 +22,7 @@ export interface Flow {
 
 const MOST_STATES = 6;
 
-export const initialState = ({ cwd, home, tempDir }: Setting): State => ({
+export const initialState = ({ cwd, home, tempDir }: Surroundings): State => ({
   cwd,
   values: { HOME: literal(home), TMPDIR: literal(tempDir) },
   exported: [],

@@ -1,7 +1,7 @@
 import { headOf } from '@helve/core/internal';
 import type { ParsedScript } from 'unbash';
 import { distinct, endsOf, type Flow, type State } from './state.ts';
-import type { Output, Setting, Step } from './types.ts';
+import type { Output, Step, Surroundings } from './types.ts';
 
 /** Past this many syntax nodes and matched files, the line is skimmed instead. */
 const BUDGET = 20_000;
@@ -14,7 +14,7 @@ type Follow = (trace: Trace, script: ParsedScript | string, state: State, input?
 
 /** The steps found so far in one line. */
 export class Trace {
-  readonly setting: Setting;
+  readonly surroundings: Surroundings;
   /** The line holds something like `a[$(x)]`, which bash runs wherever it evaluates text as arithmetic. */
   readonly hasLiveSubscript: boolean;
   /** The functions defined so far, each as a way to follow its body. */
@@ -27,8 +27,8 @@ export class Trace {
   #depth = 0;
   #covered = 0;
 
-  constructor(line: string, setting: Setting, follow: Follow) {
-    this.setting = setting;
+  constructor(line: string, surroundings: Surroundings, follow: Follow) {
+    this.surroundings = surroundings;
     this.hasLiveSubscript = /\w\\?\[[^\]\n]{0,200}(\$\\?\(|`)/.test(line);
     this.#follow = follow;
   }

@@ -74,7 +74,7 @@ export interface Unknown {
 export type Step = Command | Redirection | Unknown | { kind: 'forkBomb' };
 
 /** Where a line starts. */
-export interface Setting {
+export interface Surroundings {
   cwd: string;
   home: string;
   tempDir: string;

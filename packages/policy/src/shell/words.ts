@@ -95,7 +95,7 @@ function globbed(trace: Trace, pattern: string, { cwd }: State): Arg {
   const text = unescapeGlob(pattern);
   if (!isGlob(pattern)) return literal(text);
   const from = pattern.startsWith('/') ? '/' : cwd;
-  const matches = from === undefined ? undefined : expandGlob(pattern, from, trace.setting.inspector);
+  const matches = from === undefined ? undefined : expandGlob(pattern, from, trace.surroundings.inspector);
   if (!matches) return unknownArg(text);
   trace.spend(1 + (matches.length >> 1));
   return matches.length > 0 ? { text, matches } : literal(text);

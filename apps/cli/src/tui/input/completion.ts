@@ -2,7 +2,7 @@ import type { Agent } from '../../agent/types.ts';
 import { COMMANDS, findCommand } from '../commands/table.ts';
 import type { PathIndex } from './paths.ts';
 
-export interface Suggestion {
+interface Suggestion {
   label: string;
   description?: string;
   /** What replaces the word. */

@@ -2,7 +2,7 @@ import { safeText } from '@helve/ui';
 import stringWidth from 'string-width';
 
 /** The part of a text that one row of the screen shows. */
-export interface Span {
+interface Span {
   start: number;
   end: number;
 }
