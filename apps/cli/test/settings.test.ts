@@ -158,6 +158,19 @@ describe('trust', () => {
     expect(await load({ trust: true })).toMatchObject({ allow: ['Glob', 'Bash'], deny: ['Write'] });
   });
 
+  test.each([
+    ['default', undefined],
+    ['auto', 'acceptEdits'],
+  ])('a mode that is taken away goes at once, unless the one below (%s) is looser', async (defaultMode, held) => {
+    put(USER, { permissions: { defaultMode } });
+    put(PROJECT, { permissions: { defaultMode: 'acceptEdits' }, sandbox: { network: true } });
+    await load({ trust: true });
+    put(PROJECT, {});
+    const { settings } = await load();
+    expect(settings.value('permissions.defaultMode')).toBe(held ?? defaultMode);
+    expect(settings.value('sandbox.network')).toBeUndefined();
+  });
+
   test('a change that only tightens needs no confirming', async () => {
     put(PROJECT, { permissions: { allow: ['Glob', 'Grep'] } });
     await load({ trust: true });

@@ -20,13 +20,16 @@ export async function loadSettings(options: LoadOptions): Promise<Settings> {
   const { flags, onProblem } = options;
   const fromFlags = flagEntries(flags, onProblem);
   const fromUser = readEntries(configPath('settings.json'), { onProblem });
-  return new Settings([...fromUser, ...(await trustedProjectEntries(options)), ...fromFlags]);
+  return new Settings([...fromUser, ...(await trustedProjectEntries(fromUser, options)), ...fromFlags]);
 }
 
-async function trustedProjectEntries({ workspace, flags, onProblem, askTrust }: LoadOptions): Promise<Entry[]> {
+async function trustedProjectEntries(
+  fromUser: Entry[],
+  { workspace, flags, onProblem, askTrust }: LoadOptions,
+): Promise<Entry[]> {
   const current = readProjectEntries(workspace, onProblem);
   const trusted = readTrusted(workspace);
-  const { inForce, pending } = compareWithTrusted(workspace, current, trusted);
+  const { inForce, pending } = compareWithTrusted(workspace, { fromUser, current, trusted });
   const changed = trusted !== undefined;
   if (pending.length && !flags.trust && !(await askTrust?.({ workspace, changed, grants: pending }))) {
     const lead = changed ? "This project's settings changed since you trusted them" : 'This project is not trusted';

@@ -37,16 +37,37 @@ interface Comparison {
   pending: string[];
 }
 
-export function compareWithTrusted(workspace: string, current: Entry[], trusted: Entry[] = []): Comparison {
+/** The values of the settings that guard, from the strictest to the loosest, and the default of each. */
+const STRICTNESS: Partial<Record<Entry['key'], { order: unknown[]; unset: unknown }>> = {
+  'permissions.defaultMode': {
+    order: ['plan', 'dontAsk', 'default', 'acceptEdits', 'auto', 'bypassPermissions'],
+    unset: 'default',
+  },
+  'sandbox.mode': { order: ['require', 'auto', 'off'], unset: 'auto' },
+  'sandbox.network': { order: [false, true], unset: false },
+};
+
+/** Whether taking a trusted entry away, so that only the `others` count, could allow more. */
+function isHoldingBack(entry: Entry, others: readonly Entry[]): boolean {
+  const strictness = STRICTNESS[entry.key];
+  if (!strictness) return ['restriction', 'value'].includes(kindOf(entry));
+  const { order, unset } = strictness;
+  return order.indexOf(entry.value) < order.indexOf(others.findLast(({ key }) => key === entry.key)?.value ?? unset);
+}
+
+export function compareWithTrusted(
+  workspace: string,
+  { fromUser, current, trusted = [] }: { fromUser: Entry[]; current: Entry[]; trusted?: Entry[] },
+): Comparison {
   const [isCurrent, isTrusted] = [memberOf(current), memberOf(trusted)];
   const added = current.filter((entry) => kindOf(entry) !== 'restriction' && !isTrusted(entry));
-  // Taking away a restriction loosens, and so may taking away a value such as the mode `plan`.
-  const kept = trusted.filter((entry) => !isCurrent(entry) && ['restriction', 'value'].includes(kindOf(entry)));
+  const others = [...fromUser, ...trusted.filter(isCurrent)];
+  const kept = trusted.filter((entry) => !isCurrent(entry) && isHoldingBack(entry, others));
   const dropped = kept.filter((entry) => !added.some(({ key }) => key === entry.key));
   if (!added.length && !dropped.length) return { inForce: current, pending: [] };
   return {
     inForce: [
-      ...trusted.filter((entry) => kindOf(entry) === 'value' || kept.includes(entry)),
+      ...trusted.filter((entry) => (kindOf(entry) === 'value' && isCurrent(entry)) || kept.includes(entry)),
       ...current.filter((entry) => kindOf(entry) !== 'value' && !added.includes(entry)),
     ],
     pending: [
