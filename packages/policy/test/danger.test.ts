@@ -213,3 +213,8 @@ describe('too much to follow', () => {
       .under({ mode: 'acceptEdits' })
       .expectAll('allow', [`cat > a.js <<'END'\n${'f(() => { rm("/") });\n'.repeat(5000)}END`]));
 });
+
+test('a loss cannot be ruled out after a change of branch or of ignore rules', () =>
+  clean
+    .under(everything)
+    .expectAll('ask', ['git switch unmerged && git reset --hard main', 'rm .gitignore; git clean -fd']));

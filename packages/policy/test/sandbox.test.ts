@@ -95,6 +95,10 @@ describe('leaving the sandbox', () => {
 });
 
 describe("git's config", () => {
+  const tracking = project(
+    undefined,
+    'git init -q --bare ../remote; git remote add origin ../remote; git config push.autoSetupRemote true',
+  );
   const examples = (key) =>
     Object.entries(CONFIG_WRITERS).flatMap(([name, row]) => row[key].map((args) => `git ${name} ${args}`));
 
@@ -111,6 +115,24 @@ describe("git's config", () => {
       decision: 'deny',
       reasons: [expect.stringContaining('a call of its own')],
     });
+  });
+
+  test('a branch that a fetch may bring counts as a remote one', async () => {
+    const { expectAll } = under({ allow: ['Bash'] });
+    await expectAll('deny', ['git fetch && git checkout new', 'git pull; git switch -c mine origin/new']);
+    const starts = ['main', 'a.txt', '-b new', 'FETCH_HEAD', 'origin/new'];
+    await expectAll(
+      'allow',
+      starts.map((start) => `git fetch && git checkout ${start}`),
+    );
+  });
+
+  test('a first push writes it under push.autoSetupRemote', async () => {
+    const { expectAll } = tracking.under({ allow: ['Bash'] });
+    await expectAll('ask', ['git push', 'git push origin']);
+    await expectAll('allow', ['git push origin HEAD']);
+    tracking.sh('git push -q');
+    await expectAll('allow', ['git push']);
   });
 
   test('a new repository has no config to guard', () =>

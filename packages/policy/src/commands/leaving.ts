@@ -25,7 +25,7 @@ export async function judgeLeaving(line: Line, isRequested: boolean, scope: Call
   }
 
   const changers = changersOf(line);
-  const needs = await Promise.all(changers.map((part) => needToLeave(part, scope)));
+  const needs = await Promise.all(changers.map((part, at) => needToLeave(part, changers.slice(0, at), scope)));
   const whys = new Map(
     changers.flatMap((part, at) => (needs[at] ? [[part, `${showCommand(part)} ${needs[at]}.`]] : [])),
   );
@@ -41,8 +41,8 @@ export async function judgeLeaving(line: Line, isRequested: boolean, scope: Call
 }
 
 /** What the command does that would only half finish in the sandbox. */
-async function needToLeave(part: Part, scope: CallScope): Promise<string | undefined> {
-  if (await writesGitConfig(part, scope)) return "writes git's config, which is read-only in the sandbox";
+async function needToLeave(part: Part, earlier: readonly Part[], scope: CallScope): Promise<string | undefined> {
+  if (await writesGitConfig(part, earlier, scope)) return "writes git's config, which is read-only in the sandbox";
   const held = await heldFileRewrittenBy(part, scope);
   return held && `rewrites ${showPath(held, scope)}, which cannot be changed in the sandbox`;
 }

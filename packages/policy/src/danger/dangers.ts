@@ -28,12 +28,17 @@ export async function findDangers(parts: readonly Part[], scope: CallScope): Pro
       ? (skippedHooks(part, git) ?? (await gitLossOf(git, isStale, inspector)))
       : fileLossOf(part, scope);
     if (danger) dangers.set(part, `${showCommand(part)} ${danger}`);
-    // As in `git stash && git stash drop`, a command may put work in the way of a later one.
-    isStale ||= git
-      ? isAmong(git.subcommand, 'add stash reset rm mv commit branch update-ref')
-      : nameOf(part.args) === 'mv';
+    isStale ||= outdatesProbes(part, git);
   }
   return dangers;
+}
+
+/** As in `git stash && git stash drop`, a command may put work in the way of a later one. */
+function outdatesProbes({ args }: Part, git: Git | undefined): boolean {
+  if (args.some(({ text }) => text.endsWith('.gitignore'))) return true;
+  if (!git) return nameOf(args) === 'mv';
+  if (git.subcommand === 'checkout') return !git.args.some(({ text }) => text === '.' || text === '--');
+  return isAmong(git.subcommand, 'add stash reset rm mv commit branch update-ref switch');
 }
 
 function skippedHooks({ variables }: Part, { subcommand, args, settings }: Git): string | undefined {

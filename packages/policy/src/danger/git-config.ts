@@ -13,6 +13,8 @@ interface Repository {
   isOnlyRemote(name: string | undefined): Promise<boolean>;
   hasSettings(branches: readonly string[]): Promise<boolean>;
   isSubmodule(path: string): boolean;
+  /** Whether a plain push would give the current branch its upstream, as `push.autoSetupRemote` has it do. */
+  tracksOnPush(): Promise<boolean>;
 }
 
 interface ConfigWriter {
@@ -46,7 +48,12 @@ export const CONFIG_WRITERS: Readonly<Record<string, ConfigWriter>> = {
     asks: ['add up ../up'],
     passes: ['-v', 'update'],
   },
-  push: { writes: ({ has }) => has('-u', '--set-upstream'), asks: ['-u origin main'], passes: ['origin main'] },
+  push: {
+    writes: ({ has }, words, repository) =>
+      has('-u', '--set-upstream') || (words.length < 2 && repository.tracksOnPush()),
+    asks: ['-u origin main'],
+    passes: ['origin main'],
+  },
   pull: { writes: ({ has }) => has('--set-upstream'), asks: ['--set-upstream origin main'], passes: [''] },
   fetch: { writes: ({ has }) => has('--set-upstream'), asks: ['--set-upstream origin main'], passes: ['-u'] },
   checkout: {
@@ -88,8 +95,15 @@ export const CONFIG_WRITERS: Readonly<Record<string, ConfigWriter>> = {
   lfs: { writes: verbs('install uninstall'), asks: ['install'], passes: ['pull'] },
 };
 
-/** Whether a command that is not read-only writes the user's config, or that of the workspace's repository. */
-export async function writesGitConfig(command: Command, { inspector, folders }: Scope): Promise<boolean> {
+/**
+ * Whether a command that is not read-only writes the user's config, or that of the workspace's repository.
+ * `earlier` has the commands before it in its line.
+ */
+export async function writesGitConfig(
+  command: Command,
+  earlier: readonly Command[],
+  { inspector, folders }: Scope,
+): Promise<boolean> {
   const { subcommand = '', args = [], cwd } = asGit(command) ?? {};
   const row = rowOf(CONFIG_WRITERS, subcommand);
   if (!row || cwd === undefined) return false;
@@ -100,15 +114,25 @@ export async function writesGitConfig(command: Command, { inspector, folders }: 
 
   const hasRef = async (pattern: string): Promise<boolean> =>
     !!(await inspector.git(['for-each-ref', '--count=1', '--format=%(refname)', pattern], cwd));
+  const isAfterFetch = earlier.some((each) => isAmong(asGit(each)?.subcommand ?? '', 'fetch pull'));
+  // A fetch may bring any name that means nothing yet.
+  const mayBeFetched = async (name: string): Promise<boolean> =>
+    isAfterFetch &&
+    !inspector.kindOf(inspector.realPath(name, cwd)) &&
+    !(await inspector.git(['rev-parse', '--verify', '--quiet', name], cwd));
   const isName = (name: string | undefined): name is string => /^\w[\w./+@-]*$/.test(name ?? '');
   return row.writes(options, textsOf(options.operands), {
-    isRemoteBranch: async (name) => isName(name) && name.includes('/') && hasRef(`refs/remotes/${name}`),
+    isRemoteBranch: async (name) =>
+      isName(name) && name.includes('/') && ((await hasRef(`refs/remotes/${name}`)) || mayBeFetched(name)),
     isOnlyRemote: async (name) =>
       isName(name) &&
-      name !== 'HEAD' &&
-      (await hasRef(`refs/remotes/*/${name}`)) &&
+      !name.endsWith('HEAD') &&
+      ((await hasRef(`refs/remotes/*/${name}`)) || (!name.startsWith('origin/') && (await mayBeFetched(name)))) &&
       !(await hasRef(`refs/heads/${name}`)),
     isSubmodule: (path) => inspector.kindOf(inspector.realPath(`${path}/.git`, cwd)) === 'file',
+    tracksOnPush: async () =>
+      (await inspector.git(['config', '--bool', 'push.autoSetupRemote'], cwd))?.trim() === 'true' &&
+      !(await inspector.git(['rev-parse', '--verify', '--quiet', '@{upstream}'], cwd)),
     async hasSettings(branches) {
       const keys = await inspector.git(['config', '--local', '--name-only', '--get-regexp', '^branch\\.'], cwd);
       return branches.some((branch) => keys?.includes(`branch.${branch}.`));
