@@ -85,6 +85,13 @@ test('lets a file quote conflict markers when nothing is being merged', async ()
   expect((await repo.commit({ files: ['guide.md'] })).isError).toBe(false);
 });
 
+test('says which of the named paths are not in the commit', async () => {
+  await using repo = sandboxed({ files: { 'a.txt': 'a', 'same.txt': 's', 'src/old': 'moved text' } });
+  repo.sh('echo new > a.txt; mv src/old src/new');
+  const { text } = await repo.commit({ files: ['a.txt', 'same.txt', 'src/old', 'src/new', 'src'] });
+  expect(text).toEndWith('git sees no change in them:\n  same.txt');
+});
+
 test('shows the author that a cherry-pick will keep', async () => {
   await using repo = sandboxed({ permissions: {} });
   repo.sh(`${DIVERGE}; git cherry-pick side || true; echo both > a.txt; git add a.txt`);

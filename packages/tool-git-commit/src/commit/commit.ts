@@ -6,7 +6,7 @@ import { createScratch } from '../plan/scratch.ts';
 import { stage } from '../plan/stage.ts';
 import type { GitCommitData, Request } from '../types.ts';
 import { describeFailure, leaveSandbox, runCommit, sandboxCause } from './command.ts';
-import { hookNotices, situationNotices } from './notices.ts';
+import { hookNotices, omissionNotices, situationNotices } from './notices.ts';
 import { readOutcome } from './outcome.ts';
 import { report } from './report.ts';
 import { settleIndex } from './settle.ts';
@@ -55,7 +55,12 @@ export async function* commit(
     const outcome = await readOutcome(git, request, plan, run);
     const aboutIndex = await settleIndex(git, plan, outcome);
     const aboutHooks = await hookNotices(git, request, plan, outcome);
-    return await report(plan, outcome, [...aboutHooks, ...situationNotices(plan, outcome), ...aboutIndex]);
+    return await report(plan, outcome, [
+      ...omissionNotices(plan),
+      ...aboutHooks,
+      ...situationNotices(plan, outcome),
+      ...aboutIndex,
+    ]);
   } finally {
     await remove();
   }
