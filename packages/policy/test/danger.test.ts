@@ -8,6 +8,10 @@ const FILES = { 'changed.txt': '', 'staged.txt': '', 'clean.txt': '', 'src/x.js'
 const HISTORY = `git branch -m main; git commit -q --allow-empty -m Second; git branch merged
   git checkout -qb unmerged; git commit -q --allow-empty -m 'Only here'; git checkout -q main`;
 const clean = project(FILES, `${HISTORY}; ln -s ~ ../home-link`);
+const nested = project(
+  FILES,
+  'git init -q empty; git init -q vendor/lib; git -C vendor/lib commit -q --allow-empty -m First; ln -s vendor link',
+);
 const dirty = project(
   FILES,
   `${HISTORY}; echo x > clean.txt; git stash -qm Saved; echo x | tee changed.txt staged.txt new.txt; git add staged.txt`,
@@ -82,6 +86,12 @@ describe('discarding work', () => {
       'd=$(mktemp -d); rm -rf "$d"/*',
       'rsync -a --delete src/ dist',
     ]);
+  });
+
+  test('so is deleting a folder that holds another repository', async () => {
+    const { expectAll } = nested.under(everything);
+    await expectAll('ask', ['rm -rf vendor', 'rm -r vendor/lib/', 'rm -rf *']);
+    await expectAll('allow', ['rm -rf empty link vendor/lib/src', 'rm vendor/lib/a.txt']);
   });
 
   test('so is deleting outside the workspace, where no sandbox stops it', async () => {

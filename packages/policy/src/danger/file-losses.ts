@@ -7,6 +7,8 @@ import type { CallScope } from '../scope.ts';
 import { isVital } from './catastrophes.ts';
 import { deletedOperands, deletionsOf } from './deletions.ts';
 
+const FOLDERS_SEARCHED = 500;
+
 /** Completes "the command …". */
 export function fileLossOf(part: Part, scope: CallScope): string | undefined {
   const lost = lostForGood(part, scope);
@@ -21,10 +23,31 @@ function lostForGood(part: Part, scope: CallScope): string | undefined {
   )?.path;
   if (whole) return `all of ${whole === scope.workspace ? 'the workspace' : whole}`;
   const history = deletions.find(({ path, extent }) => extent !== 'some' && /\/\.git(\/(objects|refs))?$/.test(path));
-  if (history) return `the history in ${showPath(history.path, scope)}`;
+  const repository =
+    history?.path ??
+    repositoryAmong(
+      deletions.filter(({ extent }) => extent === 'all').map(({ path }) => path),
+      scope,
+    );
+  if (repository) return `the history in ${showPath(repository, scope)}`;
   if (scope.hasSandbox) return undefined;
   const outside = deletions.find(({ path }) => !isInside(path, scope) && scope.inspector.kindOf(path));
   return outside && `files outside the workspace (${showPath(outside.path, scope)})`;
+}
+
+/** The git folder of a repository with commits, in or under one of these paths. The shallow folders are tried first. */
+function repositoryAmong(paths: string[], { inspector }: CallScope): string | undefined {
+  // A link is removed, not what it leads to.
+  const queue = paths.filter((path) => inspector.kindOf(path) === 'folder' && inspector.realPath(path, '/') === path);
+  for (const [index, folder] of queue.entries()) {
+    if (index === FOLDERS_SEARCHED) break;
+    for (const { name, isFolder, isLink } of inspector.entries(folder)) {
+      if (!isFolder || isLink || name === 'node_modules') continue;
+      if (name !== '.git') queue.push(`${folder}/${name}`);
+      else if (inspector.kindOf(`${folder}/.git/logs/HEAD`)) return `${folder}/.git`;
+    }
+  }
+  return undefined;
 }
 
 /** An empty variable, or a `cd` to one, turns these on the root or the home folder. */

@@ -49,5 +49,9 @@ export function compileCommandPattern(specifier: string, restricts: boolean, hom
 }
 
 /** The pattern that matches these words and no others. */
-export const literalPattern = (words: readonly string[]): string =>
-  words.map((word) => (/^[^\s'"\\*~$()]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+export const literalPattern = (words: readonly string[]): string => words.map(literalWord).join(' ');
+
+function literalWord(word: string): string {
+  if (/^[^\s'"\\*~$()]+$/.test(word)) return word;
+  return word.includes("'") && !/["\\*$`!]/.test(word) ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}
