@@ -18,6 +18,7 @@ interface TerminalOptions {
 
 /** How long leaving waits for an interrupted turn to store its end. */
 const STOP_WAIT_MS = 3000;
+const SURVEY_DELAY_MS = 50;
 
 /** Runs the interactive screen until the user leaves, and gives the exit code. */
 export async function startTerminal(agent: Agent, options: TerminalOptions): Promise<number> {
@@ -44,7 +45,8 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
   }
   try {
     terminal.open(app);
-    void app.survey();
+    // The survey starts processes, which would hold up the first keys.
+    setTimeout(() => app.survey(), SURVEY_DELAY_MS);
     if (options.pickConversation) app.worker.submit('/resume');
     if (options.prompt) app.worker.submit(options.prompt);
     await left;

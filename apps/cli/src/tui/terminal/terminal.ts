@@ -126,6 +126,8 @@ export class Terminal {
       else if (key.name === 'ctrl+l') this.#clear();
       else this.#screen?.press(key);
     }
+    // A key does not wait for the next frame.
+    if (keys.length > 0) this.#paintedAt = 0;
     this.refresh();
   }
 
