@@ -18,14 +18,21 @@ const LONGEST_PAUSE_MS = 50;
 /** A writer that sent this much since the last read probably has more, and cannot wait a timer's millisecond. */
 const BURST_BYTES = 4096;
 const BURST_MS = 2;
-/** The shortest of sleeps lets a fast writer fill the pipe again. Finding it empty costs an exception, and its memory. */
-const REFILL_MS = 0.005;
+/**
+ * Lets a fast writer half fill the pipe again: finding it empty costs an exception, and its memory. It is spent spinning,
+ * since even the shortest sleep leaves the writer blocked on a full pipe for most of it.
+ */
+const REFILL_MS = 0.02;
 /** No pipe holds more, so one drain gets all that was written before it, yet ends under an endless writer. */
 const DRAIN_BYTES = 1 << 20;
 
 const buffer = Buffer.allocUnsafe(1 << 16);
 const neverSet = new Int32Array(new SharedArrayBuffer(4));
 const nap = (ms: number): unknown => Atomics.wait(neverSet, 0, 0, ms);
+
+function spin(ms: number): void {
+  for (const end = performance.now() + ms; performance.now() < end; );
+}
 
 export class Pipe {
   readonly writeEnd: number;
@@ -89,14 +96,14 @@ export class Pipe {
 
   readonly #poll = (): void => {
     const deadline = performance.now() + BURST_MS;
-    while (this.#read() >= BURST_BYTES && performance.now() < deadline) nap(REFILL_MS);
+    while (this.#read() >= BURST_BYTES && performance.now() < deadline) spin(REFILL_MS);
     if (this.#isOpen) this.#schedule();
   };
 
   #schedule(): void {
     const now = performance.now();
     if (now - this.#lastBurst < BURST_MS) {
-      nap(4 * REFILL_MS);
+      nap(REFILL_MS);
       setImmediate(this.#poll);
     } else {
       this.#timer = setTimeout(this.#poll, Math.min(1 + (now - this.#lastData) / 4, LONGEST_PAUSE_MS)).unref();
