@@ -28,6 +28,8 @@ export interface Guard {
   /** Resolves links, and gives the real path that was cleared. For a write, the old content is checkpointed first. */
   clearPath(effect: PathEffect): Promise<string>;
   clearCommand(effect: CommandEffect): Promise<Confinement>;
+  /** The last step before a cleared command runs: if it can write, the workspace is checkpointed. */
+  beforeCommand(confinement: Confinement): Promise<void>;
   /** Whether a search must leave out the file at this real path. */
   isHidden(path: string): boolean;
 }

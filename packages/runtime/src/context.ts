@@ -36,6 +36,7 @@ function withUninterruptible(processes: Processes, call: Call, guard: CallGuard)
     return call.services.host.machineFor({
       signal,
       clearCommand: (effect) => guard.clearCommand(effect, signal),
+      beforeCommand: (confinement) => guard.beforeCommand(confinement, signal),
       clearPath: (effect) => guard.clearPath(effect),
       isHidden: (path) => guard.isHidden(path),
     }).processes;

@@ -60,12 +60,13 @@ export class CallGuard implements Guard {
     this.#checkAlive(signal);
     if (effect.unsandboxed && this.phase === 'looking') this.#checkMayChange('leave the sandbox');
     await this.clear(effect);
-    const mayChange = this.phase === 'running' && !this.#situation.isReadOnly;
     const confinement = await this.#call.services.policy.confine(effect, this.#situation);
-    if (!mayChange) return confinement.sandboxed ? { ...confinement, writable: false } : confinement;
-    if (!confinement.sandboxed || confinement.writable) await this.#recorder.beforeCommand();
+    return confinement.sandboxed && !this.#mayChange ? { ...confinement, writable: false } : confinement;
+  }
+
+  async beforeCommand(confinement: Confinement, signal: AbortSignal = this.signal): Promise<void> {
+    if (this.#mayChange && (!confinement.sandboxed || confinement.writable)) await this.#recorder.beforeCommand();
     this.#checkAlive(signal);
-    return confinement;
   }
 
   isHidden(path: string): boolean {
@@ -83,6 +84,10 @@ export class CallGuard implements Guard {
       await obtainApproval(this.#call, { kind: 'further', reasons: why ? [why, ...reasons] : reasons, suggestions });
     }
     this.admit([effect]);
+  }
+
+  get #mayChange(): boolean {
+    return this.phase === 'running' && !this.#situation.isReadOnly;
   }
 
   #realPath(path: string): string {

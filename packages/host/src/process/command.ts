@@ -46,6 +46,18 @@ export class Command {
     return this.#stopping ?? this.ended;
   }
 
+  /** Writes all of its input. A program need not read it. */
+  feed(input: string | Uint8Array | undefined): void {
+    this.#child.stdin?.on('error', () => {}).end(input);
+  }
+
+  /** Ends a shell that has not been fed, as if it had never been started. */
+  async dismiss(): Promise<void> {
+    this.discardOutput();
+    this.feed('');
+    await this.ended;
+  }
+
   drain(): void {
     for (const pipe of this.#pipes) pipe.drain();
   }

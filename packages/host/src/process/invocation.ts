@@ -9,8 +9,10 @@ export type Task = { shell: string } | { argv: readonly string[]; input?: string
 interface Invocation {
   argv: string[];
   env: Environment;
-  input?: string | Uint8Array;
 }
+
+/** A shell gets its text on standard input, which has no size limit. */
+export const inputOf = (task: Task): string | Uint8Array | undefined => ('shell' in task ? task.shell : task.input);
 
 /** A program goes through bash too, which marks it and enters its folder from inside the sandbox. */
 export function invocationOf(
@@ -24,9 +26,9 @@ export function invocationOf(
   plain.LC_ALL ??= 'C';
   if ('shell' in task) {
     const argv = [at.bash, '--norc', '-c', RUN_SCRIPT, 'bash'];
-    return { argv, env: { ...plain, [SCRIPT_VARIABLE]: shellScript(setting) }, input: task.shell };
+    return { argv, env: { ...plain, [SCRIPT_VARIABLE]: shellScript(setting) } };
   }
   const [name = '', ...args] = task.argv;
   const argv = [...plainBash(at.bash, RUN_SCRIPT), 'bash', requireProgram(name, env, at.cwd), ...args];
-  return { argv, env: { ...plain, [SCRIPT_VARIABLE]: programScript(setting) }, input: task.input };
+  return { argv, env: { ...plain, [SCRIPT_VARIABLE]: programScript(setting) } };
 }

@@ -1,12 +1,12 @@
 import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { ToolError } from '@helve/core';
-import { type Confinement, isToolError, messageOf } from '@helve/core/internal';
+import { type Confinement, type Guard, isToolError, messageOf } from '@helve/core/internal';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Passage } from '../sandbox/types.ts';
 import { Command } from './command.ts';
 import { endProcesses } from './descendants.ts';
-import { invocationOf, type Task } from './invocation.ts';
+import { inputOf, invocationOf, type Task } from './invocation.ts';
 import { PipePool, type Sink } from './pipes.ts';
 import { findHelper, missing } from './programs.ts';
 import type { Site } from './site.ts';
@@ -17,7 +17,7 @@ export interface Launch {
   task: Task;
   cwd: string;
   confinement: Confinement;
-  signal: AbortSignal;
+  guard: Guard;
   output: Sink;
   /** Without it, both streams go to `output`. */
   errors?: Sink;
@@ -26,6 +26,8 @@ export interface Launch {
 }
 
 const MOST_PIPES = 3;
+/** A shell that has waited longer than this is not used: the machine may have changed under its mounts. */
+const LONGEST_WAIT_MS = 50;
 
 /** Starts every command of one host, and ends them all when it closes. */
 export class Launcher {
@@ -52,17 +54,21 @@ export class Launcher {
     if (!this.#watchdog) this.#prepare().catch(() => {});
   }
 
+  /** A shell does nothing until it gets its text, so it can be on its way into the sandbox during the checkpoint. */
   async start(launch: Launch): Promise<Command> {
-    try {
-      const bash = await this.#prepare();
-      const passage = await this.#sandbox.enter(launch.confinement, launch.cwd);
-      while (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
-      this.#checkOpen();
-      if (launch.signal.aborted) throw new ToolError('Interrupted before the command started.');
-      return await this.#spawn(bash, passage, launch);
-    } catch (error) {
-      throw isToolError(error) ? error : new ToolError(explain(messageOf(error)), { cause: error });
+    const { task, guard, confinement } = launch;
+    let command = 'shell' in task ? await this.#open(launch) : undefined;
+    const openedAt = performance.now();
+    await guard.beforeCommand(confinement).catch(async (refusal) => {
+      await command?.dismiss();
+      throw refusal;
+    });
+    if (!command || performance.now() - openedAt > LONGEST_WAIT_MS) {
+      await command?.dismiss();
+      command = await this.#open(launch);
     }
+    command.feed(inputOf(task));
+    return command;
   }
 
   async close(): Promise<void> {
@@ -72,6 +78,19 @@ export class Launcher {
     await Promise.all([...stops, this.#started > 0 && endProcesses(this.#markPrefix, [])]);
     await Promise.all([this.#pipes.close(), this.#watchdog?.dismiss()]);
     this.spills.close();
+  }
+
+  async #open(launch: Launch): Promise<Command> {
+    try {
+      const bash = await this.#prepare();
+      const passage = await this.#sandbox.enter(launch.confinement, launch.cwd);
+      while (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
+      this.#checkOpen();
+      if (launch.guard.signal.aborted) throw new ToolError('Interrupted before the command started.');
+      return await this.#spawn(bash, passage, launch);
+    } catch (error) {
+      throw isToolError(error) ? error : new ToolError(explain(messageOf(error)), { cause: error });
+    }
   }
 
   #checkOpen(): void {
@@ -89,7 +108,7 @@ export class Launcher {
   async #spawn(bash: string, passage: Passage, launch: Launch): Promise<Command> {
     const mark = this.#markPrefix + String(this.#started++).padStart(8, '0');
     const base = { ...this.#site.env, TMPDIR: this.#site.scratch.folder('tmp'), ...passage.env };
-    const { argv, env, input } = invocationOf(launch.task, { bash, mark, cwd: launch.cwd, env: base });
+    const { argv, env } = invocationOf(launch.task, { bash, mark, cwd: launch.cwd, env: base });
     const [program = '', ...args] = [...passage.prefix, ...argv];
 
     const output = this.#pipes.take(launch.output);
@@ -97,7 +116,7 @@ export class Launcher {
     const report = launch.report && this.#pipes.take(launch.report);
     const pipes = [output, errors, report].filter((pipe) => pipe !== undefined);
     const stdio: StdioOptions = [
-      input === undefined ? 'ignore' : 'pipe',
+      inputOf(launch.task) === undefined ? 'ignore' : 'pipe',
       output.writeEnd,
       (errors ?? output).writeEnd,
       report?.writeEnd ?? 'ignore',
@@ -110,8 +129,6 @@ export class Launcher {
       for (const pipe of pipes) pipe.listen();
     }
     if (child.pid === undefined) throw (await once(child, 'error'))[0];
-    // A program need not read its input.
-    child.stdin?.on('error', () => {}).end(input);
     return this.#track(new Command(child, mark, pipes, passage));
   }
 

@@ -25,7 +25,7 @@ export async function clearShell(
   if (command.includes('\0')) throw new ToolError("bash cannot take a NUL character. Write it as printf '\\0'.");
   const cwd = folder.require();
   const confinement = await guard.clearCommand({ kind: 'shell', command, unsandboxed });
-  return { task: { shell: command }, report: () => {}, cwd, confinement, signal: guard.signal };
+  return { task: { shell: command }, report: () => {}, cwd, confinement, guard };
 }
 
 export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFolder): Processes {
@@ -34,7 +34,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
     const cwd = options.cwd === undefined ? folder.require() : resolve(folder.path, options.cwd);
     if (!realFolder(cwd)) throw new ToolError(`${argv[0]} cannot run in ${cwd}, as there is no such folder.`);
     const confinement = await guard.clearCommand({ kind: 'exec', argv, unsandboxed: options.unsandboxed });
-    return { task: { argv, input: options.input, env: options.env }, cwd, confinement, signal: guard.signal };
+    return { task: { argv, input: options.input, env: options.env }, cwd, confinement, guard };
   }
 
   async function* stream(launch: Cleared, timeoutMs?: number): AsyncGenerator<Progress, CommandResult> {

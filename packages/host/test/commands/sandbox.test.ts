@@ -139,3 +139,21 @@ test('without a working bubblewrap the reason is given, and nothing runs unconfi
   await expect(r.sh('touch ran', { sandboxed: false })).rejects.toThrow('user namespaces');
   expect(r.space.exists('ran')).toBe(false);
 });
+
+test('a command waits for its checkpoint, runs once, and gets the mounts of that moment', async () => {
+  await using r = rig({ git: true });
+  async function beforeCommand() {
+    await Bun.sleep(150);
+    expect(r.space.exists('runs')).toBe(false);
+    r.space.git('config', 'replaced.meanwhile', 'yes');
+  }
+  await r.sh('echo ran >> runs; echo "#x" >> .git/config', { beforeCommand });
+  expect([r.space.read('runs'), r.space.read('.git/config')]).toEqual(['ran\n', expect.not.stringContaining('#x')]);
+});
+
+test('a command that is refused at its checkpoint never runs', async () => {
+  await using r = rig();
+  const beforeCommand = () => Promise.reject(new Error('Refused.'));
+  await expect(r.sh('touch made', { beforeCommand })).rejects.toThrow('Refused.');
+  expect(r.space.exists('made')).toBe(false);
+});

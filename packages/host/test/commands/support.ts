@@ -13,9 +13,13 @@ export function rig({ sandbox = 'require', files = {}, git = false, env = {}, at
   const space = createWorkspace({ files, git });
   const dir = at(space);
   const host = createHost({ workspace: dir, env: { ...space.env, ...env }, sandbox });
-  const machine = ({ signal = new AbortController().signal, ...changes } = {}) => {
+  const machine = ({ signal = new AbortController().signal, beforeCommand = async () => {}, ...changes } = {}) => {
     const usual = { sandboxed: sandbox !== 'off', folders: [dir], writable: true, hidden: [], network: false };
-    return host.machineFor({ signal, clearCommand: async () => ({ ...usual, ...changes }) });
+    return host.machineFor({
+      signal,
+      beforeCommand,
+      clearCommand: async () => ({ ...usual, ...changes }),
+    });
   };
   return {
     space,
