@@ -18,6 +18,7 @@ async function oneCall(
 async function largeRepository(files: number): Promise<Figures> {
   using workspace = sourceRepository(files, 10);
   // Git and the checkpoints both re-read a file that changed in the last moments.
+  workspace.sh('sync');
   await Bun.sleep(2000);
   const gitStatus = (): number => {
     const startedAt = performance.now();
@@ -27,7 +28,7 @@ async function largeRepository(files: number): Promise<Figures> {
   const statusTimes = [1, 2, 3, 4, 5].map(gitStatus);
   await using run = await startRun(helve, workspace);
   const touches: number[] = [];
-  for (let index = 0; index < 8; index++) touches.push(await run.time('Bash', { command: `touch made-${index}` }));
+  for (let index = 0; index < 16; index++) touches.push(await run.time('Bash', { command: `touch made-${index}` }));
   const label = `${files.toLocaleString('en')} files`;
   return {
     [`${label}: first request, ms`]: run.firstRequest.ms,
