@@ -1,6 +1,7 @@
 // Runs `bun test` inside each workspace, or those named: `bun scripts/test.ts [NAME...]`.
 import os from 'node:os';
 import path from 'node:path';
+import { hasSandbox } from '@helve/testkit';
 import { ROOT, workspaceFolders } from './packages/workspaces.ts';
 
 const names = process.argv.slice(2);
@@ -38,5 +39,6 @@ async function work(): Promise<void> {
 }
 
 await Promise.all(Array.from({ length: Math.min(os.availableParallelism(), 4) }, work));
+if (!(await hasSandbox())) console.log("The sandbox's tests were skipped. `bun run cli doctor` says what is missing.");
 console.log(`${totals.pass} passed, ${totals.fail} failed, ${totals.skip} skipped`);
 process.exit(totals.fail ? 1 : 0);

@@ -13,6 +13,8 @@ export const tool = buildTool({
 });`;
 
 const namesIn = ({ stdout }) => JSON.parse(stdout).map(({ name }) => name);
+/** With the sandbox off, standard error is empty on a machine that has none too. */
+const CALL = ['--sandbox', 'off', 'tool'];
 const LIST = ['tool', '--output-format', 'json'];
 
 test("the user's tools always load, and a project's only once it is trusted", async () => {
@@ -89,7 +91,7 @@ test("a one-file tool gets our zod, and the project's packages keep their own", 
       'tool.ts': source('Age', { before: 'import { age } from "legacy";', result: 'age' }),
     },
   });
-  expect(await project.run(['tool', 'Age', '--tool', 'tool.ts'])).toMatchObject({ stdout: 'old\n', stderr: '' });
+  expect(await project.run([...CALL, 'Age', '--tool', 'tool.ts'])).toMatchObject({ stdout: 'old\n', stderr: '' });
 });
 
 test("a field's description reaches the model, whichever copy of zod wrote it", async () => {
@@ -107,7 +109,7 @@ test('a package loads by its name or its folder', async () => {
     },
   });
   for (const place of ['@a/b', 'node_modules/@a/b']) {
-    expect(await project.run(['tool', 'Packed', '--tool', place])).toMatchObject({ stdout: 'ran\n', stderr: '' });
+    expect(await project.run([...CALL, 'Packed', '--tool', place])).toMatchObject({ stdout: 'ran\n', stderr: '' });
   }
 });
 
@@ -115,7 +117,7 @@ test('a tool can use JSX and Ink with nothing installed', async () => {
   const before = 'import { Text } from "ink"; import { draw } from "@helve/ui";';
   const tool = source('Drawn', { before, result: 'draw(<><Text>a</Text><Text>b</Text></>, 20).join()' });
   await using project = await createProject({ files: { 'tool.tsx': tool } });
-  expect(await project.run(['tool', 'Drawn', '--tool', 'tool.tsx'])).toMatchObject({ stdout: 'a,b\n', stderr: '' });
+  expect(await project.run([...CALL, 'Drawn', '--tool', 'tool.tsx'])).toMatchObject({ stdout: 'a,b\n', stderr: '' });
 });
 
 // Installing it and running its own tests needs a registry, so scripts/check-packages.ts does that.

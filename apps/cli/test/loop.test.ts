@@ -99,7 +99,7 @@ describe('retries', () => {
     });
     const [wrongUrl, brokenKey] = await Promise.all([
       project.run([...GO, '--base-url', page.url.origin]),
-      project.run(GO, { env: { ANTHROPIC_API_KEY: 'dummy\nkey' } }),
+      project.run([...GO, '--sandbox', 'off'], { env: { ANTHROPIC_API_KEY: 'dummy\nkey' } }),
     ]);
     expect(wrongUrl.stderr).toMatch(/text\/html, not a Messages API.*--base-url.*after 4 tries/s);
     expect(brokenKey.stderr).toMatch(/^helve: ANTHROPIC_API_KEY holds a line break/);

@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
 import { createCheckpoints } from '@helve/checkpoint';
 import { effect } from '@helve/core';
-import { createHarness, createWorkspace } from '@helve/testkit';
+import { createHarness, createWorkspace, hasSandbox } from '@helve/testkit';
 import { bashTool } from '@helve/tool-bash';
 import { readTool } from '@helve/tool-file-read';
 import { tool } from './support.ts';
@@ -108,7 +108,9 @@ test('a failed checkpoint is reported, and in auto mode the command is then aske
   expect(harness.workspace.exists('made')).toBe(true);
 });
 
-test("what a command made in the sandbox's /tmp can be read and changed by that name, unasked", async () => {
+const linuxTest = test.skipIf(process.platform !== 'linux' || !(await hasSandbox()));
+
+linuxTest("what a command made in the sandbox's /tmp can be read and changed by that name, unasked", async () => {
   await using harness = createHarness({ tools: [bashTool, readTool, writer], permissions: { allow: ['Bash'] } });
   await harness.run('Bash', { command: 'mkdir /tmp/helve-made; echo one > /tmp/helve-made/a' });
   expect((await harness.run('Read', { file_path: '/tmp/helve-made/a' })).text).toContain('one');

@@ -52,3 +52,14 @@ export function createHarness({ files, git, env, ...options }: HarnessOptions): 
     [Symbol.asyncDispose]: close,
   };
 }
+
+/**
+ * Whether this machine has a working sandbox.
+ *
+ * @example
+ * test.skipIf(!(await hasSandbox()))('it cannot write outside the workspace', …);
+ */
+export async function hasSandbox(): Promise<boolean> {
+  await using harness = createHarness({ tools: [] });
+  return (await harness.runtime.sandboxStatus()).kind === 'on';
+}

@@ -1,5 +1,5 @@
 export { type ConformanceOptions, describeConformance } from './conformance.ts';
-export { createHarness, type Harness, type HarnessOptions, type HarnessResult } from './harness.ts';
+export { createHarness, type Harness, type HarnessOptions, type HarnessResult, hasSandbox } from './harness.ts';
 export { type Exchange, type ReplyOptions, toolUse } from './server/exchange.ts';
 export type { ContentBlock, ModelRequest } from './server/protocol.ts';
 export { type ModelServer, type ModelServerOptions, startModelServer } from './server/server.ts';

@@ -1,5 +1,5 @@
 import { afterAll, expect, setDefaultTimeout, test } from 'bun:test';
-import { createHarness, describeConformance } from '@helve/testkit';
+import { createHarness, describeConformance, hasSandbox } from '@helve/testkit';
 import { bashTool } from '../src/main.ts';
 
 setDefaultTimeout(60_000);
@@ -62,7 +62,9 @@ test('an empty command and an overlong timeout are refused', async () => {
   expect((await bash('true', { timeout: 600_001 })).text).toContain('at most 600000');
 });
 
-test('leaving the sandbox is suggested, and needs an approval of its own', async () => {
+const sandboxTest = test.skipIf(!(await hasSandbox()));
+
+sandboxTest('leaving the sandbox is suggested, and needs an approval of its own', async () => {
   harness.workspace.write('script.sh', 'touch ../outside\n');
   expect((await bash('bash script.sh')).text).toContain('dangerouslyDisableSandbox');
   expect((await bash('bash script.sh', { dangerouslyDisableSandbox: true })).denied).toBe(true);

@@ -1,12 +1,10 @@
 import { describe, expect, setDefaultTimeout, test } from 'bun:test';
+import { hasSandbox } from '@helve/testkit';
 import { approver, sandboxed } from './support.ts';
 
 setDefaultTimeout(60_000);
 
-const hasSandbox = await (async () => {
-  await using repo = sandboxed();
-  return (await repo.runtime.sandboxStatus()).kind === 'on';
-})();
+const canSandbox = await hasSandbox();
 
 function signWithSsh(repo, key, passphrase = '') {
   repo.sh(`mkdir -p $(dirname ${key}); ssh-keygen -q -t ed25519 -N '${passphrase}' -f ${key}`);
@@ -29,7 +27,7 @@ describe.skipIf(!Bun.which('ssh-keygen'))('signing', () => {
     expect(await repo.refusal({ amend: true })).toMatch(/passphrase/);
   });
 
-  test.skipIf(!hasSandbox)('asks to leave the sandbox for a key in ~/.ssh, and runs hooks once', async () => {
+  test.skipIf(!canSandbox)('asks to leave the sandbox for a key in ~/.ssh, and runs hooks once', async () => {
     await using repo = sandboxed();
     signWithSsh(repo, `${repo.home}/.ssh/id_ed25519`);
     repo.hook('pre-commit', 'echo ran >> .git/runs');
@@ -49,7 +47,7 @@ test('a signer that never answers is stopped', async () => {
   expect(await repo.refusal({ amend: true })).toContain('Signing gave no answer');
 });
 
-test.skipIf(!hasSandbox)('a hook is confined, until the user lets it out for the approved content', async () => {
+test.skipIf(!canSandbox)('a hook is confined, until the user lets it out for the approved content', async () => {
   await using repo = sandboxed();
   repo.sh('echo x > a.txt; echo y > b.txt');
   repo.hook('pre-commit', 'touch ~/cache || { git add b.txt; exit 1; }');
@@ -61,7 +59,7 @@ test.skipIf(!hasSandbox)('a hook is confined, until the user lets it out for the
   expect(repo.committed()).toEqual(['a.txt']);
 });
 
-test.skipIf(!hasSandbox)('a hook that gets by in the sandbox stays in it', async () => {
+test.skipIf(!canSandbox)('a hook that gets by in the sandbox stays in it', async () => {
   await using repo = sandboxed();
   repo.hook('pre-commit', 'touch ~/cache; true');
   expect((await repo.commit({ amend: true })).text).toContain('cache');
@@ -76,7 +74,7 @@ test('leaves nothing in the temporary folder', async () => {
   expect(repo.sh('ls "$(cat .git/temp)"')).not.toContain('commit-');
 });
 
-test.skipIf(!hasSandbox)('files that the sandbox hides are not committed as deleted or empty', async () => {
+test.skipIf(!canSandbox)('files that the sandbox hides are not committed as deleted or empty', async () => {
   const files = { 'a.txt': 'a\n', 'private.txt': 'p\n', 'vault/key': 'k\n' };
   const deny = ['Read(/private.txt)', 'Read(/vault/**)'];
   await using repo = sandboxed({ files, permissions: { allow: ['GitCommit'], deny } });

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { createWorkspace, until } from '@helve/testkit';
 import { parsePs } from '../../src/process/descendants.ts';
-import { rig, SLOW, sleeper } from './support.ts';
+import { rig, SANDBOX_MODES, SLOW, sleeper } from './support.ts';
 
 setDefaultTimeout(SLOW);
 
@@ -18,7 +18,7 @@ const program = (sandbox, command) => `
   console.log(host.tempDir);
   process.stdin.resume();`;
 
-describe.each(['off', 'require'])('with the sandbox %s', (sandbox) => {
+describe.each(SANDBOX_MODES)('with the sandbox %s', (sandbox) => {
   test.each([
     ['runs out of work', (child) => child.stdin.end()],
     ['is killed', (child) => child.kill('SIGKILL')],

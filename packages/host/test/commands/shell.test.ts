@@ -2,11 +2,11 @@ import { describe, expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
 import { until } from '@helve/testkit';
 import * as fc from 'fast-check';
-import { finish, rig, SLOW, sleeper } from './support.ts';
+import { finish, rig, SANDBOX_MODES, SLOW, sleeper } from './support.ts';
 
 setDefaultTimeout(SLOW);
 
-describe.each(['off', 'require'])('with the sandbox %s', (sandbox) => {
+describe.each(SANDBOX_MODES)('with the sandbox %s', (sandbox) => {
   test('both streams come in order, through /dev/stderr too, with the lines of the command in errors', async () => {
     await using r = rig({ sandbox });
     const { output, ending } = await r.sh('echo a; echo b > /dev/stderr; echo c > /dev/stdout; cat\nno-such-program');

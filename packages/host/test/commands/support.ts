@@ -1,12 +1,14 @@
 import { test } from 'bun:test';
 import { spawnSync } from 'node:child_process';
-import { createWorkspace } from '@helve/testkit';
+import { createWorkspace, hasSandbox } from '@helve/testkit';
 import { createHost } from '../../src/main.ts';
 
 export const SLOW = 60_000;
 
-/** On Linux these always run: a machine without a working sandbox fails them. */
-export const linuxTest = process.platform === 'linux' ? test : test.skip;
+const canSandbox = await hasSandbox();
+
+export const SANDBOX_MODES = canSandbox ? ['off', 'require'] : ['off'];
+export const linuxTest = canSandbox && process.platform === 'linux' ? test : test.skip;
 
 /** A host in a scratch workspace, with a guard that allows everything and hands out `confinement`. */
 export function rig({ sandbox = 'require', files = {}, git = false, env = {}, at = (space) => space.dir } = {}) {
