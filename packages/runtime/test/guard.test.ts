@@ -112,8 +112,9 @@ const linuxTest = test.skipIf(process.platform !== 'linux' || !(await hasSandbox
 
 linuxTest("what a command made in the sandbox's /tmp can be read and changed by that name, unasked", async () => {
   await using harness = createHarness({ tools: [bashTool, readTool, writer], permissions: { allow: ['Bash'] } });
-  await harness.run('Bash', { command: 'mkdir /tmp/helve-made; echo one > /tmp/helve-made/a' });
-  expect((await harness.run('Read', { file_path: '/tmp/helve-made/a' })).text).toContain('one');
-  await harness.run('Probe', { path: '/tmp/helve-made/b' });
-  expect((await harness.run('Bash', { command: 'cat /tmp/helve-made/b' })).text).toBe('new');
+  const folder = `/tmp/${crypto.randomUUID()}`;
+  await harness.run('Bash', { command: `mkdir ${folder}; echo one > ${folder}/a` });
+  expect((await harness.run('Read', { file_path: `${folder}/a` })).text).toContain('one');
+  await harness.run('Probe', { path: `${folder}/b` });
+  expect((await harness.run('Bash', { command: `cat ${folder}/b` })).text).toBe('new');
 });
