@@ -9,12 +9,13 @@ const SEVEN_FILES = ['main.ts', 'UI.tsx', 'prompt.ts', 'types.ts', 'validation.t
 /** The Helve packages that each may import. The command line may import any. */
 const MAY_IMPORT: Record<string, string[]> = {
   core: [],
+  system: ['core'],
   policy: ['core'],
-  host: ['core'],
-  checkpoint: ['core'],
+  host: ['core', 'system'],
+  checkpoint: ['core', 'system'],
   ui: ['core'],
-  runtime: ['core', 'policy', 'host', 'checkpoint'],
-  mcp: ['core', 'runtime'],
+  runtime: ['core', 'system', 'policy', 'host', 'checkpoint'],
+  mcp: ['core', 'system', 'runtime'],
   testkit: ['core', 'runtime'],
   tool: ['core', 'ui'],
 };

@@ -1,6 +1,6 @@
 // Checks what users get: the tarballs, the git install and the binary, each outside the checkout.
 import path from 'node:path';
-import { messageOf } from '@helve/core/internal';
+import { messageOf } from '@helve/core';
 import { buildBinary, checkMainJob, checkNewTool, checkTutorial, installFromGit } from './packages/checks/agent.ts';
 import {
   checkImports,

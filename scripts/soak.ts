@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import { createWorkspace, type Exchange, startModelServer, toolUse } from '@helve/testkit';
 import * as fc from 'fast-check';
 import { LocalAgent } from '../apps/cli/src/agent/agent.ts';
-import { ConversationStore } from '../apps/cli/src/session/store.ts';
-import { openWorkbench } from '../apps/cli/src/workbench.ts';
+import { ConversationStore } from '../apps/cli/src/agent/conversation/store.ts';
+import { openWorkbench } from '../apps/cli/src/setup/workbench.ts';
 import { descendantsOf } from './bench/run.ts';
 
 const [wanted = 5000, seed = 1] = process.argv.slice(2).map(Number);

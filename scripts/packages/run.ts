@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { type Environment, messageOf } from '@helve/core/internal';
+import { messageOf } from '@helve/core';
+import type { Environment } from '@helve/system';
 
 const TIMEOUT_MS = 300_000;
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env -S bun --no-env-file --config=/dev/null --no-install
+import { Failure } from './agent/errors.ts';
 import { runProgram } from './commands/program.ts';
-import { Failure } from './errors.ts';
-import { warn } from './print.ts';
-import { exit, handleSignals } from './shutdown.ts';
+import { warn } from './frontends/print.ts';
+import { exit, handleSignals } from './setup/shutdown.ts';
 
 function report(error: unknown): number {
   const isExpected = error instanceof Failure;

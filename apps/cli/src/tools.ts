@@ -9,7 +9,7 @@ import { globTool } from '@helve/tool-glob';
 import { grepTool } from '@helve/tool-grep';
 import { jobTool } from '@helve/tool-job';
 import { replaceTool } from '@helve/tool-replace';
-import type { Settings } from './settings/settings.ts';
+import type { Settings } from './setup/settings/settings.ts';
 
 /** The tools that Helve comes with, in the order that the model sees them. */
 export function builtInTools(settings: Settings, { canAnswer }: { canAnswer: boolean }): Tool[] {

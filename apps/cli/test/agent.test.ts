@@ -1,8 +1,8 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
 import { LocalAgent } from '../src/agent/agent.ts';
-import { ConversationStore } from '../src/session/store.ts';
-import { openWorkbench } from '../src/workbench.ts';
+import { ConversationStore } from '../src/agent/conversation/store.ts';
+import { openWorkbench } from '../src/setup/workbench.ts';
 import { API_KEY } from './support/cli.ts';
 
 setDefaultTimeout(60_000);

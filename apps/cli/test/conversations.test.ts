@@ -1,12 +1,12 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
 import path from 'node:path';
+import { readJsonLines } from '@helve/system';
 import { toolUse, until } from '@helve/testkit';
 import * as fc from 'fast-check';
-import { workspaceKey } from '../src/locations.ts';
-import { Context } from '../src/session/context.ts';
-import { FileJournal } from '../src/session/journal.ts';
-import { readJsonLines } from '../src/session/lines.ts';
+import { Context } from '../src/agent/conversation/context.ts';
+import { FileJournal } from '../src/agent/conversation/journal.ts';
+import { workspaceKey } from '../src/setup/locations.ts';
 import { createProject, withoutCacheMarks } from './support/cli.ts';
 
 setDefaultTimeout(120_000);

@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import { createHash } from 'node:crypto';
-import { resizeImage } from '../src/resize-image.ts';
+import { resizeImage } from '../src/agent/resize-image.ts';
 
 /** A 24-bit BMP of noise, which no format compresses well. */
 function noise(width, height) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
 import fs from 'node:fs';
 import { createWorkspace } from '@helve/testkit';
-import { unpack } from '../src/embedded/unpack.ts';
+import { unpack } from '../src/setup/embedded/unpack.ts';
 
 const files = { program: '#!/bin/sh\necho ran\n', 'not-a-folder': '', 'temp/keep': '' };
 

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, describe, expect, test } from 'bun:test';
 import fs from 'node:fs';
 import { createWorkspace } from '@helve/testkit';
-import { workspaceKey } from '../src/locations.ts';
-import { FIELDS } from '../src/settings/fields.ts';
-import { loadSettings } from '../src/settings/load.ts';
-import { saveRules } from '../src/settings/save.ts';
+import { workspaceKey } from '../src/setup/locations.ts';
+import { FIELDS } from '../src/setup/settings/fields.ts';
+import { loadSettings } from '../src/setup/settings/load.ts';
+import { saveRules } from '../src/setup/settings/save.ts';
 
 const USER = '../home/config/helve/settings.json';
 const PROJECT = '.helve/settings.json';

@@ -1,4 +1,4 @@
-import { quoteIfUnprintable } from '@helve/core/internal';
+import { quoteIfUnprintable } from '@helve/core';
 import { type Change, isReal, runsByPath } from './change.ts';
 import { MB } from './limits.ts';
 import { GAPS, type State } from './state.ts';

@@ -1,4 +1,4 @@
-import { messageOf } from '@helve/core/internal';
+import { messageOf } from '@helve/core';
 import { unifiedDiff } from './diff.ts';
 import { noticesFor } from './notices.ts';
 import { watchPath } from './path-watch.ts';

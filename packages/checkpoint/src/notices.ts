@@ -1,4 +1,4 @@
-import { abridge, quoteIfUnprintable } from '@helve/core/internal';
+import { limitList, quoteIfUnprintable } from '@helve/core';
 import type { Change } from './change.ts';
 import { GAPS, type Gap } from './state.ts';
 
@@ -12,6 +12,6 @@ export function noticesFor(changes: readonly Change[]): string[] {
       [before, after].some((state) => state?.kind === 'unrecorded' && state.why === gap),
     );
     const names = [...new Set(affected.map(({ path }) => quoteIfUnprintable(path)))];
-    return names.length ? [`Undo does not cover ${abridge(names, MAX_NAMED).join(', ')}: ${GAPS[gap]}.`] : [];
+    return names.length ? [`Undo does not cover ${limitList(names, MAX_NAMED).join(', ')}: ${GAPS[gap]}.`] : [];
   });
 }

@@ -1,5 +1,5 @@
 import { closeSync, constants, lstatSync, openSync, type Stats } from 'node:fs';
-import { codeOf } from '@helve/core/internal';
+import { codeOf } from '@helve/system';
 import { linkTarget, native } from './names.ts';
 import { ABSENT, type State, unrecorded } from './state.ts';
 import { type Chunks, type Content, chunksOf } from './store/pack.ts';

@@ -14,16 +14,3 @@ export class ToolError extends Error {
 export const isToolError = (error: unknown): error is ToolError => error instanceof Error && BRAND in error;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
-/** The system's code for a failure, such as `ENOENT`. */
-export const codeOf = (error: unknown): string | undefined =>
-  error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
-
-/** Undefined if `work` throws. */
-export function attempt<Value>(work: () => Value): Value | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}

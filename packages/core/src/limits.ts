@@ -2,6 +2,3 @@ import type { ImageLimits } from './machine/files.ts';
 
 /** The API takes 5 MB of base64, and 2,000 pixels a side once a conversation holds many images. */
 export const IMAGE_LIMITS: ImageLimits = { maxEdge: 2000, maxBytes: 3_750_000 };
-
-/** A longer delay would overflow a timer, and fire at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -1,18 +1,16 @@
-// How search results are put to the model.
+// Helpers for tools that list search results for the model.
 
-import { OUTPUT_LIMIT } from './bound.ts';
-import { pathFrom } from './paths.ts';
-import { quoteIfUnprintable } from './wording.ts';
+import type { SearchCoverage } from './machine/search.ts';
+import { OUTPUT_LIMIT } from './truncate.ts';
 
-/** Leaves room for notices. Past the limit the runtime cuts out the middle, and a page's offsets would lie. */
+/** Leaves room for notices. The runtime cuts the middle out of a longer result, which would make its offsets wrong. */
 const PAGE_CHARACTERS = OUTPUT_LIMIT - 1000;
 
-export const UNREADABLE_NOTICE = '[Some files or folders could not be read, so there may be more.]';
+/** Lines that tell the model what a search could not look at. */
+export const coverageNotices = ({ hasUnreadable }: SearchCoverage): string[] =>
+  hasUnreadable ? ['[Some files or folders could not be read, so there may be more.]'] : [];
 
-/** From `cwd` if it lies inside, else absolute. */
-export const listedPath = (path: string, cwd: string): string => quoteIfUnprintable(pathFrom(cwd, path));
-
-/** How many of the entries fit in one result, each on its own line. The first always counts. */
+/** How many of the entries fit in one result, with one entry on each line. The first entry is always included. */
 export function countThatFit(entries: readonly string[]): number {
   let length = 0;
   const firstOver = entries.findIndex((entry) => {

@@ -1,9 +1,12 @@
 export type { Ask, Question, ToolContext } from './context.ts';
 export { type Effect, effect, type Placement } from './effect.ts';
-export { ToolError } from './errors.ts';
+export { isToolError, messageOf, ToolError } from './errors.ts';
+export { IMAGE_LIMITS } from './limits.ts';
+export { countThatFit, coverageNotices } from './listing.ts';
 export type * from './machine/files.ts';
 export type * from './machine/processes.ts';
 export type * from './machine/search.ts';
+export { isWithin, relativeIfInside } from './paths.ts';
 export {
   type ContentPart,
   type ImageType,
@@ -15,5 +18,7 @@ export {
   type Validation,
 } from './result.ts';
 export type { InputJsonSchema } from './schema.ts';
-export { buildTool, type Tool, type ToolDefinition } from './tool.ts';
+export { buildTool, isTool, type Tool, type ToolDefinition } from './tool.ts';
+export { firstChars, lastChars, OUTPUT_LIMIT, truncateMiddle } from './truncate.ts';
 export type { Approval, ApprovalRequest, SuggestedRule, User } from './user.ts';
+export { count, limitList, quoteIfUnprintable } from './wording.ts';

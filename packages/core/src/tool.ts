@@ -55,7 +55,7 @@ export interface Tool<Input = unknown, Data = unknown, PreviewData = unknown> ex
   call(input: Input, context: ToolContext): AsyncGenerator<Progress | string, ToolReturn<Data>>;
 }
 
-export const TOOL_NAME = /^[A-Za-z][\w-]{0,63}$/;
+const TOOL_NAME = /^[A-Za-z][\w-]{0,63}$/;
 
 /**
  * Checks a tool's definition and fills in its defaults.

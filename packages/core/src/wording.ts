@@ -2,7 +2,7 @@
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
 /** The first items, each through `show`, and a count of the rest. */
-export function abridge(items: readonly string[], most: number, show: (item: string) => string = String): string[] {
+export function limitList(items: readonly string[], most: number, show: (item: string) => string = String): string[] {
   const shown = items.slice(0, most).map((item) => show(item));
   return items.length > most ? [...shown, `and ${items.length - most} more`] : shown;
 }

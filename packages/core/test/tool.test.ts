@@ -1,7 +1,6 @@
 import { expect, test } from 'bun:test';
 import { z } from 'zod';
-import { isToolError, Registry } from '../src/internal.ts';
-import { buildTool, ToolError } from '../src/main.ts';
+import { buildTool, isToolError, Registry, ToolError } from '../src/main.ts';
 
 const definition = { name: 'Time', description: 'Gives the time.', inputSchema: z.object({}), execute: () => 'noon' };
 

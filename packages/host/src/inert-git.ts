@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import type { Environment } from '@helve/core/internal';
+import type { Environment } from '@helve/system';
 
 const GIT_LIMITS = { timeout: 10_000, killSignal: 'SIGKILL', maxBuffer: 64 * 2 ** 20 } as const;
 

@@ -1,7 +1,8 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import { attempt, type Environment, type Inspector } from '@helve/core/internal';
+import type { Inspector } from '@helve/core/guard';
+import { attempt, type Environment } from '@helve/system';
 import { inertGit } from './inert-git.ts';
 
 /** Linux gives up on a path after this many links. */

@@ -1,5 +1,5 @@
 import type { Files, ImageLimits, ImageType, Jobs, Processes, Search } from '@helve/core';
-import type { Guard, Inspector } from '@helve/core/internal';
+import type { Guard, Inspector } from '@helve/core/guard';
 
 export type SandboxMode = 'auto' | 'require' | 'off';
 

@@ -1,4 +1,4 @@
-export type { CommandEffect, Confinement, Inspector } from '@helve/core/internal';
+export type { CommandEffect, Confinement, Inspector } from '@helve/core/guard';
 export { createPolicy } from './policy.ts';
 export { ruleProblem, splitRules } from './rules/syntax.ts';
 export * from './types.ts';

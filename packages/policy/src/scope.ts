@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Inspector } from '@helve/core/internal';
+import type { Inspector } from '@helve/core/guard';
 import { expandHome, type Places } from './paths/places.ts';
 import { CREDENTIAL_STORES } from './paths/sensitive.ts';
 import { Rulebook } from './rules/rulebook.ts';

@@ -1,5 +1,5 @@
 import type { Effect, SuggestedRule } from '@helve/core';
-import type { CommandEffect, Confinement, Inspector } from '@helve/core/internal';
+import type { CommandEffect, Confinement, Inspector } from '@helve/core/guard';
 
 export const PERMISSION_MODES = ['default', 'acceptEdits', 'auto', 'plan', 'dontAsk', 'bypassPermissions'] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];

@@ -1,7 +1,7 @@
 import type { Tool, User } from '@helve/core';
-import type { Registry } from '@helve/core/internal';
 import type { Host } from '@helve/host';
 import type { Policy } from '@helve/policy';
+import type { Registry } from './registry.ts';
 import type { Turns } from './turns.ts';
 import type { RunOptions, RuntimeOptions } from './types.ts';
 

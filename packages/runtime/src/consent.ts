@@ -1,5 +1,4 @@
-import { type ApprovalRequest, type Question, type SuggestedRule, ToolError } from '@helve/core';
-import { messageOf } from '@helve/core/internal';
+import { type ApprovalRequest, messageOf, type Question, type SuggestedRule, ToolError } from '@helve/core';
 import { stopIfAborted, unlessAborted } from './abort.ts';
 import type { Call } from './call.ts';
 

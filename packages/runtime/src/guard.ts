@@ -1,5 +1,5 @@
-import { type Effect, ToolError } from '@helve/core';
-import { type CommandEffect, type Confinement, type Guard, isWithin, type PathEffect } from '@helve/core/internal';
+import { type Effect, isWithin, ToolError } from '@helve/core';
+import type { CommandEffect, Confinement, Guard, PathEffect } from '@helve/core/guard';
 import type { Situation } from '@helve/policy';
 import { stopIfAborted } from './abort.ts';
 import type { Call } from './call.ts';

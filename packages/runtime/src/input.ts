@@ -1,6 +1,6 @@
-import { type Tool, ToolError } from '@helve/core';
-import { headOf, type Registry } from '@helve/core/internal';
+import { firstChars, type Tool, ToolError } from '@helve/core';
 import type { z } from 'zod';
+import type { Registry } from './registry.ts';
 
 const SHOWN_PROBLEMS = 10;
 
@@ -9,7 +9,7 @@ export function findTool(registry: Registry, name: string): Tool {
   if (tool) return tool;
   const known = registry.tools.map((each) => each.name).join(', ');
   throw new ToolError(
-    `There is no tool called ${headOf(String(name), 100)}. The tools are: ${known}. New ones load at start.`,
+    `There is no tool called ${firstChars(String(name), 100)}. The tools are: ${known}. New ones load at start.`,
   );
 }
 

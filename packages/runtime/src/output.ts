@@ -1,5 +1,14 @@
-import { type ContentPart, type ToolContext, ToolError, type ToolResult, type ToolReturn } from '@helve/core';
-import { boundText, isToolError, messageOf, OUTPUT_LIMIT } from '@helve/core/internal';
+import {
+  type ContentPart,
+  isToolError,
+  messageOf,
+  OUTPUT_LIMIT,
+  type ToolContext,
+  ToolError,
+  type ToolResult,
+  type ToolReturn,
+  truncateMiddle,
+} from '@helve/core';
 import { Denial } from './consent.ts';
 import type { CallResult } from './types.ts';
 
@@ -10,7 +19,7 @@ const NARROW_IT = 'Ask for less to see the rest.';
 
 export function failure(error: unknown, toolName: string): CallResult {
   const message = isToolError(error) ? error.message : `${toolName} failed unexpectedly: ${messageOf(error)}`;
-  const content = boundText(message.trim() || `${toolName} failed.`, NARROW_IT).toWellFormed();
+  const content = truncateMiddle(message.trim() || `${toolName} failed.`, NARROW_IT).toWellFormed();
   return error instanceof Denial ? { content, isError: true, denied: true } : { content, isError: true };
 }
 
@@ -24,7 +33,7 @@ export async function finishResult(returned: ToolReturn, context: ToolContext): 
     typeof result.content === 'string' ? [{ type: 'text', text: result.content }] : result.content;
   const images = parts.filter((part) => part.type === 'image');
   const whole = parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
-  const bounded = whole.length > OUTPUT_LIMIT + SLACK ? boundText(whole, await spill(whole, context)) : whole;
+  const bounded = whole.length > OUTPUT_LIMIT + SLACK ? truncateMiddle(whole, await spill(whole, context)) : whole;
   const text = bounded.trim() ? bounded.toWellFormed() : undefined;
   const caption: ContentPart[] = text ? [{ type: 'text', text }] : [];
   const content = images.length ? [...caption, ...images] : (text ?? '(no output)');

@@ -1,5 +1,4 @@
-import { type Preview, type ToolContext, ToolError, type ToolResult, type Validation } from '@helve/core';
-import { isToolError } from '@helve/core/internal';
+import { isToolError, type Preview, type ToolContext, ToolError, type ToolResult, type Validation } from '@helve/core';
 import type { Situation, Verdict } from '@helve/policy';
 import { interrupted, stopIfAborted, unlessAborted } from './abort.ts';
 import type { Call, Services } from './call.ts';

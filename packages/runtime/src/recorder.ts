@@ -1,5 +1,5 @@
 import type { Recording } from '@helve/checkpoint';
-import { messageOf } from '@helve/core/internal';
+import { messageOf } from '@helve/core';
 import type { Call } from './call.ts';
 import { obtainApproval } from './consent.ts';
 

@@ -1,8 +1,8 @@
-import { Registry } from '@helve/core/internal';
 import { createHost } from '@helve/host';
 import { createPolicy } from '@helve/policy';
 import type { Services } from './call.ts';
 import { runCall } from './pipeline.ts';
+import { Registry } from './registry.ts';
 import { Turns } from './turns.ts';
 import type { Runtime, RuntimeOptions } from './types.ts';
 

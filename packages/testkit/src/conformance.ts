@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Tool } from '@helve/core';
-import { OUTPUT_LIMIT } from '@helve/core/internal';
+import { OUTPUT_LIMIT } from '@helve/core';
 import { createHarness, type Harness, type HarnessOptions } from './harness.ts';
 
 export interface ConformanceOptions extends Omit<HarnessOptions, 'tools'> {

@@ -1,5 +1,5 @@
 import type { ToolResult } from '@helve/core';
-import { count } from '@helve/core/internal';
+import { count } from '@helve/core';
 import type { ReadData } from './types.ts';
 
 export type Reading = Omit<ToolResult<ReadData>, 'isError'>;

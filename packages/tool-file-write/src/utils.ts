@@ -1,5 +1,5 @@
 import type { FileChange, ToolContext } from '@helve/core';
-import { count } from '@helve/core/internal';
+import { count } from '@helve/core';
 import { BOM } from './constants.ts';
 import type { WriteData, WriteInput } from './types.ts';
 import { checkPath, requireSeen } from './validation.ts';

@@ -1,5 +1,4 @@
-import { buildTool, effect, type Tool } from '@helve/core';
-import { countThatFit, listedPath } from '@helve/core/internal';
+import { buildTool, countThatFit, effect, quoteIfUnprintable, relativeIfInside, type Tool } from '@helve/core';
 import { MAX_FILES, NAME } from './constants.ts';
 import { PROMPT } from './prompt.ts';
 import { type GlobData, type GlobInput, inputSchema } from './types.ts';
@@ -19,7 +18,7 @@ export const globTool: Tool<GlobInput, GlobData> = buildTool({
   validateInput,
   async execute({ pattern, path }, { search, cwd }) {
     const found = await search.files({ glob: pattern, path: path || '.', limit: MAX_FILES });
-    const paths = found.paths.map((file) => listedPath(file, cwd));
+    const paths = found.paths.map((file) => quoteIfUnprintable(relativeIfInside(cwd, file)));
     const data = { paths: paths.slice(0, countThatFit(paths)), total: found.total };
     return { content: formatListing(data, found.hasUnreadable), data };
   },

@@ -1,4 +1,4 @@
-import { UNREADABLE_NOTICE } from '@helve/core/internal';
+import { coverageNotices } from '@helve/core';
 import type { GlobData } from './types.ts';
 
 const NO_MATCH =
@@ -7,6 +7,6 @@ const NO_MATCH =
 export function formatListing({ paths, total }: GlobData, hasUnreadable: boolean): string {
   const lines = total === 0 ? [NO_MATCH] : [...paths];
   if (paths.length < total) lines.push(`[Showing ${paths.length} of ${total} files. Narrow the pattern or the path.]`);
-  if (hasUnreadable) lines.push(UNREADABLE_NOTICE);
+  lines.push(...coverageNotices({ hasUnreadable }));
   return lines.join('\n');
 }

@@ -1,5 +1,5 @@
 import type { TextQuery, ToolContext } from '@helve/core';
-import { countThatFit, listedPath, UNREADABLE_NOTICE } from '@helve/core/internal';
+import { countThatFit, coverageNotices, quoteIfUnprintable, relativeIfInside } from '@helve/core';
 import { DEFAULT_LIMIT, MAX_LIMIT } from './constants.ts';
 import type { GrepData, GrepInput } from './types.ts';
 import { formatMatch, isApart } from './utils.ts';
@@ -56,7 +56,7 @@ export async function grep(input: GrepInput, context: ToolContext): Promise<{ co
     shown.length === 0 && (await explainNoMatch(query, context)),
     page.summary,
     isCut && `[Showing ${offset + 1} to ${end} ${page.unit}. For more, use offset ${end}, or narrow the search.]`,
-    page.hasUnreadable && UNREADABLE_NOTICE,
+    ...coverageNotices(page),
   ];
   const paths = [...new Set(shown.map(({ path }) => listedPath(path, context.cwd)))];
   return {
@@ -78,3 +78,5 @@ async function explainNoMatch(query: TextQuery, { search }: ToolContext): Promis
   }
   return query.pattern.includes('\\|') ? 'No matches. For "or", write | with no backslash.' : 'No matches.';
 }
+
+const listedPath = (path: string, cwd: string): string => quoteIfUnprintable(relativeIfInside(cwd, path));

@@ -1,4 +1,4 @@
-import { boundText, count } from '@helve/core/internal';
+import { count, truncateMiddle } from '@helve/core';
 import { MAX_LISTED_FILES, MAX_SHOWN_DIFF } from './constants.ts';
 import type { Plan } from './plan.ts';
 import type { ReplaceData } from './types.ts';
@@ -29,6 +29,6 @@ export function reportOf(plan: Plan, data: ReplaceData): string {
     ...data.files.slice(0, MAX_LISTED_FILES).map(({ path, replacements }) => `${path}: ${replacements}`),
     ...(unlisted > 0 ? [`… and ${count(unlisted, 'more file')}`] : []),
     ...plan.warnings,
-    ...(data.isDryRun ? ['', boundText(diffOf(data), 'Narrow the glob to see them.', MAX_SHOWN_DIFF)] : []),
+    ...(data.isDryRun ? ['', truncateMiddle(diffOf(data), 'Narrow the glob to see them.', MAX_SHOWN_DIFF)] : []),
   ].join('\n');
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, withoutCredentials } from '@helve/core/internal';
+import { type Environment, withoutCredentials } from '@helve/system';
 import { run } from '../run.ts';
 import { ROOT } from '../workspaces.ts';
 

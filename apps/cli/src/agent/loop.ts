@@ -1,8 +1,8 @@
 import type { Message } from '@anthropic-ai/sdk/resources/messages';
-import { messageOf } from '@helve/core/internal';
-import { Failure } from '../errors.ts';
+import { messageOf } from '@helve/core';
 import { tokenCounts } from '../model/meter.ts';
 import { resultBlock, runCalls } from './calls.ts';
+import { Failure } from './errors.ts';
 import type { AgentEvent, TurnEnding } from './events.ts';
 import { readReply } from './reply.ts';
 import { requestReply } from './request.ts';

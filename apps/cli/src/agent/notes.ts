@@ -1,7 +1,7 @@
 import type { Checkpoints } from '@helve/checkpoint';
-import { abridge } from '@helve/core/internal';
+import { limitList } from '@helve/core';
 import type { Runtime } from '@helve/runtime';
-import type { Context } from '../session/context.ts';
+import type { Context } from './conversation/context.ts';
 
 const MOST_WAITING = 20;
 const MOST_PATHS = 30;
@@ -64,6 +64,6 @@ async function restorations({ lastPromptAt }: Context, checkpoints: Checkpoints)
   const since = lastPromptAt === undefined ? [] : await checkpoints.restorationsSince(lastPromptAt).catch(() => []);
   return since.map(({ kind, label, paths }) => {
     const state = kind === 'undo' ? 'as they were before it' : 'as they were after it';
-    return `The user ran ${kind} on the turn "${label}". These files are now ${state}: ${abridge(paths, MOST_PATHS).join(', ')}.`;
+    return `The user ran ${kind} on the turn "${label}". These files are now ${state}: ${limitList(paths, MOST_PATHS).join(', ')}.`;
   });
 }

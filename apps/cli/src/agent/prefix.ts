@@ -1,6 +1,6 @@
 import type { Tool } from '@helve/core';
 import type { Prefix } from '../model/types.ts';
-import { wellFormed } from '../session/blocks.ts';
+import { wellFormed } from './conversation/blocks.ts';
 
 export const describeTools = (tools: readonly Tool[]): Prefix['tools'] =>
   wellFormed(tools.map(({ name, description, jsonSchema }) => ({ name, description, input_schema: jsonSchema })));

@@ -1,6 +1,6 @@
 import type { ContentBlock, ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Reply } from '../model/types.ts';
-import { isThinking, textBlock, wellFormed } from '../session/blocks.ts';
+import { isThinking, textBlock, wellFormed } from './conversation/blocks.ts';
 
 export interface RequestedCall {
   id: string;

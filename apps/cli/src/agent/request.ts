@@ -1,8 +1,8 @@
-import { Failure } from '../errors.ts';
 import { ModelError } from '../model/failure.ts';
 import type { Reply } from '../model/types.ts';
-import { estimateTokens, holds, textBlock } from '../session/blocks.ts';
 import { compact } from './compaction/compact.ts';
+import { estimateTokens, holds, textBlock } from './conversation/blocks.ts';
+import { Failure } from './errors.ts';
 import type { AgentEvent } from './events.ts';
 import type { Work } from './work.ts';
 

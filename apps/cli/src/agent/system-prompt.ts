@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { headOf, messageOf } from '@helve/core/internal';
-import { decodeText } from '../decode.ts';
-import { configPath } from '../locations.ts';
-import { projectFolders, staysWithin } from '../project.ts';
+import { firstChars, messageOf } from '@helve/core';
+import { configPath } from '../setup/locations.ts';
+import { decodeText } from './decode.ts';
+import { projectFolders, staysWithin } from './project.ts';
 
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md'];
 const LONGEST_INSTRUCTIONS = 40_000;
@@ -45,7 +45,7 @@ function instructionsIn(folder: string, boundary: string, onProblem: (text: stri
     const text = readStart(file).trim();
     if (text.length > LONGEST_INSTRUCTIONS)
       onProblem(`Only the first ${LONGEST_INSTRUCTIONS} characters of ${file} are used.`);
-    return text && `Instructions from ${file}:\n\n${headOf(text, LONGEST_INSTRUCTIONS)}`;
+    return text && `Instructions from ${file}:\n\n${firstChars(text, LONGEST_INSTRUCTIONS)}`;
   } catch (error) {
     onProblem(`${file} is not used: ${messageOf(error)}.`);
     return undefined;

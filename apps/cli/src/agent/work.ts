@@ -1,6 +1,6 @@
 import type { Runtime } from '@helve/runtime';
 import type { Model, Prefix, RequestControls } from '../model/types.ts';
-import type { Conversation } from '../session/conversation.ts';
+import type { Conversation } from './conversation/conversation.ts';
 import type { TurnControls } from './types.ts';
 
 /** All that one turn works with. */

@@ -1,14 +1,14 @@
 import { isatty } from 'node:tty';
 import { LocalAgent } from '../agent/agent.ts';
-import { Failure, UsageError } from '../errors.ts';
-import { readPrompt } from '../headless/prompt.ts';
-import { runHeadless } from '../headless/run.ts';
-import { dataPath } from '../locations.ts';
-import { warn } from '../print.ts';
-import type { Conversation } from '../session/conversation.ts';
-import { ConversationStore } from '../session/store.ts';
-import { onShutdown } from '../shutdown.ts';
-import { openWorkbench, type Workbench } from '../workbench.ts';
+import type { Conversation } from '../agent/conversation/conversation.ts';
+import { ConversationStore } from '../agent/conversation/store.ts';
+import { Failure, UsageError } from '../agent/errors.ts';
+import { readPrompt } from '../frontends/headless/prompt.ts';
+import { runHeadless } from '../frontends/headless/run.ts';
+import { warn } from '../frontends/print.ts';
+import { dataPath } from '../setup/locations.ts';
+import { onShutdown } from '../setup/shutdown.ts';
+import { openWorkbench, type Workbench } from '../setup/workbench.ts';
 import type { Flags } from './flags.ts';
 
 /** `helve [prompt]` and `helve -p [prompt]`. */
@@ -32,10 +32,10 @@ async function terminal(prompt: string, flags: Flags): Promise<number> {
   const workbench = await openWorkbench(flags, {
     canAnswer: true,
     withViews: true,
-    askTrust: async (request) => (await import('../tui/trust.tsx')).askTrust(request),
+    askTrust: async (request) => (await import('../frontends/terminal/trust.tsx')).askTrust(request),
   });
   const agent = await startAgent(workbench, flags);
-  const { startTerminal } = await import('../tui/start.tsx');
+  const { startTerminal } = await import('../frontends/terminal/start.tsx');
   // Neither is needed for the first screen.
   setTimeout(() => Promise.allSettled([workbench.checkSandbox(), agent.catalog.load()]), 100);
   return startTerminal(agent, {

@@ -1,20 +1,19 @@
 import fs from 'node:fs';
-import { textOf } from '@helve/core';
-import { messageOf } from '@helve/core/internal';
+import { messageOf, textOf } from '@helve/core';
 import { createRuntime, type Runtime } from '@helve/runtime';
+import { replaceFile } from '@helve/system';
 import { globTool } from '@helve/tool-glob';
-import { dataPath } from '../locations.ts';
+import { print } from '../frontends/print.ts';
 import { Catalog } from '../model/catalog.ts';
 import { CONNECTION_ADVICE, connect, DEFAULT_MODEL } from '../model/connection.ts';
 import { diagnose } from '../model/failure.ts';
-import { print } from '../print.ts';
-import { replaceFile } from '../replace-file.ts';
-import { ripgrep } from '../ripgrep.ts';
-import { flagEntries } from '../settings/flags.ts';
-import { loadSettings } from '../settings/load.ts';
-import { Settings } from '../settings/settings.ts';
-import { onShutdown } from '../shutdown.ts';
-import { workspaceOf } from '../workbench.ts';
+import { dataPath } from '../setup/locations.ts';
+import { ripgrep } from '../setup/ripgrep.ts';
+import { flagEntries } from '../setup/settings/flags.ts';
+import { loadSettings } from '../setup/settings/load.ts';
+import { Settings } from '../setup/settings/settings.ts';
+import { onShutdown } from '../setup/shutdown.ts';
+import { workspaceOf } from '../setup/workbench.ts';
 import type { Flags } from './flags.ts';
 
 /** A finding that is not `ok` ends in its remedy. */

@@ -1,5 +1,5 @@
-import { print, warn } from '../print.ts';
-import { openWorkbench } from '../workbench.ts';
+import { print, warn } from '../frontends/print.ts';
+import { openWorkbench } from '../setup/workbench.ts';
 import type { Flags } from './flags.ts';
 
 /** `helve explain COMMAND`. It runs nothing. */

@@ -1,6 +1,6 @@
 import { PERMISSION_MODES } from '@helve/policy';
 import { InvalidArgumentError, Option } from 'commander';
-import { EFFORTS, SANDBOX_MODES } from '../settings/fields.ts';
+import { EFFORTS, SANDBOX_MODES } from '../setup/settings/fields.ts';
 
 const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];

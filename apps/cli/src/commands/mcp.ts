@@ -1,10 +1,10 @@
 import { serveTools } from '@helve/mcp';
 import type { Runtime } from '@helve/runtime';
-import { UsageError } from '../errors.ts';
-import { print, warn } from '../print.ts';
-import { finishBeforeExit, shutdownSignal } from '../shutdown.ts';
-import { turnLabel } from '../turn-label.ts';
-import { openWorkbench, type Workbench } from '../workbench.ts';
+import { UsageError } from '../agent/errors.ts';
+import { turnLabel } from '../agent/turn-label.ts';
+import { print, warn } from '../frontends/print.ts';
+import { finishBeforeExit, shutdownSignal } from '../setup/shutdown.ts';
+import { openWorkbench, type Workbench } from '../setup/workbench.ts';
 import type { Flags } from './flags.ts';
 
 /** `helve mcp serve`. It starts no servers of its own: the project's list of them may well name this very command. */

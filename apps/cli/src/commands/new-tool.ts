@@ -1,14 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, TOOL_NAME } from '@helve/core/internal';
+import { messageOf } from '@helve/core';
 import { type Names, scaffold } from './new-tool/scaffold.ts';
 
+const VALID_NAME = /^[A-Za-z][\w-]{0,63}$/;
 const INSTALL_TIMEOUT_MS = 120_000;
 
 /** `helve new-tool NAME`: writes a tool's package into a new folder, and installs what its tests need. */
 export async function newTool(name: string, cwd: string): Promise<number> {
-  if (!TOOL_NAME.test(name)) {
+  if (!VALID_NAME.test(name)) {
     console.error(`${JSON.stringify(name)} is not a tool's name. Use a letter, then up to 63 letters, digits, _ or -.`);
     return 2;
   }

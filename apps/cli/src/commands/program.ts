@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { workspaceOf } from '../workbench.ts';
+import { workspaceOf } from '../setup/workbench.ts';
 import { chat } from './chat.ts';
 import { type Flags, options } from './flags.ts';
 

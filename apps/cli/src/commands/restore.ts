@@ -1,8 +1,8 @@
-import { messageOf } from '@helve/core/internal';
-import { Failure } from '../errors.ts';
-import { print } from '../print.ts';
-import { finishBeforeExit, onShutdown } from '../shutdown.ts';
-import { openCheckpoints, workspaceOf } from '../workbench.ts';
+import { messageOf } from '@helve/core';
+import { Failure } from '../agent/errors.ts';
+import { print } from '../frontends/print.ts';
+import { finishBeforeExit, onShutdown } from '../setup/shutdown.ts';
+import { openCheckpoints, workspaceOf } from '../setup/workbench.ts';
 import type { Flags } from './flags.ts';
 
 /** `helve undo` and `helve redo`. They read no settings, so they work whatever state those are in. */

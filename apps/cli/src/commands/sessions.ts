@@ -1,6 +1,6 @@
-import { print, printJson, warn } from '../print.ts';
-import { ConversationStore } from '../session/store.ts';
-import { workspaceOf } from '../workbench.ts';
+import { ConversationStore } from '../agent/conversation/store.ts';
+import { print, printJson, warn } from '../frontends/print.ts';
+import { workspaceOf } from '../setup/workbench.ts';
 import type { Flags } from './flags.ts';
 
 /** `helve sessions`: the newest first. */

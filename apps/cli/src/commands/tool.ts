@@ -1,15 +1,14 @@
 import { createInterface } from 'node:readline/promises';
 import { isatty } from 'node:tty';
-import { type ApprovalRequest, type Tool, textOf } from '@helve/core';
-import { messageOf } from '@helve/core/internal';
+import { type ApprovalRequest, messageOf, type Tool, textOf } from '@helve/core';
+import { UsageError } from '../agent/errors.ts';
 import { describeTools } from '../agent/prefix.ts';
-import { UsageError } from '../errors.ts';
-import { readPipedInput } from '../headless/prompt.ts';
-import { print, printJson, warn } from '../print.ts';
-import { finishBeforeExit, shutdownSignal } from '../shutdown.ts';
+import { turnLabel } from '../agent/turn-label.ts';
+import { readPipedInput } from '../frontends/headless/prompt.ts';
+import { print, printJson, warn } from '../frontends/print.ts';
+import { finishBeforeExit, shutdownSignal } from '../setup/shutdown.ts';
+import { openWorkbench } from '../setup/workbench.ts';
 import { summaryOf } from '../tools.ts';
-import { turnLabel } from '../turn-label.ts';
-import { openWorkbench } from '../workbench.ts';
 import type { Flags } from './flags.ts';
 
 interface TypedCall {

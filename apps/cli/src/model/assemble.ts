@@ -4,7 +4,7 @@ import type {
   RawContentBlockDelta,
   RawMessageStreamEvent,
 } from '@anthropic-ai/sdk/resources/messages';
-import { isObject, parseJson } from '@helve/core/internal';
+import { isObject, parseJson } from '@helve/system';
 import { ModelError } from './failure.ts';
 import type { ModelEvent, Reply } from './types.ts';
 

@@ -1,4 +1,4 @@
-import type { ValueOf } from '../settings/fields.ts';
+import type { ValueOf } from '../setup/settings/fields.ts';
 import type { Spend } from './types.ts';
 
 type Table = typeof import('@pydantic/genai-prices');

@@ -1,5 +1,5 @@
 import { BaseAnthropic } from '@anthropic-ai/sdk';
-import type { Settings } from '../settings/settings.ts';
+import type { Settings } from '../setup/settings/settings.ts';
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-5';
 const DEFAULT_URL = 'https://api.anthropic.com';

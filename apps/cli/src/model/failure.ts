@@ -1,6 +1,7 @@
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
-import { codeOf, headOf, messageOf } from '@helve/core/internal';
-import { Failure } from '../errors.ts';
+import { firstChars, messageOf } from '@helve/core';
+import { codeOf } from '@helve/system';
+import { Failure } from '../agent/errors.ts';
 import type { Connection } from './connection.ts';
 
 export type Diagnosis =
@@ -86,7 +87,7 @@ export function diagnose(error: unknown, connection: Connection, model: string):
     return new ModelError(`The reply broke off (${messageOf(error)}).`, { kind: 'transient' });
 
   const status = error.status ?? STATUS_BY_TYPE[error.type ?? ''] ?? 500;
-  const said = headOf((error.apiMessage ?? error.message).replace(/\s+/g, ' ').replace(/\.$/, ''), 400);
+  const said = firstChars((error.apiMessage ?? error.message).replace(/\s+/g, ' ').replace(/\.$/, ''), 400);
   const diagnosis = diagnosisOf(error, status);
   const remedy = diagnosis.kind === 'fatal' ? remedyFor(status, connection, model) : '';
   return new ModelError(`${shownUrl} answered ${error.status ?? error.type}: ${said}. ${remedy}`.trim(), diagnosis);

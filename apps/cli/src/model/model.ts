@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MessageCreateParamsStreaming, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
-import type { Settings } from '../settings/settings.ts';
+import type { Settings } from '../setup/settings/settings.ts';
 import { Assembler } from './assemble.ts';
 import { CACHE_MARK, markForCaching } from './cache.ts';
 import type { Catalog } from './catalog.ts';

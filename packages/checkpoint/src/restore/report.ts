@@ -1,4 +1,4 @@
-import { abridge, quoteIfUnprintable } from '@helve/core/internal';
+import { limitList, quoteIfUnprintable } from '@helve/core';
 import type { Direction, Header } from '../store/entry.ts';
 import type { Plan, Step } from './plan.ts';
 
@@ -43,4 +43,4 @@ function describe({ path, before, after }: Step): string {
 const withReasons = (reasons: Map<string, string>): string[] =>
   indent([...reasons].map(([path, why]) => `${quoteIfUnprintable(path)} (${why})`));
 
-const indent = (lines: string[]): string[] => abridge(lines, MAX_LISTED).map((line) => `  ${line}`);
+const indent = (lines: string[]): string[] => limitList(lines, MAX_LISTED).map((line) => `  ${line}`);

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { messageOf, quoteIfUnprintable } from '@helve/core/internal';
+import { messageOf, quoteIfUnprintable } from '@helve/core';
 import { netChanges } from '../change.ts';
 import { observe } from '../observe.ts';
 import { isSame } from '../state.ts';

@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
-import { parseJson } from '@helve/core/internal';
+import { parseJson } from '@helve/system';
 import { isMissing } from '../observe.ts';
 import { PRIVATE_FILE } from './pack.ts';
 

@@ -1,5 +1,5 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
-import { codeOf } from '@helve/core/internal';
+import { codeOf } from '@helve/system';
 import type { Change } from '../change.ts';
 import { DAY_MS, inMegabytes } from '../limits.ts';
 import type { CheckpointLimits } from '../types.ts';

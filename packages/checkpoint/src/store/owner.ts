@@ -1,7 +1,7 @@
 // A part of the store that one process holds is named for it, so that others can tell when it has died.
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { codeOf, parseProcStat } from '@helve/core/internal';
+import { codeOf, parseProcStat } from '@helve/system';
 
 /** `PID-START-NONCE`. The start time tells a process from a later one with the same id. */
 export const newOwnerName = (): string => `${process.pid}-${startOf(process.pid)}-${randomBytes(4).toString('hex')}`;

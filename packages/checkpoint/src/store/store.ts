@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { codeOf } from '@helve/core/internal';
+import { codeOf } from '@helve/system';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import type { CheckpointLimits, CheckpointOptions } from '../types.ts';
 import { PRIVATE_FOLDER, unlessMissing } from './disk.ts';

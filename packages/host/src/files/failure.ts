@@ -1,5 +1,5 @@
-import { ToolError } from '@helve/core';
-import { codeOf, isToolError, messageOf } from '@helve/core/internal';
+import { isToolError, messageOf, ToolError } from '@helve/core';
+import { codeOf } from '@helve/system';
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission is denied. Check the mode and owner of the file and its folders',

@@ -1,6 +1,6 @@
 import { readdirSync, type Stats } from 'node:fs';
-import { type FileInfo, type Files, type FolderEntry, ToolError } from '@helve/core';
-import { type Guard, pathFrom } from '@helve/core/internal';
+import { type FileInfo, type Files, type FolderEntry, relativeIfInside, ToolError } from '@helve/core';
+import type { Guard } from '@helve/core/guard';
 import { kindOf } from '../inspector.ts';
 import type { ImageResizer } from '../types.ts';
 import { PlannedChange, planCreation, textFileOf } from './change.ts';
@@ -21,7 +21,7 @@ interface FilesOptions {
 /** The outer call holds what one runtime has read. The inner one gives one call its guarded access. */
 export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) => Files {
   const ledger = new Ledger();
-  const shown = (path: string): string => pathFrom(cwd(), path);
+  const shown = (path: string): string => relativeIfInside(cwd(), path);
   const documentAt = (place: Place): Promise<Document | undefined> =>
     loadDocument(place, ledger.statedEncoding(place.realPath));
 

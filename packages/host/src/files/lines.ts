@@ -1,6 +1,6 @@
 // One page of a text file's lines, in constant memory.
 import type { LinePage, LineQuery } from '@helve/core';
-import { headOf } from '@helve/core/internal';
+import { firstChars } from '@helve/core';
 import { UTF8 } from './encoding/codec.ts';
 import { describeEncoding, detectEncoding } from './encoding/detect.ts';
 import { detectLayout, HEAD_SIZE, withoutCutCharacter } from './encoding/layout.ts';
@@ -51,7 +51,7 @@ export async function readPage(
     const isCut = text.length > query.maxLineLength || bytes.length < size;
     length += Math.min(text.length, query.maxLineLength) + ROOM_FOR_NUMBER;
     if (length > query.maxLength && lines.length > 0) break;
-    lines.push(isCut ? { text: headOf(text, query.maxLineLength), fullSize: size } : { text });
+    lines.push(isCut ? { text: firstChars(text, query.maxLineLength), fullSize: size } : { text });
   }
   const hasMore = count >= query.offset + lines.length;
   return {

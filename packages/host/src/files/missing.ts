@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
-import { attempt, type Guard } from '@helve/core/internal';
+import type { Guard } from '@helve/core/guard';
+import { attempt } from '@helve/system';
 
 const MAX_SUGGESTIONS = 3;
 /** One slip is allowed for this many characters of a name, up to `MAX_SLIPS`. */

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { ToolError } from '@helve/core';
-import { codeOf } from '@helve/core/internal';
+import { codeOf } from '@helve/system';
 import { failure, megabytes } from './failure.ts';
 
 /** A path that the guard has cleared, and how messages spell it. */

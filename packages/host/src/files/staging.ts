@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { attempt, codeOf } from '@helve/core/internal';
+import { attempt, codeOf } from '@helve/system';
 
 /** A write whose slow and risky part is done, while the file itself is still untouched. */
 export interface Staged {

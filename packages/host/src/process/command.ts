@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult, Ending } from '@helve/core';
-import { LONGEST_TIMER_MS } from '@helve/core/internal';
+import { LONGEST_TIMER_MS } from '@helve/system';
 import type { Passage } from '../sandbox/types.ts';
 import { endProcesses } from './descendants.ts';
 import { hasEnded } from './helper.ts';

@@ -1,4 +1,4 @@
-import { type Environment, withoutCredentials } from '@helve/core/internal';
+import { type Environment, withoutCredentials } from '@helve/system';
 
 /** Nobody is at a terminal, so whatever would wait for one returns at once. */
 const UNATTENDED: Environment = {

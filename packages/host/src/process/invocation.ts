@@ -1,4 +1,4 @@
-import type { Environment } from '@helve/core/internal';
+import type { Environment } from '@helve/system';
 import { splitLoaderVariables } from './environment.ts';
 import { plainBash } from './helper.ts';
 import { requireProgram } from './programs.ts';

@@ -1,5 +1,5 @@
 import { type Ending, type Job, type JobReport, type Jobs, type Progress, ToolError } from '@helve/core';
-import type { Guard } from '@helve/core/internal';
+import type { Guard } from '@helve/core/guard';
 import type { Command } from './command.ts';
 import type { Launcher } from './launcher.ts';
 import { plainText } from './plain-text.ts';

@@ -1,7 +1,7 @@
 import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { ToolError } from '@helve/core';
-import { type Confinement, type Guard, isToolError, messageOf } from '@helve/core/internal';
+import { isToolError, messageOf, ToolError } from '@helve/core';
+import type { Confinement, Guard } from '@helve/core/guard';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Passage } from '../sandbox/types.ts';
 import { Command } from './command.ts';

@@ -4,7 +4,7 @@ import { execFile } from 'node:child_process';
 import { closeSync, constants, existsSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { codeOf } from '@helve/core/internal';
+import { codeOf } from '@helve/system';
 import { findUtility, missing } from './programs.ts';
 import type { Site } from './site.ts';
 

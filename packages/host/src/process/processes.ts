@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type CommandResult, type Processes, type ProgramOptions, type Progress, ToolError } from '@helve/core';
-import type { Guard } from '@helve/core/internal';
+import type { Guard } from '@helve/core/guard';
 import type { Launch, Launcher } from './launcher.ts';
 import type { Sink } from './pipes.ts';
 import { progressOf } from './progress.ts';

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
-import { ToolError } from '@helve/core';
-import { type Environment, isWithin } from '@helve/core/internal';
+import { isWithin, ToolError } from '@helve/core';
+import type { Environment } from '@helve/system';
 import type { Site } from './site.ts';
 
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';

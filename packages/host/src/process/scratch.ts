@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { ToolError } from '@helve/core';
-import { type Environment, messageOf } from '@helve/core/internal';
+import { messageOf, ToolError } from '@helve/core';
+import type { Environment } from '@helve/system';
 import { lstatOf } from '../sandbox/look.ts';
 
 const unremoved = new Set<Scratch>();

@@ -1,4 +1,5 @@
-import type { Environment, Inspector } from '@helve/core/internal';
+import type { Inspector } from '@helve/core/guard';
+import type { Environment } from '@helve/system';
 import type { Scratch } from './scratch.ts';
 
 /** Where one host's commands run. The paths are real. */

@@ -1,6 +1,7 @@
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, messageOf } from '@helve/core/internal';
+import { messageOf } from '@helve/core';
+import { codeOf } from '@helve/system';
 
 const FILE_MEGABYTES = 32;
 const FILES_KEPT = 16;

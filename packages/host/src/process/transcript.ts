@@ -1,4 +1,4 @@
-import { boundText, headOf, OUTPUT_LIMIT, tailOf } from '@helve/core/internal';
+import { firstChars, lastChars, OUTPUT_LIMIT, truncateMiddle } from '@helve/core';
 import { plainText } from './plain-text.ts';
 import type { Spill, Spills } from './spill.ts';
 
@@ -71,13 +71,13 @@ export class Transcript {
   #whole(): string {
     const text = plainText(this.#bytes.toString('utf8', 0, this.size - this.#heldBack));
     if (text.length > TEXT_LIMIT) this.#startSpill();
-    return boundText(text, 'See the note below.', TEXT_LIMIT);
+    return truncateMiddle(text, 'See the note below.', TEXT_LIMIT);
   }
 
   #ends(): string {
     const head = plainText(new TextDecoder().decode(this.#bytes.subarray(0, END_BYTES), { stream: true }));
     const tail = decodeTail(this.kept().subarray(END_BYTES, 2 * END_BYTES - this.#heldBack), true);
-    const [first, last] = [headOf(head, TEXT_LIMIT / 2), tailOf(tail, TEXT_LIMIT / 2)];
+    const [first, last] = [firstChars(head, TEXT_LIMIT / 2), lastChars(tail, TEXT_LIMIT / 2)];
     const gap = `[The middle of ${this.size} bytes is left out. See the note below.]`;
     return `${first.replace(/\n[^\n]{0,200}$/, '')}\n${gap}\n${last.replace(/^[^\n]{0,200}\n(?=.)/, '')}`;
   }

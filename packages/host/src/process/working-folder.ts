@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
-import { ToolError } from '@helve/core';
-import { attempt, isWithin } from '@helve/core/internal';
+import { isWithin, ToolError } from '@helve/core';
+import { attempt } from '@helve/system';
 import type { Scratch } from './scratch.ts';
 import { NO_FOLDER } from './scripts.ts';
 

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin, ownFolder } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
+import { helveFolder } from '@helve/system';
 import type { Site } from '../process/site.ts';
 import { isInAny, lstatOf, outermost, parentsOf } from './look.ts';
 import { Placeholders } from './placeholders.ts';
@@ -76,7 +77,7 @@ export class Surveyor {
 
   async #guardedPaths(repositories: Repository[], writable: string[]): Promise<string[]> {
     const { env, home, inspector } = this.#site;
-    const own = [ownFolder('config', env, home), ownFolder('data', env, home)];
+    const own = [helveFolder('config', env, home), helveFolder('data', env, home)];
     const git = await Promise.all(repositories.map((each) => this.#repositories.sensitivePaths(each)));
     const required = [...own.map((folder) => `${folder}/`), ...git.flatMap((paths) => paths.required)];
     for (const path of required) {

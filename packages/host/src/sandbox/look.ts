@@ -2,7 +2,8 @@
 
 import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { attempt, isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
+import { attempt } from '@helve/system';
 
 export function lstatOf(path: string): Stats | undefined {
   return attempt(() => lstatSync(path, { throwIfNoEntry: false }));

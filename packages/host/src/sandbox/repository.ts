@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import type { Site } from '../process/site.ts';
 import { lstatOf, parentsOf, stampOf, textOf } from './look.ts';
 

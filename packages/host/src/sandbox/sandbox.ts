@@ -1,5 +1,5 @@
-import { ToolError } from '@helve/core';
-import { type Confinement, messageOf } from '@helve/core/internal';
+import { messageOf, ToolError } from '@helve/core';
+import type { Confinement } from '@helve/core/guard';
 import type { Site } from '../process/site.ts';
 import type { SandboxMode, SandboxStatus } from '../types.ts';
 import { sandboxHint } from './hints.ts';

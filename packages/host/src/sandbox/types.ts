@@ -1,4 +1,5 @@
-import type { Confinement, Environment } from '@helve/core/internal';
+import type { Confinement } from '@helve/core/guard';
+import type { Environment } from '@helve/system';
 import type { Repository } from './repository.ts';
 
 export type Sandboxed = Extract<Confinement, { sandboxed: true }>;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Environment } from '@helve/core/internal';
+import type { Environment } from '@helve/system';
 import type { Site } from '../process/site.ts';
 import { isInAny } from './look.ts';
 import type { Layout } from './types.ts';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { ToolError } from '@helve/core';
-import { codeOf, messageOf } from '@helve/core/internal';
+import { messageOf, ToolError } from '@helve/core';
+import { codeOf } from '@helve/system';
 import type { HostOptions } from '../types.ts';
 import { type OnRecord, recordSplitter } from './records.ts';
 

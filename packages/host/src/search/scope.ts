@@ -1,7 +1,7 @@
 import { existsSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type SearchScope, ToolError } from '@helve/core';
-import type { Guard } from '@helve/core/internal';
+import type { Guard } from '@helve/core/guard';
 import { didYouMean } from '../files/missing.ts';
 import { statOf } from '../files/source.ts';
 import { compileGlob, leavesFolder, rebase } from './glob.ts';

@@ -1,5 +1,5 @@
 import { type Search, type SearchScope, type TextQuery, ToolError } from '@helve/core';
-import type { Guard } from '@helve/core/internal';
+import type { Guard } from '@helve/core/guard';
 import { readMatches } from './lines.ts';
 import { type Listing, listFiles, type Session } from './listing.ts';
 import { createRipgrep, type RipgrepOptions } from './ripgrep.ts';

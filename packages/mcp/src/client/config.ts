@@ -1,4 +1,4 @@
-import { type Environment, isObject, LONGEST_TIMER_MS } from '@helve/core/internal';
+import { type Environment, isObject, LONGEST_TIMER_MS } from '@helve/system';
 import { z } from 'zod';
 
 const DEFAULT_SILENCE_MS = 120_000;

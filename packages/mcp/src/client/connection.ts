@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { ToolError } from '@helve/core';
-import { headOf, messageOf } from '@helve/core/internal';
+import { firstChars, messageOf, ToolError } from '@helve/core';
 import {
   ProtocolError,
   ProtocolErrorCode,
@@ -28,7 +27,7 @@ const LONGEST_REASON = 1000;
 
 /** A server's words, made safe to print on one line. */
 export const oneLine = (text: string): string =>
-  headOf(stripVTControlCharacters(text), LONGEST_REASON)
+  firstChars(stripVTControlCharacters(text), LONGEST_REASON)
     .replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
     .trim();
 

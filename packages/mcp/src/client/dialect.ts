@@ -1,5 +1,5 @@
 // The API checks schemas against JSON Schema 2020-12, and one bad keyword fails the whole request.
-import { isObject } from '@helve/core/internal';
+import { isObject } from '@helve/system';
 
 export type Schema = Record<string, unknown>;
 

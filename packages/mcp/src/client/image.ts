@@ -1,5 +1,5 @@
 import type { ContentPart, ToolContext } from '@helve/core';
-import { IMAGE_LIMITS, messageOf } from '@helve/core/internal';
+import { IMAGE_LIMITS, messageOf } from '@helve/core';
 
 /**
  * The API refuses a whole conversation for one image that is mislabelled, damaged or too large. So a server's image

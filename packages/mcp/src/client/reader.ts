@@ -1,5 +1,5 @@
 // The SDK's reader drops whatever is not exact, and the call that it answered would then wait for its whole timeout.
-import { isObject, parseJson } from '@helve/core/internal';
+import { isObject, parseJson } from '@helve/system';
 import { type JSONRPCMessage, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import { LARGEST_MESSAGE, TOO_LARGE } from './limits.ts';
 

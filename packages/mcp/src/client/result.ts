@@ -1,5 +1,6 @@
 import type { ContentPart, ToolContext, ToolResult } from '@helve/core';
-import { OUTPUT_LIMIT, parseJson } from '@helve/core/internal';
+import { OUTPUT_LIMIT } from '@helve/core';
+import { parseJson } from '@helve/system';
 import { z } from 'zod';
 import { imagePart } from './image.ts';
 import { LARGEST_DATA, MOST_IMAGES } from './limits.ts';

@@ -1,5 +1,5 @@
 import type { Tool } from '@helve/core';
-import { isObject } from '@helve/core/internal';
+import { isObject } from '@helve/system';
 import { modernize, type Schema } from './dialect.ts';
 import { parameterNames } from './names.ts';
 

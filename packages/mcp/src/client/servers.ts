@@ -1,5 +1,6 @@
 import type { Tool } from '@helve/core';
-import { isObject, messageOf, withoutCredentials } from '@helve/core/internal';
+import { messageOf } from '@helve/core';
+import { isObject, withoutCredentials } from '@helve/system';
 import { parseConfig } from './config.ts';
 import type { Connection } from './connection.ts';
 import { START_DEADLINE_MS } from './limits.ts';

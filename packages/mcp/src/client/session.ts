@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, type Environment, messageOf } from '@helve/core/internal';
+import { messageOf } from '@helve/core';
+import { codeOf, type Environment } from '@helve/system';
 import {
   Client,
   ProtocolError,

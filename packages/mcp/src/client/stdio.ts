@@ -5,7 +5,8 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, type Environment, messageOf, tailOf } from '@helve/core/internal';
+import { lastChars, messageOf } from '@helve/core';
+import { codeOf, type Environment } from '@helve/system';
 import { type JSONRPCMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { LocalConfig } from './config.ts';
 import { MessageReader } from './reader.ts';
@@ -39,7 +40,7 @@ export class ProcessTransport implements Transport {
 
   /** The end of the server's log, as a sentence to add to a failure. */
   get lastWords(): string {
-    const log = tailOf(this.#stderr.replace(STACK_FRAME, '').trim(), STDERR_SHOWN);
+    const log = lastChars(this.#stderr.replace(STACK_FRAME, '').trim(), STDERR_SHOWN);
     return log && ` Its log ends: ${log}`;
   }
 
@@ -72,7 +73,7 @@ export class ProcessTransport implements Transport {
     child.stdin.on('error', () => {});
     child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = tailOf(this.#stderr + text, STDERR_KEPT);
+      this.#stderr = lastChars(this.#stderr + text, STDERR_KEPT);
     });
     child.on('exit', (code, signal) =>
       this.#end(signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`),

@@ -1,6 +1,5 @@
 import { EventEmitter, on } from 'node:events';
-import { buildTool, type Progress, type Tool } from '@helve/core';
-import { headOf, messageOf } from '@helve/core/internal';
+import { buildTool, firstChars, messageOf, type Progress, type Tool } from '@helve/core';
 import type { Progress as RemoteProgress } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { type Connection, oneLine } from './connection.ts';
@@ -46,7 +45,7 @@ function toTool(listing: Listing, name: string, server: Connection): Tool {
   if (json.length > LARGEST_SCHEMA) throw new Error(`Its schema is over ${LARGEST_SCHEMA} characters.`);
   const tool = buildTool({
     name,
-    description: headOf(listing.description.trim() || `Calls ${name}.`, LONGEST_DESCRIPTION).toWellFormed(),
+    description: firstChars(listing.description.trim() || `Calls ${name}.`, LONGEST_DESCRIPTION).toWellFormed(),
     // The server checks the input: it knows its schema's dialect.
     inputSchema: z.looseObject({}),
     async *call(input, context) {

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import type { Environment } from '@helve/core/internal';
+import type { Environment } from '@helve/system';
 
 /** Prints the ids of the processes that have the variable `$2`. A new session or a new parent does not shed it. */
 const LIST_MARKED =

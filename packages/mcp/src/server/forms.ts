@@ -1,5 +1,5 @@
 import type { Question, User } from '@helve/core';
-import { boundText } from '@helve/core/internal';
+import { truncateMiddle } from '@helve/core';
 import type { ElicitRequestFormParams, ElicitResult } from '@modelcontextprotocol/server';
 
 export type Form = Pick<ElicitRequestFormParams, 'message' | 'requestedSchema'>;
@@ -15,7 +15,10 @@ const form = (paragraphs: string[], properties: Fields): Form => ({
 export function userBehind(show: (form: Form, key: string) => Promise<FormReply>): Required<User> {
   return {
     async approve({ tool, input, reasons, preview, suggestions }) {
-      const subject = boundText(preview?.text ?? JSON.stringify(input, null, 2), 'Decline if you need to see it all.');
+      const subject = truncateMiddle(
+        preview?.text ?? JSON.stringify(input, null, 2),
+        'Decline if you need to see it all.',
+      );
       const concerns = [...reasons, ...(preview?.warnings ?? [])].join('\n');
       const title = `Always allow ${suggestions.map(({ rule }) => rule).join(', ')}`;
       const fields: Fields = suggestions.length ? { always: { type: 'boolean', title, default: false } } : {};

@@ -1,7 +1,7 @@
 // The second layer, for the paths that a command names.
 
 import { relative } from 'node:path';
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import {
   isInside,
   isScratch,

@@ -1,5 +1,5 @@
 // The policy on commands. It is loaded with the first one, so that a run without any never loads the parser.
-import type { CommandEffect, Confinement } from '@helve/core/internal';
+import type { CommandEffect, Confinement } from '@helve/core/guard';
 import { judgeGrant } from '../call.ts';
 import type { CallScope } from '../scope.ts';
 import { analyseArgv } from '../shell/analyse.ts';

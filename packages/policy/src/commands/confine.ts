@@ -1,5 +1,7 @@
 // The fourth layer: what the sandbox lets a command see and change.
-import { type Confinement, isWithin } from '@helve/core/internal';
+
+import { isWithin } from '@helve/core';
+import type { Confinement } from '@helve/core/guard';
 import { isScratch, isSecret, judgeRead, ruleOpeningSecret } from '../paths/judge.ts';
 import { allBut, deniedPaths, secretsInReach } from '../paths/survey.ts';
 import type { CallScope } from '../scope.ts';

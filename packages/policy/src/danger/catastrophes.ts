@@ -1,5 +1,5 @@
 // What is denied in every mode: wiping the system, the home folder or a disk.
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import { parseOptions } from '../programs/options.ts';
 import type { Scope } from '../scope.ts';
 import { isAmong, nameOf, spread, textsOf } from '../shell/args.ts';

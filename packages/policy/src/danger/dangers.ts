@@ -1,5 +1,6 @@
 // What is asked about even where a wildcard rule or the mode allows the command.
-import { abridge, type Inspector } from '@helve/core/internal';
+import { limitList } from '@helve/core';
+import type { Inspector } from '@helve/core/guard';
 import { type Part, quoted, showCommand } from '../commands/line.ts';
 import { asGit, type Git } from '../programs/git.ts';
 import { parseOptions } from '../programs/options.ts';
@@ -64,7 +65,7 @@ async function gitLossOf(
   const git = async (...words: string[]): Promise<string | undefined> => cwd && inspector.git(words, cwd);
   const lists = await Promise.all(loss.probes.map((probe) => probe(git)));
   const lost = lists.flatMap((list) => list ?? []);
-  if (lost.length > 0) return `${loss.does}. This would be lost: ${abridge(lost, MOST_LISTED, quoted).join(', ')}.`;
+  if (lost.length > 0) return `${loss.does}. This would be lost: ${limitList(lost, MOST_LISTED, quoted).join(', ')}.`;
   if (loss.isAlways) return `${loss.does}.`;
   return isStale || lists.includes(undefined)
     ? `${loss.does}, and what would be lost cannot be listed beforehand.`

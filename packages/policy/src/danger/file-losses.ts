@@ -1,5 +1,5 @@
 // The deletions that undo cannot repair: it keeps the workspace's files, but not the repository or what lies outside.
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import { type Part, quoted } from '../commands/line.ts';
 import { isInside, isScratch } from '../paths/judge.ts';
 import { showPath } from '../paths/places.ts';

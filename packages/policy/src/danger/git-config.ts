@@ -1,5 +1,5 @@
 // The git commands that write git's config. The sandbox keeps it read-only, so there they would half finish.
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import { asGit, repositoryOf } from '../programs/git.ts';
 import { type FlagList, type Options, parseOptions } from '../programs/options.ts';
 import type { Scope } from '../scope.ts';

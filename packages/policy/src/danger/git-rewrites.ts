@@ -1,7 +1,7 @@
 // The git commands that rewrite tracked files. Git goes on past one that the sandbox holds, and leaves it stale.
 
 import { join } from 'node:path';
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import { asGit, repositoryOf } from '../programs/git.ts';
 import { type Options, parseOptions } from '../programs/options.ts';
 import type { Scope } from '../scope.ts';

@@ -1,7 +1,7 @@
 // The second layer: may this path be read, or written?
 
 import { dirname, resolve } from 'node:path';
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import { pathPatternFor } from '../rules/path-pattern.ts';
 import type { Access, PathRule } from '../rules/rulebook.ts';
 import type { CallScope, Scope } from '../scope.ts';

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 
 /** The system refuses a longer one. */
 export const LONGEST_PATH = 4096;

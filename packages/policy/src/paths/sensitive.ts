@@ -1,7 +1,7 @@
 // Which files hold secrets, and which ones make other programs run code.
 
 import { basename } from 'node:path';
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 
 const ENV_FILE = /^\.env(\..+)?$|.\.env$|^\.envrc$|^\.dev\.vars$/;
 const ENV_TEMPLATE = /(^|[._-])(example|sample|template|tmpl|dist|defaults?|schema)($|\.)|\.([cm]?[jt]s|md)$/;

@@ -1,6 +1,7 @@
 // Bounded walks that find the files a command must not see.
 import { relative } from 'node:path';
-import { type Inspector, isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
+import type { Inspector } from '@helve/core/guard';
 import type { PathRule } from '../rules/rulebook.ts';
 import type { Scope } from '../scope.ts';
 import { nameMatcher } from '../shell/glob.ts';

@@ -1,4 +1,4 @@
-import type { Inspector } from '@helve/core/internal';
+import type { Inspector } from '@helve/core/guard';
 import { isAmong, literal, rowOf, spread } from '../shell/args.ts';
 import type { Command } from '../shell/types.ts';
 import { parseGit, repositoryOf } from './git.ts';

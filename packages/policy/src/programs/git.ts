@@ -1,6 +1,6 @@
 // Sees through git's global options.
 import { join } from 'node:path';
-import type { Inspector } from '@helve/core/internal';
+import type { Inspector } from '@helve/core/guard';
 import { nameOf, textsOf } from '../shell/args.ts';
 import type { Arg, Command } from '../shell/types.ts';
 import { parseOptions } from './options.ts';

@@ -1,5 +1,5 @@
 // What one command does with its arguments.
-import type { Inspector } from '@helve/core/internal';
+import type { Inspector } from '@helve/core/guard';
 import { isAmong, literal, nameOf, rowOf, spread, textsOf, trustedNameOf } from '../shell/args.ts';
 import type { Arg, Command, Reach } from '../shell/types.ts';
 import { parseFind } from './find.ts';

@@ -1,5 +1,5 @@
 import { join, relative, resolve } from 'node:path';
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import ignore, { type Ignore } from 'ignore';
 import type { Places } from '../paths/places.ts';
 

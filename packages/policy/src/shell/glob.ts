@@ -1,5 +1,5 @@
 // Globs, in text whose quoted characters are escaped with a backslash.
-import type { Inspector } from '@helve/core/internal';
+import type { Inspector } from '@helve/core/guard';
 
 const MOST_MATCHES = 5000;
 const TOKEN = /\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]]){0,100}\]|./gsu;

@@ -1,4 +1,4 @@
-import { headOf } from '@helve/core/internal';
+import { firstChars } from '@helve/core';
 import type { ParsedScript } from 'unbash';
 import { distinct, endsOf, type Flow, type State } from './state.ts';
 import type { Output, Step, Surroundings } from './types.ts';
@@ -46,7 +46,7 @@ export class Trace {
   }
 
   unknown(what: string, hidesCommands: boolean): void {
-    this.add({ kind: 'unknown', what: headOf(what, LONGEST_NAME), hidesCommands });
+    this.add({ kind: 'unknown', what: firstChars(what, LONGEST_NAME), hidesCommands });
   }
 
   /** Notes syntax that can evaluate text, and so run a command that is quoted. */

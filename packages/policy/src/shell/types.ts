@@ -1,5 +1,5 @@
 // What the analysis of a line of shell text finds.
-import type { Inspector } from '@helve/core/internal';
+import type { Inspector } from '@helve/core/guard';
 
 /** One word of a command, after expansion. */
 export interface Arg {

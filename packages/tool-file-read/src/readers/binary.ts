@@ -1,5 +1,5 @@
 import type { FileInfo, ToolContext } from '@helve/core';
-import { IMAGE_LIMITS } from '@helve/core/internal';
+import { IMAGE_LIMITS } from '@helve/core';
 import { formatSize, type Reading } from '../utils.ts';
 
 /** An image that the API takes is shown. Any other binary file gets a notice. */

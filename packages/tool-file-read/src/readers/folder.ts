@@ -1,5 +1,5 @@
 import type { FileInfo, FolderEntry, ToolContext } from '@helve/core';
-import { quoteIfUnprintable } from '@helve/core/internal';
+import { quoteIfUnprintable } from '@helve/core';
 import { DEFAULT_LINE_LIMIT, MAX_PAGE_LENGTH } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
 import { type Reading, withNotes } from '../utils.ts';

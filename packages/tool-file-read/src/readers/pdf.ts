@@ -1,5 +1,4 @@
-import { type FileInfo, type ToolContext, ToolError } from '@helve/core';
-import { count, isToolError, messageOf } from '@helve/core/internal';
+import { count, type FileInfo, isToolError, messageOf, type ToolContext, ToolError } from '@helve/core';
 import { MAX_PAGE_LENGTH, MAX_PDF_PAGES, PDF_SIGNATURE } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
 import { type Reading, withNotes } from '../utils.ts';

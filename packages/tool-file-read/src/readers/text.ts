@@ -1,5 +1,5 @@
 import type { FileInfo, LinePage, TextEncoding, ToolContext } from '@helve/core';
-import { count } from '@helve/core/internal';
+import { count } from '@helve/core';
 import { DEFAULT_LINE_LIMIT, MAX_LINE_LENGTH, MAX_PAGE_LENGTH } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
 import { formatSize, type Reading, withNotes } from '../utils.ts';

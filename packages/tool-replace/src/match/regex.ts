@@ -1,8 +1,7 @@
 // RE2, not the built-in RegExp. Under Bun a running RegExp cannot be stopped, and one that backtracks too long
 // reports "no match". RE2JS does not backtrack, and as plain JavaScript it can be stopped anywhere.
 import { createContext, Script } from 'node:vm';
-import { type TextEdit, ToolError } from '@helve/core';
-import { messageOf } from '@helve/core/internal';
+import { messageOf, type TextEdit, ToolError } from '@helve/core';
 import { type Matcher as Match, RE2JS } from 're2js';
 import { REGEX_BUDGET_MS } from '../constants.ts';
 import type { Matcher } from './text.ts';

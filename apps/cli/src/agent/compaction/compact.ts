@@ -1,4 +1,4 @@
-import { estimateTokens, noteBlock, without } from '../../session/blocks.ts';
+import { estimateTokens, noteBlock, without } from '../conversation/blocks.ts';
 import type { AgentEvent } from '../events.ts';
 import type { Work } from '../work.ts';
 import { keptRequests, splitHistory } from './select.ts';

@@ -1,8 +1,8 @@
 // What survives a compaction word for word.
 import type { ContentBlockParam, TextBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import { boundText } from '@helve/core/internal';
-import { CHARACTERS_PER_TOKEN, estimateTokens, isUsersText, resultText, textBlock } from '../../session/blocks.ts';
-import type { StoredMessage } from '../../session/records.ts';
+import { truncateMiddle } from '@helve/core';
+import { CHARACTERS_PER_TOKEN, estimateTokens, isUsersText, resultText, textBlock } from '../conversation/blocks.ts';
+import type { StoredMessage } from '../conversation/records.ts';
 
 const SHORTEST_CLIP = 400;
 
@@ -71,5 +71,5 @@ export function keptRequests(
 export function clip(text: string, tokens: number): string {
   const bytesPerCharacter = Buffer.byteLength(text) / Math.max(1, text.length);
   const limit = Math.max(SHORTEST_CLIP, Math.floor((tokens * CHARACTERS_PER_TOKEN) / bytesPerCharacter));
-  return boundText(text, 'Cut to fit the context.', limit);
+  return truncateMiddle(text, 'Cut to fit the context.', limit);
 }

@@ -1,7 +1,7 @@
 import { ModelError } from '../../model/failure.ts';
 import type { ModelRequest } from '../../model/types.ts';
-import { estimateTokens, textBlock } from '../../session/blocks.ts';
-import type { StoredMessage } from '../../session/records.ts';
+import { estimateTokens, textBlock } from '../conversation/blocks.ts';
+import type { StoredMessage } from '../conversation/records.ts';
 import type { AgentEvent } from '../events.ts';
 import type { Work } from '../work.ts';
 import { clip } from './select.ts';

@@ -1,6 +1,6 @@
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import { isUsersText, resultText } from '../../session/blocks.ts';
-import type { StoredMessage } from '../../session/records.ts';
+import { isUsersText, resultText } from '../conversation/blocks.ts';
+import type { StoredMessage } from '../conversation/records.ts';
 
 export interface Passage {
   text: string;

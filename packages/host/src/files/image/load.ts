@@ -1,5 +1,4 @@
-import { type ImageFile, type ImageLimits, ToolError } from '@helve/core';
-import { messageOf } from '@helve/core/internal';
+import { type ImageFile, type ImageLimits, messageOf, ToolError } from '@helve/core';
 import type { ImageResizer } from '../../types.ts';
 import { megabytes } from '../failure.ts';
 import { type Place, readRange } from '../source.ts';

@@ -9,7 +9,7 @@
 
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import type { Site } from '../../process/site.ts';
 import { isInAny, lstatOf, stampOf } from '../look.ts';
 import { Placeholders } from '../placeholders.ts';

@@ -1,7 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { ToolError } from '@helve/core';
-import { isWithin } from '@helve/core/internal';
+import { isWithin, ToolError } from '@helve/core';
 import { searchPath } from '../../process/programs.ts';
 import type { Site } from '../../process/site.ts';
 import { isInAny, lstatOf, outermost, stampOf } from '../look.ts';

@@ -1,4 +1,4 @@
-import { isWithin } from '@helve/core/internal';
+import { isWithin } from '@helve/core';
 import type { Site } from '../../process/site.ts';
 import { isInAny, lstatOf, textOf } from '../look.ts';
 import type { Layout } from '../types.ts';

@@ -1,0 +1,59 @@
+// The stored form of a conversation: a header, then one record a line, only ever appended to.
+
+import type { ContentBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import { isObject } from '@helve/system';
+import type { Prefix, Spend } from '../../model/types.ts';
+
+export const FORMAT = 'helve-conversation';
+export const FORMAT_VERSION = 1;
+
+export interface Header {
+  format: typeof FORMAT;
+  version: number;
+  id: string;
+  workspace: string;
+  createdAt: number;
+  /** The start of the first request. */
+  title: string;
+  forkedFrom?: string;
+}
+
+export interface StoredMessage {
+  role: 'user' | 'assistant';
+  content: ContentBlockParam[];
+}
+
+export type ConversationRecord =
+  | ({ type: 'prefix' } & Prefix)
+  /** What the user typed, after any notes that go with it. */
+  | { type: 'prompt'; content: ContentBlockParam[]; at: number }
+  /** Something that Helve tells the model. */
+  | { type: 'note'; text: string }
+  /** `tokens` is the size of the whole context with this reply in it, as the server counted it. */
+  | { type: 'reply'; content: ContentBlockParam[]; model: string; tokens: number }
+  | { type: 'result'; block: ToolResultBlockParam }
+  | ({ type: 'spend' } & Spend)
+  /** From here on, the model gets these in place of all the messages before. */
+  | { type: 'compaction'; messages: StoredMessage[] }
+  /** From here on, the model gets the messages before without these, and without their thinking. */
+  | { type: 'drop'; item: 'images' | 'thinking' };
+
+const isString = (value: unknown): boolean => typeof value === 'string';
+const isList = (value: unknown): boolean => Array.isArray(value) && value.every(isObject);
+
+/** What a record must hold to be applied. The server judges what is inside the blocks. */
+const SHAPES: Record<ConversationRecord['type'], (line: Record<string, unknown>) => boolean> = {
+  prefix: ({ system, tools }) => isString(system) && isList(tools),
+  prompt: ({ content }) => isList(content),
+  note: ({ text }) => isString(text),
+  reply: ({ content, model }) => isList(content) && isString(model),
+  result: ({ block }) => isObject(block),
+  spend: ({ model, tokens }) => isString(model) && isObject(tokens),
+  compaction: ({ messages }) => Array.isArray(messages) && messages.every((each) => isList(each?.content)),
+  drop: ({ item }) => isString(item),
+};
+
+export const isRecord = (line: unknown): line is ConversationRecord =>
+  isObject(line) && Object.hasOwn(SHAPES, String(line.type)) && SHAPES[line.type as ConversationRecord['type']](line);
+
+export const isHeader = (line: unknown): line is Header => isObject(line) && line.format === FORMAT;

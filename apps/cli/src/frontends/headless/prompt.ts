@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import { decodeText } from '../../agent/decode.ts';
+import { UsageError } from '../../agent/errors.ts';
+import { warn } from '../print.ts';
+
+const LARGEST_INPUT = 10 * 2 ** 20;
+const SILENCE_MS = 3000;
+
+/** The typed prompt, then whatever is piped in. */
+export async function readPrompt(typed: string): Promise<string> {
+  const prompt = [typed, await readPipedInput(typed.trim() !== '')].filter((part) => part.trim()).join('\n\n');
+  if (!prompt) throw new UsageError('-p needs a request: helve -p "your request", or pipe one in.');
+  return prompt;
+}
+
+/**
+ * A shell's pipe is read to its end, however slow. A socket is what a parent program leaves open without meaning to,
+ * so when there is a prompt already, a silent one is given up on.
+ */
+export async function readPipedInput(isOptional: boolean): Promise<string> {
+  const input = fs.fstatSync(0);
+  if (!input.isFIFO() && !input.isFile() && !input.isSocket()) return '';
+  const reader = Bun.stdin.stream().getReader();
+  const silence = setTimeout(() => {
+    if (!isOptional || !input.isSocket()) return warn('Waiting for piped input. If there is none, add < /dev/null.');
+    warn('Nothing came on standard input, so going on without it. Close it to skip this wait.');
+    reader.cancel();
+  }, SILENCE_MS);
+
+  const chunks: Uint8Array[] = [];
+  for (let size = 0; ; ) {
+    const { value } = await reader.read();
+    clearTimeout(silence);
+    if (!value) return decodeText(Buffer.concat(chunks));
+    size += value.length;
+    if (size > LARGEST_INPUT)
+      throw new UsageError('The piped input is over 10 MB. Save it to a file, and name the file.');
+    chunks.push(value);
+  }
+}

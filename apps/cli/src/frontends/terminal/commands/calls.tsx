@@ -1,0 +1,37 @@
+import { messageOf } from '@helve/core';
+import { Prose } from '@helve/ui';
+import { summaryOf } from '../../../tools.ts';
+import { Pairs } from '../Pairs.tsx';
+import type { CommandContext } from './command.ts';
+
+const call = ({ agent, follow }: CommandContext, name: string, input: unknown): Promise<void> =>
+  follow((controls) => agent.runTool(name, input, controls));
+
+export const runShell = (context: CommandContext, command: string): Promise<void> => call(context, 'Bash', { command });
+
+export function callTool(context: CommandContext, argument: string): Promise<void> {
+  const [name = ''] = argument.split(/\s/, 1);
+  return call(context, name, parseInput(argument.slice(name.length).trim() || '{}'));
+}
+
+export function showJobs(context: CommandContext, argument: string): Promise<void> {
+  const [, stop, id] = /^(stop\b\s*)?(.+)?$/s.exec(argument) ?? [];
+  return call(context, 'Job', argument ? { action: stop ? 'stop' : 'read', id } : { action: 'list' });
+}
+
+export function showTools({ agent, transcript }: CommandContext): void {
+  transcript.show(<Pairs pairs={agent.runtime.tools.map((tool) => [tool.name, summaryOf(tool)])} />);
+}
+
+export function showServers({ agent, transcript }: CommandContext): void {
+  const report = agent.mcpReport().join('\n');
+  transcript.show(<Prose text={report || 'No MCP servers. Add them to .mcp.json, or pass --mcp-config FILE.'} />);
+}
+
+function parseInput(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    throw new Error(`${messageOf(error)}. Write the input as JSON, as in /tool Read {"file_path": "README.md"}`);
+  }
+}

@@ -1,0 +1,63 @@
+import { count, safeText } from '@helve/ui';
+import { clip } from '@helve/ui/internal';
+import type { ConversationSummary } from '../../../agent/types.ts';
+import type { DialogFactory } from '../dialogs/dialog.ts';
+import { Menu } from '../dialogs/menu.ts';
+import { age, dollars } from '../format.ts';
+import { Pairs } from '../Pairs.tsx';
+import { replay } from '../transcript/replay.ts';
+import type { CommandContext } from './command.ts';
+
+const LISTED_CONVERSATIONS = 50;
+const TITLE_COLUMNS = 60;
+
+export function changeModel({ agent, transcript }: CommandContext, model: string): void {
+  if (model) agent.setModel(model);
+  transcript.notice(
+    `The model is ${model ? `now ${agent.status().model}.` : `${agent.status().model}. Change it with /model ID.`}`,
+  );
+}
+
+export function showCost({ agent, transcript }: CommandContext): void {
+  const { usage, context, costUsd, model } = agent.status();
+  const tokens = (amount: number): string => count(amount, 'token');
+  const pairs = [
+    ['Cost', costUsd === undefined ? `Unknown. Give the price of ${model} in the settings.` : dollars(costUsd)],
+    ['Input', tokens(usage.input_tokens)],
+    ['Cache reads', tokens(usage.cache_read_input_tokens)],
+    ['Cache writes', tokens(usage.cache_creation_input_tokens)],
+    ['Output', tokens(usage.output_tokens)],
+    ['Context', `${tokens(context.used)} in a window of ${tokens(context.window)}`],
+  ] as const;
+  transcript.show(<Pairs pairs={pairs} />);
+}
+
+export function clear({ agent, transcript }: CommandContext): void {
+  agent.clear();
+  transcript.recent.length = 0;
+  transcript.notice('This is a new conversation. /resume goes back to the last.');
+}
+
+export async function resume({ agent, transcript, dialogs }: CommandContext, named: string): Promise<void> {
+  const others = named ? [] : agent.conversations().filter(({ id }) => id !== agent.status().conversationId);
+  if (!named && others.length === 0) return transcript.notice('This project has no other conversation.');
+  const id = named || (await dialogs.open(picker(others)));
+  if (!id) return;
+  agent.resume(id);
+  replay(agent.history(), transcript);
+}
+
+function picker(conversations: ConversationSummary[]): DialogFactory<string | undefined> {
+  return (close) =>
+    new Menu({
+      title: 'Resume a conversation',
+      note: conversations.length > LISTED_CONVERSATIONS ? 'helve sessions lists more' : '',
+      choices: conversations.slice(0, LISTED_CONVERSATIONS).map(({ id, title, updatedAt }) => ({
+        label: clip(safeText(title), TITLE_COLUMNS),
+        description: age(updatedAt),
+        choose: () => close(id),
+      })),
+      hint: 'Enter to resume · Esc to cancel',
+      cancel: () => close(undefined),
+    });
+}

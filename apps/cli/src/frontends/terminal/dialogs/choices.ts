@@ -1,0 +1,93 @@
+import { safeText, style } from '@helve/ui';
+import { clip, hang, wrap } from '@helve/ui/internal';
+import { Editor, stepOf } from '../input/editor.ts';
+import type { Key } from '../screen/keys.ts';
+import type { Size } from '../screen/painter.ts';
+
+export interface Choice {
+  label: string;
+  description?: string;
+  /** A letter that chooses it, as its number does. */
+  shortcut?: string;
+  /** It opens a text field, which shows this while it is empty. */
+  placeholder?: string;
+  /** It is ticked instead of chosen, and Enter chooses it along with the others that are. */
+  isTickable?: boolean;
+  /** `text` is what was typed in its field; `ticked` are the labels that were ticked. */
+  choose(answer: { text: string; ticked: string[] }): void;
+}
+
+const FIELD_ROWS = 3;
+
+/** A numbered list to choose from. A choice with a text field takes typing while it is selected. */
+export class Choices {
+  readonly #choices: readonly Choice[];
+  readonly #field = new Editor();
+  readonly #ticked = new Set<Choice>();
+  #selected: number;
+
+  constructor(choices: readonly Choice[], selected = 0) {
+    this.#choices = choices;
+    this.#selected = selected;
+  }
+
+  press(key: Key, mayBeTyping: boolean): boolean {
+    const current = this.#choices[this.#selected];
+    if (!current) return false;
+    if (current.placeholder !== undefined && this.#field.press(key)) return true;
+    const step = key.name === 'tab' ? 1 : stepOf(key);
+    if (step) this.#selected = (this.#selected + step + this.#choices.length) % this.#choices.length;
+    else if (key.name === 'enter') this.#choose(current);
+    else if (key.text === ' ' && current.isTickable) this.#tick(current);
+    else return key.name === 'text' && !mayBeTyping && this.#jump(key.text);
+    return true;
+  }
+
+  /** If they do not all fit, the selected one is among those that do, and the last row says that there are more. */
+  rows({ columns, rows }: Size, isArmed: boolean): string[] {
+    const blocks = this.#choices.map((choice, index) => this.#rowsOf(choice, index, columns, isArmed));
+    const all = blocks.flat();
+    if (all.length <= rows) return all;
+    const height = Math.max(1, rows - 1);
+    const start = blocks.slice(0, this.#selected).flat().length;
+    const end = start + (blocks[this.#selected]?.length ?? 0);
+    const first = Math.min(start, Math.max(0, end - height));
+    const place = style.accent(`  ↑/↓ ${this.#selected + 1} of ${this.#choices.length}`);
+    return [...all.slice(first, first + height), place].slice(0, rows);
+  }
+
+  #jump(character: string): boolean {
+    const index = this.#choices.findIndex(({ shortcut }, at) => character === shortcut || character === `${at + 1}`);
+    const choice = this.#choices[index];
+    if (!choice) return false;
+    this.#selected = index;
+    if (choice.isTickable) this.#tick(choice);
+    else if (choice.placeholder === undefined) this.#choose(choice);
+    return true;
+  }
+
+  #tick(choice: Choice): void {
+    if (!this.#ticked.delete(choice)) this.#ticked.add(choice);
+  }
+
+  #choose(choice: Choice): void {
+    const ticked = this.#choices.filter((each) => this.#ticked.has(each)).map(({ label }) => label);
+    choice.choose({ text: this.#field.value.trim(), ticked });
+  }
+
+  #rowsOf(choice: Choice, index: number, columns: number, isArmed: boolean): string[] {
+    const isCurrent = isArmed && index === this.#selected;
+    const box = choice.isTickable ? (this.#ticked.has(choice) ? '[x] ' : '[ ] ') : '';
+    const number = String(index + 1).padStart(String(this.#choices.length).length);
+    const room = columns - number.length - box.length - 3;
+    const label = safeText(choice.label);
+    const description = choice.description ? style.muted(`  ${safeText(choice.description)}`) : '';
+    const text = (isCurrent ? style.accent(style.strong(label)) : isArmed ? label : style.muted(label)) + description;
+    const rows = wrap(text.replaceAll('\n', ' '), room);
+    if (isCurrent && choice.placeholder !== undefined) {
+      const field = this.#field.rows({ columns: room, rows: FIELD_ROWS });
+      rows.push(...(this.#field.text ? field : [field[0] + style.muted(clip(choice.placeholder, room))]));
+    }
+    return hang(`${isCurrent ? style.accent('❯') : ' '} ${style.muted(number)} ${box}`, rows);
+  }
+}

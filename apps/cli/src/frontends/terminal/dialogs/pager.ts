@@ -1,0 +1,35 @@
+import { style } from '@helve/ui';
+import type { Key } from '../screen/keys.ts';
+import type { Size } from '../screen/painter.ts';
+import { type FinishedCall, finishedCallRows } from '../transcript/call.tsx';
+import { type Dialog, MARGIN, titleRow } from './dialog.ts';
+import { Scroller } from './scroller.ts';
+
+/** Shows finished calls in full, starting from the last. Scrollback cannot be redrawn, so they expand here. */
+export class Pager implements Dialog {
+  readonly #pages: Scroller[];
+  readonly #close: () => void;
+  #index: number;
+
+  constructor(calls: readonly FinishedCall[], close: () => void) {
+    this.#pages = calls.map((call) => new Scroller((columns) => finishedCallRows(call, true, columns)));
+    this.#close = close;
+    this.#index = calls.length - 1;
+  }
+
+  press(key: Key): boolean {
+    if (['escape', 'enter', 'ctrl+o'].includes(key.name) || key.text === 'q') this.#close();
+    else if (key.name === 'left') this.#index = Math.max(0, this.#index - 1);
+    else if (key.name === 'right') this.#index = Math.min(this.#pages.length - 1, this.#index + 1);
+    else this.#pages[this.#index]?.press(key.text === ' ' ? { name: 'pagedown', text: '' } : key);
+    return true;
+  }
+
+  rows({ columns, rows }: Size): string[] {
+    return [
+      titleRow('In full', `call ${this.#index + 1} of ${this.#pages.length}`, columns),
+      ...(this.#pages[this.#index]?.rows({ columns, rows: rows - 2 }, '↑/↓ or PgUp/PgDn scrolls') ?? []),
+      MARGIN + style.muted('←/→ other calls · Esc to close'),
+    ];
+  }
+}

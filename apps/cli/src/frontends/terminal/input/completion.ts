@@ -1,0 +1,55 @@
+import type { Agent } from '../../../agent/types.ts';
+import { COMMANDS, findCommand } from '../commands/table.ts';
+import type { PathIndex } from './paths.ts';
+
+interface Suggestion {
+  label: string;
+  description?: string;
+  /** What replaces the word. */
+  text: string;
+  /** Nothing more need be typed, so Enter sends it too. */
+  isWhole?: boolean;
+}
+
+export interface Completion {
+  /** What stands before the cursor, and is to be replaced. */
+  word: string;
+  suggestions: Suggestion[];
+}
+
+export type Completer = (beforeCursor: string) => Completion | undefined;
+
+const MAX_PATHS = 50;
+
+/** Completes `/commands`, their first argument, and `@paths`. */
+export function createCompleter(agent: Agent, paths: PathIndex): Completer {
+  return (typed) => {
+    if (/^\/\w*$/.test(typed)) return { word: typed, suggestions: commandsFor(typed.slice(1)) };
+
+    const [, name = '', argument = ''] = /^\/(\w+) +(\S+)$/.exec(typed) ?? [];
+    const choices = findCommand(name)?.choices?.(agent);
+    if (choices) {
+      const matching = choices.filter((choice) => choice.toLowerCase().startsWith(argument.toLowerCase()));
+      return { word: argument, suggestions: matching.map((choice) => ({ label: choice, text: `${choice} ` })) };
+    }
+
+    const word = /(?<=^|\s)@("[^"\n]*|[^\s"]*)$/.exec(typed)?.[0];
+    if (word === undefined || /^(!|\/run )/.test(typed)) return undefined;
+    return { word, suggestions: paths.find(word.replace(/^@"?/, ''), MAX_PATHS).map(pathSuggestion) };
+  };
+}
+
+function commandsFor(start: string): Suggestion[] {
+  return COMMANDS.filter(({ name }) => name.startsWith(start)).map(({ name, argument, summary }) => ({
+    label: `/${name} ${argument ?? ''}`,
+    description: summary,
+    text: `/${name} `,
+    isWhole: !argument || argument.startsWith('['),
+  }));
+}
+
+/** A folder is left open, so that completion goes on inside it. */
+function pathSuggestion(path: string): Suggestion {
+  const quote = /\s/.test(path) ? '"' : '';
+  return { label: path, text: `@${quote}${path}${path.endsWith('/') ? '' : `${quote} `}` };
+}

@@ -1,0 +1,145 @@
+import { safeText } from '@helve/ui';
+import type { Key } from '../screen/keys.ts';
+import { CURSOR, type Size } from '../screen/painter.ts';
+import { layOut, positionBeside, rowOf } from './layout.ts';
+import { DELETES, KILLS, left, MOVES, type Motion, right } from './motions.ts';
+import { Pastes } from './pastes.ts';
+
+/** A paste past either size becomes a label. */
+const PASTE_LINES = 8;
+const PASTE_LENGTH = 800;
+/** A recalled prompt is there to be edited, so it becomes a label only when it would be slow to lay out. */
+const RECALL_LENGTH = 8000;
+const UNDO_DEPTH = 100;
+const NEW_LINE_KEYS = ['ctrl+j', 'alt+enter', 'shift+enter'];
+const STEPS: Record<string, 1 | -1> = { up: -1, 'ctrl+p': -1, down: 1, 'ctrl+n': 1 };
+
+/** Which way an arrow, or its readline twin, points. */
+export const stepOf = (key: Key): 1 | -1 | undefined => STEPS[key.name];
+
+/** A multi-line text field with the readline keys. */
+export class Editor {
+  #text = '';
+  #cursor = 0;
+  #columns = 80;
+  #pastes = new Pastes();
+  #killed = '';
+  #previousKey = '';
+  #undo: { text: string; cursor: number }[] = [];
+
+  /** As shown: a large paste is its label. */
+  get text(): string {
+    return this.#text;
+  }
+
+  /** With the pastes in place. */
+  get value(): string {
+    return this.#pastes.expand(this.#text);
+  }
+
+  get beforeCursor(): string {
+    return this.#text.slice(0, this.#cursor);
+  }
+
+  set(value: string): void {
+    this.#splice(0, this.#text.length, value.length > RECALL_LENGTH ? this.#pastes.labelFor(value) : value);
+  }
+
+  /** Replaces the last `length` units before the cursor. */
+  complete(length: number, text: string): void {
+    this.#splice(this.#cursor - length, this.#cursor, text);
+  }
+
+  /** Gives the value, and starts afresh. */
+  take(): string {
+    const { value } = this;
+    this.set('');
+    this.#pastes = new Pastes();
+    this.#undo = [];
+    return value;
+  }
+
+  /** False if the key means nothing here, as Up does on the first row. */
+  press(key: Key): boolean {
+    const { name, text } = key;
+    const [move, remove, kill, step] = [MOVES[name], DELETES[name], KILLS[name], stepOf(key)];
+    const previousKey = this.#previousKey;
+    this.#previousKey = name;
+    if (name === 'text' || name === 'paste') this.#insert(text, name === previousKey && /^\S$/u.test(text));
+    else if (NEW_LINE_KEYS.includes(name)) this.#insert('\n');
+    else if (name === 'enter' && this.beforeCursor.endsWith('\\')) this.complete(1, '\n');
+    else if (name === 'ctrl+y') this.#insert(this.#killed);
+    else if (name === 'ctrl+_') this.#stepBack();
+    else if (name === 'ctrl+t') this.#transpose();
+    else if (move) this.#cursor = this.#reach(move);
+    else if (remove) this.#cut(remove);
+    else if (kill) this.#kill(kill, previousKey in KILLS);
+    else if (step) return this.#moveRow(step);
+    else return false;
+    return true;
+  }
+
+  /** The rows around the cursor, with the cursor marked. */
+  rows({ columns, rows }: Size): string[] {
+    this.#columns = columns - 1;
+    const spans = layOut(this.#text, this.#columns);
+    const current = rowOf(spans, this.#cursor);
+    const first = Math.max(0, Math.min(current - (rows >> 1), spans.length - rows));
+    const show = (start: number, end: number): string => safeText(this.#text.slice(start, end));
+    return spans
+      .slice(first, first + rows)
+      .map(({ start, end }, at) =>
+        first + at === current ? show(start, this.#cursor) + CURSOR + show(this.#cursor, end) : show(start, end),
+      );
+  }
+
+  #insert(text: string, continuesWord = false): void {
+    const isLarge = text.length > PASTE_LENGTH || text.split('\n').length > PASTE_LINES;
+    this.#splice(this.#cursor, this.#cursor, isLarge ? this.#pastes.labelFor(text) : text);
+    if (continuesWord && this.#undo.length > 1) this.#undo.pop();
+  }
+
+  #splice(start: number, end: number, text: string): void {
+    this.#undo = [...this.#undo.slice(-UNDO_DEPTH), { text: this.#text, cursor: this.#cursor }];
+    this.#text = this.#text.slice(0, start) + text + this.#text.slice(end);
+    this.#cursor = start + text.length;
+  }
+
+  #stepBack(): void {
+    const earlier = this.#undo.pop();
+    if (earlier) [this.#text, this.#cursor] = [earlier.text, earlier.cursor];
+  }
+
+  #reach(motion: Motion): number {
+    const position = motion(this.#text, this.#cursor);
+    return this.#pastes.leave(this.#text, position, position < this.#cursor ? 'start' : 'end');
+  }
+
+  #cut(motion: Motion): string {
+    const reached = this.#reach(motion);
+    const removed = this.#text.substring(this.#cursor, reached);
+    this.#splice(Math.min(this.#cursor, reached), Math.max(this.#cursor, reached), '');
+    return removed;
+  }
+
+  #kill(motion: Motion, joinsPrevious: boolean): void {
+    const from = this.#cursor;
+    const kept = joinsPrevious ? this.#killed : '';
+    const removed = this.#pastes.expand(this.#cut(motion));
+    if (removed) this.#killed = this.#cursor < from ? removed + kept : kept + removed;
+  }
+
+  #transpose(): void {
+    if (this.#cursor === 0) return;
+    this.#cursor = this.#reach(right);
+    const second = this.#cut(left);
+    const first = this.#cut(left);
+    this.complete(0, second + first);
+  }
+
+  #moveRow(step: 1 | -1): boolean {
+    const position = positionBeside(this.#text, this.#cursor, this.#columns, step);
+    if (position !== undefined) this.#cursor = this.#reach(() => position);
+    return position !== undefined;
+  }
+}

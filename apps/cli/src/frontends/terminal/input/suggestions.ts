@@ -1,0 +1,65 @@
+import { safeText, style } from '@helve/ui';
+import { clip } from '@helve/ui/internal';
+import type { Key } from '../screen/keys.ts';
+import type { Size } from '../screen/painter.ts';
+import type { Completer, Completion } from './completion.ts';
+import { type Editor, stepOf } from './editor.ts';
+import { widthOf } from './layout.ts';
+
+/** The list under the input that completes the word at the cursor. */
+export class Suggestions {
+  readonly #editor: Editor;
+  readonly #complete: Completer;
+  #completion: Completion | undefined;
+  #selected = 0;
+
+  constructor(editor: Editor, complete: Completer) {
+    this.#editor = editor;
+    this.#complete = complete;
+  }
+
+  get isOpen(): boolean {
+    return this.#completion !== undefined;
+  }
+
+  update(): void {
+    const word = this.#completion?.word;
+    this.#completion = this.#complete(this.#editor.beforeCursor);
+    if (this.#completion?.word !== word || !this.#completion?.suggestions[this.#selected]) this.#selected = 0;
+  }
+
+  close(): void {
+    this.#completion = undefined;
+  }
+
+  /** False if the input should have the key, as it should an Enter that has nothing left to complete. */
+  press(key: Key): boolean {
+    const { word = '', suggestions = [] } = this.#completion ?? {};
+    const chosen = suggestions[this.#selected];
+    const step = stepOf(key);
+    if (!chosen) return false;
+    if (step) this.#selected = (this.#selected + step + suggestions.length) % suggestions.length;
+    else if (key.name === 'escape') this.close();
+    else if (key.name === 'tab' || key.name === 'enter') {
+      const wasTyped = chosen.text.trim() === word || (word.endsWith('/') && word !== '/' && this.#selected === 0);
+      if (key.name === 'enter' && wasTyped) return false;
+      this.#editor.complete(word.length, chosen.text);
+      this.update();
+      return key.name === 'tab' || !chosen.isWhole;
+    } else return false;
+    return true;
+  }
+
+  rows({ columns, rows }: Size): string[] {
+    const suggestions = this.#completion?.suggestions ?? [];
+    const first = Math.max(0, this.#selected - rows + 1);
+    const widest = Math.max(...suggestions.map(({ label }) => widthOf(label)));
+    return suggestions.slice(first, first + rows).map(({ label, description }, at) => {
+      const name = clip(safeText(label), columns - 2, 'start');
+      const rest = description ? `${' '.repeat(widest - widthOf(label))}  ${description}` : '';
+      return first + at === this.#selected
+        ? style.accent(`${style.strong(`› ${name}`)}${rest}`)
+        : `  ${name}${style.muted(rest)}`;
+    });
+  }
+}

@@ -1,0 +1,92 @@
+import { stripVTControlCharacters } from 'node:util';
+import { type Preview, type Tool, type ToolResult, textOf } from '@helve/core';
+import type { Runtime } from '@helve/runtime';
+import { attempt } from '@helve/system';
+import { Code, draw, Output, Prose, safeText, type ToolView } from '@helve/ui';
+import { isValidElement, type ReactNode } from 'react';
+import { shorten } from '../format.ts';
+import { viewFor } from '../views.ts';
+
+const BRIEF_LINES = 4;
+
+/**
+ * Shows one call through its tool's view, or else its `render…` hooks, or else from its plain text.
+ * A view that throws costs only itself: the next of these takes its place.
+ */
+export class Presenter {
+  readonly name: string;
+  /** Safe, and on one line. */
+  readonly subject: string;
+  readonly #tool: Tool | undefined;
+  readonly #view: ToolView | undefined;
+  readonly #input: unknown;
+
+  constructor({ tools, workspace }: Pick<Runtime, 'tools' | 'workspace'>, name: string, input: unknown) {
+    const tool = tools.find((each) => each.name === name || each.aliases.includes(name));
+    const parsed = attempt(() => tool?.inputSchema.safeParse(input));
+    this.name = oneLine(tool?.name ?? name);
+    // Views are written for valid input.
+    this.#tool = parsed?.success ? tool : undefined;
+    this.#view = this.#tool && viewFor(this.#tool);
+    this.#input = parsed?.success ? parsed.data : input;
+    const subject = attempt(() => this.#view?.subject(this.#input, (path) => shorten(path, workspace)));
+    this.subject = oneLine(subject ?? this.#renderedUse() ?? describeInput(input));
+  }
+
+  get question(): string {
+    return this.#view?.question ?? 'Allow this call?';
+  }
+
+  summary({ data }: ToolResult): string {
+    return data === undefined ? '' : oneLine(attempt(() => this.#view?.summary?.(data, this.#input)) ?? '');
+  }
+
+  resultRows(result: ToolResult, expanded: boolean, columns: number): string[] {
+    const { data, isError } = result;
+    const text = textOf(result);
+    const Result = data === undefined ? undefined : this.#view?.Result;
+    const plain = (shown: string): ReactNode => <Output text={shown} limit={expanded ? undefined : BRIEF_LINES} />;
+    const own = (): string[] | undefined => {
+      if (Result) return draw(<Result {...{ data, text, isError, expanded }} input={this.#input} />, columns);
+      const rendered = this.#tool?.renderToolResult?.(madeSafe(result), madeSafe(this.#input));
+      if (typeof rendered === 'string') return draw(plain(rendered), columns);
+      return isValidElement(rendered) ? draw(rendered, columns) : undefined;
+    };
+    // A short error is a sentence for the user too, and its remedy comes last.
+    const isSentence = isError && text.length <= BRIEF_LINES * columns && text.split('\n').length <= BRIEF_LINES;
+    return attempt(own) ?? draw(isSentence ? <Prose text={text} tone="muted" /> : plain(text), columns);
+  }
+
+  /** With no preview, the whole input is what is approved. */
+  previewRows(preview: Preview | undefined, columns: number): string[] {
+    // An approval in mid-call brings no preview, even from a tool that has one.
+    const Preview = preview || !this.#tool?.preview ? this.#view?.Preview : undefined;
+    const own = (): string[] | undefined =>
+      Preview && draw(<Preview input={this.#input} data={preview?.data} text={preview?.text ?? ''} />, columns);
+    const plain = (
+      <Code code={preview?.text ?? JSON.stringify(this.#input, null, 2)} language={preview ? '' : 'json'} />
+    );
+    return attempt(own) ?? draw(plain, columns);
+  }
+
+  #renderedUse(): string | undefined {
+    return attempt(() => {
+      const rendered = this.#tool?.renderToolUse?.(madeSafe(this.#input));
+      if (typeof rendered === 'string') return rendered;
+      return isValidElement(rendered) ? stripVTControlCharacters(draw(rendered, 200).join(' ')) : undefined;
+    });
+  }
+}
+
+const oneLine = (text: string): string => safeText(text.slice(0, 1000).trim()).replace(/ *\n\s*/g, ' ↵ ');
+
+function describeInput(input: unknown): string {
+  const fields = Object.entries(input ?? {});
+  if (fields.length === 1 && typeof fields[0]?.[1] === 'string') return fields[0][1];
+  return fields.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join(', ');
+}
+
+/** Ink lets styles and links through, so a stranger's element gets no raw text. */
+function madeSafe<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? safeText(each) : each));
+}

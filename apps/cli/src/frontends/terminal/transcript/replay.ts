@@ -1,0 +1,33 @@
+import type { ContentBlockParam, MessageParam } from '@anthropic-ai/sdk/resources/messages';
+import { count } from '@helve/ui';
+import { resultText, withoutNotes } from '../../../agent/conversation/blocks.ts';
+import type { Transcript } from './transcript.tsx';
+
+/** A long conversation opens as quickly as a short one, since only its end is shown. */
+const SHOWN_MESSAGES = 60;
+const END = { type: 'end', ending: 'done' } as const;
+
+/** Shows a stored conversation as it looked, but for the detail that only a live result has. */
+export function replay(messages: readonly MessageParam[], transcript: Transcript): void {
+  const hidden = messages.length - SHOWN_MESSAGES;
+  if (hidden > 0) transcript.notice(`… ${count(hidden, 'earlier message')}`);
+  for (const { role, content } of messages.slice(-SHOWN_MESSAGES)) {
+    const blocks: ContentBlockParam[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+    for (const block of blocks) {
+      if (block.type === 'text') {
+        const text = withoutNotes(block.text).trim();
+        if (role === 'assistant') transcript.apply({ type: 'text', text: `${text}\n\n` });
+        else if (text) {
+          transcript.apply(END);
+          transcript.prompt(text);
+        }
+      } else if (block.type === 'tool_use') {
+        transcript.apply({ type: 'call', id: block.id, name: block.name, input: block.input });
+      } else if (block.type === 'tool_result') {
+        const result = { content: resultText(block), isError: block.is_error ?? false };
+        transcript.apply({ type: 'result', id: block.tool_use_id, result, denied: false });
+      }
+    }
+  }
+  transcript.apply(END);
+}

@@ -1,0 +1,120 @@
+import type { Runtime } from '@helve/runtime';
+import { count, draw, Prose, style } from '@helve/ui';
+import type { ReactNode } from 'react';
+import type { AgentEvent } from '../../../agent/events.ts';
+import type { Terminal } from '../screen/terminal.ts';
+import { abridge } from './abridge.ts';
+import { type FinishedCall, finishedCallRows, type OpenCall, openCallRows } from './call.tsx';
+import { MarkdownStream } from './markdown.ts';
+import { Presenter } from './presenter.tsx';
+
+/** How many finished calls can still be expanded. Nothing else is kept once it is printed. */
+const KEPT_CALLS = 30;
+const SHOWN_CALLS = 6;
+const MARGIN = '  ';
+
+const NOTICES = {
+  info: { tone: 'muted', marker: MARGIN },
+  warning: { tone: 'warning', marker: '! ' },
+  error: { tone: 'bad', marker: '✗ ' },
+} as const;
+
+/** Turns events into rows: printed once they are final, and held as the live region until then. */
+export class Transcript {
+  /** The latest calls, oldest first. */
+  readonly recent: FinishedCall[] = [];
+  readonly #terminal: Pick<Terminal, 'size' | 'print'>;
+  readonly #runtime: Runtime;
+  readonly #calls = new Map<string, OpenCall>();
+  #reply: MarkdownStream | undefined;
+  /** What was printed last. A reply's rows, and a run of one-line calls, have no blank rows between them. */
+  #last: 'reply' | 'line' | 'block' = 'block';
+
+  constructor(terminal: Pick<Terminal, 'size' | 'print'>, runtime: Runtime) {
+    this.#terminal = terminal;
+    this.#runtime = runtime;
+  }
+
+  get #columns(): number {
+    return this.#terminal.size.columns;
+  }
+
+  show(element: ReactNode): void {
+    this.#print(draw(element, this.#columns - MARGIN.length).map(indented));
+  }
+
+  notice(text: string, kind: keyof typeof NOTICES = 'info'): void {
+    this.#print(draw(<Prose text={text} {...NOTICES[kind]} />, this.#columns));
+  }
+
+  prompt(text: string): void {
+    const rows = draw(<Prose text={abridge(text)} tone="strong" />, this.#columns - MARGIN.length);
+    this.#print(rows.map((row, at) => (at === 0 ? style.accent('❯ ') : MARGIN) + row));
+  }
+
+  /** `expanded` shows results whole, as suits a call that the user typed. */
+  apply(event: AgentEvent, expanded = false): void {
+    if (['call', 'reply', 'retry', 'end'].includes(event.type)) this.#endReply();
+    const call = 'id' in event ? this.#calls.get(event.id) : undefined;
+    if (event.type === 'text') {
+      this.#reply ??= new MarkdownStream();
+      this.#print(this.#reply.push(event.text, this.#columns - MARGIN.length).map(indented), 'reply');
+    } else if (event.type === 'call') {
+      this.#calls.set(event.id, { presenter: new Presenter(this.#runtime, event.name, event.input) });
+    } else if (event.type === 'running' && call) call.startedAt = performance.now();
+    else if (event.type === 'progress' && call) call.progress = event.progress;
+    else if (event.type === 'result' && call) {
+      const elapsedMs = call.startedAt === undefined ? 0 : performance.now() - call.startedAt;
+      const result = event.denied ? { ...event.result, content: call.refusal ?? event.result.content } : event.result;
+      call.finished = { presenter: call.presenter, result, isDenied: event.denied, elapsedMs };
+      this.#printFinished(expanded);
+    } else if (event.type === 'end') this.#calls.clear();
+  }
+
+  /** Shows the user's own words under the call, and not what the model is told of them. */
+  refuse(callId: string, reason = ''): void {
+    const call = this.#calls.get(callId);
+    if (call) call.refusal = reason;
+  }
+
+  liveRows(): string[] {
+    const reply = this.#reply?.preview(this.#columns - MARGIN.length).map(indented) ?? [];
+    if (reply.length > 0) return this.#spaced(reply, 'reply');
+    const calls = [...this.#calls.values()];
+    const rows = calls.slice(0, SHOWN_CALLS).flatMap((call) => openCallRows(call, this.#columns));
+    if (calls.length > SHOWN_CALLS) rows.push(style.muted(`○ ${count(calls.length - SHOWN_CALLS, 'more call')}`));
+    return this.#spaced(rows, 'line');
+  }
+
+  /** In the order they were made, whichever ended first. */
+  #printFinished(expanded: boolean): void {
+    for (const [id, { finished }] of this.#calls) {
+      if (!finished) return;
+      this.#calls.delete(id);
+      this.recent.push(finished);
+      if (this.recent.length > KEPT_CALLS) this.recent.shift();
+      const rows = finishedCallRows(finished, expanded, this.#columns);
+      this.#print(rows, 'line');
+      if (rows.length > 1) this.#last = 'block';
+    }
+  }
+
+  #endReply(): void {
+    if (!this.#reply) return;
+    this.#print(this.#reply.end(this.#columns - MARGIN.length).map(indented), 'reply');
+    this.#reply = undefined;
+    if (this.#last === 'reply') this.#last = 'block';
+  }
+
+  #spaced(rows: string[], kind: 'reply' | 'line' | 'block'): string[] {
+    return rows.length === 0 || (kind === this.#last && kind !== 'block') ? rows : ['', ...rows];
+  }
+
+  #print(rows: string[], kind: 'reply' | 'line' | 'block' = 'block'): void {
+    if (rows.length === 0) return;
+    this.#terminal.print(this.#spaced(rows, kind));
+    this.#last = kind;
+  }
+}
+
+const indented = (row: string): string => row && MARGIN + row;

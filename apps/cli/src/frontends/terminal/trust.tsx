@@ -1,0 +1,66 @@
+import { draw, Prose } from '@helve/ui';
+import { Box } from 'ink';
+import type { ReactNode } from 'react';
+import { DialogGate } from './dialogs/gate.ts';
+import { Menu } from './dialogs/menu.ts';
+import { SPINNER_MS, shorten } from './format.ts';
+import { Terminal } from './screen/terminal.ts';
+
+interface TrustRequest {
+  workspace: string;
+  /** The project was trusted before, but its settings have changed since. */
+  changed: boolean;
+  /** What its settings would allow or run, a line each. */
+  grants: string[];
+}
+
+/** Asks whether a project's own settings may take effect. */
+export async function askTrust(request: TrustRequest): Promise<boolean> {
+  const terminal = new Terminal();
+  const gate = new DialogGate(() => false);
+  const answer = gate.ask<boolean>(
+    (close) =>
+      new Menu({
+        title: 'Trust this project?',
+        tone: 'warning',
+        body: (columns) => draw(<Grants {...request} />, columns),
+        choices: [
+          { label: 'Yes, use its settings', shortcut: 'y', choose: () => close(true) },
+          {
+            label: request.changed ? 'No, keep what I accepted before' : 'No, go on without them',
+            shortcut: 'n',
+            choose: () => close(false),
+          },
+        ],
+        selected: 1,
+        hint: 'Enter to choose · Ctrl+C to exit',
+        cancel: () => close(false),
+      }),
+  );
+  terminal.open({
+    frame: (size) => ({ live: ['', ...(gate.rows({ ...size, rows: size.rows - 1 }) ?? [])], refreshInMs: SPINNER_MS }),
+    press: (key) => {
+      if (!gate.press(key) && key.name === 'ctrl+c') process.exit(130);
+    },
+  });
+  try {
+    return (await answer) === true;
+  } finally {
+    terminal.close();
+  }
+}
+
+function Grants({ workspace, changed, grants }: TrustRequest): ReactNode {
+  return (
+    <Box flexDirection="column" gap={1}>
+      <Prose text={shorten(workspace)} tone="strong" />
+      <Prose text={changed ? 'These settings have changed since you last accepted any:' : 'Its settings hold:'} />
+      <Box flexDirection="column">
+        {grants.map((grant) => (
+          <Prose key={grant} text={grant} marker="• " />
+        ))}
+      </Box>
+      <Prose text="These can run programs as you. Say yes only if you trust whoever wrote them." tone="muted" />
+    </Box>
+  );
+}

@@ -1,0 +1,29 @@
+import { askUserView } from '@helve/tool-ask-user/ui';
+import { bashView } from '@helve/tool-bash/ui';
+import { editView } from '@helve/tool-file-edit/ui';
+import { readView } from '@helve/tool-file-read/ui';
+import { writeView } from '@helve/tool-file-write/ui';
+import { gitCommitView } from '@helve/tool-git-commit/ui';
+import { globView } from '@helve/tool-glob/ui';
+import { grepView } from '@helve/tool-grep/ui';
+import { jobView } from '@helve/tool-job/ui';
+import { replaceView } from '@helve/tool-replace/ui';
+import type { ToolView } from '@helve/ui';
+import type { CustomTool } from '../../setup/extensions/custom-tools.ts';
+
+/** Each tool's view, by the tool's name. A tool that is not here gets the generic one. */
+const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
+  ['AskUserQuestion', askUserView],
+  ['Bash', bashView],
+  ['Edit', editView],
+  ['GitCommit', gitCommitView],
+  ['Glob', globView],
+  ['Grep', grepView],
+  ['Job', jobView],
+  ['Read', readView],
+  ['Replace', replaceView],
+  ['Write', writeView],
+]);
+
+/** A user's packaged tool brings its own. */
+export const viewFor = (tool: CustomTool['tool']): ToolView | undefined => tool.view ?? VIEWS.get(tool.name);

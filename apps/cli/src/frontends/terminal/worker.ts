@@ -1,0 +1,134 @@
+import type { User } from '@helve/core';
+import { messageOf } from '@helve/core';
+import { loadHighlighter } from '@helve/ui';
+import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
+import type { TurnControls } from '../../agent/types.ts';
+import type { CommandContext } from './commands/command.ts';
+import { findCommand, parseCommand } from './commands/table.ts';
+import { approvalDialog } from './dialogs/approval.tsx';
+import { questionDialog } from './dialogs/question.tsx';
+import { Activity } from './status/activity.ts';
+import { Presenter } from './transcript/presenter.tsx';
+
+interface WorkerOptions extends Omit<CommandContext, 'follow'> {
+  /** Takes back the messages and commands whose turn never came. */
+  handBack(queued: string[]): void;
+  /** `hasRun`: something ran, which may have changed the branch or the jobs. */
+  onChange(hasRun: boolean): void;
+}
+
+const ENDINGS: Record<Exclude<TurnEnding, 'done'>, string> = {
+  interrupted: 'Interrupted.',
+  max_turns: 'Stopped at the limit on turns.',
+  max_budget: 'Stopped at the budget.',
+  failed: 'The turn failed.',
+};
+
+/** Takes what the user submits to the agent or a command, one at a time, and shows what comes of it. */
+export class Worker {
+  /** Submitted during a turn, and waiting for it to end. */
+  readonly queue: string[] = [];
+  readonly #options: WorkerOptions;
+  #activity: Activity | undefined;
+  #running: Promise<void> | undefined;
+
+  constructor(options: WorkerOptions) {
+    this.#options = options;
+  }
+
+  /** Undefined while there is no work. */
+  get activity(): Activity | undefined {
+    return this.#activity;
+  }
+
+  submit(text: string): void {
+    const typed = parseCommand(text);
+    const command = typed && findCommand(typed.name);
+    const isMistyped = typed && !command;
+    if (command?.isInstant || isMistyped) void this.#perform(text, new Activity());
+    else {
+      this.queue.push(text);
+      this.#running ??= this.#drain();
+    }
+  }
+
+  /** What was queued counted on the turn, so it goes back to the user. Resolves once the work has stopped. */
+  async interrupt(): Promise<void> {
+    this.#options.handBack(this.queue.splice(0));
+    this.#activity?.interrupt();
+    await this.#running;
+  }
+
+  async #drain(): Promise<void> {
+    for (let text = this.queue.shift(); text !== undefined; text = this.queue.shift()) {
+      this.#activity = new Activity();
+      await this.#perform(text, this.#activity);
+    }
+    this.#activity = undefined;
+    this.#running = undefined;
+    this.#options.onChange(true);
+  }
+
+  async #perform(text: string, activity: Activity): Promise<void> {
+    const { agent, transcript, onChange } = this.#options;
+    const typed = parseCommand(text);
+    transcript.prompt(text);
+    try {
+      if (!typed) return await this.#follow((controls) => agent.send(text, controls), activity, false);
+      const { name, argument } = typed;
+      const command = findCommand(name);
+      if (!command)
+        throw new Error(`There is no /${name}; /help lists the commands. Start with a space to send it as text.`);
+      const isMisused = argument ? !command.argument : command.argument && !command.argument.startsWith('[');
+      if (isMisused) throw new Error(`Write it as /${name} ${command.argument ?? 'alone'}.`);
+      await command.run({ ...this.#options, follow: (start) => this.#follow(start, activity, true) }, argument);
+    } catch (error) {
+      transcript.notice(messageOf(error), 'error');
+    } finally {
+      onChange(false);
+    }
+  }
+
+  async #follow(
+    start: (controls: TurnControls) => AsyncIterable<AgentEvent>,
+    activity: Activity,
+    expanded: boolean,
+  ): Promise<void> {
+    const { transcript, onChange } = this.#options;
+    let retriedFor: string | undefined;
+    await loadHighlighter();
+    for await (const event of start({ signal: activity.signal, user: this.#user })) {
+      activity.apply(event);
+      transcript.apply(event, expanded);
+      if (event.type === 'notice') transcript.notice(event.text, 'warning');
+      if (event.type === 'retry' && event.reason !== retriedFor) {
+        retriedFor = event.reason;
+        transcript.notice(`${event.reason.replace(/\.$/, '')}. Trying again.`, 'warning');
+      }
+      // A reply that has begun is sent again from its start, which needs its own explanation.
+      if (event.type === 'text' || event.type === 'reply') retriedFor = undefined;
+      if (event.type === 'end' && event.ending !== 'done') this.#stopShort(event.ending, event.error);
+      onChange(event.type === 'results');
+    }
+  }
+
+  #stopShort(ending: keyof typeof ENDINGS, error = ENDINGS[ending]): void {
+    const { transcript, handBack } = this.#options;
+    if (ending === 'interrupted') transcript.notice(ENDINGS.interrupted);
+    else {
+      transcript.notice(error, 'error');
+      handBack(this.queue.splice(0));
+    }
+  }
+
+  readonly #user: User = {
+    approve: async (request, signal) => {
+      const { agent, dialogs, transcript } = this.#options;
+      const presenter = new Presenter(agent.runtime, request.tool, request.input);
+      const answer = await dialogs.ask(approvalDialog(request, presenter), signal);
+      if (answer?.allow === false) transcript.refuse(request.callId, answer.reason);
+      return answer ?? false;
+    },
+    answer: (question, signal) => this.#options.dialogs.ask(questionDialog(question), signal),
+  };
+}

@@ -1,0 +1,35 @@
+// The way in to MCP and custom tools. Their code is imported only if the settings call for it.
+import fs from 'node:fs';
+import type { Tool } from '@helve/core';
+import type { Notices } from '../../agent/notices.ts';
+import type { Flags } from '../../commands/flags.ts';
+import { configPath } from '../locations.ts';
+import type { Settings } from '../settings/settings.ts';
+import type { McpServers } from './mcp.ts';
+
+export async function startServers(
+  settings: Settings,
+  workspace: string,
+  notices: Notices,
+): Promise<McpServers | undefined> {
+  const sources = settings
+    .under('mcpServers')
+    .map(({ source, name = '', value }) => ({ file: source, servers: { [name]: value } }));
+  if (!sources.length) return undefined;
+  return (await import('./mcp.ts')).startMcpServers(sources, workspace, notices.add);
+}
+
+export async function customTools(
+  settings: Settings,
+  flags: Flags,
+  notices: Notices,
+  isInTerminal?: boolean,
+): Promise<{ tool: Tool; file: string }[]> {
+  const folders = [configPath('tools'), ...settings.under('tools').map(({ source }) => source)].filter((folder) =>
+    fs.existsSync(folder),
+  );
+  const modules = flags.tool ?? [];
+  if (!folders.length && !modules.length) return [];
+  const { loadCustomTools } = await import('./custom-tools.ts');
+  return loadCustomTools({ folders, modules, cwd: process.cwd(), isInTerminal, onProblem: notices.add });
+}

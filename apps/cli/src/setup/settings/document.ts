@@ -1,0 +1,62 @@
+import fs from 'node:fs';
+import { messageOf } from '@helve/core';
+import { codeOf } from '@helve/system';
+import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { decodeText } from '../../agent/decode.ts';
+import { Failure } from '../../agent/errors.ts';
+
+const LARGEST_FILE = 2 ** 20;
+
+/** A JSON file as people save them: with a BOM, UTF-16, CRLF, comments or trailing commas. */
+export interface JsonDocument {
+  text: string;
+  /** Undefined if the file holds nothing but space and comments. */
+  root: Node | undefined;
+  /** `file:line:column`. */
+  placeOf(offset: number): string;
+}
+
+/** Undefined if there is no such file. Throws, with the place, if it cannot be understood. */
+export function readDocument(file: string, onProblem?: (text: string) => void): JsonDocument | undefined {
+  if (!isThere(file, onProblem)) return undefined;
+  const text = readable(file, () => readText(file));
+  const placeOf = (offset: number): string => {
+    const lines = text.slice(0, offset).split(/\r\n?|\n/);
+    return `${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
+  };
+  const errors: ParseError[] = [];
+  const root = readable(file, () => parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true }));
+  const [first] = errors;
+  if (first) {
+    const problem = printParseErrorCode(first.error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new Failure(`${placeOf(first.offset)}: this is not valid JSON (${problem}). Mend the file, or remove it.`);
+  }
+  if (root && root.type !== 'object') throw new Failure(`${placeOf(root.offset)}: expected an object, in { }.`);
+  return { text, root, placeOf };
+}
+
+/** A broken link is there, and fails to be read. A closed folder may hold nothing, so it is only reported. */
+function isThere(file: string, onProblem?: (text: string) => void): boolean {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    if (codeOf(error) !== 'ENOTDIR') onProblem?.(`Any settings in ${file} do not count: ${messageOf(error)}.`);
+    return false;
+  }
+}
+
+function readText(file: string): string {
+  const info = fs.statSync(file);
+  if (!info.isFile() || info.size > LARGEST_FILE) throw new Error('it is not an ordinary file of at most 1 MB');
+  return decodeText(fs.readFileSync(file));
+}
+
+function readable<Result>(file: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    throw new Failure(`${file} cannot be read: ${messageOf(error)}. Mend the file, or remove it.`);
+  }
+}

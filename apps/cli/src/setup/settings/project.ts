@@ -1,0 +1,95 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '@helve/core';
+import { projectFolders } from '../../agent/project.ts';
+import { type Entry, kindOf } from './fields.ts';
+import { readEntries } from './read.ts';
+
+export const LOCAL_SETTINGS = '.helve/settings.local.json';
+const PROJECT_TOOLS = '.helve/tools';
+/** The tools are read before they are trusted, and a link among them can lead to a whole disk. */
+const TOOLS_LIMIT = { files: 2000, bytes: 50 * 2 ** 20 };
+
+type Report = (text: string) => void;
+
+/** All that the project asks for, trusted or not, in rising precedence. */
+export function readProjectEntries(workspace: string, onProblem: Report): Entry[] {
+  const inherited = projectFolders(workspace)
+    .slice(0, -1)
+    .flatMap((folder) =>
+      settingsIn(folder, onProblem)
+        .filter((entry) => kindOf(entry) === 'restriction')
+        .map((entry) => ({ ...entry, value: anchoredAt(folder, String(entry.value)) })),
+    );
+  return [
+    ...inherited,
+    ...serversIn(workspace, onProblem),
+    ...settingsIn(workspace, onProblem),
+    ...toolsIn(workspace, onProblem),
+  ];
+}
+
+function settingsIn(folder: string, onProblem: Report): Entry[] {
+  const read = (file: string, only?: 'permissions'): Entry[] =>
+    readEntries(path.join(folder, file), { only, onProblem });
+  return [
+    ...read('.claude/settings.json', 'permissions'),
+    ...read('.claude/settings.local.json', 'permissions'),
+    ...read('.helve/settings.json'),
+    ...read(LOCAL_SETTINGS),
+  ];
+}
+
+/** A path rule from a folder above the workspace still means the files that it meant there. */
+function anchoredAt(folder: string, rule: string): string {
+  const [, tool, pattern] = /^(Read|Edit|Write)\((.+)\)$/.exec(rule) ?? [];
+  if (!pattern || /^(\/\/|~)/.test(pattern)) return rule;
+  const matchesAtAnyDepth = !pattern.slice(0, -1).includes('/');
+  return `${tool}(/${path.join(folder.replace(/[[\]*?\\]/g, '\\$&'), matchesAtAnyDepth ? '**' : '', pattern)})`;
+}
+
+function serversIn(workspace: string, onProblem: Report): Entry[] {
+  const folder = path.join(workspace, '.claude/mcp-configs');
+  const configs = namesIn(folder).filter((name) => name.endsWith('.json'));
+  return [...configs.map((name) => path.join(folder, name)), path.join(workspace, '.mcp.json')].flatMap((file) => {
+    try {
+      return readEntries(file, { only: 'mcpServers', onProblem });
+    } catch (error) {
+      onProblem(messageOf(error));
+      return [];
+    }
+  });
+}
+
+/** One entry that changes whenever the code in the project's tools folder does. */
+function toolsIn(workspace: string, onProblem: Report): Entry[] {
+  const source = path.join(workspace, PROJECT_TOOLS);
+  try {
+    const names = namesIn(source);
+    return names.length ? [{ key: 'tools', name: names.join(', '), value: hashOfTree(source), source }] : [];
+  } catch (error) {
+    onProblem(`The tools in ${source} are not loaded: ${messageOf(error)}.`);
+    return [];
+  }
+}
+
+function hashOfTree(source: string): string {
+  const left = { ...TOOLS_LIMIT };
+  const hash = new Bun.CryptoHasher('sha256');
+  const visited = new Set<string>();
+  const visit = (file: string): void => {
+    const info = fs.statSync(file, { throwIfNoEntry: false });
+    left.bytes -= info?.isFile() ? info.size : 0;
+    if (--left.files < 0 || left.bytes < 0) throw new Error('outside node_modules, it holds over 2,000 files or 50 MB');
+    hash.update(`${path.relative(source, file)}\0${info?.isFile() ? info.size : ''}\0`);
+    if (info?.isFile()) hash.update(fs.readFileSync(file));
+    if (!info?.isDirectory() || visited.has(fs.realpathSync(file))) return;
+    visited.add(fs.realpathSync(file));
+    for (const name of namesIn(file)) if (name !== 'node_modules') visit(path.join(file, name));
+  };
+  visit(source);
+  return hash.digest('hex');
+}
+
+const namesIn = (folder: string): string[] =>
+  fs.existsSync(folder) && fs.statSync(folder).isDirectory() ? fs.readdirSync(folder).sort() : [];

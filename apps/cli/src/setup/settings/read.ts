@@ -1,0 +1,92 @@
+import { getNodeValue, type Node } from 'jsonc-parser';
+import { Failure } from '../../agent/errors.ts';
+import { type JsonDocument, readDocument } from './document.ts';
+import { type Entry, FIELDS, isKey, type Key, SETTINGS_VERSION } from './fields.ts';
+
+const SECTIONS = new Set(['permissions', 'sandbox']);
+
+interface ReadOptions {
+  /** For another program's file: the one top-level key that is ours to read. */
+  only?: 'permissions' | 'mcpServers';
+  onProblem(text: string): void;
+}
+
+/**
+ * A file's entries. A bad entry is reported and left out, unless that could loosen something:
+ * a bad restriction is an error.
+ */
+export function readEntries(file: string, options: ReadOptions): Entry[] {
+  const document = readDocument(file, options.onProblem);
+  return document?.root ? new EntryReader(file, document, options).section(document.root, '') : [];
+}
+
+class EntryReader {
+  readonly #file: string;
+  readonly #document: JsonDocument;
+  readonly #options: ReadOptions;
+
+  constructor(file: string, document: JsonDocument, options: ReadOptions) {
+    this.#file = file;
+    this.#document = document;
+    this.#options = options;
+  }
+
+  section(node: Node, prefix: string): Entry[] {
+    const { only } = this.#options;
+    return membersOf(node).flatMap(([name, child]) => {
+      const key = prefix + name;
+      if (key === '$schema' || (only && !prefix && name !== only)) return [];
+      if (key === 'version') return this.#checkVersion(child);
+      if (isKey(key)) return this.#field(key, child);
+      if (!SECTIONS.has(key))
+        return this.#reject(child, key, `there is no such setting (known: ${namesUnder(prefix)})`);
+      return child.type === 'object' ? this.section(child, `${key}.`) : this.#stop(child, key, 'expected an object');
+    });
+  }
+
+  #field(key: Key, node: Node): Entry[] {
+    const { kind } = FIELDS[key];
+    if (kind === 'value') return this.#entry(key, node);
+    if (kind === 'map') {
+      if (node.type !== 'object') return this.#reject(node, key, 'expected an object');
+      return membersOf(node).flatMap(([name, child]) => this.#entry(key, child, name));
+    }
+    if (node.type !== 'array') return this.#reject(node, key, 'expected a list, in [ ]');
+    return (node.children ?? []).flatMap((child) => this.#entry(key, child));
+  }
+
+  #entry(key: Key, node: Node, name?: string): Entry[] {
+    const parsed = FIELDS[key].schema().safeParse(getNodeValue(node));
+    if (parsed.success) return [{ key, name, value: parsed.data, source: this.#file }];
+    const problems = parsed.error.issues.map(({ path, message }) => [...path, message.replace(/\.$/, '')].join(': '));
+    return this.#reject(node, key, problems.join('; '));
+  }
+
+  #checkVersion(node: Node): [] {
+    if (node.value === SETTINGS_VERSION) return [];
+    return this.#stop(node, 'version', `this Helve reads version ${SETTINGS_VERSION}, so it may need an upgrade`);
+  }
+
+  #reject(node: Node, key: string, problem: string): [] {
+    if (isKey(key) && FIELDS[key].kind === 'restriction') this.#stop(node, key, problem);
+    this.#options.onProblem(`${this.#document.placeOf(node.offset)}: ${key}: ${problem}. This entry is ignored.`);
+    return [];
+  }
+
+  #stop(node: Node, key: string, problem: string): never {
+    const place = this.#document.placeOf(node.offset);
+    throw new Failure(`${place}: ${key}: ${problem}. Going on without it could allow too much, so mend it first.`);
+  }
+}
+
+/** Every member, repeated names too: a second "deny" adds to the first instead of hiding it. */
+function membersOf(object: Node): [string, Node][] {
+  return (object.children ?? []).flatMap(({ children: [name, value] = [] }) =>
+    name && value ? [[name.value, value]] : [],
+  );
+}
+
+function namesUnder(prefix: string): string {
+  const keys = Object.keys(FIELDS).filter((key) => key.startsWith(prefix));
+  return [...new Set(keys.map((key) => key.slice(prefix.length).split('.')[0]))].join(', ');
+}

@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '@helve/core';
+import { replaceFile } from '@helve/system';
+import { Failure } from '../../agent/errors.ts';
+import { dataPath, workspaceKey } from '../locations.ts';
+import { type Entry, kindOf } from './fields.ts';
+
+const TRUST_VERSION = 1;
+
+const fileOf = (workspace: string): string => dataPath('trust', `${workspaceKey(workspace)}.json`);
+
+/** The project's entries as the user last trusted them. Undefined if they never did. */
+export function readTrusted(workspace: string): Entry[] | undefined {
+  const file = fileOf(workspace);
+  if (!fs.existsSync(file)) return undefined;
+  try {
+    const { version, entries } = JSON.parse(fs.readFileSync(file, 'utf8'));
+    if (version !== TRUST_VERSION) throw new Error(`its version is ${version}, and this Helve reads ${TRUST_VERSION}`);
+    if (!Array.isArray(entries)) throw new Error('it lists no entries');
+    return entries;
+  } catch (error) {
+    throw new Failure(
+      `${file} cannot be read: ${messageOf(error)}. Upgrade Helve, or remove it and trust the project again.`,
+    );
+  }
+}
+
+export function storeTrusted(workspace: string, entries: readonly Entry[]): void {
+  replaceFile(fileOf(workspace), `${JSON.stringify({ version: TRUST_VERSION, workspace, entries }, null, 2)}\n`);
+}
+
+interface Comparison {
+  /** What counts until the user confirms the rest. It is never looser than what they trusted. */
+  inForce: Entry[];
+  /** What the user would be confirming, a line each. */
+  pending: string[];
+}
+
+/** The values of the settings that guard, from the strictest to the loosest, and the default of each. */
+const STRICTNESS: Partial<Record<Entry['key'], { order: unknown[]; unset: unknown }>> = {
+  'permissions.defaultMode': {
+    order: ['plan', 'dontAsk', 'default', 'acceptEdits', 'auto', 'bypassPermissions'],
+    unset: 'default',
+  },
+  'sandbox.mode': { order: ['require', 'auto', 'off'], unset: 'auto' },
+  'sandbox.network': { order: [false, true], unset: false },
+};
+
+/** Whether taking a trusted entry away, so that only the `others` count, could allow more. */
+function isHoldingBack(entry: Entry, others: readonly Entry[]): boolean {
+  const strictness = STRICTNESS[entry.key];
+  if (!strictness) return ['restriction', 'value'].includes(kindOf(entry));
+  const { order, unset } = strictness;
+  return order.indexOf(entry.value) < order.indexOf(others.findLast(({ key }) => key === entry.key)?.value ?? unset);
+}
+
+export function compareWithTrusted(
+  workspace: string,
+  { fromUser, current, trusted = [] }: { fromUser: Entry[]; current: Entry[]; trusted?: Entry[] },
+): Comparison {
+  const [isCurrent, isTrusted] = [memberOf(current), memberOf(trusted)];
+  const added = current.filter((entry) => kindOf(entry) !== 'restriction' && !isTrusted(entry));
+  const others = [...fromUser, ...trusted.filter(isCurrent)];
+  const kept = trusted.filter((entry) => !isCurrent(entry) && isHoldingBack(entry, others));
+  const dropped = kept.filter((entry) => !added.some(({ key }) => key === entry.key));
+  if (!added.length && !dropped.length) return { inForce: current, pending: [] };
+  return {
+    inForce: [
+      ...trusted.filter((entry) => (kindOf(entry) === 'value' && isCurrent(entry)) || kept.includes(entry)),
+      ...current.filter((entry) => kindOf(entry) !== 'value' && !added.includes(entry)),
+    ],
+    pending: [
+      ...added.map((entry) => describe(workspace, entry)),
+      ...dropped.map((entry) => `no longer ${describe(workspace, entry)}`),
+    ],
+  };
+}
+
+function memberOf(entries: readonly Entry[]): (entry: Entry) => boolean {
+  // The source counts, because which of two values wins depends on their files.
+  const identity = ({ key, name, value, source }: Entry): string => JSON.stringify([key, name, value, source]);
+  const identities = new Set(entries.map(identity));
+  return (entry) => identities.has(identity(entry));
+}
+
+function describe(workspace: string, { key, name, value, source }: Entry): string {
+  const file = path.relative(workspace, source);
+  if (key === 'tools') return `run the code in ${file}: ${name}`;
+  return `${name ? `${key}.${name}` : key}: ${typeof value === 'string' ? value : JSON.stringify(value)} (${file})`;
+}

@@ -1,0 +1,30 @@
+/** About how many characters of one result the model gets. */
+export const OUTPUT_LIMIT = 30_000;
+
+/** A cut moves this far at most to land between lines. */
+const LINE_REACH = 200;
+
+/** The first `length` UTF-16 units or one fewer, so that no character is halved. */
+export function firstChars(text: string, length: number): string {
+  return text.slice(0, isLowSurrogate(text, length) ? length - 1 : length);
+}
+
+/** The last `length` UTF-16 units or one fewer, so that no character is halved. */
+export function lastChars(text: string, length: number): string {
+  const start = Math.max(0, text.length - length);
+  return text.slice(isLowSurrogate(text, start) ? start + 1 : start);
+}
+
+/** Keeps the head and tail of a text that is over the limit, with a line between them that ends in `advice`. */
+export function truncateMiddle(text: string, advice: string, limit: number = OUTPUT_LIMIT): string {
+  if (text.length <= limit) return text;
+  let head = firstChars(text, limit >> 1);
+  let tail = lastChars(text, limit >> 1);
+  const headBreak = head.lastIndexOf('\n');
+  if (headBreak >= 0 && head.length - headBreak < LINE_REACH) head = head.slice(0, headBreak);
+  const tailBreak = tail.indexOf('\n');
+  if (tailBreak >= 0 && tailBreak < LINE_REACH) tail = tail.slice(tailBreak + 1);
+  return `${head}\n[${text.length - head.length - tail.length} characters left out. ${advice}]\n${tail}`;
+}
+
+const isLowSurrogate = (text: string, index: number): boolean => (text.charCodeAt(index) & 0xfc00) === 0xdc00;

@@ -1,0 +1,10 @@
+export { type Environment, withoutCredentials } from './environment.ts';
+export { attempt, codeOf } from './errors.ts';
+export { isObject, parseJson } from './json.ts';
+export { appendJsonLines, JsonLinesWriter, readJsonLines } from './json-lines.ts';
+export { acquireLock, LockHeldError } from './lock.ts';
+export { parseProcStat } from './proc-stat.ts';
+export { isRunning, processIdentity } from './process-identity.ts';
+export { replaceFile } from './replace-file.ts';
+export { LONGEST_TIMER_MS } from './timers.ts';
+export { helveFolder } from './xdg.ts';

@@ -1,0 +1,47 @@
+import { expect, test } from 'bun:test';
+import fs from 'node:fs';
+import { acquireLock, appendJsonLines, helveFolder, readJsonLines, replaceFile } from '@helve/system';
+import { createWorkspace } from '@helve/testkit';
+
+test('a line cut off by a crash does not damage the lines appended after it', () => {
+  using workspace = createWorkspace({ files: { log: '{"a":1}\n{"b":' } });
+  appendJsonLines(workspace.path('log'), [{ c: 'é'.repeat(9) }, 4]);
+  const lines = [...readJsonLines(workspace.path('log'), { chunkSize: 5 })];
+  expect(lines).toEqual([{ a: 1 }, undefined, { c: 'é'.repeat(9) }, 4]);
+});
+
+test('JSON Lines can be read from a byte offset', () => {
+  using workspace = createWorkspace({ files: { log: '1\n2\n3' } });
+  expect([...readJsonLines(workspace.path('log'), { start: 2 })]).toEqual([2, 3]);
+});
+
+test('replaceFile creates a private file and leaves no temporary file', () => {
+  using workspace = createWorkspace();
+  replaceFile(workspace.path('a/b'), 'one');
+  replaceFile(workspace.path('a/b'), 'two');
+  expect(fs.readdirSync(workspace.path('a'))).toEqual(['b']);
+  expect(workspace.read('a/b')).toBe('two');
+  expect(fs.statSync(workspace.path('a/b')).mode & 0o777).toBe(0o600);
+});
+
+test('a lock excludes a second holder in the same process until it is released', () => {
+  using workspace = createWorkspace();
+  const release = acquireLock(workspace.dir, 'first');
+  expect(() => acquireLock(workspace.dir, 'first')).toThrow(`Process ${process.pid} holds the lock first.`);
+  acquireLock(workspace.dir, 'second')();
+  release();
+  acquireLock(workspace.dir, 'first')();
+  expect(fs.readdirSync(workspace.dir)).toEqual([]);
+});
+
+test('the lock of a process that has ended is released', () => {
+  const { pid } = Bun.spawnSync(['true']);
+  using workspace = createWorkspace({ files: { [`first.${pid}.12345`]: '' } });
+  acquireLock(workspace.dir, 'first')();
+  expect(fs.readdirSync(workspace.dir)).toEqual([]);
+});
+
+test('XDG variables move the folders, unless they are relative', () => {
+  expect(helveFolder('data', { HOME: '/home/a', XDG_DATA_HOME: '/data' })).toBe('/data/helve');
+  expect(helveFolder('data', { HOME: '/home/a', XDG_DATA_HOME: 'data' })).toBe('/home/a/.local/share/helve');
+});
