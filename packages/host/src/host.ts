@@ -1,15 +1,13 @@
 import { homedir } from 'node:os';
 import { ToolError } from '@helve/core';
+import { Sandbox, ScratchFolder, trustedPath } from '@helve/sandbox';
 import { createFiles } from './files/files.ts';
 import { createInspector } from './inspector.ts';
 import { commandEnvironment } from './process/environment.ts';
 import { JobTable } from './process/jobs.ts';
 import { Launcher } from './process/launcher.ts';
 import { processesFor } from './process/processes.ts';
-import { trustedPath } from './process/programs.ts';
-import { Scratch } from './process/scratch.ts';
 import { realFolder, WorkingFolder } from './process/working-folder.ts';
-import { Sandbox } from './sandbox/sandbox.ts';
 import { createSearch } from './search/search.ts';
 import type { Host, HostOptions } from './types.ts';
 
@@ -21,7 +19,7 @@ export function createHost(options: HostOptions): Host {
   const ownEnv = { ...env, PATH: trustedPath(env, workspace).join(':') || '/dev/null' };
   const inspector = createInspector(ownEnv);
   const home = inspector.realPath(env.HOME || homedir(), workspace);
-  const scratch = new Scratch(env);
+  const scratch = new ScratchFolder(env);
   const site = { workspace, home, env, scratch, inspector };
 
   const sandbox = new Sandbox(options.sandbox, site);
@@ -39,7 +37,7 @@ export function createHost(options: HostOptions): Host {
     get cwd() {
       return folder.path;
     },
-    asInSandbox: (path) => scratch.asInSandbox(path),
+    asInSandbox: (path) => scratch.mapSandboxTmp(path),
     sandboxStatus() {
       launcher.warmUp();
       return sandbox.status();

@@ -1,12 +1,6 @@
 import type { Files, ImageLimits, ImageType, Jobs, Processes, Search } from '@helve/core';
 import type { Guard, Inspector } from '@helve/core/guard';
-
-export type SandboxMode = 'auto' | 'require' | 'off';
-
-export type SandboxStatus =
-  | { kind: 'on'; engine: 'bubblewrap' | 'sandbox-exec' }
-  | { kind: 'off' }
-  | { kind: 'unavailable'; reason: string; remedy: string };
+import type { SandboxMode, SandboxStatus } from '@helve/sandbox';
 
 /** Makes an image fit the limits. Node has no built-in way to do it, so it is passed in. */
 export type ImageResizer = (

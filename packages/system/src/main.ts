@@ -1,7 +1,10 @@
+export { askScript, endProcesses, listScript, markScript } from './descendants.ts';
 export { type Environment, withoutCredentials } from './environment.ts';
 export { attempt, codeOf } from './errors.ts';
+export { endHelper, hasEnded, plainBash, spawnHelper, unref, untilReady } from './helper-process.ts';
 export { isObject, parseJson } from './json.ts';
 export { appendJsonLines, JsonLinesWriter, readJsonLines } from './json-lines.ts';
+export { splitLoaderVariables } from './loader-variables.ts';
 export { acquireLock, LockHeldError } from './lock.ts';
 export { parseProcStat } from './proc-stat.ts';
 export { isRunning, processIdentity } from './process-identity.ts';

@@ -1,10 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult, Ending } from '@helve/core';
-import { LONGEST_TIMER_MS } from '@helve/system';
-import type { Passage } from '../sandbox/types.ts';
-import { endProcesses } from './descendants.ts';
-import { hasEnded } from './helper.ts';
+import type { PreparedSandbox } from '@helve/sandbox';
+import { endProcesses, hasEnded, LONGEST_TIMER_MS } from '@helve/system';
 import type { Pipe } from './pipes.ts';
 
 /** How long a helper such as `> >(tee log)` has to finish writing, once the command itself has ended. */
@@ -14,18 +12,18 @@ const STRAGGLER_PAUSES_MS = [1, 2, 4, 8, 16, 32];
 export class Command {
   /** Settles when the output so far has been read and, if the command was stopped, no descendant is left. */
   readonly ended: Promise<Ending>;
-  readonly passage: Passage;
+  readonly sandbox: PreparedSandbox;
   readonly #child: ChildProcess;
   readonly #mark: string;
   readonly #pipes: Pipe[];
   #stopping?: Promise<Ending>;
   #settle: (ending: Ending) => void = () => {};
 
-  constructor(child: ChildProcess, mark: string, pipes: Pipe[], passage: Passage) {
+  constructor(child: ChildProcess, mark: string, pipes: Pipe[], sandbox: PreparedSandbox) {
     this.#child = child;
     this.#mark = mark;
     this.#pipes = pipes;
-    this.passage = passage;
+    this.sandbox = sandbox;
     this.ended = this.#end();
   }
 
@@ -69,7 +67,7 @@ export class Command {
 
   /** Why the sandbox is the likely cause of what the output shows, if it is. No `ending` means that it still runs. */
   hint(output: string, ending?: Ending): Pick<CommandResult, 'sandboxHint'> {
-    const sandboxHint = this.passage.hint(output, {
+    const sandboxHint = this.sandbox.hint(output, {
       hasFailed: ending !== undefined && !(ending.kind === 'exit' && ending.code === 0),
       keptRunning: this.isWriting || ending?.kind === 'timeout',
     });

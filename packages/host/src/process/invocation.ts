@@ -1,7 +1,6 @@
+import { requireProgram } from '@helve/sandbox';
 import type { Environment } from '@helve/system';
-import { splitLoaderVariables } from './environment.ts';
-import { plainBash } from './helper.ts';
-import { requireProgram } from './programs.ts';
+import { plainBash, splitLoaderVariables } from '@helve/system';
 import { programScript, RUN_SCRIPT, SCRIPT_VARIABLE, shellScript } from './scripts.ts';
 
 export type Task = { shell: string } | { argv: readonly string[]; input?: string | Uint8Array; env?: Environment };

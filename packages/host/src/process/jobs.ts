@@ -1,11 +1,11 @@
 import { type Ending, type Job, type JobReport, type Jobs, type Progress, ToolError } from '@helve/core';
 import type { Guard } from '@helve/core/guard';
 import type { Command } from './command.ts';
+import { CommandOutput } from './command-output.ts';
 import type { Launcher } from './launcher.ts';
 import { plainText } from './plain-text.ts';
 import { clearShell } from './processes.ts';
 import { progressOf } from './progress.ts';
-import { Transcript } from './transcript.ts';
 import type { WorkingFolder } from './working-folder.ts';
 
 const MOST_RUNNING = 64;
@@ -18,7 +18,7 @@ interface Entry {
   /** A job that is `server &` lasts as long as the server holds its output. */
   over: Promise<void>;
   /** Replaced at each report. */
-  unread: { transcript: Transcript };
+  unread: { transcript: CommandOutput };
   notices: string[];
   ending?: Ending;
 }
@@ -58,7 +58,7 @@ export class JobTable {
   async #start(guard: Guard, text: string, unsandboxed?: boolean): Promise<Job> {
     if (this.running >= MOST_RUNNING) throw new ToolError(`${MOST_RUNNING} jobs are running already. Stop one first.`);
     const launch = await clearShell(guard, this.#folder, text, unsandboxed);
-    const unread = { transcript: new Transcript(this.#launcher.spills) };
+    const unread = { transcript: new CommandOutput(this.#launcher.spills) };
     const command = await this.#launcher.start({ ...launch, output: (chunk) => unread.transcript.write(chunk) });
     command.unref();
     const over = command.silent().then((ending) => this.#end(entry, ending));
@@ -71,7 +71,7 @@ export class JobTable {
     const older = [...this.#entries.values()].filter((each) => each.ending);
     for (const { id } of older.slice(0, 1 - ENDED_KEPT)) this.#entries.delete(id);
     entry.ending ??= ending;
-    entry.notices.push(...entry.command.passage.sweep());
+    entry.notices.push(...entry.command.sandbox.sweep());
   }
 
   async *#wait(entry: Entry, signal: AbortSignal, ms: number, until?: string): AsyncGenerator<Progress, JobReport> {
@@ -96,7 +96,7 @@ export class JobTable {
     const { command, unread, ending } = entry;
     command.drain();
     const { transcript } = unread;
-    unread.transcript = new Transcript(this.#launcher.spills);
+    unread.transcript = new CommandOutput(this.#launcher.spills);
     if (command.isWriting) unread.transcript.write(transcript.takeUnfinished());
     const { output, notices } = transcript.finish();
     notices.push(...entry.notices.splice(0));

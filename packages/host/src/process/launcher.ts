@@ -2,14 +2,12 @@ import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process'
 import { once } from 'node:events';
 import { isToolError, messageOf, ToolError } from '@helve/core';
 import type { Confinement, Guard } from '@helve/core/guard';
-import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { Passage } from '../sandbox/types.ts';
+import type { HostEnvironment, PreparedSandbox, Sandbox } from '@helve/sandbox';
+import { findHelper, missing } from '@helve/sandbox';
+import { endProcesses } from '@helve/system';
 import { Command } from './command.ts';
-import { endProcesses } from './descendants.ts';
 import { inputOf, invocationOf, type Task } from './invocation.ts';
 import { PipePool, type Sink } from './pipes.ts';
-import { findHelper, missing } from './programs.ts';
-import type { Site } from './site.ts';
 import { Spills } from './spill.ts';
 import { Watchdog } from './watchdog.ts';
 
@@ -32,7 +30,7 @@ const LONGEST_WAIT_MS = 50;
 /** Starts every command of one host, and ends them all when it closes. */
 export class Launcher {
   readonly spills: Spills;
-  readonly #site: Site;
+  readonly #host: HostEnvironment;
   readonly #sandbox: Sandbox;
   readonly #pipes: PipePool;
   readonly #running = new Set<Command>();
@@ -42,11 +40,11 @@ export class Launcher {
   #watchdog?: Watchdog;
   #isClosed = false;
 
-  constructor(site: Site, sandbox: Sandbox) {
-    this.#site = site;
+  constructor(host: HostEnvironment, sandbox: Sandbox) {
+    this.#host = host;
     this.#sandbox = sandbox;
-    this.#pipes = new PipePool(site);
-    this.spills = new Spills(site.scratch.tempDir);
+    this.#pipes = new PipePool(host);
+    this.spills = new Spills(host.scratch.tempDir);
   }
 
   /** Gets ready for the first command. If that fails, the command will meet the same failure and report it. */
@@ -83,11 +81,11 @@ export class Launcher {
   async #open(launch: Launch): Promise<Command> {
     try {
       const bash = await this.#prepare();
-      const passage = await this.#sandbox.enter(launch.confinement, launch.cwd);
+      const sandbox = await this.#sandbox.enter(launch.confinement, launch.cwd);
       while (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
       this.#checkOpen();
       if (launch.guard.signal.aborted) throw new ToolError('Interrupted before the command started.');
-      return await this.#spawn(bash, passage, launch);
+      return await this.#spawn(bash, sandbox, launch);
     } catch (error) {
       throw isToolError(error) ? error : new ToolError(explain(messageOf(error)), { cause: error });
     }
@@ -99,17 +97,17 @@ export class Launcher {
 
   async #prepare(): Promise<string> {
     this.#checkOpen();
-    this.#bash ??= findHelper('bash', this.#site) ?? missing('bash');
-    this.#watchdog ??= new Watchdog(this.#bash, this.#markPrefix, this.#site);
+    this.#bash ??= findHelper('bash', this.#host) ?? missing('bash');
+    this.#watchdog ??= new Watchdog(this.#bash, this.#markPrefix, this.#host);
     if (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
     return this.#bash;
   }
 
-  async #spawn(bash: string, passage: Passage, launch: Launch): Promise<Command> {
+  async #spawn(bash: string, sandbox: PreparedSandbox, launch: Launch): Promise<Command> {
     const mark = this.#markPrefix + String(this.#started++).padStart(8, '0');
-    const base = { ...this.#site.env, TMPDIR: this.#site.scratch.folder('tmp'), ...passage.env };
+    const base = { ...this.#host.env, TMPDIR: this.#host.scratch.folder('tmp'), ...sandbox.env };
     const { argv, env } = invocationOf(launch.task, { bash, mark, cwd: launch.cwd, env: base });
-    const [program = '', ...args] = [...passage.prefix, ...argv];
+    const [program = '', ...args] = [...sandbox.prefix, ...argv];
 
     const output = this.#pipes.take(launch.output);
     const errors = launch.errors && this.#pipes.take(launch.errors);
@@ -120,7 +118,7 @@ export class Launcher {
       output.writeEnd,
       (errors ?? output).writeEnd,
       report?.writeEnd ?? 'ignore',
-      ...passage.descriptors,
+      ...sandbox.descriptors,
     ];
     let child: ChildProcess;
     try {
@@ -129,7 +127,7 @@ export class Launcher {
       for (const pipe of pipes) pipe.listen();
     }
     if (child.pid === undefined) throw (await once(child, 'error'))[0];
-    return this.#track(new Command(child, mark, pipes, passage));
+    return this.#track(new Command(child, mark, pipes, sandbox));
   }
 
   #track(command: Command): Command {

@@ -4,9 +4,9 @@ import { execFile } from 'node:child_process';
 import { closeSync, constants, existsSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import type { HostEnvironment } from '@helve/sandbox';
+import { findUtility, missing } from '@helve/sandbox';
 import { codeOf } from '@helve/system';
-import { findUtility, missing } from './programs.ts';
-import type { Site } from './site.ts';
 
 /** The chunk is only valid during the call. */
 export type Sink = (chunk: Buffer) => void;
@@ -113,14 +113,14 @@ export class Pipe {
 
 /** Making a named pipe takes a process, so they are made in batches and used again. */
 export class PipePool {
-  readonly #site: Site;
+  readonly #host: HostEnvironment;
   readonly #free: string[] = [];
   readonly #open = new Set<Pipe>();
   #made = 0;
   #making?: Promise<void>;
 
-  constructor(site: Site) {
-    this.#site = site;
+  constructor(host: HostEnvironment) {
+    this.#host = host;
   }
 
   /** Whether `count` pipes can be taken now. If not, `refill`. */
@@ -153,9 +153,9 @@ export class PipePool {
   }
 
   async #make(): Promise<void> {
-    const folder = this.#site.scratch.folder('pipes');
+    const folder = this.#host.scratch.folder('pipes');
     const paths = Array.from({ length: BATCH }, () => join(folder, String(this.#made++)));
-    const mkfifo = findUtility('mkfifo', this.#site) ?? missing('mkfifo');
+    const mkfifo = findUtility('mkfifo', this.#host) ?? missing('mkfifo');
     await promisify(execFile)(mkfifo, ['-m', '600', ...paths], { cwd: '/', env: {} });
     this.#free.push(...paths);
   }

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { type CommandResult, type Processes, type ProgramOptions, type Progress, ToolError } from '@helve/core';
 import type { Guard } from '@helve/core/guard';
+import { CommandOutput } from './command-output.ts';
 import type { Launch, Launcher } from './launcher.ts';
 import type { Sink } from './pipes.ts';
 import { progressOf } from './progress.ts';
-import { Transcript } from './transcript.ts';
 import { realFolder, type WorkingFolder } from './working-folder.ts';
 
 const CAPTURE_BYTES = 64 << 20;
@@ -38,7 +38,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
   }
 
   async function* stream(launch: Cleared, timeoutMs?: number): AsyncGenerator<Progress, CommandResult> {
-    const transcript = new Transcript(launcher.spills);
+    const transcript = new CommandOutput(launcher.spills);
     const command = await launcher.start({ ...launch, output: transcript.write });
     command.limit(guard.signal, timeoutMs);
     let isAbandoned = true;
@@ -52,7 +52,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
     const ending = await command.ended;
     const { output, notices } = transcript.finish();
     if (command.isWriting) notices.push(LEFT_RUNNING);
-    notices.push(...command.passage.sweep());
+    notices.push(...command.sandbox.sweep());
     return { ending, output, notices, ...command.hint(output, ending) };
   }
 
@@ -68,7 +68,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
       command.limit(overflow.signal);
       const ending = await command.ended;
       command.discardOutput();
-      command.passage.sweep();
+      command.sandbox.sweep();
       if (overflow.signal.aborted) {
         throw new ToolError(`${argv[0]} printed more than ${maxBytes} bytes and was stopped. Ask it for less.`);
       }

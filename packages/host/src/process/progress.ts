@@ -1,11 +1,11 @@
 import type { Progress } from '@helve/core';
-import type { Transcript } from './transcript.ts';
+import type { CommandOutput } from './command-output.ts';
 
 const INTERVAL_MS = 100;
 
 /** Yields the transcript's last lines whenever they change, until `ended` settles or `isOver` says so. */
 export async function* progressOf(
-  transcript: () => Transcript,
+  transcript: () => CommandOutput,
   ended: Promise<unknown>,
   isOver: () => boolean = () => false,
 ): AsyncGenerator<Progress, void> {

@@ -1,8 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are expansions for bash
 // The bash that stands between the host and a command. Each script is one line, so that the line numbers in bash's
 // errors are the command's own.
+
+import { markScript } from '@helve/system';
 import { quote } from 'shell-quote';
-import { markScript } from './descendants.ts';
 
 /** The script travels in this variable. Among the arguments it would fill `ps`, and be matched by `pkill -f`. */
 export const SCRIPT_VARIABLE = '__helve';

@@ -1,7 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
-import { askScript, listScript } from './descendants.ts';
-import { endHelper, plainBash, spawnHelper, unref } from './helper.ts';
-import type { Site } from './site.ts';
+import type { HostEnvironment } from '@helve/sandbox';
+import { askScript, endHelper, listScript, plainBash, spawnHelper, unref } from '@helve/system';
 
 /**
  * Cleans up if the agent dies without closing the host. Its input closes then, even after SIGKILL. It first opens the
@@ -10,7 +9,7 @@ import type { Site } from './site.ts';
 export class Watchdog {
   readonly #child: ChildProcess;
 
-  constructor(bash: string, markPrefix: string, site: Site) {
+  constructor(bash: string, markPrefix: string, host: HostEnvironment) {
     const script = `
       trap '' HUP INT TERM
       while read -r line; do groups=$line; done
@@ -19,8 +18,8 @@ export class Watchdog {
       ${askScript((name) => `signal ${name}`)}
       signal KILL && signal KILL
       chmod -R u+rwx "$1"; rm -rf "$1"`;
-    const argv = [...plainBash(bash, script), 'helve-watchdog', site.scratch.root];
-    this.#child = spawnHelper(argv, site, ['pipe', 'ignore', 'ignore']);
+    const argv = [...plainBash(bash, script), 'helve-watchdog', host.scratch.root];
+    this.#child = spawnHelper(argv, host.env, ['pipe', 'ignore', 'ignore']);
     unref(this.#child);
   }
 

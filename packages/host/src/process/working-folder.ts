@@ -1,17 +1,17 @@
 import { realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { isWithin, ToolError } from '@helve/core';
+import type { ScratchFolder } from '@helve/sandbox';
 import { attempt } from '@helve/system';
-import type { Scratch } from './scratch.ts';
 import { NO_FOLDER } from './scripts.ts';
 
 /** The folder that commands start in. It follows the shell's `cd`. */
 export class WorkingFolder {
   path: string;
   readonly #workspace: string;
-  readonly #scratch: Scratch;
+  readonly #scratch: ScratchFolder;
 
-  constructor(workspace: string, scratch: Scratch) {
+  constructor(workspace: string, scratch: ScratchFolder) {
     this.path = workspace;
     this.#workspace = workspace;
     this.#scratch = scratch;
@@ -31,7 +31,7 @@ export class WorkingFolder {
       return [`The command did not run, as it could not enter ${start}. The working folder is now ${this.path}.`];
     }
     if (!isAbsolute(end)) return [];
-    const found = realFolder(this.#scratch.asInSandbox(end));
+    const found = realFolder(this.#scratch.mapSandboxTmp(end));
     if (!found) return [this.#retreat(end)];
     // A command that stayed where it was must not undo the move of one that ran beside it.
     if (found === start) return [];

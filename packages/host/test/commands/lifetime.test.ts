@@ -3,7 +3,6 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createWorkspace, until } from '@helve/testkit';
-import { parsePs } from '../../src/process/descendants.ts';
 import { rig, SANDBOX_MODES, SLOW, sleeper } from './support.ts';
 
 setDefaultTimeout(SLOW);
@@ -67,9 +66,4 @@ describe.each(SANDBOX_MODES)('with the sandbox %s', (sandbox) => {
     expect(fs.existsSync(`${r.host.tempDir}/..`)).toBe(false);
     await expect(r.sh('true')).rejects.toThrow('closed');
   });
-});
-
-test("macOS's table of processes is read without its zombies", () => {
-  const table = '  10     1    10 Ss   node a.js HOME=/x HELVE_COMMAND=123\n  11    10    10 Z    <defunct>\n';
-  expect(parsePs(table)).toEqual([{ pid: 10, parent: 1, group: 10, mark: '123' }]);
 });

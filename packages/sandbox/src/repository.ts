@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '@helve/core';
-import type { Site } from '../process/site.ts';
-import { lstatOf, parentsOf, stampOf, textOf } from './look.ts';
+import type { HostEnvironment } from './host-environment.ts';
+import { lstatOf, parentsOf, stampOf, textOf } from './paths.ts';
 
 export interface Repository {
   /** The top of the working tree. */
@@ -20,12 +20,12 @@ interface Settings {
 
 /** Finds repositories, and the parts of them through which a command could make the user's own git run code. */
 export class Repositories {
-  readonly #site: Site;
+  readonly #host: HostEnvironment;
   readonly #firstSeen = new Map<string, string | undefined>();
   readonly #settings = new Map<string, Settings & { stamp: string }>();
 
-  constructor(site: Site) {
-    this.#site = site;
+  constructor(host: HostEnvironment) {
+    this.#host = host;
   }
 
   /** The repository that holds a folder. It starts no process, as it is asked before every command. */
@@ -54,7 +54,7 @@ export class Repositories {
       const checkout = dirname(pointerIn(folder, 'gitdir'));
       return (
         checkout === top ||
-        (!isWithin(checkout, top) && !isWithin(checkout, this.#site.scratch.root) && lstatOf(checkout))
+        (!isWithin(checkout, top) && !isWithin(checkout, this.#host.scratch.root) && lstatOf(checkout))
       );
     });
     return {
@@ -76,7 +76,7 @@ export class Repositories {
     if (stats?.isDirectory()) return isGitDir(entry) ? { top, gitDir: entry, commonDir: entry } : undefined;
 
     const pointer = stats?.isFile() ? /^gitdir: (.+)/.exec(textOf(entry))?.[1] : entry;
-    const gitDir = stats && pointer && this.#site.inspector.realPath(pointer, top);
+    const gitDir = stats && pointer && this.#host.inspector.realPath(pointer, top);
     if (!this.#firstSeen.has(top)) this.#firstSeen.set(top, gitDir);
     if (!gitDir) return undefined;
     // A command can write a `.git` that leads anywhere, and must not gain that place by it. So the pointer counts
@@ -89,7 +89,7 @@ export class Repositories {
   }
 
   async #settingsOf({ top, gitDir, commonDir }: Repository): Promise<Settings> {
-    const { home, inspector } = this.#site;
+    const { home, inspector } = this.#host;
     const usual = [
       `${commonDir}/config`,
       `${gitDir}/config.worktree`,
@@ -116,7 +116,7 @@ export class Repositories {
 
   #foldersIn(folder: string): string[] {
     if (!lstatOf(folder)?.isDirectory()) return [];
-    return this.#site.inspector.entries(folder).flatMap(({ name, isFolder }) => (isFolder ? join(folder, name) : []));
+    return this.#host.inspector.entries(folder).flatMap(({ name, isFolder }) => (isFolder ? join(folder, name) : []));
   }
 }
 

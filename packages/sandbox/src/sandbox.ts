@@ -1,35 +1,34 @@
 import { messageOf, ToolError } from '@helve/core';
 import type { Confinement } from '@helve/core/guard';
-import type { Site } from '../process/site.ts';
-import type { SandboxMode, SandboxStatus } from '../types.ts';
 import { sandboxHint } from './hints.ts';
-import { Surveyor } from './layout.ts';
+import type { HostEnvironment } from './host-environment.ts';
 import { Bubblewrap } from './linux/bubblewrap.ts';
-import { tryEngine } from './probe.ts';
+import { SandboxPlanner } from './planner.ts';
+import { probeBackend } from './probe.ts';
 import { createSeatbelt } from './seatbelt.ts';
-import type { Engine, Passage } from './types.ts';
+import type { PreparedSandbox, SandboxBackend, SandboxMode, SandboxStatus } from './types.ts';
 import { Unavailable } from './unavailable.ts';
 import { sandboxVariables } from './variables.ts';
 
-const OPEN: Passage = { prefix: [], descriptors: [], env: {}, sweep: () => [], hint: () => undefined };
+const OPEN: PreparedSandbox = { prefix: [], descriptors: [], env: {}, sweep: () => [], hint: () => undefined };
 
-const ENGINES: Partial<Record<NodeJS.Platform, (site: Site) => Engine>> = {
-  linux: (site) => new Bubblewrap(site),
+const BACKENDS: Partial<Record<NodeJS.Platform, (host: HostEnvironment) => SandboxBackend>> = {
+  linux: (host) => new Bubblewrap(host),
   darwin: createSeatbelt,
 };
 
 /** Holds commands to their confinement with whatever this system offers. */
 export class Sandbox {
   readonly #mode: SandboxMode;
-  readonly #site: Site;
-  readonly #surveyor: Surveyor;
-  #engine?: Engine;
+  readonly #host: HostEnvironment;
+  readonly #planner: SandboxPlanner;
+  #backend?: SandboxBackend;
   #status?: Promise<SandboxStatus>;
 
-  constructor(mode: SandboxMode, site: Site) {
+  constructor(mode: SandboxMode, host: HostEnvironment) {
     this.#mode = mode;
-    this.#site = site;
-    this.#surveyor = new Surveyor(site);
+    this.#host = host;
+    this.#planner = new SandboxPlanner(host);
   }
 
   status(): Promise<SandboxStatus> {
@@ -38,39 +37,39 @@ export class Sandbox {
   }
 
   /** Never falls back to running a command unconfined. */
-  async enter(confinement: Confinement, cwd: string): Promise<Passage> {
+  async enter(confinement: Confinement, cwd: string): Promise<PreparedSandbox> {
     const status = await this.status();
     if (status.kind === 'unavailable' && (confinement.sandboxed || this.#mode === 'require')) {
       throw new ToolError(`The command did not run, as the sandbox is unavailable. ${status.reason} ${status.remedy}`);
     }
     if (!confinement.sandboxed) return OPEN;
-    if (!this.#engine) throw new ToolError('The command did not run: it needs the sandbox, which is off.');
+    if (!this.#backend) throw new ToolError('The command did not run: it needs the sandbox, which is off.');
 
-    const layout = await this.#surveyor.survey(confinement, cwd);
+    const plan = await this.#planner.plan(confinement, cwd);
     return {
-      ...(await this.#engine.enter(layout)),
-      env: sandboxVariables(layout, this.#site),
-      sweep: () => this.#surveyor.sweep(layout),
-      hint: (output, outcome) => sandboxHint(output, outcome, layout, this.#site.scratch),
+      ...(await this.#backend.enter(plan)),
+      env: sandboxVariables(plan, this.#host),
+      sweep: () => this.#planner.sweep(plan),
+      hint: (output, outcome) => sandboxHint(output, outcome, plan, this.#host.scratch),
     };
   }
 
   async close(): Promise<void> {
     this.#status ??= Promise.resolve({ kind: 'off' });
     await this.#status;
-    await this.#engine?.close();
-    this.#surveyor.close();
+    await this.#backend?.close();
+    this.#planner.close();
   }
 
   async #probe(): Promise<SandboxStatus> {
     if (this.#mode === 'off') return { kind: 'off' };
     try {
-      this.#engine = ENGINES[process.platform]?.(this.#site);
-      if (!this.#engine) throw new Unavailable(`There is no sandbox for ${process.platform}.`, 'Run Helve in WSL 2.');
-      await tryEngine(this.#engine, this.#site);
-      return { kind: 'on', engine: this.#engine.name };
+      this.#backend = BACKENDS[process.platform]?.(this.#host);
+      if (!this.#backend) throw new Unavailable(`There is no sandbox for ${process.platform}.`, 'Run Helve in WSL 2.');
+      await probeBackend(this.#backend, this.#host);
+      return { kind: 'on', engine: this.#backend.name };
     } catch (error) {
-      await this.#engine?.close();
+      await this.#backend?.close();
       if (error instanceof Unavailable) return { kind: 'unavailable', reason: error.message, remedy: error.remedy };
       return { kind: 'unavailable', reason: `It failed to start (${messageOf(error)}).`, remedy: remedyFor(error) };
     }

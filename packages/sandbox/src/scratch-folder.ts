@@ -2,16 +2,16 @@ import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } 
 import { isAbsolute, join } from 'node:path';
 import { messageOf, ToolError } from '@helve/core';
 import type { Environment } from '@helve/system';
-import { lstatOf } from '../sandbox/look.ts';
+import { lstatOf } from './paths.ts';
 
-const unremoved = new Set<Scratch>();
+const unremoved = new Set<ScratchFolder>();
 
 function removeAll(): void {
   for (const scratch of unremoved) scratch.remove();
 }
 
 /** One host's temporary files. Commands see `tempDir`; the rest of `root` is the host's alone. */
-export class Scratch {
+export class ScratchFolder {
   readonly root: string;
   readonly tempDir: string;
   /** What sandboxed commands on Linux see at /tmp. */
@@ -33,7 +33,7 @@ export class Scratch {
   }
 
   /** Where a path leads for a sandboxed command: elsewhere, if it is in something that one made in its /tmp. */
-  asInSandbox(path: string): string {
+  mapSandboxTmp(path: string): string {
     const top = /^\/tmp(\/(?!\.\/)[^/]+)/.exec(path)?.[1];
     const own = top && !path.includes('/..') && lstatOf(this.sandboxTmp + top);
     if (!own) return path;

@@ -6,7 +6,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseProcStat } from '@helve/system';
+import { parseProcStat } from './proc-stat.ts';
 
 /**
  * How long processes have to end after each signal. An interrupt comes first, as at a terminal, since some clean up

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Environment } from '@helve/system';
-import type { Site } from '../process/site.ts';
-import { isInAny } from './look.ts';
-import type { Layout } from './types.ts';
+import type { HostEnvironment } from './host-environment.ts';
+import { isInAny } from './paths.ts';
+import type { SandboxPlan } from './types.ts';
 
 /**
  * Tools that fail when their cache is read-only. `downloads` marks a cache that cannot be filled again without the
@@ -24,14 +24,14 @@ const CACHES: { variable: string; usual: string; downloads?: boolean }[] = [
 const NO_RETRIES: Environment = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', CARGO_NET_RETRY: '0' };
 
 /** What makes everyday tools work in the sandbox, or fail at once. */
-export function sandboxVariables(layout: Layout, site: Site): Environment {
+export function sandboxVariables(plan: SandboxPlan, host: HostEnvironment): Environment {
   // As root, tar would give each file its stored owner, which it cannot do here.
-  const tar = process.getuid?.() === 0 && { TAR_OPTIONS: site.env.TAR_OPTIONS ?? '--no-same-owner' };
-  return { ...movedCaches(layout, site), ...(!layout.network && NO_RETRIES), ...tar };
+  const tar = process.getuid?.() === 0 && { TAR_OPTIONS: host.env.TAR_OPTIONS ?? '--no-same-owner' };
+  return { ...movedCaches(plan, host), ...(!plan.network && NO_RETRIES), ...tar };
 }
 
 /** They go to the temporary folder. Making them writable would let a command poison other projects. */
-function movedCaches({ network, writable }: Layout, { env, home, scratch }: Site): Environment {
+function movedCaches({ network, writable }: SandboxPlan, { env, home, scratch }: HostEnvironment): Environment {
   const moved = CACHES.filter(({ variable, usual, downloads }) => {
     const current = env[variable] ?? env[variable.toUpperCase()] ?? join(home, usual);
     return (network || !downloads) && !isInAny(current, writable);

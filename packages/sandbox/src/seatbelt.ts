@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import type { Site } from '../process/site.ts';
-import type { Engine, Layout } from './types.ts';
+import type { HostEnvironment } from './host-environment.ts';
+import type { SandboxBackend, SandboxPlan } from './types.ts';
 import { Unavailable } from './unavailable.ts';
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
@@ -24,18 +24,18 @@ const NETWORK_SERVICES = [
 ];
 const DEVICES = ['null', 'zero', 'stdout', 'stderr', 'ptmx', 'dtracehelper'].map((name) => `/dev/${name}`);
 
-export function createSeatbelt({ scratch }: Site): Engine {
+export function createSeatbelt({ scratch }: HostEnvironment): SandboxBackend {
   if (!existsSync(SANDBOX_EXEC)) throw new Unavailable(`${SANDBOX_EXEC} is missing.`, 'Run Helve in a container.');
   return {
     name: 'sandbox-exec',
-    enter: async (layout) => ({ prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(layout, scratch)], descriptors: [] }),
+    enter: async (plan) => ({ prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(plan, scratch)], descriptors: [] }),
     close: async () => {},
   };
 }
 
 /** Of two rules that match, the later wins. */
-export function seatbeltProfile(layout: Layout, { root, tempDir }: { root: string; tempDir: string }): string {
-  const writable = [...layout.writable, tempDir];
+export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: string; tempDir: string }): string {
+  const writable = [...plan.writable, tempDir];
   return [
     '(version 1)',
     '(deny default)',
@@ -43,22 +43,22 @@ export function seatbeltProfile(layout: Layout, { root, tempDir }: { root: strin
     // The arguments of a process include its environment, and the agent's holds its key.
     '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
     '(allow signal process-info* (target same-sandbox))',
-    rule('allow mach-lookup', 'global-name', [...SERVICES, ...(layout.network ? NETWORK_SERVICES : [])]),
+    rule('allow mach-lookup', 'global-name', [...SERVICES, ...(plan.network ? NETWORK_SERVICES : [])]),
     rule('allow file-write-data file-ioctl', 'literal', DEVICES),
     '(allow file-write-data (subpath "/dev/fd"))',
     '(allow file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
-    rule('allow file-write*', 'subpath', layout.writable),
+    rule('allow file-write*', 'subpath', plan.writable),
     rule('deny file-read-data file-write*', 'subpath', [root]),
     rule('allow file-read-data file-write*', 'subpath', [tempDir]),
     rule('allow file-write-data', 'subpath', [`${root}/pipes`]),
-    rule('deny file-write*', 'subpath', layout.readOnly),
-    rule('deny file-write-unlink', 'literal', [...layout.pinned, ...writable]),
+    rule('deny file-write*', 'subpath', plan.readOnly),
+    rule('deny file-write-unlink', 'literal', [...plan.pinned, ...writable]),
     // Sizes and times stay readable, so that git finds these files unchanged.
-    rule('deny file-read-data file-read-xattr file-write*', 'subpath', layout.hidden),
+    rule('deny file-read-data file-read-xattr file-write*', 'subpath', plan.hidden),
     '(allow system-socket)',
     rule('allow network-bind network-inbound network-outbound', 'subpath', writable),
-    rule('deny network-outbound', 'subpath', layout.hidden),
-    ...(layout.network
+    rule('deny network-outbound', 'subpath', plan.hidden),
+    ...(plan.network
       ? [
           '(allow network-bind network-inbound (local ip "*:*"))',
           '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',

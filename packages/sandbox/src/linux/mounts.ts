@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isWithin, ToolError } from '@helve/core';
-import { searchPath } from '../../process/programs.ts';
-import type { Site } from '../../process/site.ts';
-import { isInAny, lstatOf, outermost, stampOf } from '../look.ts';
-import type { Layout } from '../types.ts';
+import type { HostEnvironment } from '../host-environment.ts';
+import { isInAny, lstatOf, outermost, stampOf } from '../paths.ts';
+import { searchPath } from '../programs.ts';
+import type { SandboxPlan } from '../types.ts';
 import type { Masks } from './masks.ts';
 import { hostSockets } from './sockets.ts';
 
@@ -39,15 +39,15 @@ const bind =
   (option: string) =>
   (path: string): Mount => [option, path, path];
 
-export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promise<Mounts> {
-  const { scratch } = site;
+export async function mountsFor(plan: SandboxPlan, masks: Masks, host: HostEnvironment): Promise<Mounts> {
+  const { scratch } = host;
   if (!lstatOf(scratch.sandboxTmp)) mkdirSync(scratch.sandboxTmp, { recursive: true, mode: 0o700 });
-  const writable = layout.writable.filter(lstatOf);
-  const restored = restoredPaths(layout, site);
+  const writable = plan.writable.filter(lstatOf);
+  const restored = restoredPaths(plan, host);
   const brought = [...restored, ...writable];
   const isVisible = (path: string): boolean => !isInAny(path, REPLACED) || isInAny(path, brought);
-  const sockets = hostSockets(layout, site);
-  const hidden = outermost([...layout.hidden, ...sockets].filter((path) => lstatOf(path) && isVisible(path)));
+  const sockets = hostSockets(plan, host);
+  const hidden = outermost([...plan.hidden, ...sockets].filter((path) => lstatOf(path) && isVisible(path)));
   if (hidden.length > MOST_HIDDEN) {
     throw new ToolError(`The sandbox can hide ${MOST_HIDDEN} paths, not ${hidden.length}. Deny whole folders instead.`);
   }
@@ -65,10 +65,10 @@ export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promi
     ['--ro-bind', '/', '/'],
     // A folder that is mounted on cannot be renamed, even after later mounts cover that one. Left uncovered, it would
     // be a file system of its own, and files could not be renamed into it.
-    ...layout.pinned.map(bind('--ro-bind')),
+    ...plan.pinned.map(bind('--ro-bind')),
     ...places.sort((a, b) => targetOf(a).length - targetOf(b).length),
-    ...layout.readOnly.filter(lstatOf).map(bind('--ro-bind')),
-    ...(await masks.over(hidden, layout)).map(({ source, target }): Mount => ['--ro-bind', source, target]),
+    ...plan.readOnly.filter(lstatOf).map(bind('--ro-bind')),
+    ...(await masks.over(hidden, plan)).map(({ source, target }): Mount => ['--ro-bind', source, target]),
   ];
   const stamps = mounts.map(targetOf).map(stampOf);
   const args = [...mounts.flat(), '--remount-ro', scratch.root];
@@ -78,7 +78,10 @@ export async function mountsFor(layout: Layout, masks: Masks, site: Site): Promi
 const targetOf = (mount: Mount): string => mount[2] ?? mount[1];
 
 /** What a command needs of the replaced folders, if the user happens to keep it there. */
-function restoredPaths({ folders, writable, network }: Layout, { env, home, inspector }: Site): string[] {
+function restoredPaths(
+  { folders, writable, network }: SandboxPlan,
+  { env, home, inspector }: HostEnvironment,
+): string[] {
   const installations = searchPath(env).map((folder) => (basename(folder) === 'bin' ? dirname(folder) : folder));
   const resolver = network ? [inspector.realPath('/etc/resolv.conf', '/')] : [];
   const needed = [...folders, home, ...installations, ...resolver]

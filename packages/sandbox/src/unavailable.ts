@@ -1,5 +1,5 @@
-import { findHelper } from '../process/programs.ts';
-import type { Site } from '../process/site.ts';
+import type { HostEnvironment } from './host-environment.ts';
+import { findHelper } from './programs.ts';
 
 /** This machine cannot run the sandbox. The message is the reason. */
 export class Unavailable extends Error {
@@ -12,8 +12,8 @@ export class Unavailable extends Error {
 }
 
 /** The path of a program that the sandbox cannot do without. */
-export function need(program: string, fromPackage: string, site: Site, find = findHelper): string {
-  const path = find(program, site);
+export function need(program: string, fromPackage: string, host: HostEnvironment, find = findHelper): string {
+  const path = find(program, host);
   if (path) return path;
   throw new Unavailable(`${program} was not found on PATH.`, `Install the ${fromPackage} package.`);
 }

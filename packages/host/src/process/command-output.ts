@@ -12,7 +12,7 @@ const LIVE_LINES = 12;
 const UNFINISHED = /(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2}|\x1b(?:\[[0-?]*)?)$/;
 
 /** A command's output in constant memory: its two ends, and a file for the whole. The middle is never decoded. */
-export class Transcript {
+export class CommandOutput {
   /** How many bytes were written. */
   size = 0;
   readonly #spills: Spills;

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
-import type { Scratch } from '../process/scratch.ts';
-import { isInAny, lstatOf } from './look.ts';
-import type { Layout, Outcome } from './types.ts';
+import { isInAny, lstatOf } from './paths.ts';
+import type { ScratchFolder } from './scratch-folder.ts';
+import type { Outcome, SandboxPlan } from './types.ts';
 
 /** What a command reads in place of a hidden file that git tracks. */
 export const STAND_IN_NOTE = '[hidden by the sandbox]';
 
 interface Symptom {
-  shows(output: string, layout: Layout): boolean;
+  shows(output: string, plan: SandboxPlan): boolean;
   cause: string;
   /** It counts even if the exit code is 0, which a pipe into `tail` often makes it. */
   isCertain?: boolean;
@@ -78,22 +78,22 @@ const LISTENING =
 export function sandboxHint(
   output: string,
   { hasFailed, keptRunning }: Outcome,
-  layout: Layout,
-  scratch: Scratch,
+  plan: SandboxPlan,
+  scratch: ScratchFolder,
 ): string | undefined {
   // A command that only reads and succeeds is quoting such words from a file.
-  const isQuoting = layout.writable.length === 0 && !output.includes(STAND_IN_NOTE);
+  const isQuoting = plan.writable.length === 0 && !output.includes(STAND_IN_NOTE);
   const symptom = SYMPTOMS.find(
-    ({ shows, isCertain }) => (hasFailed || (isCertain && !isQuoting)) && shows(output, layout),
+    ({ shows, isCertain }) => (hasFailed || (isCertain && !isQuoting)) && shows(output, plan),
   );
   if (symptom) {
     return `The sandbox is the likely cause: it ${symptom.cause}. If the command must run outside it, set dangerouslyDisableSandbox, which asks the user.`;
   }
-  const unseen = hasFailed || layout.writable.length > 0 ? unseenTempFile(output, layout, scratch) : undefined;
+  const unseen = hasFailed || plan.writable.length > 0 ? unseenTempFile(output, plan, scratch) : undefined;
   if (unseen) {
     return `The sandbox has its own /tmp, without the machine's ${unseen}. Write the file in ${scratch.tempDir} ($TMPDIR), which commands and file tools share.`;
   }
-  if (!keptRunning || layout.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
+  if (!keptRunning || plan.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
   return 'A server in the sandbox can be reached by later commands, but not by the user. If they want to open it, start it with dangerouslyDisableSandbox.';
 }
 
@@ -106,7 +106,7 @@ const names = (output: string, path: string): boolean =>
 
 const NOT_FOUND = /No such file|ENOENT|not found|(?:cannot|can't|could not) (?:find|open)|does not exist/i;
 
-function unseenTempFile(output: string, { folders }: Layout, { root }: Scratch): string | undefined {
+function unseenTempFile(output: string, { folders }: SandboxPlan, { root }: ScratchFolder): string | undefined {
   if (process.platform !== 'linux' || !output.includes('/tmp/')) return undefined;
   const lines = output.split('\n').filter((line) => NOT_FOUND.test(line));
   const paths = lines.flatMap((line) => line.match(/(?<![\w/])\/tmp\/[^\s:'"’]+/g) ?? []);

@@ -10,11 +10,11 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isWithin } from '@helve/core';
-import type { Site } from '../../process/site.ts';
-import { isInAny, lstatOf, stampOf } from '../look.ts';
+import type { HostEnvironment } from '../host-environment.ts';
+import { isInAny, lstatOf, stampOf } from '../paths.ts';
 import { Placeholders } from '../placeholders.ts';
 import { Repositories, type Repository } from '../repository.ts';
-import type { Layout } from '../types.ts';
+import type { SandboxPlan } from '../types.ts';
 import { type Cover, coverGitFiles, type Hidden, makeStandIn, parseIndex, type Tracked } from './stand-ins.ts';
 
 /** Whoever opens it gets an error. Git stops at such a file and warns at such a folder, and changes neither. */
@@ -24,19 +24,19 @@ const EMPTY = 0o555;
 
 /** Makes what is mounted over hidden paths. All of it is kept, as a job may still be using an old view. */
 export class Masks {
-  readonly #site: Site;
+  readonly #host: HostEnvironment;
   readonly #repositories: Repositories;
   readonly #indexes = new Map<string, { key: string; tracked?: Tracked[] }>();
   readonly #covers = new Map<string, Cover[]>();
   readonly #placeholders = new Placeholders();
 
-  constructor(site: Site) {
-    this.#site = site;
-    this.#repositories = new Repositories(site);
+  constructor(host: HostEnvironment) {
+    this.#host = host;
+    this.#repositories = new Repositories(host);
   }
 
-  async over(hidden: string[], layout: Layout): Promise<Cover[]> {
-    const reach = [...layout.folders, ...layout.repositories.map(({ top }) => top)];
+  async over(hidden: string[], plan: SandboxPlan): Promise<Cover[]> {
+    const reach = [...plan.folders, ...plan.repositories.map(({ top }) => top)];
     const covers: Cover[] = [];
     // Worktrees of one repository share an `info` folder, so what git is told of them goes into one copy.
     const byCommonDir = new Map<string, Hidden[]>();
@@ -45,7 +45,7 @@ export class Masks {
       if (!tracked) covers.push(...paths.map((path) => this.#mask(path, UNREADABLE)));
       const described = paths.map((path): Hidden => {
         const name = relative(repository.top, path);
-        const files = isInAny(path, layout.copied) ? undefined : tracked?.filter((file) => isWithin(file.name, name));
+        const files = isInAny(path, plan.copied) ? undefined : tracked?.filter((file) => isWithin(file.name, name));
         return { path, name, files: files ?? [] };
       });
       byCommonDir.set(repository.commonDir, [...(byCommonDir.get(repository.commonDir) ?? []), ...described]);
@@ -53,7 +53,7 @@ export class Masks {
     for (const [commonDir, all] of byCommonDir) covers.push(...this.#coversFor(commonDir, all));
     const covered = new Set(covers.map(({ target }) => target));
     const modeOf = (path: string): number =>
-      isInAny(path, layout.searched) && !isInAny(path, layout.copied) ? EMPTY : UNREADABLE;
+      isInAny(path, plan.searched) && !isInAny(path, plan.copied) ? EMPTY : UNREADABLE;
     return [...covers, ...hidden.filter((path) => !covered.has(path)).map((path) => this.#mask(path, modeOf(path)))];
   }
 
@@ -79,7 +79,7 @@ export class Masks {
     const known = this.#indexes.get(top);
     if (known?.key === key) return known.tracked;
     const pathspecs = paths.map((path) => `:(literal)${relative(top, path)}`);
-    const listing = await this.#site.inspector.git(['ls-files', '-z', '--stage', '--debug', '--', ...pathspecs], top);
+    const listing = await this.#host.inspector.git(['ls-files', '-z', '--stage', '--debug', '--', ...pathspecs], top);
     const tracked = listing === undefined ? undefined : parseIndex(listing, repository);
     this.#indexes.set(top, { key, tracked });
     return tracked;
@@ -99,7 +99,7 @@ export class Masks {
     const known = this.#covers.get(key);
     if (known?.every(({ source }) => lstatOf(source))) return known;
 
-    const folder = mkdtempSync(`${this.#site.scratch.folder('masks')}/`);
+    const folder = mkdtempSync(`${this.#host.scratch.folder('masks')}/`);
     const standIns = all.flatMap((each, index) =>
       each.files.length > 0 ? makeStandIn(`${folder}/${index}`, each) : [],
     );
@@ -110,7 +110,7 @@ export class Masks {
 
   #mask(target: string, mode: number): Cover {
     const isFolder = lstatOf(target)?.isDirectory();
-    const source = `${this.#site.scratch.root}/${isFolder ? 'folder' : 'file'}-${mode}`;
+    const source = `${this.#host.scratch.root}/${isFolder ? 'folder' : 'file'}-${mode}`;
     if (!lstatOf(source)) {
       if (isFolder) mkdirSync(source, { mode });
       else writeFileSync(source, '', { mode: mode & 0o666 });

@@ -1,12 +1,12 @@
 import { expect, test } from 'bun:test';
-import { seatbeltProfile } from '../../src/sandbox/seatbelt.ts';
+import { seatbeltProfile } from '../src/seatbelt.ts';
 
 const scratch = { root: '/t', tempDir: '/t/tmp' };
 const empty = { folders: [], writable: [], readOnly: [], pinned: [], hidden: [], network: false, repositories: [] };
 
 test('denials come after what they narrow, since the later rule wins', () => {
-  const layout = { ...empty, writable: ['/w'], readOnly: ['/w/.git/hooks'], pinned: ['/w/.git'], hidden: ['/h/.ssh'] };
-  const lines = seatbeltProfile(layout, scratch).split('\n');
+  const plan = { ...empty, writable: ['/w'], readOnly: ['/w/.git/hooks'], pinned: ['/w/.git'], hidden: ['/h/.ssh'] };
+  const lines = seatbeltProfile(plan, scratch).split('\n');
   const expected = [
     '(deny default)',
     '(allow file-write* (subpath "/w"))',

@@ -2,11 +2,11 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '@helve/core';
 import { helveFolder } from '@helve/system';
-import type { Site } from '../process/site.ts';
-import { isInAny, lstatOf, outermost, parentsOf } from './look.ts';
+import type { HostEnvironment } from './host-environment.ts';
+import { isInAny, lstatOf, outermost, parentsOf } from './paths.ts';
 import { Placeholders } from './placeholders.ts';
 import { Repositories, type Repository } from './repository.ts';
-import type { Layout, Sandboxed } from './types.ts';
+import type { Sandboxed, SandboxPlan } from './types.ts';
 
 /** Files in the home folder that run code for the user later. They matter when that folder is writable. */
 const START_UP_FILES = [
@@ -16,19 +16,19 @@ const START_UP_FILES = [
   ...['.claude/settings.json', '.claude/settings.local.json'],
 ];
 
-/** Works out each command's layout afresh, since the user and earlier commands keep changing the machine. */
-export class Surveyor {
+/** Works out each command's plan afresh, since the user and earlier commands keep changing the machine. */
+export class SandboxPlanner {
   readonly #repositories: Repositories;
-  readonly #site: Site;
+  readonly #host: HostEnvironment;
   readonly #placeholders = new Placeholders();
 
-  constructor(site: Site) {
-    this.#site = site;
-    this.#repositories = new Repositories(site);
+  constructor(host: HostEnvironment) {
+    this.#host = host;
+    this.#repositories = new Repositories(host);
   }
 
-  async survey(confinement: Sandboxed, cwd: string): Promise<Layout> {
-    const { workspace, inspector } = this.#site;
+  async plan(confinement: Sandboxed, cwd: string): Promise<SandboxPlan> {
+    const { workspace, inspector } = this.#host;
     const real = (path: string): string => inspector.realPath(path, workspace);
     // One that has since become a link would hand over the link's target.
     const granted = confinement.folders.filter((folder) => real(folder) === folder);
@@ -46,7 +46,7 @@ export class Surveyor {
   }
 
   /** Git reads a `commondir` file in any git folder, and then takes hooks and config from where it points. */
-  sweep({ repositories, writable }: Layout): string[] {
+  sweep({ repositories, writable }: SandboxPlan): string[] {
     if (writable.length === 0) return [];
     const files = repositories.flatMap((each) => this.#repositories.homesOf(each)).map((home) => `${home}/commondir`);
     return files.filter(lstatOf).map((file) => {
@@ -69,14 +69,14 @@ export class Surveyor {
     for (const start of new Set([...folders, ...(isInAny(cwd, folders) ? [cwd] : [])])) {
       const found = this.#repositories.around(start);
       if (!found) continue;
-      const isOwn = folders.includes(start) && (start === this.#site.workspace || start === found.top);
+      const isOwn = folders.includes(start) && (start === this.#host.workspace || start === found.top);
       if (isOwn || isInAny(found.commonDir, folders)) byTop.set(found.top, found);
     }
     return [...byTop.values()];
   }
 
   async #guardedPaths(repositories: Repository[], writable: string[]): Promise<string[]> {
-    const { env, home, inspector } = this.#site;
+    const { env, home, inspector } = this.#host;
     const own = [helveFolder('config', env, home), helveFolder('data', env, home)];
     const git = await Promise.all(repositories.map((each) => this.#repositories.sensitivePaths(each)));
     const required = [...own.map((folder) => `${folder}/`), ...git.flatMap((paths) => paths.required)];

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { STAND_IN_NOTE } from '../hints.ts';
-import { lstatOf } from '../look.ts';
+import { lstatOf } from '../paths.ts';
 import type { Repository } from '../repository.ts';
 
 /** `source` is to be mounted over `target`. */

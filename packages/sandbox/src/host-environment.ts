@@ -1,12 +1,12 @@
 import type { Inspector } from '@helve/core/guard';
 import type { Environment } from '@helve/system';
-import type { Scratch } from './scratch.ts';
+import type { ScratchFolder } from './scratch-folder.ts';
 
 /** Where one host's commands run. The paths are real. */
-export interface Site {
+export interface HostEnvironment {
   workspace: string;
   home: string;
   env: Environment;
-  scratch: Scratch;
+  scratch: ScratchFolder;
   inspector: Inspector;
 }

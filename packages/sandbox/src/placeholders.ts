@@ -1,5 +1,5 @@
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { lstatOf } from './look.ts';
+import { lstatOf } from './paths.ts';
 
 /** Only what exists can be mounted on. These are made in git's or Helve's own folders, never in a working tree. */
 export class Placeholders {

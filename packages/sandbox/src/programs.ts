@@ -2,7 +2,7 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { isWithin, ToolError } from '@helve/core';
 import type { Environment } from '@helve/system';
-import type { Site } from './site.ts';
+import type { HostEnvironment } from './host-environment.ts';
 
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
 
@@ -20,15 +20,15 @@ export const trustedPath = (env: Environment, workspace: string): string[] =>
   searchPath(env).filter((folder) => workspace === '/' || !isWithin(folder, workspace));
 
 /** A program that the host runs for itself. */
-export function findHelper(name: string, { env, workspace }: Site): string | undefined {
+export function findHelper(name: string, { env, workspace }: HostEnvironment): string | undefined {
   return trustedPath(env, workspace)
     .map((folder) => join(folder, name))
     .find(isExecutable);
 }
 
 /** As `findHelper`, for a part of the base system, which the user's PATH need not list. */
-export const findUtility = (name: string, site: Site): string | undefined =>
-  findHelper(name, { ...site, env: { PATH: `${SYSTEM_PATH}:${site.env.PATH ?? ''}` } });
+export const findUtility = (name: string, host: HostEnvironment): string | undefined =>
+  findHelper(name, { ...host, env: { PATH: `${SYSTEM_PATH}:${host.env.PATH ?? ''}` } });
 
 export function missing(name: string): never {
   throw new ToolError(

@@ -1,19 +1,19 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { splitLoaderVariables } from './environment.ts';
-import { SYSTEM_PATH } from './programs.ts';
-import type { Site } from './site.ts';
+import type { Environment } from './environment.ts';
+import { splitLoaderVariables } from './loader-variables.ts';
 
+const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
 const START_LIMIT_MS = 20_000;
 const END_LIMIT_MS = 1500;
 
 /** Starts a process of the host's own. It has its own session, so that a Ctrl-C meant for the agent passes it by. */
 export function spawnHelper(
   [program = '', ...args]: string[],
-  site: Site,
+  inherited: Environment,
   stdio: ('pipe' | 'ignore' | number)[],
 ): ChildProcess {
-  const env = { ...splitLoaderVariables(site.env).plain, PATH: SYSTEM_PATH };
+  const env = { ...splitLoaderVariables(inherited).plain, PATH: SYSTEM_PATH };
   const child = spawn(program, args, { cwd: '/', env, stdio, detached: true });
   // Its end is noticed by `exit` or `close`; a write to it after that is of no interest.
   child.on('error', () => {});

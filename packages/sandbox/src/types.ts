@@ -2,10 +2,17 @@ import type { Confinement } from '@helve/core/guard';
 import type { Environment } from '@helve/system';
 import type { Repository } from './repository.ts';
 
+export type SandboxMode = 'auto' | 'require' | 'off';
+
+export type SandboxStatus =
+  | { kind: 'on'; engine: 'bubblewrap' | 'sandbox-exec' }
+  | { kind: 'off' }
+  | { kind: 'unavailable'; reason: string; remedy: string };
+
 export type Sandboxed = Extract<Confinement, { sandboxed: true }>;
 
 /** A confinement worked out against the machine as it is now. All paths are real, and some may not exist. */
-export interface Layout {
+export interface SandboxPlan {
   /** What the command works in, whether or not it may write there. */
   folders: string[];
   writable: string[];
@@ -21,17 +28,17 @@ export interface Layout {
 }
 
 /** What puts a process into the sandbox. */
-export interface Entrance {
+export interface CommandWrapper {
   /** Goes before the process's own arguments. */
   prefix: string[];
   /** Open files that `prefix` expects, from number 4 on. */
   descriptors: number[];
 }
 
-/** One operating system's way to enforce a layout. */
-export interface Engine {
+/** One operating system's way to enforce a plan. */
+export interface SandboxBackend {
   readonly name: 'bubblewrap' | 'sandbox-exec';
-  enter(layout: Layout): Promise<Entrance>;
+  enter(plan: SandboxPlan): Promise<CommandWrapper>;
   close(): Promise<void>;
 }
 
@@ -42,7 +49,7 @@ export interface Outcome {
 }
 
 /** One command's way into its confinement. */
-export interface Passage extends Entrance {
+export interface PreparedSandbox extends CommandWrapper {
   env: Environment;
   /** Call it when the command has ended. Removes what it should not have made, and says so. */
   sweep(): string[];

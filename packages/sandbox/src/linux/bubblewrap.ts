@@ -8,12 +8,11 @@
 // signal one in another, but the kernel lets it neither trace it nor open its files through /proc.
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
-import { askScript } from '../../process/descendants.ts';
-import { endHelper, hasEnded, plainBash, spawnHelper, unref, untilReady } from '../../process/helper.ts';
-import { findUtility } from '../../process/programs.ts';
-import type { Site } from '../../process/site.ts';
-import { lstatOf, textOf } from '../look.ts';
-import type { Engine, Entrance, Layout } from '../types.ts';
+import { askScript, endHelper, hasEnded, plainBash, spawnHelper, unref, untilReady } from '@helve/system';
+import type { HostEnvironment } from '../host-environment.ts';
+import { lstatOf, textOf } from '../paths.ts';
+import { findUtility } from '../programs.ts';
+import type { CommandWrapper, SandboxBackend, SandboxPlan } from '../types.ts';
 import { need, Unavailable } from '../unavailable.ts';
 import { Masks } from './masks.ts';
 import { ANCHOR_MOUNTS, type Mounts, mountsFor } from './mounts.ts';
@@ -33,9 +32,9 @@ interface Holder {
   pid: number;
 }
 
-export class Bubblewrap implements Engine {
+export class Bubblewrap implements SandboxBackend {
   readonly name = 'bubblewrap';
-  readonly #site: Site;
+  readonly #host: HostEnvironment;
   readonly #masks: Masks;
   readonly #programs: Record<'bwrap' | 'bash' | 'nsenter', string>;
   /** A process that joins as root keeps its capabilities, unless it gives them up. */
@@ -46,32 +45,32 @@ export class Bubblewrap implements Engine {
   #anchor?: Holder;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(site: Site) {
-    this.#site = site;
-    this.#masks = new Masks(site);
+  constructor(host: HostEnvironment) {
+    this.#host = host;
+    this.#masks = new Masks(host);
     this.#programs = {
-      bwrap: need('bwrap', 'bubblewrap', site),
-      bash: need('bash', 'bash', site),
-      nsenter: need('nsenter', 'util-linux', site, findUtility),
+      bwrap: need('bwrap', 'bubblewrap', host),
+      bash: need('bash', 'bash', host),
+      nsenter: need('nsenter', 'util-linux', host, findUtility),
     };
     if (process.getuid?.() === 0) {
-      if (lstatOf(site.workspace)?.uid !== 0) {
+      if (lstatOf(host.workspace)?.uid !== 0) {
         throw new Unavailable(
           'Root has no rights in the sandbox to a workspace of another user.',
           'Run Helve as its owner.',
         );
       }
-      const setpriv = need('setpriv', 'util-linux', site, findUtility);
+      const setpriv = need('setpriv', 'util-linux', host, findUtility);
       this.#dropPrivileges = [setpriv, '--bounding-set=-all', '--inh-caps=-all', '--no-new-privs'];
     }
   }
 
-  enter(layout: Layout): Promise<Entrance> {
+  enter(plan: SandboxPlan): Promise<CommandWrapper> {
     // A path can vanish between the look and the mount. A second look then finds it gone.
-    const attempt = (): Promise<Entrance> => this.#enter(layout);
-    const entrance = this.#queue.then(attempt).catch(attempt);
-    this.#queue = entrance.catch(() => {});
-    return entrance;
+    const attempt = (): Promise<CommandWrapper> => this.#enter(plan);
+    const wrapper = this.#queue.then(attempt).catch(attempt);
+    this.#queue = wrapper.catch(() => {});
+    return wrapper;
   }
 
   async close(): Promise<void> {
@@ -82,18 +81,18 @@ export class Bubblewrap implements Engine {
     this.#masks.close();
   }
 
-  async #enter(layout: Layout): Promise<Entrance> {
+  async #enter(plan: SandboxPlan): Promise<CommandWrapper> {
     if (!this.#anchor || hasEnded(this.#anchor.child)) {
       this.#dropViews(0);
       this.#anchor = await this.#startAnchor();
     }
-    const mounts = await mountsFor(layout, this.#masks, this.#site);
+    const mounts = await mountsFor(plan, this.#masks, this.#host);
     const descriptors = this.#views.get(mounts.identity) ?? (await this.#buildView(this.#anchor, mounts));
     this.#views.delete(mounts.identity);
     this.#views.set(mounts.identity, descriptors);
     this.#dropViews(VIEWS_KEPT);
 
-    const shared = [`--target=${this.#anchor.pid}`, '--pid', '--ipc', ...(layout.network ? [] : ['--net'])];
+    const shared = [`--target=${this.#anchor.pid}`, '--pid', '--ipc', ...(plan.network ? [] : ['--net'])];
     const view = ['--user=/proc/self/fd/4', '--mount=/proc/self/fd/5'];
     // The right to join what is shared comes with the anchor's user namespace. An administrator has it already.
     const joins = this.#isAdministrator
@@ -126,7 +125,7 @@ export class Bubblewrap implements Engine {
   /** Runs bubblewrap around a script that waits for its input to close. */
   async #hold(bwrap: string[], script: string): Promise<Holder> {
     const argv = [...bwrap, '--json-status-fd', '3', '--', ...plainBash(this.#programs.bash, script)];
-    const child = spawnHelper(argv, this.#site, ['pipe', 'pipe', 'pipe', 'pipe']);
+    const child = spawnHelper(argv, this.#host.env, ['pipe', 'pipe', 'pipe', 'pipe']);
     const status = new Promise<string>((resolve) => child.stdio[3]?.once('data', (chunk) => resolve(String(chunk))));
     await untilReady(child);
     const pid = /"child-pid": (\d+)/.exec(await status)?.[1];
