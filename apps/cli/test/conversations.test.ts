@@ -113,7 +113,7 @@ test('the sample of version 1 opens whole, and a newer version is refused untouc
 });
 
 test('whichever lines are lost, each call has its result next', () => {
-  const [, ...records] = readJsonLines(SAMPLE, 64);
+  const [, ...records] = readJsonLines(SAMPLE, { chunkSize: 64 });
   const idsIn = (message, key) => message?.content.flatMap((block) => block[key] ?? []) ?? [];
   return fc.assert(
     fc.property(fc.subarray(records), (kept) => {

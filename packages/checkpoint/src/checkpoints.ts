@@ -24,8 +24,8 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
   };
 
   return {
-    beginTurn({ label, conversation }) {
-      turn = { label, conversation };
+    beginTurn({ label, conversation, id }) {
+      turn = { label, conversation, turnId: id };
     },
     record() {
       const ownTurn = turn;

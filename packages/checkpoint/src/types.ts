@@ -52,7 +52,7 @@ export interface PastRestoration {
 
 export interface Checkpoints {
   /** The calls recorded from now on are undone together. A turn that changes nothing leaves no trace. */
-  beginTurn(turn: { label: string; conversation?: string }): void;
+  beginTurn(turn: { label: string; conversation?: string; id?: string }): void;
   record(): Recording;
   undo(options?: { force?: boolean }): Promise<Restoration>;
   redo(options?: { force?: boolean }): Promise<Restoration>;

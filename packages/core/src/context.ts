@@ -14,21 +14,21 @@ export interface Question {
 export interface Ask {
   /** The chosen labels or the typed text; undefined if the user declines. Throws if nobody can answer. */
   question(question: Question): Promise<string[] | undefined>;
-  /** Judges an effect that was not declared, and asks if need be. Throws if it is refused. */
+  /** Judges an effect that was not declared, and asks the user if necessary. Throws if it is refused. */
   approval(effect: Effect, why: string): Promise<void>;
 }
 
 /**
- * A call's only way to the machine. Each access is checked against what was approved, and judged there and then
- * if it was not declared. Until the call itself runs, only `tempDir` can be changed.
+ * A call's only access to the machine. Each access is checked against what was approved. One that was not declared
+ * is judged when it is attempted. Until the call itself runs, only `tempDir` can be changed.
  */
 export interface ToolContext {
   readonly callId: string;
-  /** The working folder. Relative paths count from it, and a shell command's `cd` moves it. */
+  /** The working folder. Paths are relative to it, and a shell command's `cd` changes it. */
   readonly cwd: string;
   /** The project's folder. */
   readonly workspace: string;
-  /** A private folder that tools and sandboxed commands can use unasked. It ends with the runtime. */
+  /** A private folder that tools and sandboxed commands can use without approval. It is removed when the runtime closes. */
   readonly tempDir: string;
   readonly signal: AbortSignal;
   readonly files: Files;
@@ -37,8 +37,8 @@ export interface ToolContext {
   readonly jobs: Jobs;
   readonly ask: Ask;
   /**
-   * Computes `look(input, context)` once, so that `effects`, `validateInput`, `preview` and `call` work from one
-   * view of the machine. After the user was asked it is computed afresh, to find out whether that view still holds.
+   * Computes `compute(input, context)` once, so that `effects`, `validateInput`, `preview` and `call` share one
+   * result. After an approval it is computed again, to check that nothing changed while the user decided.
    */
-  once<Input, Value>(look: (input: Input, context: ToolContext) => Value, input: Input): Value;
+  once<Input, Value>(compute: (input: Input, context: ToolContext) => Value, input: Input): Value;
 }

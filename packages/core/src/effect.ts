@@ -1,4 +1,4 @@
-/** Something a call would do to the machine. A relative path counts from the working folder. */
+/** Something a call would do to the machine. A path is relative to the working folder. */
 export type Effect =
   | { kind: 'read'; path: string }
   | { kind: 'search'; path: string }
@@ -21,10 +21,10 @@ export interface Placement {
 export const effect = {
   /** Reads one file, or lists one folder. */
   read: (path: string): Effect => ({ kind: 'read', path }),
-  /** Looks through a folder's tree. Secret and denied files are left out instead of asked about. */
+  /** Searches a folder recursively. Secret and denied files are skipped without a question. */
   search: (path: string): Effect => ({ kind: 'search', path }),
   write: (path: string): Effect => ({ kind: 'write', path }),
-  /** Runs a program that the tool chose. The tool's approval covers it; `Bash(...)` deny rules still bind it. */
+  /** Runs a program that the tool chose. The tool's approval covers it; `Bash(...)` deny rules still apply. */
   exec: (argv: readonly string[], placement?: Placement): Effect => ({ kind: 'exec', argv, ...placement }),
   /** Runs shell text, which is parsed and judged by the `Bash(...)` rules. */
   shell: (command: string, placement?: Placement): Effect => ({ kind: 'shell', command, ...placement }),

@@ -10,7 +10,7 @@ export class ToolError extends Error {
   }
 }
 
-/** Unlike `instanceof`, this knows a ToolError from another installed copy of this package. */
+/** Unlike `instanceof`, this recognises a ToolError from another installed copy of this package. */
 export const isToolError = (error: unknown): error is ToolError => error instanceof Error && BRAND in error;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,4 +1,4 @@
-// What `policy`, `host` and `runtime` say to one another. Tools see none of it.
+// Types that `policy`, `sandbox`, `host` and `runtime` share. Tools do not use them, and they may change in any release.
 import type { Effect } from './effect.ts';
 
 /** Where a command may run. All paths are real. */
@@ -12,9 +12,9 @@ export type Confinement =
       writable: boolean;
       /** Files and folders that it must not read. Some may not exist. */
       hidden: readonly string[];
-      /** Folders that it searches. What is hidden in them is passed over without an error. */
+      /** Folders that it searches. What is hidden in them is skipped without an error. */
       searched?: readonly string[];
-      /** Folders that it copies. What is hidden in them gives an error, so that no copy holds a stand-in. */
+      /** Folders that it copies. What is hidden in them gives an error, so that no copy contains a placeholder. */
       copied?: readonly string[];
       network: boolean;
     };
@@ -22,19 +22,19 @@ export type Confinement =
 export type PathEffect = Extract<Effect, { path: string }>;
 export type CommandEffect = Extract<Effect, { kind: 'exec' | 'shell' }>;
 
-/** One call's guard. The host consults it before each access; it asks if need be, and throws a ToolError to refuse. */
+/** One call's guard. The host consults it before each access; it asks the user if necessary, and throws a ToolError to refuse. */
 export interface Guard {
   readonly signal: AbortSignal;
-  /** Resolves links, and gives the real path that was cleared. For a write, the old content is checkpointed first. */
-  clearPath(effect: PathEffect): Promise<string>;
-  clearCommand(effect: CommandEffect): Promise<Confinement>;
-  /** The last step before a cleared command runs: if it can write, the workspace is checkpointed. */
+  /** Resolves links, and returns the real path that was authorized. For a write, the old content is checkpointed first. */
+  authorizePath(effect: PathEffect): Promise<string>;
+  authorizeCommand(effect: CommandEffect): Promise<Confinement>;
+  /** The last step before an authorized command runs: if it can write, the workspace is checkpointed. */
   beforeCommand(confinement: Confinement): Promise<void>;
   /** Whether a search must leave out the file at this real path. */
   isHidden(path: string): boolean;
 }
 
-/** The policy's view of the machine. It changes nothing. */
+/** Read-only access to the machine, for the policy. */
 export interface Inspector {
   /** Resolves `path` from `cwd` as the system would, for a file that does not exist yet too. */
   realPath(path: string, cwd: string): string;

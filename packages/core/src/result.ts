@@ -13,7 +13,7 @@ export interface ToolResult<Data = unknown> {
 /** What a tool returns: a result, or just its text. */
 export type ToolReturn<Data = unknown> = string | (Omit<ToolResult<Data>, 'isError'> & { isError?: boolean });
 
-/** How a running call is doing. Each one replaces the one before. */
+/** The state of a running call. Each report replaces the previous one. */
 export interface Progress {
   /** The stage, in a few words. */
   message?: string;
@@ -23,7 +23,7 @@ export interface Progress {
 
 /** What the user is asked to approve. */
 export interface Preview<Data = unknown> {
-  /** The whole of it as plain text, for a host that has no view of this tool. */
+  /** The complete preview as plain text, for a program that has no view for this tool. */
   text: string;
   warnings?: string[];
   /** Plain JSON for the tool's view. */
@@ -35,7 +35,7 @@ export interface Preview<Data = unknown> {
 /** With `overridable`, the user may let the call run anyway. No rule, mode or model can. */
 export type Validation = { ok: true } | { ok: false; message: string; overridable?: boolean };
 
-/** A result's text, with a marker where each image stands. */
+/** A result's text, with a marker in place of each image. */
 export function textOf({ content }: Pick<ToolResult, 'content'>): string {
   if (typeof content === 'string') return content;
   return content.map((part) => (part.type === 'text' ? part.text : `[${part.mediaType}]`)).join('\n');

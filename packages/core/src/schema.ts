@@ -9,7 +9,7 @@ export interface InputJsonSchema {
 /** llama.cpp compiles a schema into a grammar, and fails on a repetition this long. */
 const LONGEST_COMPILABLE_REPEAT = 1000;
 
-/** The schema for the model. Checks that only add bulk, or that a local server cannot compile, stay with zod. */
+/** The schema for the model. It omits checks that only add size or that a local server cannot compile; zod still runs them. */
 export function toJsonSchema(toolName: string, schema: z.ZodType): InputJsonSchema {
   let converted: Record<string, unknown>;
   try {

@@ -28,18 +28,18 @@ export type ToolDefinition<Schema extends z.ZodType, Data = unknown, PreviewData
   description: string;
   /** Validates the input, and is what the model sees of it. It must describe an object. */
   inputSchema: Schema;
-  /** Other names that the tool answers to. */
+  /** Other names by which the tool can be called. */
   aliases?: readonly string[];
   /** It changes nothing. The default is false. */
   isReadOnly?: boolean | ((input: z.output<Schema>) => boolean);
-  /** It may run beside neighbouring calls that are safe too. The default is false. */
+  /** It may run at the same time as adjacent calls that are also safe. The default is false. */
   isConcurrencySafe?: boolean | ((input: z.output<Schema>) => boolean);
   /** Ask even if it is read-only. */
   requiresPermission?: boolean;
 } & Hooks<z.output<Schema>, Data, PreviewData> &
   Body<z.output<Schema>, Data>;
 
-/** What `buildTool` returns. Run it through a runtime, which brings the guards. */
+/** What `buildTool` returns. Run it through a runtime, which applies the rules and the sandbox. */
 export interface Tool<Input = unknown, Data = unknown, PreviewData = unknown> extends Hooks<Input, Data, PreviewData> {
   readonly name: string;
   readonly description: string;

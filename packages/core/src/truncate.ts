@@ -1,15 +1,15 @@
 /** About how many characters of one result the model gets. */
 export const OUTPUT_LIMIT = 30_000;
 
-/** A cut moves this far at most to land between lines. */
-const LINE_REACH = 200;
+/** A cut moves by at most this many characters in order to fall on a line break. */
+const MAX_SHIFT = 200;
 
-/** The first `length` UTF-16 units or one fewer, so that no character is halved. */
+/** The first `length` UTF-16 units or one fewer, so that no surrogate pair is split. */
 export function firstChars(text: string, length: number): string {
   return text.slice(0, isLowSurrogate(text, length) ? length - 1 : length);
 }
 
-/** The last `length` UTF-16 units or one fewer, so that no character is halved. */
+/** The last `length` UTF-16 units or one fewer, so that no surrogate pair is split. */
 export function lastChars(text: string, length: number): string {
   const start = Math.max(0, text.length - length);
   return text.slice(isLowSurrogate(text, start) ? start + 1 : start);
@@ -21,9 +21,9 @@ export function truncateMiddle(text: string, advice: string, limit: number = OUT
   let head = firstChars(text, limit >> 1);
   let tail = lastChars(text, limit >> 1);
   const headBreak = head.lastIndexOf('\n');
-  if (headBreak >= 0 && head.length - headBreak < LINE_REACH) head = head.slice(0, headBreak);
+  if (headBreak >= 0 && head.length - headBreak < MAX_SHIFT) head = head.slice(0, headBreak);
   const tailBreak = tail.indexOf('\n');
-  if (tailBreak >= 0 && tailBreak < LINE_REACH) tail = tail.slice(tailBreak + 1);
+  if (tailBreak >= 0 && tailBreak < MAX_SHIFT) tail = tail.slice(tailBreak + 1);
   return `${head}\n[${text.length - head.length - tail.length} characters left out. ${advice}]\n${tail}`;
 }
 

@@ -1,7 +1,7 @@
 import type { Question } from './context.ts';
 import type { Preview } from './result.ts';
 
-/** A line of settings that would spare the user this question next time. */
+/** A rule that would make this question unnecessary next time. */
 export interface SuggestedRule {
   /** `permissions.allow` or `sandbox.excludedCommands`. */
   list: 'allow' | 'excludedCommands';
@@ -10,7 +10,7 @@ export interface SuggestedRule {
 
 export interface ApprovalRequest {
   /**
-   * `call`: the call as it stands. `override`: it failed a check that only the user may set aside.
+   * `call`: the call as it stands. `override`: it failed a check that only the user may override.
    * `further`: it turned out to need something that it did not declare.
    */
   kind: 'call' | 'override' | 'further';
@@ -26,7 +26,7 @@ export interface ApprovalRequest {
 
 export type Approval = boolean | { allow: true; always?: boolean } | { allow: false; reason?: string };
 
-/** Whoever can be asked. Without `approve`, a call that needs approval is denied. */
+/** The person or program that answers questions. Without `approve`, a call that needs approval is denied. */
 export interface User {
   approve?(request: ApprovalRequest, signal: AbortSignal): Approval | Promise<Approval>;
   /** The chosen labels or the typed text; undefined to decline. */

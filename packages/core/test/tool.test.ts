@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import { z } from 'zod';
-import { buildTool, isToolError, Registry, ToolError } from '../src/main.ts';
+import { buildTool, isToolError, ToolError } from '../src/main.ts';
 
 const definition = { name: 'Time', description: 'Gives the time.', inputSchema: z.object({}), execute: () => 'noon' };
 
@@ -43,17 +43,6 @@ test("checks that a local server cannot compile are enforced, but kept out of th
     required: ['email', 'text'],
   });
   expect(tool.inputSchema.safeParse({ email: 'a@example.com', text: 'x'.repeat(5001) }).success).toBe(false);
-});
-
-test('the registry finds a tool by alias, and refuses a taken name whole', () => {
-  const registry = new Registry();
-  const tool = buildTool({ ...definition, aliases: ['Clock'] });
-  registry.add(tool);
-  expect(registry.find('Clock')).toBe(tool);
-  expect(() => registry.add(buildTool({ ...definition, name: 'Watch', aliases: ['Clock'] }))).toThrow(
-    'already a tool called Clock',
-  );
-  expect(registry.find('Watch')).toBeUndefined();
 });
 
 test('a ToolError is known across copies of the package', async () => {

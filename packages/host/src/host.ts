@@ -9,7 +9,7 @@ import { Launcher } from './process/launcher.ts';
 import { processesFor } from './process/processes.ts';
 import { realFolder, WorkingFolder } from './process/working-folder.ts';
 import { createSearch } from './search/search.ts';
-import type { Host, HostOptions } from './types.ts';
+import type { Host, HostOptions, HostScope } from './types.ts';
 
 /** Makes a temporary folder and nothing else: every helper process starts when it is first needed. */
 export function createHost(options: HostOptions): Host {
@@ -24,30 +24,41 @@ export function createHost(options: HostOptions): Host {
 
   const sandbox = new Sandbox(options.sandbox, site);
   const launcher = new Launcher(site, sandbox);
-  const folder = new WorkingFolder(workspace, scratch);
-  const jobs = new JobTable(launcher, folder);
-  const filesFor = createFiles({ cwd: () => folder.path, resizeImage: options.resizeImage });
+  const jobs = new JobTable(launcher);
   const searchFor = createSearch({ env: ownEnv, ripgrep: options.ripgrep });
+
+  const createScope = (cwd = workspace): HostScope => {
+    const folder = new WorkingFolder(workspace, scratch);
+    folder.path = cwd;
+    const fileOptions = { cwd: () => folder.path, resizeImage: options.resizeImage };
+    let filesFor = createFiles(fileOptions);
+    return {
+      get cwd() {
+        return folder.path;
+      },
+      machineFor: (guard) => ({
+        files: filesFor(guard),
+        search: searchFor(guard),
+        processes: processesFor(guard, launcher, folder),
+        jobs: jobs.for(guard, folder),
+      }),
+      forgetFilesRead() {
+        filesFor = createFiles(fileOptions);
+      },
+    };
+  };
 
   return {
     workspace,
     home,
     tempDir: scratch.tempDir,
     inspector,
-    get cwd() {
-      return folder.path;
-    },
     asInSandbox: (path) => scratch.mapSandboxTmp(path),
     sandboxStatus() {
       launcher.warmUp();
       return sandbox.status();
     },
-    machineFor: (guard) => ({
-      files: filesFor(guard),
-      search: searchFor(guard),
-      processes: processesFor(guard, launcher, folder),
-      jobs: jobs.for(guard),
-    }),
+    createScope,
     runningJobs: () => jobs.running,
     async close() {
       await launcher.close();

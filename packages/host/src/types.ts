@@ -26,19 +26,26 @@ export interface Machine {
   jobs: Jobs;
 }
 
+/** The part of the host that belongs to one agent: its working folder, and its record of the files it has read. */
+export interface HostScope {
+  /** A shell command's `cd` changes it. */
+  readonly cwd: string;
+  machineFor(guard: Guard): Machine;
+  forgetFilesRead(): void;
+}
+
 export interface Host {
   /** Real paths, all three. */
   readonly workspace: string;
   readonly home: string;
   readonly tempDir: string;
-  /** The working folder, which follows the shell. */
-  readonly cwd: string;
   readonly inspector: Inspector;
   /** Where a path leads for sandboxed commands, which have a /tmp of their own. */
   asInSandbox(path: string): string;
   /** Probed once. */
   sandboxStatus(): Promise<SandboxStatus>;
-  machineFor(guard: Guard): Machine;
+  /** The working folder starts at `cwd`, which must be a real path. The default is the workspace. */
+  createScope(cwd?: string): HostScope;
   /** How many background jobs are running. */
   runningJobs(): number;
   /** Ends every process and removes the temporary folder. The same happens if the program exits or is killed. */

@@ -5,7 +5,7 @@ import { recordSplitter } from '../src/search/records.ts';
 import { createSearch } from '../src/search/search.ts';
 
 function open(workspace, options = {}, signal = new AbortController().signal) {
-  const guard = { signal, clearPath: async ({ path }) => workspace.path(path), isHidden: () => false };
+  const guard = { signal, authorizePath: async ({ path }) => workspace.path(path), isHidden: () => false };
   return createSearch({ env: workspace.env, ...options })(guard);
 }
 

@@ -3,7 +3,7 @@ import { judgeGrant, judgeTool } from './call.ts';
 import type { Commands } from './commands/commands.ts';
 import { isHidden, judgeRead, judgeWrite, locate } from './paths/judge.ts';
 import { type CallScope, createScope } from './scope.ts';
-import type { Policy, PolicyOptions, Situation } from './types.ts';
+import type { CallInfo, Policy, PolicyOptions } from './types.ts';
 import { conclude, type Finding } from './verdict.ts';
 
 /**
@@ -11,11 +11,11 @@ import { conclude, type Finding } from './verdict.ts';
  *
  * @example
  * const policy = createPolicy({ workspace, home, tempDir, inspector, permissions: { allow: ['Bash(npm test *)'] } });
- * const { decision } = await policy.judge([effect.shell('npm test | tail')], situation);
+ * const { decision } = await policy.judge([effect.shell('npm test | tail')], callInfo);
  */
 export function createPolicy(options: PolicyOptions): Policy {
   const scope = createScope(options);
-  const inCall = (situation: Situation): CallScope => ({ ...scope, ...situation, mode: policy.mode });
+  const inCall = (callInfo: CallInfo): CallScope => ({ ...scope, ...callInfo });
   let loading: Promise<Commands> | undefined;
   const commands = (): Promise<Commands> =>
     (loading ??= import('./commands/commands.ts').then(({ Commands }) => new Commands()));
@@ -35,24 +35,22 @@ export function createPolicy(options: PolicyOptions): Policy {
     }
   }
 
-  const policy: Policy = {
-    mode: scope.mode,
+  return {
     rules: scope.rules.texts,
     addRules(rules) {
       for (const { list, rule } of rules) scope.rules.add(list, rule);
     },
-    async judge(effects, situation) {
-      const call = inCall(situation);
+    async judge(effects, callInfo) {
+      const call = inCall(callInfo);
       const onEffects = await Promise.all(effects.map((effect) => judgeEffect(effect, call)));
       return conclude([...judgeTool(effects, call), ...onEffects.flat()], call.mode);
     },
-    judgeFurther: async (effect, situation) => conclude(await judgeEffect(effect, inCall(situation)), policy.mode),
-    confine: async (effect, situation) => (await commands()).confine(effect, inCall(situation)),
+    judgeFurther: async (effect, callInfo) => conclude(await judgeEffect(effect, inCall(callInfo)), callInfo.mode),
+    confine: async (effect, callInfo) => (await commands()).confine(effect, inCall(callInfo)),
     isHidden: (path) => isHidden(path, scope),
-    async explain(command, situation) {
-      const call = inCall(situation);
+    async explain(command, callInfo) {
+      const call = inCall(callInfo);
       return (await commands()).explain(command, judgeTool([{ kind: 'shell', command }], call), call);
     },
   };
-  return policy;
 }

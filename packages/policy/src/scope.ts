@@ -3,11 +3,10 @@ import type { Inspector } from '@helve/core/guard';
 import { expandHome, type Places } from './paths/places.ts';
 import { CREDENTIAL_STORES } from './paths/sensitive.ts';
 import { Rulebook } from './rules/rulebook.ts';
-import type { PermissionMode, PolicyOptions, Situation } from './types.ts';
+import type { CallInfo, PolicyOptions } from './types.ts';
 
 /** What every judgement works from. All paths are real. */
 export interface Scope extends Places {
-  mode: PermissionMode;
   inspector: Inspector;
   rules: Rulebook;
   /** The workspace and the added folders. */
@@ -20,7 +19,7 @@ export interface Scope extends Places {
 }
 
 /** The scope, for one call. */
-export type CallScope = Scope & Situation;
+export type CallScope = Scope & CallInfo;
 
 export function createScope(options: PolicyOptions): Scope {
   const { workspace, home, tempDir, inspector, permissions = {}, sandbox = {}, privatePaths = [] } = options;
@@ -33,7 +32,6 @@ export function createScope(options: PolicyOptions): Scope {
   let stores: string[] | undefined;
   return {
     ...places,
-    mode: permissions.defaultMode ?? 'default',
     inspector,
     rules,
     folders: [workspace, ...(permissions.additionalDirectories ?? []).map(realPath)],

@@ -35,8 +35,10 @@ export interface PolicyOptions {
 }
 
 /** The circumstances of one call. */
-export interface Situation {
+export interface CallInfo {
   tool: string;
+  /** The mode of the agent that makes the call. */
+  mode: PermissionMode;
   isReadOnly: boolean;
   requiresPermission: boolean;
   cwd: string;
@@ -55,17 +57,16 @@ export interface Verdict {
 }
 
 export interface Policy {
-  mode: PermissionMode;
   readonly rules: RulesInForce;
   addRules(rules: readonly SuggestedRule[]): void;
   /** The verdict on a call and the effects it declares. It is never "ask" in `dontAsk` or `bypassPermissions`. */
-  judge(effects: readonly Effect[], situation: Situation): Promise<Verdict>;
+  judge(effects: readonly Effect[], callInfo: CallInfo): Promise<Verdict>;
   /** The verdict on one effect that a call did not declare. The call itself is judged apart from this. */
-  judgeFurther(effect: Effect, situation: Situation): Promise<Verdict>;
+  judgeFurther(effect: Effect, callInfo: CallInfo): Promise<Verdict>;
   /** Where a command runs, once it is allowed. */
-  confine(effect: CommandEffect, situation: Situation): Promise<Confinement>;
+  confine(effect: CommandEffect, callInfo: CallInfo): Promise<Confinement>;
   /** Whether a search must leave out the file at this real path. */
   isHidden(path: string): boolean;
   /** The parts of a shell command, the verdict and the deciding rule, as text. */
-  explain(command: string, situation: Situation): Promise<string>;
+  explain(command: string, callInfo: CallInfo): Promise<string>;
 }

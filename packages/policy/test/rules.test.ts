@@ -236,8 +236,8 @@ test("`tee` may write the sandbox's /tmp unasked, but not the machine's", async 
 });
 
 test('explain gives the parts, the verdict and the deciding rule', async () => {
-  const { policy, situation } = under({ allow: ['Bash(npm test *)'] });
-  expect(await policy.explain('npm test | tail -3 > log', situation)).toBe(
+  const { policy, callInfo } = under({ allow: ['Bash(npm test *)'] });
+  expect(await policy.explain('npm test | tail -3 > log', callInfo)).toBe(
     [
       'Verdict: ask (mode default)',
       '  allow  `npm test`',

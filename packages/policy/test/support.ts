@@ -22,21 +22,28 @@ export function project(files = FILES, setUp = '') {
   if (setUp) workspace.sh(setUp);
   const places = { workspace: workspace.dir, home: workspace.home, tempDir, inspector: createInspector(workspace.env) };
 
-  function under({ mode, sandbox, hasSandbox = true, ...permissions } = {}) {
-    const policy = createPolicy({ ...places, sandbox, permissions: { ...permissions, defaultMode: mode } });
-    const situation = { tool: 'Bash', isReadOnly: false, requiresPermission: false, cwd: workspace.dir, hasSandbox };
-    const call = (tool, effects, more) => policy.judge(effects, { ...situation, tool, ...more });
+  function under({ mode = 'default', sandbox, hasSandbox = true, ...permissions } = {}) {
+    const policy = createPolicy({ ...places, sandbox, permissions });
+    const callInfo = {
+      tool: 'Bash',
+      mode,
+      isReadOnly: false,
+      requiresPermission: false,
+      cwd: workspace.dir,
+      hasSandbox,
+    };
+    const call = (tool, effects, more) => policy.judge(effects, { ...callInfo, tool, ...more });
     const bash = (command, placement) => call('Bash', [effect.shell(command, placement)]);
     return {
       policy,
-      situation,
+      callInfo,
       call,
       bash,
       read: (path) => call('Read', [effect.read(path)], { isReadOnly: true }),
       write: (path, tool = 'Write') => call(tool, [effect.write(path)]),
       async confine(command, placement) {
         await bash(command, placement);
-        return policy.confine(effect.shell(command, placement), situation);
+        return policy.confine(effect.shell(command, placement), callInfo);
       },
       /** Fails with every command that gets another decision. */
       async expectAll(decision, commands) {

@@ -23,8 +23,8 @@ test.each([
   ['a program outside the sandbox', 'ask ask ask deny deny deny', [effect.exec(['x'], { unsandboxed: true })]],
   ['a grant', 'ask ask ask deny deny allow', onMain],
   ['no declared effect', 'ask ask ask deny deny allow', []],
-])('each mode on %s', async (_, decisions, effects, situation = {}) => {
-  const found = await Promise.all(PERMISSION_MODES.map((mode) => decisionOf({ mode }, 'Tool', effects, situation)));
+])('each mode on %s', async (_, decisions, effects, callInfo = {}) => {
+  const found = await Promise.all(PERMISSION_MODES.map((mode) => decisionOf({ mode }, 'Tool', effects, callInfo)));
   expect(found.join(' ')).toBe(decisions);
 });
 
@@ -43,10 +43,10 @@ test('a grant needs a rule of its own, and the verdict names it', async () => {
 
 test('a program leaves the sandbox by its own grant', async () => {
   const outside = effect.exec(['git', 'commit'], { unsandboxed: true });
-  const { policy, situation } = under({ allow: ['GitCommit(unsandboxed)'] });
-  expect((await policy.judgeFurther(outside, { ...situation, tool: 'GitCommit' })).decision).toBe('allow');
-  expect((await policy.judgeFurther(outside, { ...situation, tool: 'Other' })).decision).toBe('ask');
-  expect(await policy.confine(outside, situation)).toEqual({ sandboxed: false });
+  const { policy, callInfo } = under({ allow: ['GitCommit(unsandboxed)'] });
+  expect((await policy.judgeFurther(outside, { ...callInfo, tool: 'GitCommit' })).decision).toBe('allow');
+  expect((await policy.judgeFurther(outside, { ...callInfo, tool: 'Other' })).decision).toBe('ask');
+  expect(await policy.confine(outside, callInfo)).toEqual({ sandboxed: false });
 });
 
 test.each([
@@ -66,9 +66,9 @@ test('deny beats ask, and ask beats allow, for a read-only tool too', async () =
 });
 
 test('a change of mode and added rules take effect', async () => {
-  const { policy, write } = under();
+  const { policy, callInfo, write } = under();
   policy.addRules([{ list: 'allow', rule: 'Edit' }]);
   expect([(await write('a.txt')).decision, policy.rules.allow]).toEqual(['allow', ['Edit']]);
-  policy.mode = 'plan';
+  callInfo.mode = 'plan';
   expect((await write('a.txt')).decision).toBe('deny');
 });

@@ -6,7 +6,7 @@ export function stopIfAborted(signal: AbortSignal): void {
   if (signal.aborted) throw interrupted();
 }
 
-/** Waits for `work`, but for no more than `graceMs` after an abort: code that ignores its signal holds nothing up. */
+/** Waits for `work`, but for no more than `graceMs` after an abort: code that ignores its signal cannot block the caller. */
 export async function unlessAborted<Value>(
   work: Value | Promise<Value>,
   signal: AbortSignal,

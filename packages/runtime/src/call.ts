@@ -1,19 +1,39 @@
+import type { AsyncLocalStorage } from 'node:async_hooks';
 import type { Tool, User } from '@helve/core';
-import type { Host } from '@helve/host';
-import type { Policy } from '@helve/policy';
+import type { Host, HostScope } from '@helve/host';
+import type { PermissionMode, Policy } from '@helve/policy';
+import type { CallQueue } from './call-queue.ts';
 import type { Registry } from './registry.ts';
-import type { Turns } from './turns.ts';
 import type { RunOptions, RuntimeOptions } from './types.ts';
+import type { WriteLock } from './write-lock.ts';
 
-/** What all the calls of one runtime share. */
+/** The state of one workspace, which all its agents share. */
 export interface Services {
   options: RuntimeOptions;
-  registry: Registry;
   host: Host;
   policy: Policy;
-  calls: Turns;
-  /** The user is asked one thing at a time. */
-  questions: Turns;
+  /** The user is asked one question at a time. */
+  questions: CallQueue;
+  writeLock: WriteLock;
+  /** The call whose tool is running the current code, if there is one. */
+  currentCall: AsyncLocalStorage<RunningCall>;
+}
+
+/** The state of one agent. */
+export interface ScopeState {
+  registry: Registry;
+  host: HostScope;
+  mode: PermissionMode;
+  calls: CallQueue;
+}
+
+/** What a nested call needs to know about the call that made it, in order not to wait for that call. */
+export interface RunningCall {
+  scope: ScopeState;
+  nestedCalls: CallQueue;
+  hasEnded(): boolean;
+  /** The owner of the write lock, if this call or one above it holds the lock. */
+  lockOwner(): object | undefined;
 }
 
 /** A call whose tool was found and whose input was parsed. */
@@ -23,5 +43,8 @@ export interface Call extends Pick<RunOptions, 'approved' | 'onStart' | 'onProgr
   input: unknown;
   signal: AbortSignal;
   user: User;
+  scope: ScopeState;
   services: Services;
+  /** Set if a tool made this call. */
+  parent: RunningCall | undefined;
 }

@@ -1,17 +1,17 @@
 import type { Processes, ToolContext } from '@helve/core';
+import { obtainAnswer } from './approval.ts';
 import type { Call } from './call.ts';
-import { obtainAnswer } from './consent.ts';
 import type { CallGuard } from './guard.ts';
 
-/** A context with nothing computed yet. */
+/** Each context has its own cache for `once`. */
 export function createContext(call: Call, guard: CallGuard): ToolContext {
   const { host } = call.services;
-  const machine = host.machineFor(guard);
+  const machine = call.scope.host.machineFor(guard);
   const computed = new Map<unknown, unknown>();
 
   const context: ToolContext = {
     callId: call.id,
-    cwd: host.cwd,
+    cwd: call.scope.host.cwd,
     workspace: host.workspace,
     tempDir: host.tempDir,
     signal: call.signal,
@@ -19,11 +19,11 @@ export function createContext(call: Call, guard: CallGuard): ToolContext {
     processes: withUninterruptible(machine.processes, call, guard),
     ask: {
       question: (question) => obtainAnswer(call, question),
-      approval: (effect, why) => guard.clear(guard.resolve(effect), why),
+      approval: (effect, why) => guard.authorize(guard.resolve(effect), why),
     },
-    once<Input, Value>(look: (input: Input, context: ToolContext) => Value, input: Input): Value {
-      if (!computed.has(look)) computed.set(look, look(input, context));
-      return computed.get(look) as Value;
+    once<Input, Value>(compute: (input: Input, context: ToolContext) => Value, input: Input): Value {
+      if (!computed.has(compute)) computed.set(compute, compute(input, context));
+      return computed.get(compute) as Value;
     },
   };
   return context;
@@ -31,19 +31,19 @@ export function createContext(call: Call, guard: CallGuard): ToolContext {
 
 /** Sends an uninterruptible program through the same guard, with a signal that never fires. */
 function withUninterruptible(processes: Processes, call: Call, guard: CallGuard): Processes {
-  const steady = (): Processes => {
+  const uninterruptible = (): Processes => {
     const { signal } = new AbortController();
-    return call.services.host.machineFor({
+    return call.scope.host.machineFor({
       signal,
-      clearCommand: (effect) => guard.clearCommand(effect, signal),
+      authorizeCommand: (effect) => guard.authorizeCommand(effect, signal),
       beforeCommand: (confinement) => guard.beforeCommand(confinement, signal),
-      clearPath: (effect) => guard.clearPath(effect),
+      authorizePath: (effect) => guard.authorizePath(effect),
       isHidden: (path) => guard.isHidden(path),
     }).processes;
   };
   return {
-    capture: (argv, options) => (options?.uninterruptible ? steady() : processes).capture(argv, options),
-    run: (argv, options) => (options?.uninterruptible ? steady() : processes).run(argv, options),
+    capture: (argv, options) => (options?.uninterruptible ? uninterruptible() : processes).capture(argv, options),
+    run: (argv, options) => (options?.uninterruptible ? uninterruptible() : processes).run(argv, options),
     shell: (command, options) => processes.shell(command, options),
   };
 }

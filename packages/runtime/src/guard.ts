@@ -1,66 +1,66 @@
 import { type Effect, isWithin, ToolError } from '@helve/core';
 import type { CommandEffect, Confinement, Guard, PathEffect } from '@helve/core/guard';
-import type { Situation } from '@helve/policy';
+import type { CallInfo } from '@helve/policy';
 import { stopIfAborted } from './abort.ts';
+import { denial, obtainApproval } from './approval.ts';
 import type { Call } from './call.ts';
-import { denial, obtainApproval } from './consent.ts';
 import type { Recorder } from './recorder.ts';
 
-/** A call may only look until it is approved, and may do nothing once it has its result. */
-type Phase = 'looking' | 'running' | 'ended';
+/** A call may only read until it is approved, and may do nothing after it has its result. */
+type Phase = 'checking' | 'running' | 'ended';
 
-/** Holds one call to the effects that were judged. What it did not declare is judged when it is tried. */
+/** Limits one call to the effects that were authorized. An undeclared effect is judged when the tool attempts it. */
 export class CallGuard implements Guard {
-  phase: Phase = 'looking';
+  phase: Phase = 'checking';
   readonly signal: AbortSignal;
   readonly #call: Call;
-  readonly #situation: Situation;
+  readonly #info: CallInfo;
   readonly #recorder: Recorder;
-  readonly #cleared = new Set<string>();
+  readonly #authorized = new Set<string>();
   readonly #searched: string[] = [];
 
-  constructor(call: Call, situation: Situation, recorder: Recorder) {
+  constructor(call: Call, info: CallInfo, recorder: Recorder) {
     this.signal = call.signal;
     this.#call = call;
-    this.#situation = situation;
+    this.#info = info;
     this.#recorder = recorder;
   }
 
-  /** Lets what a sandboxed command wrote to /tmp/x be read, searched and edited by that name. */
-  asMeant(effect: Effect): Effect {
+  /** Sandboxed commands have a private /tmp. This lets file tools reach its files by the same paths. */
+  mapSandboxTmp(effect: Effect): Effect {
     return 'path' in effect ? { ...effect, path: this.#call.services.host.asInSandbox(effect.path) } : effect;
   }
 
-  /** Fixes each path to where it leads now, so that a link changed after the approval leads to a new verdict. */
+  /** Resolves links now, so that a link that changes after the approval gets a new verdict. */
   resolve(effect: Effect): Effect {
     return 'path' in effect ? { ...effect, path: this.#realPath(effect.path) } : effect;
   }
 
-  /** Takes resolved effects as judged. */
-  admit(effects: readonly Effect[]): void {
+  /** The effects must be resolved. */
+  markAuthorized(effects: readonly Effect[]): void {
     for (const effect of effects) {
-      this.#cleared.add(keyOf(effect));
-      // Leave to search the root is no leave to read the whole machine.
+      this.#authorized.add(keyOf(effect));
+      // Permission to search `/` must not grant read access to every file.
       if (effect.kind === 'search' && effect.path !== '/') this.#searched.push(effect.path);
     }
   }
 
-  async clearPath({ kind, path: given }: PathEffect): Promise<string> {
+  async authorizePath({ kind, path: given }: PathEffect): Promise<string> {
     this.#checkAlive(this.signal);
     const path = this.#realPath(given);
     if (isWithin(path, this.#call.services.host.tempDir)) return path;
     if (kind === 'write') this.#checkMayChange(`write ${given}`);
     const wasSearched = kind !== 'write' && this.#searched.some((folder) => isWithin(path, folder));
-    if (!wasSearched || this.isHidden(path)) await this.clear({ kind, path });
+    if (!wasSearched || this.isHidden(path)) await this.authorize({ kind, path });
     if (kind === 'write') await this.#recorder.beforeWrite(path);
     return path;
   }
 
-  async clearCommand(effect: CommandEffect, signal: AbortSignal = this.signal): Promise<Confinement> {
+  async authorizeCommand(effect: CommandEffect, signal: AbortSignal = this.signal): Promise<Confinement> {
     this.#checkAlive(signal);
-    if (effect.unsandboxed && this.phase === 'looking') this.#checkMayChange('leave the sandbox');
-    await this.clear(effect);
-    const confinement = await this.#call.services.policy.confine(effect, this.#situation);
+    if (effect.unsandboxed && this.phase === 'checking') this.#checkMayChange('leave the sandbox');
+    await this.authorize(effect);
+    const confinement = await this.#call.services.policy.confine(effect, this.#info);
     return confinement.sandboxed && !this.#mayChange ? { ...confinement, writable: false } : confinement;
   }
 
@@ -73,26 +73,26 @@ export class CallGuard implements Guard {
     return this.#call.services.policy.isHidden(path);
   }
 
-  /** Judges a resolved effect unless it has been judged, and asks if need be. */
-  async clear(effect: Effect, why?: string): Promise<void> {
-    if (this.#cleared.has(keyOf(effect))) return;
-    const { decision, reasons, suggestions } = await this.#call.services.policy.judgeFurther(effect, this.#situation);
+  /** Judges a resolved effect unless it is already authorized, and asks the user if necessary. */
+  async authorize(effect: Effect, why?: string): Promise<void> {
+    if (this.#authorized.has(keyOf(effect))) return;
+    const { decision, reasons, suggestions } = await this.#call.services.policy.judgeFurther(effect, this.#info);
     if (decision === 'deny') throw denial('Denied.', { reasons, suggestions });
-    // Replacing a file takes a look at it first: for its encoding, and for the diff.
-    const isPartOfWrite = effect.kind === 'read' && this.#cleared.has(keyOf({ ...effect, kind: 'write' }));
+    // Replacing a file requires reading it first, for its encoding and for the diff.
+    const isPartOfWrite = effect.kind === 'read' && this.#authorized.has(keyOf({ ...effect, kind: 'write' }));
     if (decision === 'ask' && !isPartOfWrite) {
       await obtainApproval(this.#call, { kind: 'further', reasons: why ? [why, ...reasons] : reasons, suggestions });
     }
-    this.admit([effect]);
+    this.markAuthorized([effect]);
   }
 
   get #mayChange(): boolean {
-    return this.phase === 'running' && !this.#situation.isReadOnly;
+    return this.phase === 'running' && !this.#info.isReadOnly;
   }
 
   #realPath(path: string): string {
     const { host } = this.#call.services;
-    return host.inspector.realPath(host.asInSandbox(path), this.#situation.cwd);
+    return host.inspector.realPath(host.asInSandbox(path), this.#info.cwd);
   }
 
   #checkAlive(signal: AbortSignal): void {
@@ -102,7 +102,7 @@ export class CallGuard implements Guard {
 
   #checkMayChange(action: string): void {
     const { name } = this.#call.tool;
-    if (this.#situation.isReadOnly) throw new ToolError(`${name} is declared read-only, so it cannot ${action}.`);
+    if (this.#info.isReadOnly) throw new ToolError(`${name} is declared read-only, so it cannot ${action}.`);
     if (this.phase !== 'running') throw new ToolError(`${name} cannot ${action} before its call is approved.`);
   }
 }
@@ -115,7 +115,7 @@ function keyOf(effect: Effect): string {
       return `shell ${effect.unsandboxed === true} ${effect.command}`;
     case 'grant':
       return `grant ${effect.name}`;
-    // Both are judged alike, so a search of one secret file is asked about once.
+    // A search is judged like a read, so searching one secret file causes only one question.
     case 'search':
       return `read ${effect.path}`;
     default:

@@ -1,4 +1,5 @@
 import { firstChars, type Tool, ToolError } from '@helve/core';
+import { parseJson } from '@helve/system';
 import type { z } from 'zod';
 import type { Registry } from './registry.ts';
 
@@ -17,8 +18,8 @@ export function parseInput(tool: Tool, input: unknown): unknown {
   const parsed = tool.inputSchema.safeParse(input ?? {});
   if (parsed.success) return parsed.data;
   const isObject = parsed.error.issues.every(({ path, code }) => path.length > 0 || code !== 'invalid_type');
-  const mended = isObject ? tool.inputSchema.safeParse(withoutSlips(input, parsed.error.issues)) : parsed;
-  if (mended.success) return mended.data;
+  const coerced = isObject ? tool.inputSchema.safeParse(coerceInput(input, parsed.error.issues)) : parsed;
+  if (coerced.success) return coerced.data;
   const problems = parsed.error.issues
     .slice(0, SHOWN_PROBLEMS)
     .map(({ path, message }) => `- ${path.join('.') || 'input'}: ${message}`);
@@ -26,10 +27,10 @@ export function parseInput(tool: Tool, input: unknown): unknown {
 }
 
 /**
- * Mends the slips that can mean only one thing: `"10"` or `"false"` in quotes, `null` for a field that is left out, and a
- * `description` of the call. Any other unknown field is refused, since to drop `dryRun` would make the change.
+ * Corrects mistakes that can mean only one thing: `"10"` or `"false"` in quotes, `null` for an omitted field, and a
+ * `description` of the call. Any other unknown field is refused: ignoring `dryRun`, for example, would make the change.
  */
-function withoutSlips(input: unknown, issues: readonly z.core.$ZodIssue[]): Record<PropertyKey, unknown> {
+function coerceInput(input: unknown, issues: readonly z.core.$ZodIssue[]): Record<PropertyKey, unknown> {
   const fields: Record<PropertyKey, unknown> = { ...Object(input) };
   for (const issue of issues) {
     const [field, inner] = issue.path;
@@ -39,17 +40,14 @@ function withoutSlips(input: unknown, issues: readonly z.core.$ZodIssue[]): Reco
     if (field === undefined || inner !== undefined) continue;
     const value = fields[field];
     if (value === null) delete fields[field];
-    else if (typeof value === 'string' && issue.code === 'invalid_type') fields[field] = unquoted(value);
+    else if (typeof value === 'string' && issue.code === 'invalid_type') fields[field] = parseQuoted(value);
   }
   return fields;
 }
 
-function unquoted(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+function parseQuoted(text: string): unknown {
+  const value = parseJson(text);
+  return value === undefined ? text : value;
 }
 
 function fieldsOf({ name, jsonSchema }: Tool): string {

@@ -1,8 +1,9 @@
 import { isToolError, type Preview, type ToolContext, ToolError, type ToolResult, type Validation } from '@helve/core';
-import type { Situation, Verdict } from '@helve/policy';
+import type { CallInfo, Verdict } from '@helve/policy';
 import { interrupted, stopIfAborted, unlessAborted } from './abort.ts';
-import type { Call, Services } from './call.ts';
-import { canAsk, Denial, denial, nobodyToAsk, obtainApproval } from './consent.ts';
+import { canAsk, Denial, denial, nobodyToAsk, obtainApproval } from './approval.ts';
+import type { Call, RunningCall, ScopeState, Services } from './call.ts';
+import { CallQueue } from './call-queue.ts';
 import { createContext } from './context.ts';
 import { CallGuard } from './guard.ts';
 import { findTool, parseInput } from './input.ts';
@@ -13,15 +14,34 @@ import type { CallResult, RunOptions, ToolCall } from './types.ts';
 /** How long an aborted tool has to end its processes, clean up and report what it did. */
 const ABORT_GRACE_MS = { changing: 5000, readOnly: 200 };
 
-/** The one path from a call to its result. Whatever is thrown becomes that result. */
-export async function runCall(request: ToolCall, options: RunOptions, services: Services): Promise<CallResult> {
+/** The one path from a call to its result. Anything that is thrown becomes an error result. */
+export async function runCall(
+  request: ToolCall,
+  options: RunOptions,
+  scope: ScopeState,
+  services: Services,
+): Promise<CallResult> {
   const { signal = new AbortController().signal, approve, answer, ...hooks } = options;
   try {
-    const tool = findTool(services.registry, request.name);
+    const tool = findTool(scope.registry, request.name);
     const input = parseInput(tool, request.input);
     const user = { approve: approve ?? services.options.approve, answer: answer ?? services.options.answer };
-    const call: Call = { ...hooks, id: request.id ?? crypto.randomUUID(), tool, input, signal, user, services };
-    return await services.calls.take(tool.isConcurrencySafe(input), () => guardAndRun(call));
+    const current = services.currentCall.getStore();
+    const parent = current?.hasEnded() ? undefined : current;
+    const call: Call = {
+      ...hooks,
+      scope,
+      parent,
+      id: request.id ?? crypto.randomUUID(),
+      tool,
+      input,
+      signal,
+      user,
+      services,
+    };
+    // A nested call would deadlock if it were queued behind the call that is waiting for it.
+    const queue = parent?.scope === scope ? parent.nestedCalls : scope.calls;
+    return await queue.enqueue(() => guardAndRun(call), { isConcurrent: tool.isConcurrencySafe(input) });
   } catch (error) {
     return failure(signal.aborted && !isToolError(error) ? interrupted() : error, request.name);
   }
@@ -30,69 +50,80 @@ export async function runCall(request: ToolCall, options: RunOptions, services: 
 async function guardAndRun(call: Call): Promise<ToolResult> {
   const { tool, signal } = call;
   if (signal.aborted) throw new ToolError('The call was interrupted before it started.');
-  const situation = await situationOf(call);
+  const info = await callInfoOf(call);
   const recorder = new Recorder(call);
-  const guard = new CallGuard(call, situation, recorder);
+  const guard = new CallGuard(call, info, recorder);
   try {
-    const context = await unlessAborted(clear(call, guard, situation), signal);
+    const context = await unlessAborted(authorizeCall(call, guard, info), signal);
     stopIfAborted(signal);
     guard.phase = 'running';
     call.onStart?.();
-    // A tool that does not say what it changes may change anything, by ways that no guard sees.
-    if (!tool.effects && !situation.isReadOnly) await recorder.beforeCommand();
-    const grace = situation.isReadOnly ? ABORT_GRACE_MS.readOnly : ABORT_GRACE_MS.changing;
-    return await unlessAborted(run(call, context, guard), signal, grace);
+    // A tool that declares no effects may change anything without going through its guard.
+    if (!tool.effects && !info.isReadOnly) await recorder.beforeCommand();
+    const grace = info.isReadOnly ? ABORT_GRACE_MS.readOnly : ABORT_GRACE_MS.changing;
+    const running: RunningCall = {
+      scope: call.scope,
+      nestedCalls: new CallQueue(),
+      hasEnded: () => guard.phase === 'ended',
+      lockOwner: () => recorder.lockOwner,
+    };
+    const result = call.services.currentCall.run(running, () => run(call, context, guard));
+    return await unlessAborted(result, signal, grace);
   } finally {
     guard.phase = 'ended';
     await recorder.finish();
   }
 }
 
-async function situationOf({ tool, input, services: { host } }: Call): Promise<Situation> {
+async function callInfoOf({ tool, input, scope, services: { host } }: Call): Promise<CallInfo> {
   return {
     tool: tool.name,
     isReadOnly: tool.isReadOnly(input),
     requiresPermission: tool.requiresPermission,
-    cwd: host.cwd,
+    // The user can change the mode while a call waits.
+    get mode() {
+      return scope.mode;
+    },
+    cwd: scope.host.cwd,
     hasSandbox: (await host.sandboxStatus()).kind === 'on',
   };
 }
 
-/** Judges, validates and asks. Gives the context to run in, or throws. */
-async function clear(call: Call, guard: CallGuard, situation: Situation): Promise<ToolContext> {
+/** Judges, validates and asks. Returns the context to run in, or throws. */
+async function authorizeCall(call: Call, guard: CallGuard, info: CallInfo): Promise<ToolContext> {
   const { tool, input } = call;
   const context = createContext(call, guard);
-  const declared = ((await tool.effects?.(input, context)) ?? []).map((effect) => guard.asMeant(effect));
+  const declared = ((await tool.effects?.(input, context)) ?? []).map((effect) => guard.mapSandboxTmp(effect));
   const effects = declared.map((effect) => guard.resolve(effect));
-  // The policy sees the paths as written too: a link called `.env` is a secret wherever it leads.
-  const verdict = await call.services.policy.judge(declared, situation);
+  // The policy sees the paths as written too: a link called `.env` is a secret whatever its target is.
+  const verdict = await call.services.policy.judge(declared, info);
   if (verdict.decision === 'deny') throw denial('Denied.', verdict);
   const mustAsk = verdict.decision === 'ask' && !call.approved;
   if (mustAsk && verdict.guardsContent && !canAsk(call)) throw nobodyToAsk(verdict);
-  guard.admit(effects);
+  guard.markAuthorized(effects);
 
   const validation = await validate(call, context);
   if (!validation.ok && !(validation.overridable && canAsk(call))) {
     // The refusal may quote a file that the user has not yet let the model see.
-    if (mustAsk && verdict.guardsContent) await obtainApproval(call, { kind: 'call', ...concernOf(verdict) });
+    if (mustAsk && verdict.guardsContent) await obtainApproval(call, { kind: 'call', ...detailsOf(verdict) });
     throw new ToolError(validation.message);
   }
   if (validation.ok && !mustAsk) return context;
   if (!canAsk(call)) throw nobodyToAsk(verdict);
 
   const preview = await tool.preview?.(input, context);
-  const concern = validation.ok
-    ? { kind: 'call' as const, ...concernOf(verdict) }
+  const details = validation.ok
+    ? { kind: 'call' as const, ...detailsOf(verdict) }
     : {
         kind: 'override' as const,
         reasons: [validation.message, ...(mustAsk ? verdict.reasons : [])],
         suggestions: [],
       };
-  await obtainApproval(call, { ...concern, preview });
+  await obtainApproval(call, { ...details, preview });
   return confirmUnchanged(call, createContext(call, guard), { validation, preview });
 }
 
-const concernOf = ({ reasons, suggestions }: Verdict): Pick<Verdict, 'reasons' | 'suggestions'> => ({
+const detailsOf = ({ reasons, suggestions }: Verdict): Pick<Verdict, 'reasons' | 'suggestions'> => ({
   reasons,
   suggestions,
 });
@@ -106,7 +137,7 @@ async function validate({ tool, input }: Call, context: ToolContext): Promise<Va
   }
 }
 
-/** The user may have taken minutes. What runs must still be what they saw. */
+/** The user may have taken minutes to answer, and the call must still do what they were shown. */
 async function confirmUnchanged(
   call: Call,
   fresh: ToolContext,

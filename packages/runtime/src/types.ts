@@ -7,16 +7,16 @@ export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 
   tools: readonly Tool[];
   /** The project's folder. The default is the program's own working folder. */
   cwd?: string;
-  /** What commands inherit, less the model's credentials. The default is the program's own environment. */
+  /** The environment of commands. The model's credentials are removed from it. The default is the program's own environment. */
   env?: Record<string, string | undefined>;
   permissions?: Permissions;
-  /** The default mode is `auto`: on, wherever it is available. */
+  /** The default mode is `auto`: the sandbox is used if it is available. */
   sandbox?: SandboxRules & { mode?: SandboxMode };
   /** Records what each call changes, for undo. */
   checkpoints?: Checkpoints;
-  /** Stores the rules of an "always" answer. They hold for this runtime in any case. */
+  /** Stores the rules of an "always" answer. They apply to this runtime even if they are not stored. */
   saveRules?(rules: readonly SuggestedRule[]): void | Promise<void>;
-  /** What the user should know and the model need not, such as a checkpoint that failed. */
+  /** Receives messages for the user that the model does not need, such as a checkpoint that failed. */
   onNotice?(text: string): void;
 }
 
@@ -26,12 +26,12 @@ export interface ToolCall {
   id?: string;
 }
 
-/** `approve` and `answer` stand in for the runtime's own, for this call. */
+/** `approve` and `answer` replace the runtime's own for this call. */
 export interface RunOptions extends User {
   signal?: AbortSignal;
-  /** The user wrote this call, so it is not asked about. Deny rules, validation and the sandbox still hold. */
+  /** The user wrote this call, so it needs no approval. Deny rules, validation and the sandbox still apply. */
   approved?: boolean;
-  /** The call passed its checks, and starts. */
+  /** Called when the call has passed its checks and is about to run. */
   onStart?(): void;
   onProgress?(progress: Progress): void;
 }
@@ -41,22 +41,31 @@ export interface CallResult extends ToolResult {
   denied?: true;
 }
 
-export interface Runtime {
-  readonly workspace: string;
-  /** The working folder. It starts as the workspace, and a shell command's `cd` moves it. */
+/** One agent's use of a workspace. Each scope has its own tools, mode, working folder, files read and queue of calls. */
+export interface Scope {
+  /** The working folder. A shell command's `cd` changes it. */
   readonly cwd: string;
   readonly tools: readonly Tool[];
-  readonly rules: RulesInForce;
   mode: PermissionMode;
   /** Throws if the name is taken. */
   addTool(tool: Tool): void;
   /**
-   * Takes a call through the whole pipeline. It never rejects. Calls made together run in order, except that
-   * neighbours that are concurrency-safe overlap.
+   * Takes a call through the whole pipeline. It never rejects. Calls run in the order in which they were made, except
+   * that adjacent concurrency-safe calls overlap. A tool may call this too.
    */
   run(call: ToolCall, options?: RunOptions): Promise<CallResult>;
-  /** The parts of a shell command, the verdict and the deciding rule, as text. */
+  /** Describes the parts of a shell command, the verdict and the rule that decided it. */
   explain(command: string): Promise<string>;
+  /** Call this when the model loses its history. Write then requires a new Read before it replaces a file. */
+  forgetFilesRead(): void;
+  /** Creates a scope for another agent. It starts with this one's working folder, tools and mode, and no files read. */
+  createScope(options?: { tools?: readonly Tool[]; mode?: PermissionMode }): Scope;
+}
+
+/** A workspace's sandbox, rules and checkpoints, together with the scope of its first agent. */
+export interface Runtime extends Scope {
+  readonly workspace: string;
+  readonly rules: RulesInForce;
   sandboxStatus(): Promise<SandboxStatus>;
   runningJobs(): number;
   /** Ends every process that calls started, and removes the temporary folder. */

@@ -7,6 +7,8 @@ import { type Chunks, type Content, DamagedError, Pack, readContent } from './pa
 export interface Turn {
   label: string;
   conversation?: string;
+  /** The id that the conversation stores with the turn's prompt. */
+  turnId?: string;
 }
 
 export type Direction = 'undo' | 'redo';

@@ -1,7 +1,7 @@
 import type { ImageType } from '../result.ts';
 
 export interface FileInfo {
-  /** For messages: from the working folder, if the file is inside it. */
+  /** For messages: relative to the working folder, if the file is inside it. */
   path: string;
   realPath: string;
   kind: 'file' | 'folder' | 'special';
@@ -15,7 +15,7 @@ export interface FolderEntry {
 
 export interface TextEncoding {
   name: string;
-  /** `known` from a BOM, valid UTF-8 or the caller's word. Only ASCII can be added to a file that is `uncertain`. */
+  /** `known` from a BOM, valid UTF-8 or an encoding that the caller named. Only ASCII can be added to a file that is `uncertain`. */
   certainty: 'known' | 'guessed' | 'uncertain';
 }
 
@@ -25,7 +25,7 @@ export interface LineQuery {
   limit: number;
   /** A longer line is cut. */
   maxLineLength: number;
-  /** The page ends before it is longer than this. Each line counts ten more than its text, to leave room for a number. */
+  /** The page ends before it is longer than this. Each line is counted as ten characters longer, for its number. */
   maxLength: number;
   /** Overrides detection. A file whose encoding is not `known` is edited in this one afterwards. */
   encoding?: string;
@@ -63,7 +63,7 @@ export interface TextEdit {
 }
 
 export interface FileDiff {
-  /** From the working folder, if the file is inside it. */
+  /** Relative to the working folder, if the file is inside it. */
   path: string;
   /** A unified diff with `---` and `+++` headers. A very long one is cut, and ends in a `\` line that says so. */
   diff: string;
@@ -94,7 +94,7 @@ export interface TextFile extends Pick<FileInfo, 'path' | 'realPath' | 'size'> {
 }
 
 /**
- * Guarded access to files. Every failure is a ToolError that names the cause, and near names if the file is missing.
+ * Guarded access to files. Every failure is a ToolError that names the cause, and similar names if the file is missing.
  *
  * @example
  * const file = await context.files.openText('notes.txt');
@@ -110,9 +110,9 @@ export interface Files {
   readBytes(path: string, range?: { offset?: number; length?: number }): Promise<Uint8Array>;
   /** The whole file, decoded. */
   readText(path: string): Promise<string>;
-  /** A page to show the model, in constant memory. It counts as seen. Undefined if the file is binary. */
+  /** A page to show the model, in constant memory. Its lines are recorded as seen. Undefined if the file is binary. */
   readLines(path: string, query: LineQuery): Promise<LinePage | undefined>;
-  /** A sound image within the limits. Undefined if the content is not PNG, JPEG, GIF or WebP. */
+  /** A valid image within the limits. Undefined if the content is not PNG, JPEG, GIF or WebP. */
   readImage(path: string, limits: ImageLimits): Promise<ImageFile | undefined>;
   /** Undefined if the file is binary. */
   openText(path: string): Promise<TextFile | undefined>;

@@ -7,11 +7,11 @@ export interface CommandOptions extends Placement {
 
 export interface ProgramOptions extends CommandOptions {
   cwd?: string;
-  /** Laid over the inherited environment; undefined removes a variable. */
+  /** Added to the inherited environment; undefined removes a variable. */
   env?: Record<string, string | undefined>;
   /** Standard input. Without it the input is closed. */
   input?: string | Uint8Array;
-  /** It starts and runs on even if the call is aborted. For a short clean-up step; the runtime sees to it. */
+  /** The program runs to its end even if the call is aborted. Use it for a short clean-up step. */
   uninterruptible?: boolean;
 }
 
@@ -55,7 +55,7 @@ export interface Job {
 
 export interface JobReport extends Job, Omit<CommandResult, 'ending'> {}
 
-/** Background shell commands. They end with the runtime. A report holds the output since the one before. */
+/** Background shell commands. They end with the runtime. A report holds the output since the previous report. */
 export interface Jobs {
   start(command: string, options?: Placement): Promise<Job>;
   list(): Job[];

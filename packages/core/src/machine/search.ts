@@ -38,14 +38,14 @@ export interface SearchCoverage {
 
 /**
  * Guarded search of a folder's tree. It respects ignore files, follows no link, and leaves out `.git`, secret and
- * denied files. Paths are real and absolute, and come in a stable order. `total` counts all pages.
+ * denied files. Paths are real and absolute, and come in a stable order. `total` covers all pages.
  */
 export interface Search {
-  /** Files by name. `containing` is a hint that spares the caller files which cannot hold that text. */
+  /** Files by name. `containing` is a hint: files that cannot contain that text may be left out. */
   files(query: SearchScope & { containing?: string }): Promise<SearchCoverage & { paths: string[]; total: number }>;
   /** Text files that hold a match. */
   filesMatching(query: TextQuery): Promise<SearchCoverage & { paths: string[]; total: number }>;
-  /** How many lines match in each file that has any. `sum` counts all pages. */
+  /** How many lines match in each file that has any. `sum` covers all pages. */
   counts(
     query: TextQuery,
   ): Promise<SearchCoverage & { files: { path: string; count: number }[]; total: number; sum: number }>;

@@ -27,7 +27,7 @@ export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) 
 
   return (guard) => {
     async function locate(path: string, kind: 'read' | 'write' = 'read'): Promise<Place> {
-      const realPath = await guard.clearPath({ kind, path });
+      const realPath = await guard.authorizePath({ kind, path });
       return { path: shown(realPath), realPath };
     }
 

@@ -26,22 +26,20 @@ interface Entry {
 /** One host's background commands. */
 export class JobTable {
   readonly #launcher: Launcher;
-  readonly #folder: WorkingFolder;
   readonly #entries = new Map<string, Entry>();
   #count = 0;
 
-  constructor(launcher: Launcher, folder: WorkingFolder) {
+  constructor(launcher: Launcher) {
     this.#launcher = launcher;
-    this.#folder = folder;
   }
 
   get running(): number {
     return [...this.#entries.values()].filter((entry) => !entry.ending).length;
   }
 
-  for(guard: Guard): Jobs {
+  for(guard: Guard, folder: WorkingFolder): Jobs {
     return {
-      start: (command, options) => this.#start(guard, command, options?.unsandboxed),
+      start: (command, options) => this.#start(guard, folder, command, options?.unsandboxed),
       list: () => [...this.#entries.values()].map(jobOf),
       read: (id) => this.#report(this.#find(id)),
       wait: (id, { timeoutMs, until }) => this.#wait(this.#find(id), guard.signal, timeoutMs, until),
@@ -55,9 +53,9 @@ export class JobTable {
     };
   }
 
-  async #start(guard: Guard, text: string, unsandboxed?: boolean): Promise<Job> {
+  async #start(guard: Guard, folder: WorkingFolder, text: string, unsandboxed?: boolean): Promise<Job> {
     if (this.running >= MOST_RUNNING) throw new ToolError(`${MOST_RUNNING} jobs are running already. Stop one first.`);
-    const launch = await clearShell(guard, this.#folder, text, unsandboxed);
+    const launch = await clearShell(guard, folder, text, unsandboxed);
     const unread = { transcript: new CommandOutput(this.#launcher.spills) };
     const command = await this.#launcher.start({ ...launch, output: (chunk) => unread.transcript.write(chunk) });
     command.unref();

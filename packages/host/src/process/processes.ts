@@ -24,7 +24,7 @@ export async function clearShell(
 ): Promise<Cleared> {
   if (command.includes('\0')) throw new ToolError("bash cannot take a NUL character. Write it as printf '\\0'.");
   const cwd = folder.require();
-  const confinement = await guard.clearCommand({ kind: 'shell', command, unsandboxed });
+  const confinement = await guard.authorizeCommand({ kind: 'shell', command, unsandboxed });
   return { task: { shell: command }, report: () => {}, cwd, confinement, guard };
 }
 
@@ -33,7 +33,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
     if (!argv[0]) throw new ToolError('No program was named. Give its name as the first argument.');
     const cwd = options.cwd === undefined ? folder.require() : resolve(folder.path, options.cwd);
     if (!realFolder(cwd)) throw new ToolError(`${argv[0]} cannot run in ${cwd}, as there is no such folder.`);
-    const confinement = await guard.clearCommand({ kind: 'exec', argv, unsandboxed: options.unsandboxed });
+    const confinement = await guard.authorizeCommand({ kind: 'exec', argv, unsandboxed: options.unsandboxed });
     return { task: { argv, input: options.input, env: options.env }, cwd, confinement, guard };
   }
 

@@ -19,17 +19,17 @@ export interface Scope {
 
 export async function openScope(query: SearchScope, guard: Guard): Promise<Scope> {
   let { glob } = query;
-  let folder = await guard.clearPath({ kind: 'search', path: query.path });
+  let folder = await guard.authorizePath({ kind: 'search', path: query.path });
   if (glob && leavesFolder(glob)) {
     const moved = rebase(folder, glob);
     glob = moved.glob;
-    folder = await guard.clearPath({ kind: 'search', path: moved.folder });
+    folder = await guard.authorizePath({ kind: 'search', path: moved.folder });
   }
 
   const stats = requireStats(folder, guard);
   if (stats.isFile()) {
     // A secret file is not left out when it is asked for by name: it is asked about.
-    const file = await guard.clearPath({ kind: 'read', path: folder });
+    const file = await guard.authorizePath({ kind: 'read', path: folder });
     return { folder: dirname(file), file, args: ['--text', '--', file], admit: () => file };
   }
   if (!stats.isDirectory()) throw new ToolError(`${folder} is a pipe, socket or device. Search a file or a folder.`);

@@ -12,7 +12,7 @@ const program = (sandbox, command) => `
   import { createHost } from ${JSON.stringify(`${import.meta.dir}/../../src/main.ts`)};
   const host = createHost({ workspace: '.', env: process.env, sandbox: '${sandbox}' });
   const confinement = { sandboxed: ${sandbox !== 'off'}, folders: [host.workspace], writable: true, hidden: [], network: false };
-  const { jobs } = host.machineFor({ signal: new AbortController().signal, beforeCommand: async () => {}, clearCommand: async () => confinement });
+  const { jobs } = host.createScope().machineFor({ signal: new AbortController().signal, beforeCommand: async () => {}, authorizeCommand: async () => confinement });
   await jobs.start(${JSON.stringify(command)});
   console.log(host.tempDir);
   process.stdin.resume();`;

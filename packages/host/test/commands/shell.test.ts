@@ -29,12 +29,12 @@ describe.each(SANDBOX_MODES)('with the sandbox %s', (sandbox) => {
   test('the folder lasts through exit, set -e and traps', async () => {
     await using r = rig({ sandbox, files: { 'a/x': '', "it's $a\n!odd\\/x": '', 'c/x': '' } });
     await r.sh('cd a; exit 3');
-    expect(r.host.cwd).toBe(r.space.path('a'));
+    expect(r.scope.cwd).toBe(r.space.path('a'));
     await r.sh('set -eu; cd ../it*; false; cd /');
-    expect(r.host.cwd).toBe(r.space.path("it's $a\n!odd\\"));
+    expect(r.scope.cwd).toBe(r.space.path("it's $a\n!odd\\"));
     expect((await r.sh("trap 'echo bye' EXIT; cd ../c; false")).ending).toEqual({ kind: 'exit', code: 1 });
     await r.sh('(cd /); cd / & wait');
-    expect(r.host.cwd).toBe(r.space.path('c'));
+    expect(r.scope.cwd).toBe(r.space.path('c'));
   });
 
   test('a command meant for a vanished folder runs nowhere else', async () => {
@@ -44,7 +44,7 @@ describe.each(SANDBOX_MODES)('with the sandbox %s', (sandbox) => {
     await expect(r.sh('touch stray')).rejects.toThrow(/did not run.*no longer exists/);
     expect(r.space.exists('a/stray')).toBe(false);
     expect((await r.sh('rmdir "$PWD"')).notices.join()).toContain('no longer exists');
-    expect(r.host.cwd).toBe(r.space.dir);
+    expect(r.scope.cwd).toBe(r.space.dir);
   });
 
   test('a timeout ends every descendant, and nothing of an earlier command', async () => {

@@ -15,17 +15,19 @@ export function rig({ sandbox = 'require', files = {}, git = false, env = {}, at
   const space = createWorkspace({ files, git });
   const dir = at(space);
   const host = createHost({ workspace: dir, env: { ...space.env, ...env }, sandbox });
+  const scope = host.createScope();
   const machine = ({ signal = new AbortController().signal, beforeCommand = async () => {}, ...changes } = {}) => {
     const usual = { sandboxed: sandbox !== 'off', folders: [dir], writable: true, hidden: [], network: false };
-    return host.machineFor({
+    return scope.machineFor({
       signal,
       beforeCommand,
-      clearCommand: async () => ({ ...usual, ...changes }),
+      authorizeCommand: async () => ({ ...usual, ...changes }),
     });
   };
   return {
     space,
     host,
+    scope,
     machine,
     sh: (command, { timeoutMs, ...changes } = {}) => finish(machine(changes).processes.shell(command, { timeoutMs })),
     async [Symbol.asyncDispose]() {

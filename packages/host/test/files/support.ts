@@ -11,7 +11,7 @@ export function filesIn(dir, options = {}) {
   const inspector = createInspector({});
   return createFiles({ cwd: () => dir, ...options })({
     signal: new AbortController().signal,
-    clearPath: async ({ path }) => inspector.realPath(path, dir),
+    authorizePath: async ({ path }) => inspector.realPath(path, dir),
     isHidden: (path) => path.endsWith('.env'),
   });
 }

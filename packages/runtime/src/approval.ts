@@ -5,9 +5,12 @@ import type { Call } from './call.ts';
 /** A refusal by a rule, the mode or the user. */
 export class Denial extends ToolError {}
 
-type Concern = Pick<ApprovalRequest, 'kind' | 'reasons' | 'suggestions' | 'preview'>;
+type ApprovalDetails = Pick<ApprovalRequest, 'kind' | 'reasons' | 'suggestions' | 'preview'>;
 
-export function denial(lead: string, { reasons, suggestions }: Pick<Concern, 'reasons' | 'suggestions'>): Denial {
+export function denial(
+  lead: string,
+  { reasons, suggestions }: Pick<ApprovalDetails, 'reasons' | 'suggestions'>,
+): Denial {
   return new Denial([lead, ...reasons, remedy(suggestions)].filter(Boolean).join('\n'));
 }
 
@@ -22,22 +25,22 @@ function remedy(suggestions: readonly SuggestedRule[]): string {
   return steps.length ? `To allow it, the user can add ${steps.join(', and ')}.` : '';
 }
 
-export const canAsk = ({ user, services }: Call): boolean =>
-  user.approve !== undefined && services.policy.mode !== 'dontAsk' && services.policy.mode !== 'bypassPermissions';
+export const canAsk = ({ user, scope }: Call): boolean =>
+  user.approve !== undefined && scope.mode !== 'dontAsk' && scope.mode !== 'bypassPermissions';
 
-export const nobodyToAsk = (concern: Pick<Concern, 'reasons' | 'suggestions'>): Denial =>
-  denial('Denied: this needs approval, and nobody is here to give it.', concern);
+export const nobodyToAsk = (details: Pick<ApprovalDetails, 'reasons' | 'suggestions'>): Denial =>
+  denial('Denied: this needs approval, and nobody is here to give it.', details);
 
-/** Returns if the user approves. Anything else, an approver that throws included, is a denial. */
-export async function obtainApproval(call: Call, concern: Concern): Promise<void> {
+/** Returns if the user approves. Any other outcome is a denial, including an approver that throws. */
+export async function obtainApproval(call: Call, details: ApprovalDetails): Promise<void> {
   const { id, tool, input, signal, user } = call;
-  if (!canAsk(call)) throw nobodyToAsk(concern);
-  const approval = await inTurn(call, async () => {
+  if (!canAsk(call)) throw nobodyToAsk(details);
+  const approval = await askInOrder(call, async () => {
     try {
-      return await user.approve?.({ callId: id, tool: tool.name, input, ...concern }, signal);
+      return await user.approve?.({ callId: id, tool: tool.name, input, ...details }, signal);
     } catch (error) {
       stopIfAborted(signal);
-      throw denial(`Denied: the user could not be asked (${messageOf(error)}).`, concern);
+      throw denial(`Denied: the user could not be asked (${messageOf(error)}).`, details);
     }
   });
   const answer = typeof approval === 'object' && approval ? approval : { allow: approval === true };
@@ -45,18 +48,18 @@ export async function obtainApproval(call: Call, concern: Concern): Promise<void
     const reason = 'reason' in answer && answer.reason?.trim();
     throw new Denial(`The user refused this call. ${reason ? `They said: ${reason}` : 'Do not try it another way.'}`);
   }
-  if ('always' in answer && answer.always) await remember(call, concern.suggestions);
+  if ('always' in answer && answer.always) await saveRules(call, details.suggestions);
 }
 
 export async function obtainAnswer(call: Call, question: Question): Promise<string[] | undefined> {
   const { answer } = call.user;
   if (!answer)
     throw new ToolError('Nobody is here to answer. Choose what is most reasonable, and say what you assumed.');
-  return inTurn(call, () => answer(question, call.signal));
+  return askInOrder(call, () => answer(question, call.signal));
 }
 
-async function inTurn<Answer>({ services, signal }: Call, ask: () => Promise<Answer>): Promise<Answer> {
-  const answer = await services.questions.take(false, () => {
+async function askInOrder<Answer>({ services, signal }: Call, ask: () => Promise<Answer>): Promise<Answer> {
+  const answer = await services.questions.enqueue(() => {
     stopIfAborted(signal);
     return unlessAborted(ask(), signal);
   });
@@ -64,12 +67,12 @@ async function inTurn<Answer>({ services, signal }: Call, ask: () => Promise<Ans
   return answer;
 }
 
-async function remember({ services: { policy, options } }: Call, rules: SuggestedRule[]): Promise<void> {
+async function saveRules({ services: { policy, options } }: Call, rules: SuggestedRule[]): Promise<void> {
   if (!rules.length) return;
   policy.addRules(rules);
   try {
     await options.saveRules?.(rules);
   } catch (error) {
-    options.onNotice?.(`The rule holds until you exit, but could not be saved: ${messageOf(error)}`);
+    options.onNotice?.(`The rule applies until you exit, but could not be saved: ${messageOf(error)}`);
   }
 }
