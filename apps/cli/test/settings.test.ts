@@ -70,6 +70,8 @@ test.each([
   ['comments, CRLF and trailing commas', COMMENTED],
   ['a BOM', `\ufeff${COMMENTED}`],
   ['UTF-16', Buffer.from(`\ufeff${COMMENTED}`, 'utf16le')],
+  ['UTF-16 without a BOM', Buffer.from(COMMENTED, 'utf16le')],
+  ['a Latin-1 comment', Buffer.from(`// café\n${COMMENTED}`, 'latin1')],
   ['a repeated key', '{"permissions": {"deny": ["Bash(rm *)"], "deny": []}}'],
 ])('settings open with %s', async (_, content) => {
   workspace.write(USER, content);

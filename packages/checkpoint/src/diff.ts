@@ -1,4 +1,5 @@
 import { quoteIfUnprintable } from '@helve/core';
+import { decodeText, detectEncoding, isBinary } from '@helve/system';
 import { type Change, isReal, runsByPath } from './change.ts';
 import { MB } from './limits.ts';
 import { GAPS, type State } from './state.ts';
@@ -36,9 +37,12 @@ async function diffOf({ path, before, after }: Change): Promise<string> {
   if ([before, after].some((state) => state.kind === 'file' && state.size > MAX_FILE_BYTES)) {
     return `${header}[not shown: too large to compare]\n`;
   }
-  const [oldText, newText] = [textOf(before), textOf(after)];
-  if ((oldText + newText).includes('\0')) return `${header}Binary files ${oldLabel} and ${newLabel} differ\n`;
-  if (oldText === newText) return header;
+  const [oldBytes, newBytes] = [bytesOf(before), bytesOf(after)];
+  if (isBinary(oldBytes) || isBinary(newBytes)) return `${header}Binary files ${oldLabel} and ${newLabel} differ\n`;
+  if (oldBytes.equals(newBytes)) return header;
+  const [oldText, newText] = decodeVersions(oldBytes, newBytes);
+  if (oldText === newText)
+    return `${header}[not shown: only the encoding, the byte order mark or invalid bytes differ]\n`;
 
   const { createTwoFilesPatch, OMIT_HEADERS } = await import('diff');
   const options = { context: 3, headerOptions: OMIT_HEADERS, maxEditLength: MAX_CHANGED_LINES };
@@ -58,8 +62,15 @@ function modeLines(oldMode: string | undefined, newMode: string | undefined): st
   return oldMode === newMode ? '' : `old mode ${oldMode}\nnew mode ${newMode}\n`;
 }
 
-function textOf(state: State): string {
-  if (state.kind === 'link') return state.target.toWellFormed();
-  if (state.kind !== 'file') return '';
-  return Buffer.concat(Array.from(readContent(state), (chunk) => Buffer.from(chunk))).toString();
+/** Two guesses could differ and make unchanged lines look changed, so two legacy versions share one encoding. */
+function decodeVersions(before: Buffer, after: Buffer): [string, string] {
+  const [oldEncoding, newEncoding] = [detectEncoding(before).name, detectEncoding(after).name];
+  const areBothLegacy = !oldEncoding.startsWith('UTF') && !newEncoding.startsWith('UTF');
+  return [decodeText(before, oldEncoding), decodeText(after, areBothLegacy ? oldEncoding : newEncoding)];
+}
+
+function bytesOf(state: State): Buffer {
+  if (state.kind === 'link') return Buffer.from(state.target);
+  if (state.kind !== 'file') return Buffer.alloc(0);
+  return Buffer.concat(Array.from(readContent(state), (chunk) => Buffer.from(chunk)));
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import fs from 'node:fs';
-import { acquireLock, appendJsonLines, helveFolder, readJsonLines, replaceFile } from '@helve/system';
+import { acquireLock, appendJsonLines, helveFolder, readJsonLines, replaceFile, rewriteFile } from '@helve/system';
 import { createWorkspace } from '@helve/testkit';
 
 test('a line cut off by a crash does not damage the lines appended after it', () => {
@@ -44,4 +44,13 @@ test('the lock of a process that has ended is released', () => {
 test('XDG variables move the folders, unless they are relative', () => {
   expect(helveFolder('data', { HOME: '/home/a', XDG_DATA_HOME: '/data' })).toBe('/data/helve');
   expect(helveFolder('data', { HOME: '/home/a', XDG_DATA_HOME: 'data' })).toBe('/home/a/.local/share/helve');
+});
+
+test('rewriteFile keeps the mode and the hard links, and leaves no temporary file', () => {
+  using workspace = createWorkspace({ files: { plain: 'old', linked: 'old and long' } });
+  workspace.sh('chmod 751 plain; ln linked other');
+  for (const name of ['plain', 'linked']) rewriteFile(workspace.path(name), Buffer.from('new'));
+  expect([workspace.read('plain'), workspace.read('other')]).toEqual(['new', 'new']);
+  expect(fs.statSync(workspace.path('plain')).mode & 0o777).toBe(0o751);
+  expect(fs.readdirSync(workspace.dir).sort()).toEqual(['linked', 'other', 'plain']);
 });

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { firstChars, messageOf } from '@helve/core';
+import { decodeText } from '@helve/system';
 import { configPath } from '../setup/locations.ts';
-import { decodeText } from './decode.ts';
 import { projectFolders, staysWithin } from './project.ts';
 
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md'];

@@ -1,21 +1,21 @@
 import type { FileChange, FileDiff, TextEdit, TextFile } from '@helve/core';
+import type { DecodedFile } from './decoded-file.ts';
 import { diffOf } from './diff.ts';
-import type { Document } from './document.ts';
-import { describeEncoding } from './encoding/detect.ts';
-import type { Ledger } from './ledger.ts';
-import { type Place, statOf } from './source.ts';
+import { describeEncoding } from './encoding/choose-codec.ts';
+import type { ReadHistory } from './read-history.ts';
+import { type ResolvedPath, statOf } from './reader.ts';
 import { checkWellFormed, splice } from './splice.ts';
-import { checkWritable, type Write } from './transaction.ts';
+import { checkWritable, type FileWrite } from './transaction.ts';
 
 export class PlannedChange implements FileChange {
-  readonly write: Write;
+  readonly write: FileWrite;
   readonly realPath: string;
   readonly isEmpty: boolean;
   readonly #text: string;
   readonly #edits: readonly TextEdit[];
   #diff?: Promise<FileDiff>;
 
-  constructor(write: Write, text: string, edits: readonly TextEdit[]) {
+  constructor(write: FileWrite, text: string, edits: readonly TextEdit[]) {
     this.write = write;
     this.realPath = write.realPath;
     this.isEmpty = write.before?.equals(write.after) ?? false;
@@ -29,25 +29,27 @@ export class PlannedChange implements FileChange {
   }
 }
 
-export function planCreation(place: Place, text: string): FileChange {
-  checkWellFormed(place.path, text);
-  return new PlannedChange({ ...place, before: undefined, after: Buffer.from(text) }, '', [{ start: 0, end: 0, text }]);
+export function planCreation(target: ResolvedPath, text: string): FileChange {
+  checkWellFormed(target.path, text);
+  return new PlannedChange({ ...target, before: undefined, after: Buffer.from(text) }, '', [
+    { start: 0, end: 0, text },
+  ]);
 }
 
-export function textFileOf(place: Place, document: Document, ledger: Ledger): TextFile {
-  const { bytes: before, text } = document;
+export function textFileOf(target: ResolvedPath, decoded: DecodedFile, history: ReadHistory): TextFile {
+  const { bytes: before, text } = decoded;
   return {
-    ...place,
+    ...target,
     size: before.length,
     text,
-    encoding: describeEncoding(document),
-    seen: () => ledger.seen(place.realPath, before),
+    encoding: describeEncoding(decoded),
+    seen: () => history.seen(target.realPath, before),
     async edit(requested) {
-      // Checked again at the write. Here it spares the user a question about a change that cannot be made.
-      const stats = statOf(place);
-      if (stats) checkWritable(place, stats);
-      const { bytes: after, edits } = await splice(place.path, document, requested);
-      return new PlannedChange({ ...place, before, after }, text, edits);
+      // The write checks this again. Checking here avoids asking the user to approve a change that cannot be made.
+      const stats = statOf(target);
+      if (stats) checkWritable(target, stats);
+      const { bytes: after, edits } = await splice(target.path, decoded, requested);
+      return new PlannedChange({ ...target, before, after }, text, edits);
     },
   };
 }

@@ -1,4 +1,4 @@
-// A unified diff from known edits. Only the lines that they touch are compared, so the work is linear.
+// Builds a unified diff from known edits. Only the lines that they touch are compared, so the time is linear.
 import type { FileDiff, TextEdit } from '@helve/core';
 import { lineChanges, splitLines } from './line-changes.ts';
 
@@ -6,8 +6,8 @@ const CONTEXT_LINES = 3;
 const MAX_DIFF_LENGTH = 200_000;
 const MAX_LINE_LENGTH = 2000;
 
-/** Changed lines, where they start in the old text, and which line that is (from 0). */
-interface Block {
+/** Consecutive changed lines, with their offset and zero-based line number in the old text. */
+interface ChangedBlock {
   offset: number;
   line: number;
   removed: string[];
@@ -15,7 +15,7 @@ interface Block {
 }
 
 export async function diffOf(path: string, text: string, edits: readonly TextEdit[]): Promise<FileDiff> {
-  const shown: Block[] = [];
+  const shown: ChangedBlock[] = [];
   const counts = { added: 0, removed: 0 };
   let length = 0;
   let line = 0;
@@ -33,7 +33,7 @@ export async function diffOf(path: string, text: string, edits: readonly TextEdi
       for (const each of [...removed, ...added]) length += Math.min(each.length, MAX_LINE_LENGTH) + 1;
     }
   }
-  const diff = shown.length > 0 ? `--- ${path}\n+++ ${path}\n${hunks(text, shown)}` : '';
+  const diff = shown.length > 0 ? `--- ${path}\n+++ ${path}\n${formatHunks(text, shown)}` : '';
   if (diff.length > MAX_DIFF_LENGTH) {
     return {
       path,
@@ -68,8 +68,8 @@ function* touchedLines(text: string, edits: readonly TextEdit[]): Generator<Text
   if (region) yield close(region);
 }
 
-function hunks(text: string, blocks: Block[]): string {
-  const groups: [Block, ...Block[]][] = [];
+function formatHunks(text: string, blocks: ChangedBlock[]): string {
+  const groups: [ChangedBlock, ...ChangedBlock[]][] = [];
   let previousEnd = -Infinity;
   for (const block of blocks) {
     if (block.line - previousEnd > CONTEXT_LINES * 2) groups.push([block]);
@@ -88,7 +88,7 @@ function hunks(text: string, blocks: Block[]): string {
       if (sign !== '-') header.next += lines.length;
       for (const [index, each] of lines.entries()) {
         if (sign !== '+') offset += each.length;
-        if (body.length <= MAX_DIFF_LENGTH) body += sign + shownLine(each, index === 0 ? focus : 0);
+        if (body.length <= MAX_DIFF_LENGTH) body += sign + formatLine(each, index === 0 ? focus : 0);
       }
     };
     for (const block of group) {
@@ -107,8 +107,8 @@ function hunks(text: string, blocks: Block[]): string {
   return formatted.join('');
 }
 
-/** Of a huge line, the part around `focus`. */
-function shownLine(line: string, focus: number): string {
+/** Formats one line. A very long line is reduced to the part around `focus`. */
+function formatLine(line: string, focus: number): string {
   const end = line.endsWith('\n') ? '' : '\n\\ No newline at end of file\n';
   if (!isLong(line)) return line + end;
   const from = Math.max(0, focus - MAX_LINE_LENGTH / 10);

@@ -4,70 +4,70 @@ import type { Guard } from '@helve/core/guard';
 import { kindOf } from '../inspector.ts';
 import type { ImageResizer } from '../types.ts';
 import { PlannedChange, planCreation, textFileOf } from './change.ts';
-import { type Document, loadDocument } from './document.ts';
-import { failure } from './failure.ts';
-import { Ledger } from './ledger.ts';
+import { type DecodedFile, loadTextFile } from './decoded-file.ts';
+import { fileError } from './errors.ts';
 import { readPage } from './lines.ts';
-import { didYouMean } from './missing.ts';
-import { checkIsFile, type Place, readRange, Source, statOf } from './source.ts';
-import { changedMeanwhile, writeAllOrNone } from './transaction.ts';
+import { ReadHistory } from './read-history.ts';
+import { checkIsFile, FileReader, type ResolvedPath, readRange, statOf } from './reader.ts';
+import { didYouMean } from './suggest-path.ts';
+import { concurrentChangeError, writeAllOrNone } from './transaction.ts';
 
 interface FilesOptions {
-  /** The working folder, from which messages spell paths. */
+  /** The working folder. Paths in messages are relative to it. */
   cwd(): string;
   resizeImage?: ImageResizer;
 }
 
-/** The outer call holds what one runtime has read. The inner one gives one call its guarded access. */
+/** Call this once per agent: it keeps the record of files read. The returned function gives one tool call guarded access. */
 export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) => Files {
-  const ledger = new Ledger();
-  const shown = (path: string): string => relativeIfInside(cwd(), path);
-  const documentAt = (place: Place): Promise<Document | undefined> =>
-    loadDocument(place, ledger.statedEncoding(place.realPath));
+  const history = new ReadHistory();
+  const displayPath = (path: string): string => relativeIfInside(cwd(), path);
+  const loadText = (target: ResolvedPath): DecodedFile | undefined =>
+    loadTextFile(target, history.statedEncoding(target.realPath));
 
   return (guard) => {
-    async function locate(path: string, kind: 'read' | 'write' = 'read'): Promise<Place> {
+    async function locate(path: string, kind: 'read' | 'write' = 'read'): Promise<ResolvedPath> {
       const realPath = await guard.authorizePath({ kind, path });
-      return { path: shown(realPath), realPath };
+      return { path: displayPath(realPath), realPath };
     }
 
-    function requireStats(place: Place): Stats {
-      const stats = statOf(place);
+    function requireStats(target: ResolvedPath): Stats {
+      const stats = statOf(target);
       if (stats) return stats;
-      const advice = didYouMean(place.realPath, guard, shown) ?? `The working folder is ${cwd()}.`;
-      throw new ToolError(`${place.path} does not exist. ${advice}`);
+      const advice = didYouMean(target.realPath, guard, displayPath) ?? `The working folder is ${cwd()}.`;
+      throw new ToolError(`${target.path} does not exist. ${advice}`);
     }
 
-    /** Looks before anything is opened, since opening a device can already have an effect. */
-    async function locateFile(path: string): Promise<Place> {
-      const place = await locate(path);
-      checkIsFile(place.path, requireStats(place));
-      return place;
+    /** Checks the file type before opening, because opening a device can have side effects. */
+    async function locateFile(path: string): Promise<ResolvedPath> {
+      const target = await locate(path);
+      checkIsFile(target.path, requireStats(target));
+      return target;
     }
 
     return {
       async stat(path) {
-        const place = await locate(path);
-        const stats = statOf(place);
-        return stats && infoOf(place, stats);
+        const target = await locate(path);
+        const stats = statOf(target);
+        return stats && infoOf(target, stats);
       },
       async find(path) {
-        const place = await locate(path);
-        return infoOf(place, requireStats(place));
+        const target = await locate(path);
+        return infoOf(target, requireStats(target));
       },
       list: async (path) => listFolder(await locate(path)),
       readBytes: async (path, range) => readRange(await locateFile(path), range?.offset, range?.length),
       async readText(path) {
-        const place = await locateFile(path);
-        const document = await documentAt(place);
-        if (!document) throw new ToolError(`${place.path} is binary, not text.`);
-        return document.raw;
+        const target = await locateFile(path);
+        const decoded = loadText(target);
+        if (!decoded) throw new ToolError(`${target.path} is binary, not text.`);
+        return decoded.raw;
       },
       async readLines(path, query) {
-        const place = await locateFile(path);
-        const source = new Source(place);
-        const read = await readPage(source, query, guard.signal).finally(() => source.close());
-        if (read) ledger.noteRead(place.realPath, read.whole, query, read.page);
+        const target = await locateFile(path);
+        const reader = new FileReader(target);
+        const read = await readPage(reader, query, guard.signal).finally(() => reader.close());
+        if (read) history.recordRead(target.realPath, read.whole, query, read.page);
         return read?.page;
       },
       async readImage(path, limits) {
@@ -75,9 +75,9 @@ export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) 
         return loadImage(await locateFile(path), limits, resizeImage);
       },
       async openText(path) {
-        const place = await locateFile(path);
-        const document = await documentAt(place);
-        return document && textFileOf(place, document, ledger);
+        const target = await locateFile(path);
+        const decoded = loadText(target);
+        return decoded && textFileOf(target, decoded, history);
       },
       create: async (path, text) => planCreation(await locate(path), text),
       async apply(changes) {
@@ -89,30 +89,30 @@ export function createFiles({ cwd, resizeImage }: FilesOptions): (guard: Guard) 
           throw new TypeError('apply takes one change for each file. Give edit all of its edits together.');
         }
         for (const { path, realPath } of writes) {
-          if ((await locate(realPath, 'write')).realPath !== realPath) throw changedMeanwhile(path);
+          if ((await locate(realPath, 'write')).realPath !== realPath) throw concurrentChangeError(path);
         }
         guard.signal.throwIfAborted();
         writeAllOrNone(writes);
-        for (const { realPath, before, after } of writes) ledger.noteChange(realPath, before, after);
+        for (const { realPath, before, after } of writes) history.recordChange(realPath, before, after);
       },
       async write(path, content) {
-        const place = await locate(path, 'write');
-        const stats = statOf(place);
-        if (stats) checkIsFile(place.path, stats);
-        writeAllOrNone([{ ...place, before: stats && readRange(place), after: Buffer.from(content) }]);
+        const target = await locate(path, 'write');
+        const stats = statOf(target);
+        if (stats) checkIsFile(target.path, stats);
+        writeAllOrNone([{ ...target, before: stats && readRange(target), after: Buffer.from(content) }]);
       },
     };
   };
 }
 
-const infoOf = (place: Place, stats: Stats): FileInfo => ({ ...place, kind: kindOf(stats), size: stats.size });
+const infoOf = (target: ResolvedPath, stats: Stats): FileInfo => ({ ...target, kind: kindOf(stats), size: stats.size });
 
-function listFolder({ path, realPath }: Place): FolderEntry[] {
+function listFolder({ path, realPath }: ResolvedPath): FolderEntry[] {
   try {
     return readdirSync(realPath, { withFileTypes: true })
       .map((entry): FolderEntry => ({ name: entry.name, kind: entry.isSymbolicLink() ? 'link' : kindOf(entry) }))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch (error) {
-    throw failure('read', path, error);
+    throw fileError('read', path, error);
   }
 }

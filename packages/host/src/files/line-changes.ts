@@ -1,11 +1,11 @@
-/** `removed` lines from index `start` give way to `added`. Each line has its end. */
+/** The `removed` lines, from index `start`, are replaced by `added`. Each line includes its line ending. */
 interface LineChange {
   start: number;
   removed: string[];
   added: string[];
 }
 
-/** Comparing takes time that grows with the square of this. Past it, the lines in between count as all changed. */
+/** Diffing takes quadratic time. Beyond this limit, all lines between the first and last difference are reported as changed. */
 const MAX_DIFFERING_LINES = 1000;
 
 export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];

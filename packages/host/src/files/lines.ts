@@ -1,61 +1,61 @@
-// One page of a text file's lines, in constant memory.
-import type { LinePage, LineQuery } from '@helve/core';
-import { firstChars } from '@helve/core';
+// Reads one page of a text file's lines in constant memory.
+import { firstChars, type LinePage, type LineQuery } from '@helve/core';
+import { dropPartialCharacter, HEAD_SIZE } from '@helve/system';
+import { chooseCodec, describeEncoding } from './encoding/choose-codec.ts';
 import { UTF8 } from './encoding/codec.ts';
-import { describeEncoding, detectEncoding } from './encoding/detect.ts';
-import { detectLayout, HEAD_SIZE, withoutCutCharacter } from './encoding/layout.ts';
+import { detectTextFormat } from './encoding/format.ts';
+import type { FileReader } from './reader.ts';
 import { CHUNK_SIZE, chunksOf, scanLines } from './scan.ts';
-import type { Source } from './source.ts';
 
-const ROOM_FOR_NUMBER = 10;
+const LINE_NUMBER_WIDTH = 10;
 const MAX_BYTES_PER_UNIT = 4;
 
-/** `whole` is the file's content, if it is small enough to have been read in one piece. Undefined if it is binary. */
+/** Returns undefined for a binary file. `whole` is the file's content, if it was small enough to read at once. */
 export async function readPage(
-  source: Source,
+  reader: FileReader,
   query: LineQuery,
   signal: AbortSignal,
 ): Promise<{ page: LinePage; whole?: Buffer } | undefined> {
-  const whole = source.size <= CHUNK_SIZE ? source.read() : undefined;
-  const head = whole ?? source.read(0, HEAD_SIZE);
-  const layout = detectLayout(head, query.encoding);
-  if (!layout) return undefined;
+  const whole = reader.size <= CHUNK_SIZE ? reader.read() : undefined;
+  const head = whole ?? reader.read(0, HEAD_SIZE);
+  const format = detectTextFormat(head, query.encoding);
+  if (!format) return undefined;
 
   const pieces: { bytes: Buffer; size: number }[] = [];
   const maxPieceSize = (query.maxLineLength + 2) * MAX_BYTES_PER_UNIT;
-  let room = query.maxLength * MAX_BYTES_PER_UNIT;
-  const separator = (layout.wide ?? UTF8).encode(layout.separator) as Buffer;
-  const { count, reachedEnd } = await scanLines(whole ? [whole] : chunksOf(source, signal), {
+  let budget = query.maxLength * MAX_BYTES_PER_UNIT;
+  const separator = (format.wideCodec ?? UTF8).encode(format.separator) as Buffer;
+  const { count, reachedEnd } = await scanLines(whole ? [whole] : chunksOf(reader, signal), {
     separator,
-    firstByte: layout.bomSize,
+    firstByte: format.bomSize,
     firstLine: query.offset,
     onLine(start, size) {
       // A small file is scanned to its end, to count its lines.
-      if (pieces.length >= query.limit || room <= 0) return whole !== undefined;
+      if (pieces.length >= query.limit || budget <= 0) return whole !== undefined;
       const length = Math.min(size, maxPieceSize);
-      const bytes = whole?.subarray(start, start + length) ?? source.read(start, length);
-      pieces.push({ bytes: length < size && !layout.wide ? withoutCutCharacter(bytes) : bytes, size });
-      room -= length + ROOM_FOR_NUMBER;
+      const bytes = whole?.subarray(start, start + length) ?? reader.read(start, length);
+      pieces.push({ bytes: length < size && !format.wideCodec ? dropPartialCharacter(bytes) : bytes, size });
+      budget -= length + LINE_NUMBER_WIDTH;
       return true;
     },
   });
 
-  // A large file is judged by its head and this page. Its head alone is often plain ASCII.
-  const evidence =
-    whole ?? Buffer.concat([withoutCutCharacter(head), ...pieces.flatMap(({ bytes }) => [separator, bytes])]);
-  const detection = await detectEncoding(evidence.subarray(layout.bomSize), layout, query.encoding);
+  // A large file's encoding is detected from its head and this page, because the head alone is often plain ASCII.
+  const sample =
+    whole ?? Buffer.concat([dropPartialCharacter(head), ...pieces.flatMap(({ bytes }) => [separator, bytes])]);
+  const choice = chooseCodec(sample.subarray(format.bomSize), format, query.encoding);
   const lines: LinePage['lines'] = [];
   let length = 0;
   for (const { bytes, size } of pieces) {
-    const text = detection.codec.decode(bytes).replace(/\r$/, '');
-    const isCut = text.length > query.maxLineLength || bytes.length < size;
-    length += Math.min(text.length, query.maxLineLength) + ROOM_FOR_NUMBER;
+    const text = choice.codec.decode(bytes).replace(/\r$/, '');
+    const isTruncated = text.length > query.maxLineLength || bytes.length < size;
+    length += Math.min(text.length, query.maxLineLength) + LINE_NUMBER_WIDTH;
     if (length > query.maxLength && lines.length > 0) break;
-    lines.push(isCut ? { text: firstChars(text, query.maxLineLength), fullSize: size } : { text });
+    lines.push(isTruncated ? { text: firstChars(text, query.maxLineLength), fullSize: size } : { text });
   }
   const hasMore = count >= query.offset + lines.length;
   return {
-    page: { lines, hasMore, ...(reachedEnd && { totalLines: count }), encoding: describeEncoding(detection) },
+    page: { lines, hasMore, ...(reachedEnd && { totalLines: count }), encoding: describeEncoding(choice) },
     whole,
   };
 }

@@ -1,21 +1,21 @@
 // Finds where lines are in a file's bytes, without decoding them.
-import type { Source } from './source.ts';
+import type { FileReader } from './reader.ts';
 
-/** A multiple of every encoding's unit. */
+/** A multiple of the code unit size of every encoding. */
 export const CHUNK_SIZE = 4 * 2 ** 20;
 
-interface Scan {
+interface ScanOptions {
   separator: Buffer;
   firstByte: number;
-  /** From 1. The lines before it are only counted. */
+  /** One-based. Earlier lines are only counted. */
   firstLine: number;
-  /** Gives whether to go on. */
+  /** Returns whether to continue. */
   onLine(start: number, size: number): boolean;
 }
 
 export async function scanLines(
   chunks: Iterable<Buffer> | AsyncIterable<Buffer>,
-  { separator, firstByte, firstLine, onLine }: Scan,
+  { separator, firstByte, firstLine, onLine }: ScanOptions,
 ): Promise<{ count: number; reachedEnd: boolean }> {
   const unit = separator.length;
   const needle = unit === 1 ? separator.readUInt8() : separator;
@@ -43,16 +43,16 @@ export async function scanLines(
 }
 
 /** Each chunk is overwritten by the next. */
-export async function* chunksOf(source: Source, signal: AbortSignal): AsyncGenerator<Buffer> {
+export async function* chunksOf(reader: FileReader, signal: AbortSignal): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_SIZE);
-  for (let offset = 0; offset < source.size; offset += CHUNK_SIZE) {
-    yield source.readInto(buffer, offset);
+  for (let offset = 0; offset < reader.size; offset += CHUNK_SIZE) {
+    yield reader.readInto(buffer, offset);
     await new Promise((resume) => setImmediate(resume));
     signal.throwIfAborted();
   }
 }
 
-/** Four bytes at a time. Deep in a log, a call of `indexOf` for each line would take several times as long. */
+/** Counts four bytes at a time. Calling `indexOf` for each line of a large log takes several times as long. */
 function countByte(chunk: Buffer, byte: number): number {
   const words = new Int32Array(chunk.buffer, chunk.byteOffset, chunk.length / 4);
   const wanted = byte * 0x01010101;

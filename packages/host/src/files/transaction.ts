@@ -1,86 +1,86 @@
 import { accessSync, constants, type Stats } from 'node:fs';
 import { ToolError } from '@helve/core';
-import { failure } from './failure.ts';
-import { checkIsFile, holds, type Place, statOf } from './source.ts';
-import { type Staged, stageNew, stageReplacement } from './staging.ts';
+import { type StagedWrite, stageCreation, stageReplacement } from '@helve/system';
+import { fileError } from './errors.ts';
+import { checkIsFile, hasContent, type ResolvedPath, statOf } from './reader.ts';
 
-export interface Write extends Place {
-  /** What the file must still hold. Undefined if it must not exist. */
+export interface FileWrite extends ResolvedPath {
+  /** The content that the file must still have, or undefined if it must not exist. */
   before: Buffer | undefined;
   after: Buffer;
 }
 
-interface Step {
-  write: Write;
-  staged: Staged;
+interface TransactionStep {
+  write: FileWrite;
+  staged: StagedWrite;
 }
 
 /** Writes every file or none. It is synchronous, so no signal handler or other call can come between its steps. */
-export function writeAllOrNone(writes: readonly Write[]): void {
-  const steps: Step[] = [];
-  const begun: Step[] = [];
-  const stranded: Step[] = [];
+export function writeAllOrNone(writes: readonly FileWrite[]): void {
+  const steps: TransactionStep[] = [];
+  const started: TransactionStep[] = [];
+  const unrestored: TransactionStep[] = [];
   let path = '';
   try {
     for (const write of writes) {
       path = write.path;
       steps.push({ write, staged: stage(write) });
     }
-    // Checked after staging, which is the slow part, to leave another writer the least time.
+    // Staging is the slow part, so checking after it leaves the shortest window for another writer.
     for (const write of writes) checkUnchanged(write);
     for (const step of steps.toSorted((a, b) => Number(a.staged.isAtomic) - Number(b.staged.isAtomic))) {
       path = step.write.path;
-      if (!step.staged.isAtomic) begun.push(step);
+      if (!step.staged.isAtomic) started.push(step);
       step.staged.commit();
-      if (step.staged.isAtomic) begun.push(step);
+      if (step.staged.isAtomic) started.push(step);
     }
   } catch (error) {
-    stranded.push(...begun.reverse().filter((step) => !revert(step)));
-    const outcome = stranded.length === 0 ? 'Nothing was changed.' : stranded.map(describeStranded).join(' ');
-    throw new ToolError(`${failure('write', path, error).message} ${outcome}`, { cause: error });
+    unrestored.push(...started.reverse().filter((step) => !revert(step)));
+    const outcome = unrestored.length === 0 ? 'Nothing was changed.' : unrestored.map(describeUnrestored).join(' ');
+    throw new ToolError(`${fileError('write', path, error).message} ${outcome}`, { cause: error });
   } finally {
-    for (const step of steps.reverse()) if (!stranded.includes(step)) step.staged.discard();
+    for (const step of steps.reverse()) if (!unrestored.includes(step)) step.staged.discard();
   }
 }
 
-/** A rename would replace a read-only file without complaint, and root could write one. Its mode says not to. */
-export function checkWritable({ path, realPath }: Place, stats: Stats): void {
+/** Refuses a read-only file. The system would not: a rename replaces it, and root can write to it. */
+export function checkWritable({ path, realPath }: ResolvedPath, stats: Stats): void {
   checkIsFile(path, stats);
   if ((stats.mode & 0o222) === 0) throw new ToolError(`${path} is read-only. If it should change, ask the user first.`);
   try {
     accessSync(realPath, constants.W_OK);
   } catch (error) {
-    throw failure('write', path, error);
+    throw fileError('write', path, error);
   }
 }
 
-function stage(write: Write): Staged {
+function stage(write: FileWrite): StagedWrite {
   const stats = statOf(write);
-  if (!write.before) return stageNew(write.realPath, write.after);
-  if (!stats) throw changedMeanwhile(write.path);
+  if (!write.before) return stageCreation(write.realPath, write.after);
+  if (!stats) throw concurrentChangeError(write.path);
   checkWritable(write, stats);
   return stageReplacement(write.realPath, stats, write.before, write.after);
 }
 
-function checkUnchanged(write: Write): void {
-  const isUnchanged = write.before ? holds(write, write.before) : !statOf(write);
-  if (!isUnchanged) throw changedMeanwhile(write.path);
+function checkUnchanged(write: FileWrite): void {
+  const isUnchanged = write.before ? hasContent(write, write.before) : !statOf(write);
+  if (!isUnchanged) throw concurrentChangeError(write.path);
 }
 
-export const changedMeanwhile = (path: string): ToolError =>
+export const concurrentChangeError = (path: string): ToolError =>
   new ToolError(`${path} was changed by something else during this call. Read it, then try again.`);
 
-function revert({ write, staged }: Step): boolean {
+function revert({ write, staged }: TransactionStep): boolean {
   try {
     staged.revert();
     return true;
   } catch {
-    // An overwrite that could not even open the file has nothing to put back.
-    return holdsOldContent(write);
+    // If the overwrite could not open the file, there is nothing to restore.
+    return hasOldContent(write);
   }
 }
 
-function holdsOldContent(write: Write): boolean {
+function hasOldContent(write: FileWrite): boolean {
   try {
     checkUnchanged(write);
     return true;
@@ -89,6 +89,6 @@ function holdsOldContent(write: Write): boolean {
   }
 }
 
-function describeStranded({ write, staged }: Step): string {
-  return `${write.path} was changed and could not be put back${staged.backup ? `; its old content is in ${staged.backup}` : ''}.`;
+function describeUnrestored({ write, staged }: TransactionStep): string {
+  return `${write.path} was changed and could not be restored${staged.backup ? `; its old content is in ${staged.backup}` : ''}.`;
 }

@@ -2,8 +2,8 @@ import { existsSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type SearchScope, ToolError } from '@helve/core';
 import type { Guard } from '@helve/core/guard';
-import { didYouMean } from '../files/missing.ts';
-import { statOf } from '../files/source.ts';
+import { statOf } from '../files/reader.ts';
+import { didYouMean } from '../files/suggest-path.ts';
 import { compileGlob, leavesFolder, rebase } from './glob.ts';
 
 /** Where one search looks, once the guard has cleared it. */

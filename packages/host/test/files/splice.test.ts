@@ -2,8 +2,8 @@ import { expect, test } from 'bun:test';
 import { applyPatch } from 'diff';
 import * as fc from 'fast-check';
 import iconv from 'iconv-lite';
+import { decodeFile } from '../../src/files/decoded-file.ts';
 import { diffOf } from '../../src/files/diff.ts';
-import { parseDocument } from '../../src/files/document.ts';
 import { splice } from '../../src/files/splice.ts';
 import { latin1, setUp } from './support.ts';
 
@@ -52,11 +52,11 @@ test('no byte outside an edit changes, in any encoding, with any line ends and o
         after.push(...kept, added);
       }
       const bytesOf = (pieces) => Buffer.concat([bom, ...[...pieces, ...tail].map(({ bytes }) => bytes)]);
-      const document = await parseDocument(bytesOf(before), name);
+      const decoded = decodeFile(bytesOf(before), name);
       // A few legacy bytes can be valid UTF-8 by chance, which then wins.
-      fc.pre(document.codec.name.toLowerCase() === name);
-      expect(document.text).toBe(textOf([...before, ...tail]));
-      expect((await splice('a', document, edits)).bytes).toEqual(bytesOf(after));
+      fc.pre(decoded.codec.name.toLowerCase() === name);
+      expect(decoded.text).toBe(textOf([...before, ...tail]));
+      expect((await splice('a', decoded, edits)).bytes).toEqual(bytesOf(after));
     }),
     RUNS,
   );
@@ -89,8 +89,8 @@ test.each(['\r\n', '\r'])('a file whose lines all end in %j stays so', async (en
   await fc.assert(
     fc.asyncProperty(edited, async ({ before, after, edits }) => {
       fc.pre(before.includes('\n'));
-      const document = await parseDocument(Buffer.from(before.replaceAll('\n', end)));
-      expect((await splice('a', document, edits)).bytes.toString()).toBe(after.replaceAll('\n', end));
+      const decoded = decodeFile(Buffer.from(before.replaceAll('\n', end)));
+      expect((await splice('a', decoded, edits)).bytes.toString()).toBe(after.replaceAll('\n', end));
     }),
     RUNS,
   );
@@ -112,7 +112,7 @@ test.each([
 
 test('edits that overlap are a mistake of the caller', async () => {
   const edits = [0, 1].map((start) => ({ start, end: start + 2, text: 'x' }));
-  await expect(splice('a', await parseDocument(Buffer.from('aaa')), edits)).rejects.toThrow(RangeError);
+  await expect(splice('a', decodeFile(Buffer.from('aaa')), edits)).rejects.toThrow(RangeError);
 });
 
 test('the diff of a huge line shows the part that changed', async () => {

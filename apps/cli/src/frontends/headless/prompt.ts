@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { decodeText } from '../../agent/decode.ts';
+import { decodeText } from '@helve/system';
 import { UsageError } from '../../agent/errors.ts';
 import { warn } from '../print.ts';
 

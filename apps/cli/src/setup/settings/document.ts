@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import { messageOf } from '@helve/core';
-import { codeOf } from '@helve/system';
+import { codeOf, decodeText, detectEncoding } from '@helve/system';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { decodeText } from '../../agent/decode.ts';
 import { Failure } from '../../agent/errors.ts';
 
 const LARGEST_FILE = 2 ** 20;
@@ -12,6 +11,8 @@ export interface JsonDocument {
   text: string;
   /** Undefined if the file holds nothing but space and comments. */
   root: Node | undefined;
+  /** Whether the value contains an invalid byte, or a character that was decoded with a guessed encoding. */
+  mayBeMisread(node: Node): boolean;
   /** `file:line:column`. */
   placeOf(offset: number): string;
 }
@@ -19,7 +20,12 @@ export interface JsonDocument {
 /** Undefined if there is no such file. Throws, with the place, if it cannot be understood. */
 export function readDocument(file: string, onProblem?: (text: string) => void): JsonDocument | undefined {
   if (!isThere(file, onProblem)) return undefined;
-  const text = readable(file, () => readText(file));
+  const bytes = readable(file, () => readBytes(file));
+  const encoding = detectEncoding(bytes).name;
+  const text = decodeText(bytes, encoding);
+  const doubtful = encoding.startsWith('UTF') ? /\uFFFD/ : /\P{ASCII}/u;
+  const mayBeMisread = (node: Node): boolean =>
+    node.children?.some(mayBeMisread) ?? doubtful.test(text.slice(node.offset, node.offset + node.length));
   const placeOf = (offset: number): string => {
     const lines = text.slice(0, offset).split(/\r\n?|\n/);
     return `${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
@@ -34,7 +40,7 @@ export function readDocument(file: string, onProblem?: (text: string) => void): 
     throw new Failure(`${placeOf(first.offset)}: this is not valid JSON (${problem}). Mend the file, or remove it.`);
   }
   if (root && root.type !== 'object') throw new Failure(`${placeOf(root.offset)}: expected an object, in { }.`);
-  return { text, root, placeOf };
+  return { text, root, mayBeMisread, placeOf };
 }
 
 /** A broken link is there, and fails to be read. A closed folder may hold nothing, so it is only reported. */
@@ -47,10 +53,10 @@ function isThere(file: string, onProblem?: (text: string) => void): boolean {
   }
 }
 
-function readText(file: string): string {
+function readBytes(file: string): Buffer {
   const info = fs.statSync(file);
   if (!info.isFile() || info.size > LARGEST_FILE) throw new Error('it is not an ordinary file of at most 1 MB');
-  return decodeText(fs.readFileSync(file));
+  return fs.readFileSync(file);
 }
 
 function readable<Result>(file: string, read: () => Result): Result {

@@ -56,6 +56,9 @@ class EntryReader {
   }
 
   #entry(key: Key, node: Node, name?: string): Entry[] {
+    if (this.#document.mayBeMisread(node)) {
+      return this.#reject(node, key, 'the value is not valid UTF-8, so it could be misread; save the file as UTF-8');
+    }
     const parsed = FIELDS[key].schema().safeParse(getNodeValue(node));
     if (parsed.success) return [{ key, name, value: parsed.data, source: this.#file }];
     const problems = parsed.error.issues.map(({ path, message }) => [...path, message.replace(/\.$/, '')].join(': '));

@@ -1,7 +1,8 @@
 import { isAscii } from 'node:buffer';
 import { ToolError } from '@helve/core';
+import { loadIconv } from '@helve/system';
 
-/** What a byte that is not valid in its encoding is decoded to. */
+/** The character that an invalid byte is decoded to. */
 export const INVALID = '\uFFFD';
 
 export interface Codec {
@@ -9,7 +10,7 @@ export interface Codec {
   decode(bytes: Buffer): string;
   /** Undefined if the encoding lacks one of the characters. */
   encode(text: string): Buffer | undefined;
-  /** How many bytes at `start` were decoded to `text`. Encoding it again would not tell: not all bytes round-trip. */
+  /** The number of bytes at `start` that were decoded to `text`. Re-encoding cannot tell, as not all bytes round-trip. */
   measure(text: string, bytes: Buffer, start: number): number;
 }
 
@@ -27,11 +28,11 @@ export const UTF32LE = utf32('UTF-32LE', (bytes) => bytes);
 export const UTF32BE = utf32('UTF-32BE', (bytes) => Buffer.from(bytes).swap32());
 
 /** For UTF-8 with invalid bytes in it. */
-export const damagedUtf8 = (): Codec => stepwise(UTF8);
+export const damagedUtf8 = (): Codec => characterwiseCodec(UTF8);
 
-/** An encoding in which ASCII is itself, such as GBK or windows-1252. */
-export async function legacyCodec(name: string): Promise<Codec> {
-  const { default: iconv } = await import('iconv-lite');
+/** A codec for an ASCII-compatible encoding, such as GBK or windows-1252. */
+export function legacyCodec(name: string): Codec {
+  const iconv = loadIconv();
   const ascii = Buffer.from(Array.from({ length: 128 }, (_, byte) => byte));
   if (!iconv.encodingExists(name) || iconv.decode(ascii, name) !== ascii.toString()) {
     throw new ToolError(
@@ -39,7 +40,7 @@ export async function legacyCodec(name: string): Promise<Codec> {
     );
   }
   const decode = (bytes: Buffer): string => iconv.decode(bytes, name, { stripBOM: false });
-  return stepwise({
+  return characterwiseCodec({
     name,
     decode,
     encode(text) {
@@ -80,23 +81,23 @@ const LONGEST_CHARACTER = 4;
 const INVALID_BYTE = { text: INVALID, size: 1 };
 
 /**
- * Decodes and measures with the same walk, a character at a time, so the two agree on any bytes at all.
- * A character is the shortest run of bytes that decodes, and a byte that starts none is invalid by itself.
+ * Decodes and measures one character at a time, with the same steps, so that the two agree on any input.
+ * A character is the shortest byte sequence that decodes. A byte that starts no character is one invalid character.
  */
-function stepwise({ name, decode, encode }: Omit<Codec, 'measure'>): Codec {
-  const known = new Map<number, typeof INVALID_BYTE | null>();
+function characterwiseCodec({ name, decode, encode }: Omit<Codec, 'measure'>): Codec {
+  const cache = new Map<number, typeof INVALID_BYTE | null>();
 
   function characterAt(bytes: Buffer, start: number): typeof INVALID_BYTE {
     let key = 0;
     for (let size = 1; size <= LONGEST_CHARACTER && start + size <= bytes.length; size++) {
       key = key * 256 + bytes.readUInt8(start + size - 1);
-      let character = known.get(key);
+      let character = cache.get(key);
       if (character === undefined) {
         const run = bytes.subarray(start, start + size);
         const text = decode(run);
         character = text && (!text.includes(INVALID) || encode(text)?.equals(run)) ? { text, size } : null;
-        // Long runs that fail are as varied as the file, and would make the table grow with it.
-        if (character || size <= 2) known.set(key, character);
+        // Long invalid sequences are not cached, because the cache would grow with the file.
+        if (character || size <= 2) cache.set(key, character);
       }
       if (character) return character;
     }

@@ -1,4 +1,4 @@
-// The image formats that the API takes. It rejects a whole request for one broken image, so each is walked to its end.
+// The image formats that the API accepts. One damaged image fails the whole request, so each is parsed to its end.
 
 import { crc32, inflateSync } from 'node:zlib';
 import type { ImageType } from '@helve/core';
@@ -8,42 +8,42 @@ export interface Dimensions {
   height: number;
 }
 
-interface Format {
+interface ImageFormat {
   mediaType: ImageType;
   /** Matches the first bytes, read as Latin-1. */
   signature: RegExp;
-  /** Gives undefined, or throws, if the file is damaged. */
+  /** Returns undefined, or throws, if the file is damaged. */
   measure(bytes: Buffer): Dimensions | undefined;
 }
 
 export const SIGNATURE_SIZE = 12;
 
-const FORMATS: Format[] = [
+const FORMATS: ImageFormat[] = [
   { mediaType: 'image/png', signature: /^\x89PNG\r\n/, measure: measurePng },
   { mediaType: 'image/jpeg', signature: /^\xff\xd8\xff/, measure: measureJpeg },
   { mediaType: 'image/gif', signature: /^GIF8[79]a/, measure: measureGif },
   { mediaType: 'image/webp', signature: /^RIFF.{4}WEBP/s, measure: measureWebp },
 ];
 
-const formatOf = (bytes: Buffer): Format | undefined =>
+const formatOf = (bytes: Buffer): ImageFormat | undefined =>
   FORMATS.find(({ signature }) => signature.test(bytes.toString('latin1', 0, SIGNATURE_SIZE)));
 
 export const mediaTypeOf = (head: Buffer): ImageType | undefined => formatOf(head)?.mediaType;
 
-/** Undefined if the image is damaged or cut short. */
+/** Returns undefined if the image is damaged or truncated. */
 export function dimensionsOf(bytes: Buffer): Dimensions | undefined {
   try {
     const dimensions = formatOf(bytes)?.measure(bytes);
     return dimensions?.width && dimensions.height ? dimensions : undefined;
   } catch {
-    // A read past the end, or pixels that do not inflate.
+    // The parser read past the end, or the pixel data could not be decompressed.
     return undefined;
   }
 }
 
-/** A larger image is never sent as it is, so the resizer's decoder judges its pixels. */
+/** A larger image is always resized, so the resizer's decoder validates its pixels. */
 const MAX_INFLATED_PIXELS = 2048 * 2048;
-/** By PNG colour type. */
+/** The number of channels, indexed by PNG colour type. */
 const CHANNELS = [1, 0, 3, 1, 2, 0, 4];
 
 function measurePng(bytes: Buffer): Dimensions | undefined {
@@ -51,7 +51,7 @@ function measurePng(bytes: Buffer): Dimensions | undefined {
   for (let at = 8, type = ''; type !== 'IEND'; ) {
     const end = at + 8 + bytes.readUInt32BE(at);
     type = bytes.toString('latin1', at + 4, at + 8);
-    // Decoders pass over a damaged optional chunk, whose type starts in lower case.
+    // Decoders ignore a damaged optional chunk, whose type starts with a lower-case letter.
     if (/^[A-Z]/.test(type) && bytes.readUInt32BE(end) !== crc32(bytes.subarray(at + 4, end))) return undefined;
     if (type === 'IDAT') data.push(bytes.subarray(at + 8, end));
     at = end + 4;

@@ -1,29 +1,29 @@
 import { type ImageFile, type ImageLimits, messageOf, ToolError } from '@helve/core';
 import type { ImageResizer } from '../../types.ts';
-import { megabytes } from '../failure.ts';
-import { type Place, readRange } from '../source.ts';
+import { formatMegabytes } from '../errors.ts';
+import { type ResolvedPath, readRange } from '../reader.ts';
 import { type Dimensions, dimensionsOf, mediaTypeOf, SIGNATURE_SIZE } from './formats.ts';
 
 export async function loadImage(
-  place: Place,
+  target: ResolvedPath,
   limits: ImageLimits,
   resize?: ImageResizer,
 ): Promise<ImageFile | undefined> {
-  const mediaType = mediaTypeOf(readRange(place, 0, SIGNATURE_SIZE));
+  const mediaType = mediaTypeOf(readRange(target, 0, SIGNATURE_SIZE));
   if (!mediaType) return undefined;
-  const bytes = readRange(place);
+  const bytes = readRange(target);
   const original = dimensionsOf(bytes);
-  if (!original) throw new ToolError(`${place.path} starts as ${mediaType}, but is damaged or cut short.`);
+  if (!original) throw new ToolError(`${target.path} starts as ${mediaType}, but is damaged or cut short.`);
 
-  // An image that fits goes through the resizer too: only a decoder finds damage inside the pixels.
+  // An image within the limits is also passed to the resizer, because only a decoder detects damaged pixel data.
   const resized = await resize?.(bytes, limits).catch((error: unknown) => {
-    throw new ToolError(`${place.path} cannot be decoded as ${mediaType}: ${messageOf(error)}`, { cause: error });
+    throw new ToolError(`${target.path} cannot be decoded as ${mediaType}: ${messageOf(error)}`, { cause: error });
   });
   if (fits(bytes, original, limits)) return { bytes, mediaType, ...original };
   const dimensions = resized && dimensionsOf(Buffer.from(resized.bytes));
   if (resized && dimensions && fits(resized.bytes, dimensions, limits)) return { ...resized, ...dimensions, original };
   throw new ToolError(
-    `${place.path} is ${original.width}×${original.height} and ${megabytes(bytes.length)}, over the limit of ${limits.maxEdge} pixels a side and ${megabytes(limits.maxBytes)}, ` +
+    `${target.path} is ${original.width}×${original.height} and ${formatMegabytes(bytes.length)}, over the limit of ${limits.maxEdge} pixels a side and ${formatMegabytes(limits.maxBytes)}, ` +
       `and ${resize ? 'it could not be shrunk enough' : 'this runtime was given no resizeImage'}. Read a smaller copy.`,
   );
 }

@@ -7,20 +7,20 @@ const CAUSES: Record<string, string> = {
   ENOENT: 'it does not exist',
   ENOTDIR: 'a part of the path is a file, not a folder',
   EEXIST: 'a part of the path is a file, not a folder',
-  ELOOP: 'its symbolic links go round in a loop',
+  ELOOP: 'its symbolic links form a loop',
   ENAMETOOLONG: 'the name is too long',
   ENOSPC: 'the disk is full. Free some space and try again',
-  EDQUOT: 'the disk quota is used up. Free some space and try again',
+  EDQUOT: 'the disk quota is exceeded. Free some space and try again',
   EFBIG: 'the file would be larger than the system allows',
   EROFS: 'the file system is read-only',
   ETXTBSY: 'it is a program that is running. Stop it first',
-  ERR_INVALID_ARG_VALUE: 'a path cannot hold a NUL character',
+  ERR_INVALID_ARG_VALUE: 'a path cannot contain a NUL character',
 };
 
-/** Says in words why the system refused. */
-export function failure(verb: 'read' | 'write', path: string, error: unknown): ToolError {
+/** Turns a file system error into a message that names the cause. */
+export function fileError(verb: 'read' | 'write', path: string, error: unknown): ToolError {
   if (isToolError(error)) return error;
   return new ToolError(`Cannot ${verb} ${path}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}.`, { cause: error });
 }
 
-export const megabytes = (size: number): string => `${Number((size / 2 ** 20).toFixed(1))} MB`;
+export const formatMegabytes = (size: number): string => `${Number((size / 2 ** 20).toFixed(1))} MB`;

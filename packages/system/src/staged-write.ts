@@ -1,38 +1,39 @@
-// The two ways to give one file new bytes without ever being left with neither the old nor the new.
+// Writes a file in two phases, so that a crash or a full disk never loses both the old and the new content.
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { attempt, codeOf } from '@helve/system';
+import { attempt, codeOf } from './errors.ts';
 
-/** A write whose slow and risky part is done, while the file itself is still untouched. */
-export interface Staged {
+/** A write whose data is on the disk, but which has not yet changed the target file. */
+export interface StagedWrite {
   /** An overwrite can still fail halfway. A rename cannot. */
   isAtomic: boolean;
   /** Where the old content is kept during an overwrite. */
   backup?: string;
   commit(): void;
-  /** Puts the old state back, after a commit that succeeded or failed. */
+  /** Restores the old state, after a commit that succeeded or failed. */
   revert(): void;
-  /** Removes what staging left on the disk. */
+  /** Removes the temporary files. Call it last, whether or not the write was committed. */
   discard(): void;
 }
 
-/** The folder takes no new file, or the new file cannot get the old one's owner. */
+/** These errors mean that the folder allows no new file, or that a new file cannot be given the old one's owner. */
 const NEEDS_OVERWRITE = new Set(['EACCES', 'EPERM', 'EROFS', 'EINVAL']);
 
-export function stageNew(path: string, after: Buffer): Staged {
+/** Stages a new file and any missing folders. The commit replaces whatever is at `path`. */
+export function stageCreation(path: string, after: Uint8Array, { mode = 0o666, folderMode = 0o777 } = {}): StagedWrite {
   const folder = dirname(path);
   const created: string[] = [];
   for (let each = folder; !fs.existsSync(each); each = dirname(each)) created.push(each);
   const temporary = temporaryName(folder, 'tmp');
   const discard = (): void => {
     remove(temporary);
-    // Only an empty folder can be removed, so those that now hold the file stay.
+    // Only an empty folder can be removed, so the folders of a committed file remain.
     for (const each of created) attempt(() => fs.rmdirSync(each));
   };
   try {
-    fs.mkdirSync(folder, { recursive: true });
-    writeNewFile(temporary, after, 0o666);
+    fs.mkdirSync(folder, { recursive: true, mode: folderMode });
+    writeNewFile(temporary, after, mode);
   } catch (error) {
     discard();
     throw error;
@@ -40,11 +41,12 @@ export function stageNew(path: string, after: Buffer): Staged {
   return { isAtomic: true, commit: () => fs.renameSync(temporary, path), revert: () => fs.unlinkSync(path), discard };
 }
 
-export function stageReplacement(path: string, stats: fs.Stats, before: Buffer, after: Buffer): Staged {
-  // A rename would part a file from its hard links, and cannot replace one that is mounted by itself.
+/** Stages new content for an existing file. Its owner, group, mode and hard links are preserved. */
+export function stageReplacement(path: string, stats: fs.Stats, before: Uint8Array, after: Uint8Array): StagedWrite {
+  // A rename would detach a file from its hard links, and cannot replace a file that is a mount point.
   if (stats.nlink > 1 || isMountPoint(path, stats)) return stageOverwrite(path, before, after);
   const temporary = temporaryName(dirname(path), 'tmp');
-  const prepare = (content: Buffer): void => writeNewFile(temporary, content, 0o600, stats);
+  const prepare = (content: Uint8Array): void => writeNewFile(temporary, content, 0o600, stats);
   const commit = (): void => fs.renameSync(temporary, path);
   try {
     prepare(after);
@@ -59,19 +61,19 @@ export function stageReplacement(path: string, stats: fs.Stats, before: Buffer, 
   return { isAtomic: true, commit, revert, discard: () => remove(temporary) };
 }
 
-/** Keeps the file itself. If the process dies halfway, the old content is in the backup. */
-function stageOverwrite(path: string, before: Buffer, after: Buffer): Staged {
-  const keepIn = (folder: string): string => {
+/** Writes in place. If the process dies halfway, the old content is in the backup. */
+function stageOverwrite(path: string, before: Uint8Array, after: Uint8Array): StagedWrite {
+  const backUpIn = (folder: string): string => {
     const name = temporaryName(folder, `${basename(path).slice(-40)}.bak`);
     writeNewFile(name, before, 0o600);
     return name;
   };
   let backup: string;
   try {
-    backup = keepIn(dirname(path));
+    backup = backUpIn(dirname(path));
   } catch (error) {
     if (!NEEDS_OVERWRITE.has(codeOf(error) ?? '')) throw error;
-    backup = keepIn(tmpdir());
+    backup = backUpIn(tmpdir());
   }
   return {
     isAtomic: false,
@@ -82,11 +84,11 @@ function stageOverwrite(path: string, before: Buffer, after: Buffer): Staged {
   };
 }
 
-function overwrite(path: string, content: Buffer): void {
+function overwrite(path: string, content: Uint8Array): void {
   const descriptor = fs.openSync(path, fs.constants.O_WRONLY | fs.constants.O_NOFOLLOW);
   try {
     const { size, mode } = fs.fstatSync(descriptor);
-    // The part that needs new space goes first, so a full disk stops the write before an old byte is touched.
+    // The part that needs new space is written first, so a full disk stops the write before any old byte changes.
     writeAt(descriptor, content.subarray(size), size);
     writeAt(descriptor, content.subarray(0, size), 0);
     fs.ftruncateSync(descriptor, content.length);
@@ -98,15 +100,15 @@ function overwrite(path: string, content: Buffer): void {
   }
 }
 
-/** On the disk when it returns, with the owner and mode of `like`. On failure nothing is left. */
-function writeNewFile(path: string, content: Buffer, mode: number, like?: fs.Stats): void {
+/** Writes and syncs a file, with the owner and mode of `original` if given. On failure it removes the file. */
+function writeNewFile(path: string, content: Uint8Array, mode: number, original?: fs.Stats): void {
   const descriptor = fs.openSync(path, 'wx', mode);
   try {
     writeAt(descriptor, content, 0);
-    if (like) {
+    if (original) {
       const { uid, gid } = fs.fstatSync(descriptor);
-      if (uid !== like.uid || gid !== like.gid) fs.fchownSync(descriptor, like.uid, like.gid);
-      fs.fchmodSync(descriptor, like.mode & 0o7777);
+      if (uid !== original.uid || gid !== original.gid) fs.fchownSync(descriptor, original.uid, original.gid);
+      fs.fchmodSync(descriptor, original.mode & 0o7777);
     }
     fs.fsyncSync(descriptor);
   } catch (error) {
@@ -117,13 +119,13 @@ function writeNewFile(path: string, content: Buffer, mode: number, like?: fs.Sta
   }
 }
 
-function writeAt(descriptor: number, content: Buffer, offset: number): void {
+function writeAt(descriptor: number, content: Uint8Array, offset: number): void {
   for (let done = 0; done < content.length; ) {
     done += fs.writeSync(descriptor, content, done, content.length - done, offset + done);
   }
 }
 
-/** On an overlay, a file's device can differ from its folder's too, so the mount table has the last word. */
+/** On an overlay file system, any file's device can differ from its folder's, so the mount table decides. */
 function isMountPoint(path: string, stats: fs.Stats): boolean {
   if (process.platform !== 'linux' || stats.dev === fs.statSync(dirname(path)).dev) return false;
   return fs.readFileSync('/proc/self/mounts', 'utf8').includes(` ${path.replaceAll(' ', '\\040')} `);
@@ -132,5 +134,5 @@ function isMountPoint(path: string, stats: fs.Stats): boolean {
 const temporaryName = (folder: string, suffix: string): string =>
   join(folder, `.helve-${Math.random().toString(36).slice(2, 10)}.${suffix}`);
 
-/** Each caller is tidying up, and has a result or a better error to report. */
+/** Errors are ignored, because each caller is cleaning up and has a result or a more useful error to report. */
 const remove = (path: string): void => attempt(() => fs.unlinkSync(path));

@@ -4,35 +4,39 @@ import type { Guard } from '@helve/core/guard';
 import { attempt } from '@helve/system';
 
 const MAX_SUGGESTIONS = 3;
-/** One slip is allowed for this many characters of a name, up to `MAX_SLIPS`. */
-const CHARACTERS_PER_SLIP = 4;
-const MAX_SLIPS = 3;
+/** One typo is allowed for this many characters of a name, up to `MAX_TYPOS`. */
+const CHARACTERS_PER_TYPO = 4;
+const MAX_TYPOS = 3;
 
-/** Asks after the paths near a missing one, if there are any that the model may know of. */
-export function didYouMean(path: string, guard: Guard, shown = (near: string): string => near): string | undefined {
-  const near = nearPaths(path).filter((each) => !guard.isHidden(each));
-  return near.length > 0 ? `Did you mean ${near.map(shown).map(spell).join(' or ')}?` : undefined;
+/** Suggests existing paths that resemble a missing one. Paths that are hidden from the model are never suggested. */
+export function didYouMean(
+  path: string,
+  guard: Guard,
+  displayPath = (similar: string): string => similar,
+): string | undefined {
+  const similar = similarPaths(path).filter((each) => !guard.isHidden(each));
+  return similar.length > 0 ? `Did you mean ${similar.map(displayPath).map(quotePath).join(' or ')}?` : undefined;
 }
 
-/** Paths that exist and differ from this missing one in a single name, the nearest first. */
-function nearPaths(path: string): string[] {
+/** Lists the existing paths that differ from a missing one in a single component, the most similar first. */
+function similarPaths(path: string): string[] {
   let missing = path;
   while (!existsSync(dirname(missing))) missing = dirname(missing);
   const folder = dirname(missing);
-  const wanted = fold(basename(missing));
-  const allowed = Math.min(MAX_SLIPS, Math.floor(wanted.length / CHARACTERS_PER_SLIP));
+  const wanted = normalizeName(basename(missing));
+  const allowed = Math.min(MAX_TYPOS, Math.floor(wanted.length / CHARACTERS_PER_TYPO));
   const names = attempt(() => readdirSync(folder).sort()) ?? [];
   return names
-    .map((name) => ({ name, distance: distanceOf(wanted, fold(name), allowed) }))
+    .map((name) => ({ name, distance: editDistance(wanted, normalizeName(name), allowed) }))
     .filter(({ distance }) => distance <= allowed)
     .sort((a, b) => a.distance - b.distance)
     .map(({ name }) => join(folder, name) + path.slice(missing.length))
-    .filter((near) => existsSync(near))
+    .filter((similar) => existsSync(similar))
     .slice(0, MAX_SUGGESTIONS);
 }
 
 /** Quotes a path. Combining accents and unusual spaces are escaped, since the names would look the same otherwise. */
-function spell(path: string): string {
+function quotePath(path: string): string {
   const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const explicit = path.replace(/(?! )[\p{Z}\p{M}\p{C}\u1100-\u11ff]/gu, (each) =>
     each.split('').map(escaped).join(''),
@@ -40,8 +44,8 @@ function spell(path: string): string {
   return explicit === path ? `"${path}"` : `"${path}" (in JSON, "${explicit}")`;
 }
 
-/** Drops what people and systems spell in different ways: case, accents, and the kind of space, quote or dash. */
-function fold(name: string): string {
+/** Removes differences of case, accents, and the kind of space, quote or dash. */
+function normalizeName(name: string): string {
   return name
     .normalize('NFKD')
     .replace(/[\p{M}\p{Cf}]/gu, '')
@@ -50,8 +54,8 @@ function fold(name: string): string {
     .toLowerCase();
 }
 
-/** The edit distance, in which a swap is one slip. Another extension counts as the most that is allowed. */
-function distanceOf(a: string, b: string, allowed: number): number {
+/** Swapping two characters is one typo. A name that differs only in its extension gets the largest allowed distance. */
+function editDistance(a: string, b: string, allowed: number): number {
   if (a === b) return 0;
   if (parse(a).name === parse(b).name) return allowed;
   if (Math.abs(a.length - b.length) > allowed) return Infinity;

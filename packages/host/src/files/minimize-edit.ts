@@ -1,21 +1,21 @@
-// An edit often repeats text that it does not change. Leaving that out keeps its line ends and its odd bytes too.
+// An edit often repeats text that it does not change. Excluding that text preserves its line endings and invalid bytes.
 import type { TextEdit } from '@helve/core';
 import { lineChanges, splitLines } from './line-changes.ts';
 
-/** The edit without what its two sides start and end with. */
+/** Removes the prefix and suffix that the old and new text have in common. */
 export function trimEdit(text: string, edit: TextEdit): TextEdit {
   const { start, end, text: next } = edit;
   const shorter = Math.min(end - start, next.length);
   let head = 0;
   let tail = 0;
   while (head < shorter && text.charCodeAt(start + head) === next.charCodeAt(head)) head++;
-  if (head > 0 && isInsidePair(next, head)) head--;
+  if (head > 0 && isInsideSurrogatePair(next, head)) head--;
   while (head + tail < shorter && text.charCodeAt(end - 1 - tail) === next.charCodeAt(next.length - 1 - tail)) tail++;
-  if (tail > 0 && isInsidePair(next, next.length - tail)) tail--;
+  if (tail > 0 && isInsideSurrogatePair(next, next.length - tail)) tail--;
   return { start: start + head, end: end - tail, text: next.slice(head, next.length - tail) };
 }
 
-/** The edit as smaller ones, which leave out the lines that stay. */
+/** Splits an edit into smaller ones that exclude the unchanged lines. */
 export async function splitEdit(text: string, edit: TextEdit): Promise<TextEdit[]> {
   const old = text.slice(edit.start, edit.end);
   if (!old.includes('\n')) return [edit];
@@ -25,7 +25,7 @@ export async function splitEdit(text: string, edit: TextEdit): Promise<TextEdit[
   let line = 0;
   for (const { start, removed, added } of await lineChanges(old, edit.text)) {
     for (; line < start; line++) offset += lines[line]?.length ?? 0;
-    // Where each line has a counterpart, it keeps its own end.
+    // If the lines correspond one to one, each keeps its own line ending.
     const pairs =
       removed.length === added.length
         ? removed.map((each, index) => [each, added[index]])
@@ -40,4 +40,5 @@ export async function splitEdit(text: string, edit: TextEdit): Promise<TextEdit[
 }
 
 /** Whether `index` is between the two halves of one character. */
-export const isInsidePair = (text: string, index: number): boolean => (text.codePointAt(index - 1) ?? 0) > 0xffff;
+export const isInsideSurrogatePair = (text: string, index: number): boolean =>
+  (text.codePointAt(index - 1) ?? 0) > 0xffff;

@@ -1,26 +1,26 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { ToolError } from '@helve/core';
 import { codeOf } from '@helve/system';
-import { failure, megabytes } from './failure.ts';
+import { fileError, formatMegabytes } from './errors.ts';
 
-/** A path that the guard has cleared, and how messages spell it. */
-export interface Place {
+/** A path that the guard has authorized. `path` is the form to show in messages. */
+export interface ResolvedPath {
   path: string;
   realPath: string;
 }
 
-/** The most that is held in memory at once. */
-export const MAX_WHOLE_SIZE = 128 * 2 ** 20;
-/** Files under /proc claim to be empty, and some have no end. */
-const MAX_UNSIZED = 2 ** 20;
+/** The largest file that is loaded into memory. */
+export const MAX_LOADED_SIZE = 128 * 2 ** 20;
+/** The read limit for a file that reports a size of 0. Files under /proc do, and some of them are endless. */
+const MAX_SIZE_IF_UNREPORTED = 2 ** 20;
 const PIECE_SIZE = 2 ** 20;
 
-export function statOf({ path, realPath }: Place): Stats | undefined {
+export function statOf({ path, realPath }: ResolvedPath): Stats | undefined {
   try {
     return statSync(realPath, { throwIfNoEntry: false });
   } catch (error) {
     if (codeOf(error) === 'ENOTDIR') return undefined;
-    throw failure('read', path, error);
+    throw fileError('read', path, error);
   }
 }
 
@@ -31,24 +31,24 @@ export function checkIsFile(path: string, stats: Stats): void {
   throw new ToolError(`${path} is a ${kind}, not a file. It could block for ever, so use a command with a timeout.`);
 }
 
-/** An open regular file. Calls are synchronous: for a usual file that takes less than one hand-over to a thread. */
-export class Source {
+/** An open regular file. Reads are synchronous, which for a typical file is faster than using the thread pool. */
+export class FileReader {
   readonly path: string;
   readonly size: number;
   readonly #descriptor: number;
 
-  constructor({ path, realPath }: Place) {
+  constructor({ path, realPath }: ResolvedPath) {
     this.path = path;
     try {
-      // The flags matter if a link or a pipe was put here since the path was cleared.
+      // The flags protect against a link or a pipe that was put here after the path was authorized.
       this.#descriptor = openSync(realPath, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     } catch (error) {
-      throw failure('read', path, error);
+      throw fileError('read', path, error);
     }
     this.size = fstatSync(this.#descriptor).size;
   }
 
-  /** Fills `buffer` from `offset`, and gives the part that was filled. */
+  /** Fills `buffer` from `offset`, and returns the part that was filled. */
   readInto(buffer: Buffer, offset: number): Buffer {
     let filled = 0;
     try {
@@ -56,16 +56,16 @@ export class Source {
         count = readSync(this.#descriptor, buffer, filled, buffer.length - filled, offset + filled);
       }
     } catch (error) {
-      throw failure('read', this.path, error);
+      throw fileError('read', this.path, error);
     }
     return buffer.subarray(0, filled);
   }
 
   read(offset = 0, length = Infinity): Buffer {
-    const size = Math.max(0, Math.min(length, (this.size || MAX_UNSIZED) - offset));
-    if (size > MAX_WHOLE_SIZE) {
+    const size = Math.max(0, Math.min(length, (this.size || MAX_SIZE_IF_UNREPORTED) - offset));
+    if (size > MAX_LOADED_SIZE) {
       throw new ToolError(
-        `${this.path} is ${megabytes(this.size)}, and at most ${megabytes(MAX_WHOLE_SIZE)} can be loaded whole. Use a command that streams it.`,
+        `${this.path} is ${formatMegabytes(this.size)}, and at most ${formatMegabytes(MAX_LOADED_SIZE)} can be loaded whole. Use a command that streams it.`,
       );
     }
     return this.readInto(Buffer.allocUnsafe(size), offset);
@@ -76,25 +76,25 @@ export class Source {
   }
 }
 
-export function readRange(place: Place, offset?: number, length?: number): Buffer {
-  const source = new Source(place);
+export function readRange(target: ResolvedPath, offset?: number, length?: number): Buffer {
+  const reader = new FileReader(target);
   try {
-    return source.read(offset, length);
+    return reader.read(offset, length);
   } finally {
-    source.close();
+    reader.close();
   }
 }
 
-/** Compares a piece at a time, so a large file is not held twice. */
-export function holds(place: Place, content: Buffer): boolean {
-  const source = new Source(place);
+/** Compares in chunks, so that a large file is not in memory twice. */
+export function hasContent(target: ResolvedPath, content: Buffer): boolean {
+  const reader = new FileReader(target);
   try {
     const piece = Buffer.allocUnsafe(Math.min(content.length + 1, PIECE_SIZE));
     for (let offset = 0; offset <= content.length; offset += piece.length) {
-      if (!source.readInto(piece, offset).equals(content.subarray(offset, offset + piece.length))) return false;
+      if (!reader.readInto(piece, offset).equals(content.subarray(offset, offset + piece.length))) return false;
     }
     return true;
   } finally {
-    source.close();
+    reader.close();
   }
 }

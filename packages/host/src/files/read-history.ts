@@ -1,23 +1,24 @@
 import type { LinePage, LineQuery, TextFile } from '@helve/core';
 
-interface Entry {
-  /** Of the content. A time would miss a quick change, and would count a `touch` as one. Absent for a huge file. */
+interface ReadRecord {
+  /** A hash of the content, absent for a very large file. A timestamp would miss a quick change and report a `touch`. */
   digest?: string;
-  /** The lines that were shown, as sorted ranges that end before their second number. */
+  /** The lines that were shown, as sorted ranges with an exclusive end. */
   ranges: [number, number][];
   isComplete: boolean;
 }
 
-/** What the model knows of each file, by real path. */
-export class Ledger {
-  readonly #entries = new Map<string, Entry>();
+/** Records which parts of each file the model has read, by real path. */
+export class ReadHistory {
+  readonly #entries = new Map<string, ReadRecord>();
   readonly #encodings = new Map<string, string>();
 
-  noteRead(path: string, content: Buffer | undefined, { offset, encoding }: LineQuery, page: LinePage): void {
+  recordRead(path: string, content: Buffer | undefined, { offset, encoding }: LineQuery, page: LinePage): void {
     if (encoding) this.#encodings.set(path, encoding);
     const digest = content && digestOf(content);
     const earlier = this.#entries.get(path);
-    const entry: Entry = digest && earlier?.digest === digest ? earlier : { digest, ranges: [], isComplete: false };
+    const entry: ReadRecord =
+      digest && earlier?.digest === digest ? earlier : { digest, ranges: [], isComplete: false };
     entry.ranges.push([offset, offset + page.lines.length]);
     entry.ranges.sort(([a], [b]) => a - b);
     entry.isComplete ||= firstUnseenLine(entry) > (page.totalLines ?? Infinity);
@@ -25,8 +26,8 @@ export class Ledger {
     this.#entries.set(path, entry);
   }
 
-  /** A change of the model's own teaches it nothing about the rest of the file, so an outdated view stays so. */
-  noteChange(path: string, before: Buffer | undefined, after: Buffer): void {
+  /** The model's own change does not show it the rest of the file, so an outdated record stays outdated. */
+  recordChange(path: string, before: Buffer | undefined, after: Buffer): void {
     const seen = before ? this.seen(path, before).kind : 'all';
     if (seen !== 'all' && seen !== 'part') return;
     this.#entries.set(path, { digest: digestOf(after), ranges: [], isComplete: seen === 'all' });
@@ -40,16 +41,16 @@ export class Ledger {
     return { kind: 'part', firstUnseenLine: firstUnseenLine(entry) };
   }
 
-  /** The encoding that a read of this file last named. */
+  /** The encoding that was most recently passed to a read of this file. */
   statedEncoding(path: string): string | undefined {
     return this.#encodings.get(path);
   }
 }
 
-const firstUnseenLine = ({ ranges }: Entry): number =>
+const firstUnseenLine = ({ ranges }: ReadRecord): number =>
   ranges.reduce((next, [from, to]) => (from <= next ? Math.max(next, to) : next), 1);
 
-/** An import of node:crypto would add milliseconds to every start. */
+/** node:crypto is loaded on first use, because importing it would add milliseconds to every start. */
 function digestOf(content: Buffer): string {
   return process.getBuiltinModule('node:crypto').createHash('sha256').update(content).digest('base64');
 }

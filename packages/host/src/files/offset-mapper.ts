@@ -1,23 +1,23 @@
-import type { Document } from './document.ts';
+import type { DecodedFile } from './decoded-file.ts';
 
-/** One position in a document's text, raw text and bytes. It only moves forward, so all edits take one pass. */
-export class Cursor {
-  readonly #document: Document;
+/** Maps offsets in a file's text to offsets in its bytes. It only moves forward, so all edits need one pass. */
+export class OffsetMapper {
+  readonly #decoded: DecodedFile;
   #text = 0;
   #raw = 0;
   #byte: number;
   #nextCrlf: number;
   #separator = -1;
 
-  constructor(document: Document) {
-    this.#document = document;
-    this.#byte = document.bomSize;
-    this.#nextCrlf = document.raw.length === document.text.length ? -1 : document.raw.indexOf('\r\n');
+  constructor(decoded: DecodedFile) {
+    this.#decoded = decoded;
+    this.#byte = decoded.bomSize;
+    this.#nextCrlf = decoded.raw.length === decoded.text.length ? -1 : decoded.raw.indexOf('\r\n');
   }
 
-  /** Takes an offset in the text, and gives the offset in the bytes. */
+  /** Moves to an offset in the text, and returns the corresponding byte offset. */
   moveTo(offset: number): number {
-    const { raw, bytes, codec } = this.#document;
+    const { raw, bytes, codec } = this.#decoded;
     let target = this.#raw + offset - this.#text;
     for (; this.#nextCrlf >= 0 && this.#nextCrlf < target; target++) {
       this.#nextCrlf = raw.indexOf('\r\n', this.#nextCrlf + 2);
@@ -28,9 +28,9 @@ export class Cursor {
     return this.#byte;
   }
 
-  /** What ends the current line, or the one before it if this one has no end. */
-  lineEnd(): string {
-    const { raw, separator } = this.#document;
+  /** The ending of the current line, or of the previous line if the current one has none. */
+  lineEnding(): string {
+    const { raw, separator } = this.#decoded;
     if (separator === '\r') return separator;
     if (this.#separator < this.#raw) this.#separator = (raw.indexOf('\n', this.#raw) + 1 || Infinity) - 1;
     const at = this.#separator === Infinity ? raw.lastIndexOf('\n') : this.#separator;
