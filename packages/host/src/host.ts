@@ -11,7 +11,7 @@ import { realFolder, WorkingFolder } from './process/working-folder.ts';
 import { createSearch } from './search/search.ts';
 import type { Host, HostOptions, HostScope } from './types.ts';
 
-/** Makes a temporary folder and nothing else: every helper process starts when it is first needed. */
+/** Makes a temporary folder and starts the watchdog. Every other process starts when it is first needed. */
 export function createHost(options: HostOptions): Host {
   const env = commandEnvironment(options.env);
   const workspace = realFolder(options.workspace);

@@ -1,4 +1,4 @@
-import { endHelper, plainBash, spawnHelper, untilReady } from '@helve/system';
+import { isolatedBash, spawnHelper, stopHelper, waitUntilReady } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
 import type { SandboxBackend, SandboxPlan } from './types.ts';
 import { need } from './unavailable.ts';
@@ -19,8 +19,8 @@ const NOTHING: SandboxPlan = {
 export async function probeBackend(backend: SandboxBackend, host: HostEnvironment): Promise<void> {
   const bash = need('bash', 'bash', host);
   const { prefix, descriptors } = await backend.enter(NOTHING);
-  const argv = [...prefix, ...plainBash(bash, 'echo ready')];
+  const argv = [...prefix, ...isolatedBash(bash, 'echo ready')];
   const child = spawnHelper(argv, host.env, ['ignore', 'pipe', 'pipe', 'ignore', ...descriptors]);
-  await untilReady(child);
-  await endHelper(child, () => {});
+  await waitUntilReady(child);
+  await stopHelper(child, () => {});
 }

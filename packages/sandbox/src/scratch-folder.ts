@@ -4,12 +4,6 @@ import { messageOf, ToolError } from '@helve/core';
 import type { Environment } from '@helve/system';
 import { lstatOf } from './paths.ts';
 
-const unremoved = new Set<ScratchFolder>();
-
-function removeAll(): void {
-  for (const scratch of unremoved) scratch.remove();
-}
-
 /** One host's temporary files. Commands see `tempDir`; the rest of `root` is the host's alone. */
 export class ScratchFolder {
   readonly root: string;
@@ -21,8 +15,6 @@ export class ScratchFolder {
     this.root = makeRoot([env.TMPDIR ?? '', '/tmp', '/var/tmp'].filter(isAbsolute));
     this.tempDir = this.folder('tmp');
     this.sandboxTmp = join(this.tempDir, 'sandbox-tmp');
-    if (unremoved.size === 0) process.on('exit', removeAll);
-    unremoved.add(this);
   }
 
   /** Creates the folder if need be: a cleaner of old temporary files may have taken it. */
@@ -43,8 +35,6 @@ export class ScratchFolder {
   }
 
   remove(): void {
-    unremoved.delete(this);
-    if (unremoved.size === 0) process.off('exit', removeAll);
     try {
       unlock(this.root);
       rmSync(this.root, { recursive: true, force: true, maxRetries: 2 });

@@ -4,10 +4,10 @@ import type { Environment } from './environment.ts';
 import { splitLoaderVariables } from './loader-variables.ts';
 
 const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
-const START_LIMIT_MS = 20_000;
-const END_LIMIT_MS = 1500;
+const START_TIMEOUT_MS = 20_000;
+const STOP_TIMEOUT_MS = 1500;
 
-/** Starts a process of the host's own. It has its own session, so that a Ctrl-C meant for the agent passes it by. */
+/** Starts a process that Helve itself needs. It gets its own session, so it does not receive the terminal's Ctrl-C. */
 export function spawnHelper(
   [program = '', ...args]: string[],
   inherited: Environment,
@@ -15,15 +15,15 @@ export function spawnHelper(
 ): ChildProcess {
   const env = { ...splitLoaderVariables(inherited).plain, PATH: SYSTEM_PATH };
   const child = spawn(program, args, { cwd: '/', env, stdio, detached: true });
-  // Its end is noticed by `exit` or `close`; a write to it after that is of no interest.
+  // Callers learn of a failure from `exit` or `close`. A later write error would only repeat it.
   child.on('error', () => {});
   for (const stream of child.stdio) stream?.on('error', () => {});
   return child;
 }
 
-/** Waits for the process to print "ready", and gives what it printed. Rejects with its errors if it ends first. */
-export function untilReady(child: ChildProcess): Promise<string> {
-  const timer = setTimeout(() => child.kill('SIGKILL'), START_LIMIT_MS);
+/** Resolves with the output once the process prints "ready". Rejects with its error output if it exits first. */
+export function waitUntilReady(child: ChildProcess): Promise<string> {
+  const timer = setTimeout(() => child.kill('SIGKILL'), START_TIMEOUT_MS);
   return new Promise<string>((resolve, reject) => {
     let [printed, errors] = ['', ''];
     child.stdout?.on('data', (chunk) => {
@@ -34,32 +34,32 @@ export function untilReady(child: ChildProcess): Promise<string> {
       errors += chunk;
     });
     child.once('error', reject);
-    child.once('close', () => reject(new Error(errors.trim() || `${child.spawnfile} ended without a word`)));
+    child.once('close', () => reject(new Error(errors.trim() || `${child.spawnfile} exited without a message`)));
   }).finally(() => clearTimeout(timer));
 }
 
-/** Lets the host program end while this process lives. */
-export function unref(child: ChildProcess): void {
+/** Lets this program exit while the helper is still running. */
+export function unrefHelper(child: ChildProcess): void {
   child.unref();
   for (const stream of child.stdio) (stream as Partial<Socket> | null)?.unref?.();
 }
 
-export const hasEnded = (child: ChildProcess): boolean =>
+export const hasExited = (child: ChildProcess): boolean =>
   child.pid === undefined || child.exitCode !== null || child.signalCode !== null;
 
-/** Ends the process by `end`, or by force if that is slow, and waits for it. */
-export async function endHelper(child: ChildProcess, end: () => void): Promise<void> {
-  if (!hasEnded(child)) {
+/** Calls `stop` and waits for the helper to exit. It is killed if that takes too long. */
+export async function stopHelper(child: ChildProcess, stop: () => void): Promise<void> {
+  if (!hasExited(child)) {
     child.ref();
-    const timer = setTimeout(() => child.kill('SIGKILL'), END_LIMIT_MS);
+    const timer = setTimeout(() => child.kill('SIGKILL'), STOP_TIMEOUT_MS);
     await new Promise((resolve) => {
       child.once('exit', resolve);
-      end();
+      stop();
     });
     clearTimeout(timer);
   }
   for (const stream of child.stdio) stream?.destroy();
 }
 
-/** Arguments for bash to run a script of ours, deaf to start-up files and inherited functions. */
-export const plainBash = (bash: string, script: string): string[] => [bash, '--norc', '-pc', script];
+/** The arguments that make bash run a script while ignoring start-up files and inherited functions. */
+export const isolatedBash = (bash: string, script: string): string[] => [bash, '--norc', '-pc', script];

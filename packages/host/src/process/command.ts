@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult, Ending } from '@helve/core';
 import type { PreparedSandbox } from '@helve/sandbox';
-import { endProcesses, hasEnded, LONGEST_TIMER_MS } from '@helve/system';
+import { endProcesses, hasExited, LONGEST_TIMER_MS } from '@helve/system';
 import type { Pipe } from './pipes.ts';
 
 /** How long a helper such as `> >(tee log)` has to finish writing, once the command itself has ended. */
@@ -29,7 +29,7 @@ export class Command {
 
   /** Its process group. Once the leader has gone, the number may come to mean another. */
   get groups(): number[] {
-    return hasEnded(this.#child) ? [] : [this.#child.pid as number];
+    return hasExited(this.#child) ? [] : [this.#child.pid as number];
   }
 
   /** Whether a descendant still holds the output. */

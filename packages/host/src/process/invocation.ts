@@ -1,6 +1,6 @@
 import { requireProgram } from '@helve/sandbox';
 import type { Environment } from '@helve/system';
-import { plainBash, splitLoaderVariables } from '@helve/system';
+import { isolatedBash, splitLoaderVariables } from '@helve/system';
 import { programScript, RUN_SCRIPT, SCRIPT_VARIABLE, shellScript } from './scripts.ts';
 
 export type Task = { shell: string } | { argv: readonly string[]; input?: string | Uint8Array; env?: Environment };
@@ -28,6 +28,6 @@ export function invocationOf(
     return { argv, env: { ...plain, [SCRIPT_VARIABLE]: shellScript(setting) } };
   }
   const [name = '', ...args] = task.argv;
-  const argv = [...plainBash(at.bash, RUN_SCRIPT), 'bash', requireProgram(name, env, at.cwd), ...args];
+  const argv = [...isolatedBash(at.bash, RUN_SCRIPT), 'bash', requireProgram(name, env, at.cwd), ...args];
   return { argv, env: { ...plain, [SCRIPT_VARIABLE]: programScript(setting) } };
 }

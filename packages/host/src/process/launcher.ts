@@ -4,12 +4,12 @@ import { isToolError, messageOf, ToolError } from '@helve/core';
 import type { Confinement, Guard } from '@helve/core/guard';
 import type { HostEnvironment, PreparedSandbox, Sandbox } from '@helve/sandbox';
 import { findHelper, missing } from '@helve/sandbox';
-import { endProcesses } from '@helve/system';
+import { endProcesses, newMark, type Watchdog } from '@helve/system';
 import { Command } from './command.ts';
 import { inputOf, invocationOf, type Task } from './invocation.ts';
 import { PipePool, type Sink } from './pipes.ts';
 import { Spills } from './spill.ts';
-import { Watchdog } from './watchdog.ts';
+import { startHostWatchdog } from './watchdog.ts';
 
 export interface Launch {
   task: Task;
@@ -34,10 +34,10 @@ export class Launcher {
   readonly #sandbox: Sandbox;
   readonly #pipes: PipePool;
   readonly #running = new Set<Command>();
-  readonly #markPrefix = String(Math.floor(1e9 + Math.random() * 8e9));
+  readonly #markPrefix = newMark();
+  readonly #bash: string | undefined;
+  readonly #watchdog: Watchdog;
   #started = 0;
-  #bash?: string;
-  #watchdog?: Watchdog;
   #isClosed = false;
 
   constructor(host: HostEnvironment, sandbox: Sandbox) {
@@ -45,11 +45,13 @@ export class Launcher {
     this.#sandbox = sandbox;
     this.#pipes = new PipePool(host);
     this.spills = new Spills(host.scratch.tempDir);
+    this.#bash = findHelper('bash', host);
+    this.#watchdog = startHostWatchdog(this.#markPrefix, host.scratch.root, this.#bash);
   }
 
   /** Gets ready for the first command. If that fails, the command will meet the same failure and report it. */
   warmUp(): void {
-    if (!this.#watchdog) this.#prepare().catch(() => {});
+    this.#prepare().catch(() => {});
   }
 
   /** A shell does nothing until it gets its text, so it can be on its way into the sandbox during the checkpoint. */
@@ -74,7 +76,7 @@ export class Launcher {
     const running = [...this.#running];
     const stops = running.map((command) => command.stop('abort').then(() => command.ended));
     await Promise.all([...stops, this.#started > 0 && endProcesses(this.#markPrefix, [])]);
-    await Promise.all([this.#pipes.close(), this.#watchdog?.dismiss()]);
+    await Promise.all([this.#pipes.close(), this.#watchdog.cancel()]);
     this.spills.close();
   }
 
@@ -97,10 +99,9 @@ export class Launcher {
 
   async #prepare(): Promise<string> {
     this.#checkOpen();
-    this.#bash ??= findHelper('bash', this.#host) ?? missing('bash');
-    this.#watchdog ??= new Watchdog(this.#bash, this.#markPrefix, this.#host);
+    const bash = this.#bash ?? missing('bash');
     if (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
-    return this.#bash;
+    return bash;
   }
 
   async #spawn(bash: string, sandbox: PreparedSandbox, launch: Launch): Promise<Command> {
@@ -131,7 +132,7 @@ export class Launcher {
   }
 
   #track(command: Command): Command {
-    const tellWatchdog = (): void => this.#watchdog?.watch([...this.#running].flatMap((each) => each.groups));
+    const tellWatchdog = (): void => this.#watchdog.setGroups([...this.#running].flatMap((each) => each.groups));
     this.#running.add(command);
     tellWatchdog();
     void command.ended.then(() => {

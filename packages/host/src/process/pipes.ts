@@ -1,5 +1,6 @@
-// Node and Bun give a child sockets, on which `echo > /dev/stderr` fails, and cannot say when all that an ended
-// command wrote has been read. A named pipe has neither fault. Bun cannot watch one, so it is polled.
+// Commands write their output to named pipes. The sockets that Node and Bun give a child process have two faults:
+// `echo > /dev/stderr` fails on them, and there is no way to tell when all the output of an exited command has been read.
+// Bun cannot watch a named pipe, and a blocking read would hold a thread of the pool, so the pipes are polled.
 import { execFile } from 'node:child_process';
 import { closeSync, constants, existsSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,45 +9,38 @@ import type { HostEnvironment } from '@helve/sandbox';
 import { findUtility, missing } from '@helve/sandbox';
 import { codeOf } from '@helve/system';
 
-/** The chunk is only valid during the call. */
+/** Receives output. The chunk's memory is reused after the call returns. */
 export type Sink = (chunk: Buffer) => void;
 
-const BATCH = 8;
-/** Most commands have ended by then, and are read once. */
-const FIRST_PAUSE_MS = 10;
-const LONGEST_PAUSE_MS = 50;
-/** A writer that sent this much since the last read probably has more, and cannot wait a timer's millisecond. */
+const BATCH_SIZE = 8;
+/** Most commands have exited by then, so their output is read only once. */
+const FIRST_POLL_MS = 10;
+const MAX_POLL_INTERVAL_MS = 50;
+/**
+ * A writer that sent this much at once would be blocked on a full pipe while a timer waits. So for `BURST_MS` after
+ * such a read, the pipe is read once per turn of the event loop.
+ */
 const BURST_BYTES = 4096;
 const BURST_MS = 2;
-/**
- * Lets a fast writer half fill the pipe again: finding it empty costs an exception, and its memory. It is spent spinning,
- * since even the shortest sleep leaves the writer blocked on a full pipe for most of it.
- */
-const REFILL_MS = 0.02;
-/** No pipe holds more, so one drain gets all that was written before it, yet ends under an endless writer. */
-const DRAIN_BYTES = 1 << 20;
-
-const buffer = Buffer.allocUnsafe(1 << 16);
-const neverSet = new Int32Array(new SharedArrayBuffer(4));
-const nap = (ms: number): unknown => Atomics.wait(neverSet, 0, 0, ms);
-
-function spin(ms: number): void {
-  for (const end = performance.now() + ms; performance.now() < end; );
-}
+const READ_BYTES = 1 << 16;
+/** No pipe holds more, so `drain` gets everything that was written before it, and still ends if the writer never does. */
+const MAX_DRAIN_BYTES = 1 << 20;
 
 export class Pipe {
   readonly writeEnd: number;
   readonly closed: Promise<void>;
   sink: Sink;
   readonly #readEnd: number;
+  readonly #buffer: Buffer;
   #onClose = (): void => {};
   #isOpen = true;
   #timer?: NodeJS.Timeout;
-  #lastData = performance.now();
-  #lastBurst = Number.NEGATIVE_INFINITY;
+  #lastDataAt = performance.now();
+  #lastBurstAt = Number.NEGATIVE_INFINITY;
 
-  constructor(path: string, sink: Sink) {
+  constructor(path: string, sink: Sink, buffer: Buffer) {
     this.sink = sink;
+    this.#buffer = buffer;
     this.#readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     this.writeEnd = openSync(path, constants.O_WRONLY);
     this.closed = new Promise((resolve) => {
@@ -54,20 +48,20 @@ export class Pipe {
     });
   }
 
-  /** False once every writer has gone. */
+  /** False once every writer has closed the pipe. */
   get isOpen(): boolean {
     return this.#isOpen;
   }
 
-  /** Call it once the child has `writeEnd`. */
+  /** Starts polling. Call it after the child process has inherited `writeEnd`. */
   listen(): void {
     closeSync(this.writeEnd);
-    this.#timer = setTimeout(this.#poll, FIRST_PAUSE_MS).unref();
+    this.#timer = setTimeout(this.#poll, FIRST_POLL_MS).unref();
   }
 
-  /** Hands what is waiting to the sink. */
+  /** Passes everything that is waiting in the pipe to the sink. */
   drain(): void {
-    for (let total = 0, length = 1; length > 0 && total < DRAIN_BYTES; total += length) length = this.#read();
+    for (let total = 0, length = 1; length > 0 && total < MAX_DRAIN_BYTES; total += length) length = this.#read();
   }
 
   close(): void {
@@ -78,9 +72,10 @@ export class Pipe {
     this.#onClose();
   }
 
-  /** Passes on one chunk, and gives its length. */
+  /** Passes one chunk to the sink, and returns its length. */
   #read(): number {
     if (!this.#isOpen) return 0;
+    const buffer = this.#buffer;
     let length = 0;
     try {
       length = readSync(this.#readEnd, buffer, 0, buffer.length, null);
@@ -89,33 +84,32 @@ export class Pipe {
     }
     if (length === 0) this.close();
     else this.sink(length === buffer.length ? buffer : buffer.subarray(0, length));
-    this.#lastData = performance.now();
-    if (length >= BURST_BYTES) this.#lastBurst = this.#lastData;
+    this.#lastDataAt = performance.now();
+    if (length >= BURST_BYTES) this.#lastBurstAt = this.#lastDataAt;
     return length;
   }
 
   readonly #poll = (): void => {
-    const deadline = performance.now() + BURST_MS;
-    while (this.#read() >= BURST_BYTES && performance.now() < deadline) spin(REFILL_MS);
-    if (this.#isOpen) this.#schedule();
-  };
-
-  #schedule(): void {
+    this.#read();
+    if (!this.#isOpen) return;
     const now = performance.now();
-    if (now - this.#lastBurst < BURST_MS) {
-      nap(REFILL_MS);
+    if (now - this.#lastBurstAt < BURST_MS) {
       setImmediate(this.#poll);
     } else {
-      this.#timer = setTimeout(this.#poll, Math.min(1 + (now - this.#lastData) / 4, LONGEST_PAUSE_MS)).unref();
+      // The longer the writer has been quiet, the less often the pipe is read.
+      const interval = Math.min(1 + (now - this.#lastDataAt) / 4, MAX_POLL_INTERVAL_MS);
+      this.#timer = setTimeout(this.#poll, interval).unref();
     }
-  }
+  };
 }
 
-/** Making a named pipe takes a process, so they are made in batches and used again. */
+/** Creating a named pipe means running `mkfifo`, so pipes are created in batches and reused. */
 export class PipePool {
   readonly #host: HostEnvironment;
   readonly #free: string[] = [];
   readonly #open = new Set<Pipe>();
+  /** Reads are synchronous, so all the pipes can share one buffer. */
+  readonly #buffer = Buffer.allocUnsafe(READ_BYTES);
   #made = 0;
   #making?: Promise<void>;
 
@@ -123,7 +117,7 @@ export class PipePool {
     this.#host = host;
   }
 
-  /** Whether `count` pipes can be taken now. If not, `refill`. */
+  /** Whether `count` pipes can be taken now. If not, call `refill`. */
   has(count: number): boolean {
     if (!this.#free.slice(-count).every(existsSync)) this.#free.length = 0;
     return this.#free.length >= count;
@@ -138,7 +132,7 @@ export class PipePool {
 
   take(sink: Sink): Pipe {
     const path = this.#free.pop() as string;
-    const pipe = new Pipe(path, sink);
+    const pipe = new Pipe(path, sink, this.#buffer);
     void pipe.closed.then(() => {
       this.#open.delete(pipe);
       this.#free.push(path);
@@ -154,7 +148,7 @@ export class PipePool {
 
   async #make(): Promise<void> {
     const folder = this.#host.scratch.folder('pipes');
-    const paths = Array.from({ length: BATCH }, () => join(folder, String(this.#made++)));
+    const paths = Array.from({ length: BATCH_SIZE }, () => join(folder, String(this.#made++)));
     const mkfifo = findUtility('mkfifo', this.#host) ?? missing('mkfifo');
     await promisify(execFile)(mkfifo, ['-m', '600', ...paths], { cwd: '/', env: {} });
     this.#free.push(...paths);

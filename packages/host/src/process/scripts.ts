@@ -2,7 +2,7 @@
 // The bash that stands between the host and a command. Each script is one line, so that the line numbers in bash's
 // errors are the command's own.
 
-import { markScript } from '@helve/system';
+import { markShellScript } from '@helve/system';
 import { quote } from 'shell-quote';
 
 /** The script travels in this variable. Among the arguments it would fill `ps`, and be matched by `pkill -f`. */
@@ -22,7 +22,7 @@ interface Setting {
 }
 
 const setUp = ({ mark, cwd, exports, unsets }: Setting, onNoFolder: string): string[] => [
-  markScript(mark),
+  markShellScript(mark),
   // 4 and 5 are the sandbox's namespaces.
   'exec 4<&- 5<&-',
   `cd ${quote([cwd])} || { ${onNoFolder}; }`,

@@ -1,34 +1,19 @@
-import type { ChildProcess } from 'node:child_process';
-import type { HostEnvironment } from '@helve/sandbox';
-import { askScript, endHelper, listScript, plainBash, spawnHelper, unref } from '@helve/system';
+import { COMMAND_GRACE_PERIODS, Watchdog } from '@helve/system';
+
+/** Keeps every output pipe open, so that a command which prints while it cleans up is not killed by SIGPIPE. */
+const OPEN_PIPES = `fd=10; for pipe in "$1"/pipes/*; do [ -p "$pipe" ] && eval "exec $((fd += 1))<>\\"\\$pipe\\""; done`;
+const REMOVE_FOLDER = 'chmod -R u+rwx "$1"; rm -rf "$1"';
 
 /**
- * Cleans up if the agent dies without closing the host. Its input closes then, even after SIGKILL. It first opens the
- * commands' pipes, so that one which prints as it cleans up does not die of SIGPIPE.
+ * Ends a host's commands and removes its scratch folder if the program exits without closing the host. Opening the
+ * pipes needs bash. Where bash is missing, no command runs, so there are no pipes to open.
  */
-export class Watchdog {
-  readonly #child: ChildProcess;
-
-  constructor(bash: string, markPrefix: string, host: HostEnvironment) {
-    const script = `
-      trap '' HUP INT TERM
-      while read -r line; do groups=$line; done
-      fd=10; for pipe in "$1"/pipes/*; do eval "exec $((fd++))<>\\"\\$pipe\\""; done
-      signal() { kill -s "$1" -- $groups $(${listScript(markPrefix)}); }
-      ${askScript((name) => `signal ${name}`)}
-      signal KILL && signal KILL
-      chmod -R u+rwx "$1"; rm -rf "$1"`;
-    const argv = [...plainBash(bash, script), 'helve-watchdog', host.scratch.root];
-    this.#child = spawnHelper(argv, host.env, ['pipe', 'ignore', 'ignore']);
-    unref(this.#child);
-  }
-
-  /** Names the process groups to end, beside what carries the mark. */
-  watch(groups: readonly number[]): void {
-    this.#child.stdin?.write(`${groups.map((group) => -group).join(' ')}\n`);
-  }
-
-  dismiss(): Promise<void> {
-    return endHelper(this.#child, () => this.#child.kill('SIGKILL'));
-  }
-}
+export const startHostWatchdog = (mark: string, scratchRoot: string, bash: string | undefined): Watchdog =>
+  new Watchdog({
+    mark,
+    gracePeriods: COMMAND_GRACE_PERIODS,
+    shell: bash,
+    before: OPEN_PIPES,
+    after: REMOVE_FOLDER,
+    args: [scratchRoot],
+  });

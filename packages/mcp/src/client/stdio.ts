@@ -6,11 +6,10 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lastChars, messageOf } from '@helve/core';
-import { codeOf, type Environment } from '@helve/system';
+import { codeOf, type Environment, markVariables, newMark, Watchdog } from '@helve/system';
 import { type JSONRPCMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { LocalConfig } from './config.ts';
 import { MessageReader } from './reader.ts';
-import { newMark, startWatchdog } from './watchdog.ts';
 
 const STDERR_KEPT = 8000;
 const STDERR_SHOWN = 500;
@@ -35,7 +34,7 @@ export class ProcessTransport implements Transport {
 
   constructor(config: LocalConfig, cwd: string, inherited: Environment) {
     this.#config = config;
-    this.#place = { cwd: resolve(cwd, config.cwd), env: { ...inherited, ...config.env, [this.#mark]: '1' } };
+    this.#place = { cwd: resolve(cwd, config.cwd), env: { ...inherited, ...config.env, ...markVariables(this.#mark) } };
   }
 
   /** The end of the server's log, as a sentence to add to a failure. */
@@ -68,7 +67,8 @@ export class ProcessTransport implements Transport {
   }
 
   #attach(child: ChildProcessWithoutNullStreams, group: number): void {
-    const endProcesses = startWatchdog(group, this.#mark);
+    const watchdog = new Watchdog({ mark: this.#mark, gracePeriods: [['SIGTERM', GRACE_MS]] });
+    watchdog.setGroups([group]);
     // A write to a server that has died fails; its exit says more.
     child.stdin.on('error', () => {});
     child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
@@ -85,7 +85,7 @@ export class ProcessTransport implements Transport {
     this.#stop = async () => {
       child.stdin.end();
       await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
-      await endProcesses();
+      await watchdog.trigger();
       for (const stream of child.stdio) stream?.destroy();
     };
   }

@@ -8,7 +8,16 @@
 // signal one in another, but the kernel lets it neither trace it nor open its files through /proc.
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
-import { askScript, endHelper, hasEnded, plainBash, spawnHelper, unref, untilReady } from '@helve/system';
+import {
+  COMMAND_GRACE_PERIODS,
+  gracePeriodScript,
+  hasExited,
+  isolatedBash,
+  spawnHelper,
+  stopHelper,
+  unrefHelper,
+  waitUntilReady,
+} from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { lstatOf, textOf } from '../paths.ts';
 import { findUtility } from '../programs.ts';
@@ -24,7 +33,7 @@ const CAP_SYS_ADMIN = 21n;
  * As process 1 it reaps orphans, no command can kill it, and its end is the end of them all. If the agent dies, the
  * watchdog asks them to end, so this only waits for as long: a second interrupt would cut their clean-up short.
  */
-const ANCHOR = `trap '' HUP INT TERM; echo ready; read; ${askScript(() => 'kill -0 -1')}`;
+const ANCHOR = `trap '' HUP INT TERM; echo ready; read; ${gracePeriodScript(COMMAND_GRACE_PERIODS, () => 'kill -0 -1')}`;
 
 interface Holder {
   child: ChildProcess;
@@ -77,12 +86,12 @@ export class Bubblewrap implements SandboxBackend {
     await this.#queue;
     this.#dropViews(0);
     const anchor = this.#anchor;
-    if (anchor) await endHelper(anchor.child, () => anchor.child.stdin?.end());
+    if (anchor) await stopHelper(anchor.child, () => anchor.child.stdin?.end());
     this.#masks.close();
   }
 
   async #enter(plan: SandboxPlan): Promise<CommandWrapper> {
-    if (!this.#anchor || hasEnded(this.#anchor.child)) {
+    if (!this.#anchor || hasExited(this.#anchor.child)) {
       this.#dropViews(0);
       this.#anchor = await this.#startAnchor();
     }
@@ -107,7 +116,7 @@ export class Bubblewrap implements SandboxBackend {
     const user = ['--unshare-user', '--uid', '0', '--gid', '0'];
     const shared = ['--unshare-pid', '--as-pid-1', '--unshare-net', '--unshare-ipc'];
     const anchor = await this.#hold([bwrap, ...user, ...shared, ...ANCHOR_MOUNTS.flat()], ANCHOR);
-    unref(anchor.child);
+    unrefHelper(anchor.child);
     return anchor;
   }
 
@@ -118,16 +127,16 @@ export class Bubblewrap implements SandboxBackend {
     try {
       return ['user', 'mnt'].map((kind) => openSync(`/proc/${pid}/ns/${kind}`, 'r'));
     } finally {
-      void endHelper(child, () => child.stdin?.end());
+      void stopHelper(child, () => child.stdin?.end());
     }
   }
 
   /** Runs bubblewrap around a script that waits for its input to close. */
   async #hold(bwrap: string[], script: string): Promise<Holder> {
-    const argv = [...bwrap, '--json-status-fd', '3', '--', ...plainBash(this.#programs.bash, script)];
+    const argv = [...bwrap, '--json-status-fd', '3', '--', ...isolatedBash(this.#programs.bash, script)];
     const child = spawnHelper(argv, this.#host.env, ['pipe', 'pipe', 'pipe', 'pipe']);
     const status = new Promise<string>((resolve) => child.stdio[3]?.once('data', (chunk) => resolve(String(chunk))));
-    await untilReady(child);
+    await waitUntilReady(child);
     const pid = /"child-pid": (\d+)/.exec(await status)?.[1];
     return { child, pid: Number(pid) };
   }

@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
-import { parsePs } from '../src/descendants.ts';
+import { parsePs } from '../src/process-table.ts';
 
-test("macOS's table of processes is read without its zombies", () => {
+test('the output of ps on macOS is parsed, and zombies are left out', () => {
   const table = '  10     1    10 Ss   node a.js HOME=/x HELVE_COMMAND=123\n  11    10    10 Z    <defunct>\n';
   expect(parsePs(table)).toEqual([{ pid: 10, parent: 1, group: 10, mark: '123' }]);
 });
