@@ -5,6 +5,11 @@ export interface CheckpointOptions {
   directory: string;
   /** Folders that are never recorded, even inside the workspace, such as the program's own data. */
   exclude?: readonly string[];
+  /**
+   * Folders besides the workspace that commands may write. Git is never run from them. If this is omitted, git is run
+   * only from a system folder such as /usr/bin.
+   */
+  writableFolders?: readonly string[];
   limits?: Partial<CheckpointLimits>;
 }
 

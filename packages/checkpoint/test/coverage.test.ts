@@ -1,5 +1,6 @@
 import { expect, test } from 'bun:test';
 import fs from 'node:fs';
+import { createWorkspace } from '@helve/testkit';
 import { TICK_MS } from '../src/tree/node.ts';
 import { isRoot, scene, snapshot } from './support.ts';
 
@@ -25,6 +26,15 @@ test('follows nested ignore files as git does', async () => {
   );
   const visible = s.git('ls-files', '--others', '--exclude-standard').split('\n');
   expect((await undone(s)).filter((path) => !['[p]/build', '[p]/deep'].includes(path))).toEqual(visible);
+});
+
+test("a linked worktree uses the main repository's info/exclude", async () => {
+  using main = createWorkspace({ files: { a: 'a' }, git: true });
+  await using s = scene();
+  main.git('worktree', 'add', '-q', s.dir);
+  main.write('.git/info/exclude', 'private\n');
+  await s.command('touch private public');
+  expect(await undone(s)).toEqual(['public']);
 });
 
 test('a tracked file is covered although a rule ignores it, also if it was added since', async () => {

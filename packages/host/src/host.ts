@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { ToolError } from '@helve/core';
-import { Sandbox, ScratchFolder, trustedPath } from '@helve/sandbox';
+import { Sandbox, ScratchFolder } from '@helve/sandbox';
+import { resolveWritableFolders } from '@helve/system';
 import { createFiles } from './files/files.ts';
 import { createInspector } from './inspector.ts';
 import { commandEnvironment } from './process/environment.ts';
@@ -16,16 +17,16 @@ export function createHost(options: HostOptions): Host {
   const env = commandEnvironment(options.env);
   const workspace = realFolder(options.workspace);
   if (!workspace) throw new ToolError(`${options.workspace} is not a folder. Give the path of one that exists.`);
-  const ownEnv = { ...env, PATH: trustedPath(env, workspace).join(':') || '/dev/null' };
-  const inspector = createInspector(ownEnv);
+  const writableFolders = resolveWritableFolders(workspace, options.writableFolders ?? [], env);
+  const inspector = createInspector(env, writableFolders);
   const home = inspector.realPath(env.HOME || homedir(), workspace);
   const scratch = new ScratchFolder(env);
-  const site = { workspace, home, env, scratch, inspector };
+  const site = { workspace, home, env, writableFolders, scratch, inspector };
 
   const sandbox = new Sandbox(options.sandbox, site);
   const launcher = new Launcher(site, sandbox);
   const jobs = new JobTable(launcher);
-  const searchFor = createSearch({ env: ownEnv, ripgrep: options.ripgrep });
+  const searchFor = createSearch({ env, writableFolders, ripgrep: options.ripgrep });
 
   const createScope = (cwd = workspace): HostScope => {
     const folder = new WorkingFolder(workspace, scratch);

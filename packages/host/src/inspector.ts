@@ -2,13 +2,12 @@ import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Inspector } from '@helve/core/guard';
-import { attempt, type Environment } from '@helve/system';
-import { inertGit } from './inert-git.ts';
+import { attempt, type Environment, runGit } from '@helve/system';
 
 /** Linux gives up on a path after this many links. */
 const MAX_LINKS = 40;
 
-export function createInspector(env: Environment): Inspector {
+export function createInspector(env: Environment, writableFolders?: readonly string[]): Inspector {
   const home = env.HOME || homedir();
   return {
     realPath(path, cwd) {
@@ -23,7 +22,7 @@ export function createInspector(env: Environment): Inspector {
       const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
       return entries.map((each) => ({ name: each.name, isFolder: each.isDirectory(), isLink: each.isSymbolicLink() }));
     },
-    git: (args, cwd) => inertGit(args, cwd, env),
+    git: (args, cwd) => runGit(args, cwd, { env, writableFolders }),
   };
 }
 
@@ -32,7 +31,7 @@ export function kindOf(stats: Pick<Stats, 'isFile' | 'isDirectory'>): 'file' | '
   return stats.isDirectory() ? 'folder' : 'special';
 }
 
-/** Goes a name at a time, as the kernel does: `link/..` is the parent of the link's target, which need not exist. */
+/** Resolves one name at a time, as the kernel does: `link/..` is the parent of the link's target, which need not exist. */
 function realPath(absolute: string): string {
   const pending = absolute.split('/').reverse();
   let resolved = '/';
@@ -45,7 +44,7 @@ function realPath(absolute: string): string {
       resolved = next;
       continue;
     }
-    // The path is left at a link, so that whoever opens it gets the system's own refusal.
+    // Return the unresolved link, so that opening it fails with the system's own error.
     if (++links > MAX_LINKS) return next;
     if (isAbsolute(target)) resolved = '/';
     pending.push(...target.split('/').reverse());

@@ -13,6 +13,8 @@ export interface HostOptions {
   /** What commands inherit, less the agent's own credentials. */
   env: Record<string, string | undefined>;
   sandbox: SandboxMode;
+  /** Folders besides the workspace that commands may write. The host runs no helper program from them. */
+  writableFolders?: readonly string[];
   resizeImage?: ImageResizer;
   /** Where ripgrep is, for a program that ships its own. Called on the first search. */
   ripgrep?: () => string | Promise<string>;

@@ -17,7 +17,15 @@ import { WriteLock } from './write-lock.ts';
  */
 export function createRuntime(options: RuntimeOptions): Runtime {
   const { cwd = process.cwd(), env = process.env, permissions, sandbox, resizeImage, ripgrep } = options;
-  const host = createHost({ workspace: cwd, env, sandbox: sandbox?.mode ?? 'auto', resizeImage, ripgrep });
+  const writableFolders = [...(permissions?.additionalDirectories ?? []), ...(sandbox?.writablePaths ?? [])];
+  const host = createHost({
+    workspace: cwd,
+    env,
+    sandbox: sandbox?.mode ?? 'auto',
+    writableFolders,
+    resizeImage,
+    ripgrep,
+  });
   const { workspace, home, tempDir, inspector } = host;
   const privatePaths = [env.XDG_CONFIG_HOME, env.XDG_DATA_HOME].flatMap((base) => (base ? `${base}/helve` : []));
   const policy = createPolicy({ workspace, home, tempDir, inspector, permissions, sandbox, privatePaths });

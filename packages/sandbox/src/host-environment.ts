@@ -7,6 +7,8 @@ export interface HostEnvironment {
   workspace: string;
   home: string;
   env: Environment;
+  /** No helper program is taken from these folders. */
+  writableFolders: readonly string[];
   scratch: ScratchFolder;
   inspector: Inspector;
 }

@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '@helve/core';
-import { helveFolder } from '@helve/system';
+import { helveFolder, type Repository } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
 import { isInAny, lstatOf, outermost, parentsOf } from './paths.ts';
 import { Placeholders } from './placeholders.ts';
-import { Repositories, type Repository } from './repository.ts';
+import { Repositories } from './repository.ts';
 import type { Sandboxed, SandboxPlan } from './types.ts';
 
 /** Files in the home folder that run code for the user later. They matter when that folder is writable. */
@@ -77,7 +77,8 @@ export class SandboxPlanner {
 
   async #guardedPaths(repositories: Repository[], writable: string[]): Promise<string[]> {
     const { env, home, inspector } = this.#host;
-    const own = [helveFolder('config', env, home), helveFolder('data', env, home)];
+    // The cache holds the unpacked ripgrep, which runs outside the sandbox.
+    const own = (['config', 'data', 'cache'] as const).map((kind) => helveFolder(kind, env, home));
     const git = await Promise.all(repositories.map((each) => this.#repositories.sensitivePaths(each)));
     const required = [...own.map((folder) => `${folder}/`), ...git.flatMap((paths) => paths.required)];
     for (const path of required) {

@@ -1,13 +1,7 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
-import { isWithin, ToolError } from '@helve/core';
-import type { Environment } from '@helve/system';
+import { join, resolve } from 'node:path';
+import { ToolError } from '@helve/core';
+import { type Environment, findTrustedProgram, isExecutable, SYSTEM_PATH, searchPath } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
-
-export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
-
-/** PATH without its relative entries, which would let a repository supply its own `git`. */
-export const searchPath = (env: Environment): string[] => (env.PATH ?? SYSTEM_PATH).split(':').filter(isAbsolute);
 
 /** A program that a tool asked for. */
 export function requireProgram(name: string, env: Environment, cwd: string): string {
@@ -15,20 +9,9 @@ export function requireProgram(name: string, env: Environment, cwd: string): str
   return candidates.find(isExecutable) ?? missing(name);
 }
 
-/** Where the host looks for what it runs outside the sandbox. A folder that commands can write is passed over. */
-export const trustedPath = (env: Environment, workspace: string): string[] =>
-  searchPath(env).filter((folder) => workspace === '/' || !isWithin(folder, workspace));
-
-/** A program that the host runs for itself. */
-export function findHelper(name: string, { env, workspace }: HostEnvironment): string | undefined {
-  return trustedPath(env, workspace)
-    .map((folder) => join(folder, name))
-    .find(isExecutable);
-}
-
-/** As `findHelper`, for a part of the base system, which the user's PATH need not list. */
+/** As `findTrustedProgram`, for a part of the base system, which the user's PATH need not list. */
 export const findUtility = (name: string, host: HostEnvironment): string | undefined =>
-  findHelper(name, { ...host, env: { PATH: `${SYSTEM_PATH}:${host.env.PATH ?? ''}` } });
+  findTrustedProgram(name, { ...host, env: { ...host.env, PATH: `${SYSTEM_PATH}:${host.env.PATH ?? ''}` } });
 
 export function missing(name: string): never {
   throw new ToolError(
@@ -36,14 +19,4 @@ export function missing(name: string): never {
       ? `${name} is not an executable file. Check the path and its mode.`
       : `${name} was not found on PATH. Install it, or add its folder to PATH.`,
   );
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,16 +1,8 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isWithin } from '@helve/core';
+import { type Repository, repositoryAt } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
 import { lstatOf, parentsOf, stampOf, textOf } from './paths.ts';
-
-export interface Repository {
-  /** The top of the working tree. */
-  top: string;
-  /** Holds this working tree's index. */
-  gitDir: string;
-  /** Holds the objects, hooks and config. It differs from `gitDir` in a linked worktree. */
-  commonDir: string;
-}
 
 interface Settings {
   /** Every file that the config was read from, and where `core.hooksPath` leads. */
@@ -72,20 +64,17 @@ export class Repositories {
 
   #at(top: string): Repository | undefined {
     const entry = join(top, '.git');
-    const stats = lstatOf(entry);
-    if (stats?.isDirectory()) return isGitDir(entry) ? { top, gitDir: entry, commonDir: entry } : undefined;
+    const repository = repositoryAt(top);
+    if (repository?.gitDir === entry) return isGitDir(entry) ? repository : undefined;
 
-    const pointer = stats?.isFile() ? /^gitdir: (.+)/.exec(textOf(entry))?.[1] : entry;
-    const gitDir = stats && pointer && this.#host.inspector.realPath(pointer, top);
-    if (!this.#firstSeen.has(top)) this.#firstSeen.set(top, gitDir);
-    if (!gitDir) return undefined;
-    // A command can write a `.git` that leads anywhere, and must not gain that place by it. So the pointer counts
-    // only if it was there from the start, or its target points back.
-    const isLinked = basename(dirname(gitDir)) === 'worktrees' && !!lstatOf(`${gitDir}/commondir`);
-    const pointsBack = isLinked && pointerIn(gitDir, 'gitdir') === entry;
-    const commonDir = isLinked ? dirname(dirname(gitDir)) : gitDir;
+    if (!this.#firstSeen.has(top)) this.#firstSeen.set(top, repository?.gitDir);
+    if (!repository) return undefined;
+    // A command can write a `.git` that points anywhere, and must not gain write access there. So the pointer is
+    // trusted only if it existed from the start, or if its target points back.
+    const { gitDir, commonDir } = repository;
+    const pointsBack = gitDir !== commonDir && pointerIn(gitDir, 'gitdir') === entry;
     const isTrusted = pointsBack || this.#firstSeen.get(top) === gitDir;
-    return isTrusted && isGitDir(commonDir) ? { top, gitDir, commonDir } : undefined;
+    return isTrusted && isGitDir(commonDir) ? repository : undefined;
   }
 
   async #settingsOf({ top, gitDir, commonDir }: Repository): Promise<Settings> {

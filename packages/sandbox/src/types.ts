@@ -1,6 +1,5 @@
 import type { Confinement } from '@helve/core/guard';
-import type { Environment } from '@helve/system';
-import type { Repository } from './repository.ts';
+import type { Environment, Repository } from '@helve/system';
 
 export type SandboxMode = 'auto' | 'require' | 'off';
 

@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { Environment } from './environment.ts';
 import { splitLoaderVariables } from './loader-variables.ts';
+import { SYSTEM_PATH } from './programs.ts';
 
-const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
 const START_TIMEOUT_MS = 20_000;
 const STOP_TIMEOUT_MS = 1500;
 

@@ -1,6 +1,7 @@
 export { endProcesses } from './descendants.ts';
 export { type Environment, withoutCredentials } from './environment.ts';
 export { attempt, codeOf } from './errors.ts';
+export { listTrackedFilesSync, runGit } from './git.ts';
 export { COMMAND_GRACE_PERIODS, gracePeriodScript } from './grace-periods.ts';
 export { hasExited, isolatedBash, spawnHelper, stopHelper, unrefHelper, waitUntilReady } from './helper-process.ts';
 export { isObject, parseJson } from './json.ts';
@@ -10,7 +11,17 @@ export { acquireLock, LockHeldError } from './lock.ts';
 export { parseProcStat } from './proc-stat.ts';
 export { isRunning, processIdentity } from './process-identity.ts';
 export { markShellScript, markVariables, newMark } from './process-mark.ts';
-export { replaceFile, replaceFile, rewriteFile } from './replace-file.ts';
+export {
+  findTrustedProgram,
+  isExecutable,
+  type ProgramSearch,
+  resolveWritableFolders,
+  SYSTEM_PATH,
+  searchPath,
+  trustedLocation,
+} from './programs.ts';
+export { replaceFile, rewriteFile } from './replace-file.ts';
+export { findRepository, findRepositoryTop, type Repository, repositoryAt } from './repository.ts';
 export { type StagedWrite, stageCreation, stageReplacement } from './staged-write.ts';
 export { decodeText, detectEncoding } from './text/decode.ts';
 export { detectUnicodeForm, dropPartialCharacter, HEAD_SIZE, isBinary } from './text/head.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { messageOf, textOf } from '@helve/core';
 import { createRuntime, type Runtime } from '@helve/runtime';
-import { replaceFile } from '@helve/system';
+import { replaceFile, resolveWritableFolders, runGit } from '@helve/system';
 import { globTool } from '@helve/tool-glob';
 import { print } from '../frontends/print.ts';
 import { Catalog } from '../model/catalog.ts';
@@ -13,7 +13,7 @@ import { flagEntries } from '../setup/settings/flags.ts';
 import { loadSettings } from '../setup/settings/load.ts';
 import { Settings } from '../setup/settings/settings.ts';
 import { onShutdown } from '../setup/shutdown.ts';
-import { workspaceOf } from '../setup/workbench.ts';
+import { workspaceOf, writableFoldersOf } from '../setup/workbench.ts';
 import type { Flags } from './flags.ts';
 
 /** A finding that is not `ok` ends in its remedy. */
@@ -35,7 +35,7 @@ export async function doctor(flags: Flags): Promise<number> {
 
   const findings = Object.entries<Finding>({
     sandbox: await checkSandbox(runtime),
-    git: checkGit(),
+    git: await checkGit(workspace, settings),
     ripgrep: await checkSearch(runtime),
     storage: checkStorage(),
     settings: finding,
@@ -65,10 +65,12 @@ async function checkSandbox(runtime: Runtime): Promise<Finding> {
   return ['FAIL', `${status.reason} ${status.remedy}`];
 }
 
-function checkGit(): Finding {
-  const git = Bun.which('git');
-  if (!git) return ['FAIL', 'Not found, and GitCommit needs it. Install git, and put it on the PATH.'];
-  return ['ok', Bun.spawnSync([git, '--version']).stdout.toString().trim()];
+async function checkGit(workspace: string, settings: Settings): Promise<Finding> {
+  const { env } = process;
+  const writableFolders = resolveWritableFolders(workspace, writableFoldersOf(settings), env);
+  const version = await runGit(['version'], '/', { env, writableFolders });
+  if (version) return ['ok', version.trim()];
+  return ['FAIL', 'No working git was found. Install git in a folder on PATH that commands cannot write.'];
 }
 
 async function checkSearch(runtime: Runtime): Promise<Finding> {

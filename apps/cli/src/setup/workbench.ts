@@ -43,8 +43,14 @@ interface WorkbenchOptions extends Pick<LoadOptions, 'askTrust'> {
 
 export const workspaceOf = (flags: Flags): string => existingFolder('--cwd', flags.cwd ?? '.');
 
-export const openCheckpoints = (workspace: string): Checkpoints =>
-  createCheckpoints({ workspace, directory: dataPath('checkpoints'), exclude: [dataPath()] });
+/** The folders besides the workspace that sandboxed commands may write. */
+export const writableFoldersOf = (settings: Settings): string[] => [
+  ...settings.list('permissions.additionalDirectories'),
+  ...settings.list('sandbox.writablePaths'),
+];
+
+export const openCheckpoints = (workspace: string, writableFolders?: string[]): Checkpoints =>
+  createCheckpoints({ workspace, directory: dataPath('checkpoints'), exclude: [dataPath()], writableFolders });
 
 export async function openWorkbench(flags: Flags, options: WorkbenchOptions = {}): Promise<Workbench> {
   const { askTrust, canAnswer = false, withServers = true, only, onNotice } = options;
@@ -52,7 +58,7 @@ export async function openWorkbench(flags: Flags, options: WorkbenchOptions = {}
   const notices = new Notices();
   if (onNotice) notices.listen(onNotice);
   const settings = await loadSettings({ workspace, flags, askTrust, onProblem: notices.add });
-  const checkpoints = openCheckpoints(workspace);
+  const checkpoints = openCheckpoints(workspace, writableFoldersOf(settings));
   const runtime = createRuntime({
     ...guardsFrom(settings),
     tools: [],

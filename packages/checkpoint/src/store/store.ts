@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { codeOf } from '@helve/system';
+import { codeOf, type ProgramSearch, resolveWritableFolders } from '@helve/system';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import type { CheckpointLimits, CheckpointOptions } from '../types.ts';
 import { PRIVATE_FOLDER, unlessMissing } from './disk.ts';
@@ -17,6 +17,7 @@ export class Store {
   /** The workspace, with a slash at the end. */
   readonly prefix: string;
   readonly limits: CheckpointLimits;
+  readonly gitSearch: ProgramSearch;
   readonly history: History;
   readonly mirrors: string;
   readonly #directory: string;
@@ -24,10 +25,15 @@ export class Store {
   #excluded: string[];
   #isPrepared = false;
 
-  constructor({ workspace, directory, exclude = [], limits }: CheckpointOptions) {
+  constructor({ workspace, directory, exclude = [], writableFolders, limits }: CheckpointOptions) {
     this.workspace = resolve(workspace);
     this.prefix = join(this.workspace, '/');
     this.limits = { ...DEFAULT_LIMITS, ...limits };
+    const env = { PATH: process.env.PATH, HOME: process.env.HOME, TMPDIR: process.env.TMPDIR };
+    this.gitSearch = {
+      env,
+      writableFolders: writableFolders && resolveWritableFolders(this.workspace, writableFolders, env),
+    };
     this.#directory = resolve(directory);
     this.#folder = join(this.#directory, createHash('sha256').update(this.workspace).digest('hex').slice(0, 24));
     this.#excluded = [this.#folder, this.#directory, ...exclude];

@@ -1,30 +1,23 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { listTrackedFilesSync, type ProgramSearch, type Repository } from '@helve/system';
 import { MB } from '../limits.ts';
 import { native } from '../names.ts';
 import { statsOf } from '../observe.ts';
 import { hasStamp, NO_STAMP, type Stamp } from './node.ts';
 
 const NUL = 0;
-const GIT_TIME_LIMIT_MS = 10_000;
 const MAX_TEXT_BYTES = MB;
 
 /** What a git repository tracks. Git is asked only once some path turns out to be ignored, and writes nothing. */
-export class Repository {
-  readonly #root: string;
-  readonly #gitFolder: string;
+export class TrackedFiles {
+  readonly #repository: Repository;
+  readonly #gitSearch: ProgramSearch;
   #indexStamp = NO_STAMP;
   #tracked: Buffer | undefined;
 
-  constructor(root: string) {
-    this.#root = root;
-    // In a submodule or a linked work tree, .git is a file that names the folder.
-    const named = /^gitdir: (.*)/.exec(smallText(`${root}/.git`))?.[1];
-    this.#gitFolder = named?.startsWith('/') ? named : `${root}/${named ?? '.git'}`;
-  }
-
-  excludes(): string {
-    return smallText(`${this.#gitFolder}/info/exclude`);
+  constructor(repository: Repository, gitSearch: ProgramSearch) {
+    this.#repository = repository;
+    this.#gitSearch = gitSearch;
   }
 
   /** Whether it now tracks other paths than when it last answered. */
@@ -51,20 +44,12 @@ export class Repository {
 
   #list(): Buffer {
     this.#indexStamp = this.#stampNow();
-    // A repository's own settings could name a program for fsmonitor.
-    const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', 'ls-files', '-z'], {
-      cwd: this.#root,
-      env: { PATH: process.env.PATH, HOME: process.env.HOME, GIT_OPTIONAL_LOCKS: '0' },
-      stdio: ['ignore', 'pipe', 'ignore'],
-      timeout: GIT_TIME_LIMIT_MS,
-      maxBuffer: 256 * MB,
-    });
-    this.#tracked = status === 0 ? stdout : Buffer.alloc(0);
+    this.#tracked = listTrackedFilesSync(this.#repository.top, this.#gitSearch) ?? Buffer.alloc(0);
     return this.#tracked;
   }
 
   #stampNow(): Stamp {
-    const stats = statsOf(`${this.#gitFolder}/index`);
+    const stats = statsOf(`${this.#repository.gitDir}/index`);
     return typeof stats === 'string' ? NO_STAMP : stats;
   }
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import { findRepositoryTop, type ProgramSearch, repositoryAt } from '@helve/system';
 import ignore, { type Ignore } from 'ignore';
 import { parentOf, withSlash } from '../names.ts';
-import { Repository, smallText } from './repository.ts';
+import { smallText, TrackedFiles } from './repository.ts';
 
 /** Ignored even where no file says so, unless git tracks them: they are large, and can be made again. */
 const ALWAYS = 'node_modules/\n.venv/\n__pycache__/';
@@ -11,7 +12,8 @@ export interface Rules {
   /** Where the patterns count from, with a slash at the end. */
   root: string;
   patterns: Ignore;
-  repository?: Repository;
+  tracked?: TrackedFiles;
+  gitSearch: ProgramSearch;
   /** What it was made from. */
   outer?: Rules;
   text: string;
@@ -22,12 +24,14 @@ const newPatterns = (): Ignore => ignore({ ignoreCase: false, allowRelativePaths
 /** `has` tells whether the folder holds a name. `known` is what this gave for the folder last time. */
 export function rulesIn(folder: string, has: (name: string) => boolean, outer: Rules, known?: Rules): Rules {
   const own = has('.gitignore') ? smallText(`${folder}/.gitignore`) : '';
-  if (has('.git')) {
+  const repository = has('.git') && repositoryAt(folder);
+  if (repository) {
+    const { gitSearch } = outer;
     const root = withSlash(folder);
-    const repository = (known?.root === root && known.repository) || new Repository(folder);
-    const text = [ALWAYS, repository.excludes(), own].join('\n');
-    if (known?.repository === repository && known.text === text && !repository.hasChanged()) return known;
-    return { root, patterns: newPatterns().add(text), repository, text };
+    const tracked = (known?.root === root && known.tracked) || new TrackedFiles(repository, gitSearch);
+    const text = [ALWAYS, smallText(`${repository.commonDir}/info/exclude`), own].join('\n');
+    if (known?.tracked === tracked && known.text === text && !tracked.hasChanged()) return known;
+    return { root, patterns: newPatterns().add(text), tracked, gitSearch, text };
   }
   if (!own) return outer;
   if (known?.outer === outer && known.text === own) return known;
@@ -37,31 +41,30 @@ export function rulesIn(folder: string, has: (name: string) => boolean, outer: R
 }
 
 /** Gives a function for the rules that a repository around the workspace brings into it. */
-export function rulesAround(workspace: string): () => Rules {
-  const bare: Rules = { root: withSlash(workspace), patterns: newPatterns().add(ALWAYS), text: ALWAYS };
+export function rulesAround(workspace: string, gitSearch: ProgramSearch): () => Rules {
+  const bare: Rules = { root: withSlash(workspace), patterns: newPatterns().add(ALWAYS), gitSearch, text: ALWAYS };
   const known = new Map<string, Rules>();
-  const inside = (folder: string): Rules | undefined => {
+  const rulesFrom = (top: string, folder: string): Rules => {
     const has = (name: string): boolean => existsSync(withSlash(folder) + name);
-    const outer = has('.git') ? bare : above(folder);
-    const rules = outer && rulesIn(folder, has, outer, known.get(folder));
-    if (rules) known.set(folder, rules);
+    const rules = rulesIn(folder, has, folder === top ? bare : rulesFrom(top, parentOf(folder)), known.get(folder));
+    known.set(folder, rules);
     return rules;
   };
-  const above = (folder: string): Rules | undefined => (folder === '/' ? undefined : inside(parentOf(folder)));
 
   return () => {
-    const rules = existsSync(`${workspace}/.git`) ? undefined : above(workspace);
+    const top = findRepositoryTop(workspace) ?? workspace;
+    const rules = top === workspace ? undefined : rulesFrom(top, parentOf(workspace));
     // A repository that ignores the whole workspace, such as one of dotfiles, has no say in it.
     return rules && !rules.patterns.ignores(bare.root.slice(rules.root.length)) ? rules : bare;
   };
 }
 
 /** Use one for a folder and drop it: the library remembers every path that it was asked about. */
-export function ignoreTest({ root, patterns, repository }: Rules): (path: string, isFolder: boolean) => boolean {
+export function ignoreTest({ root, patterns, tracked }: Rules): (path: string, isFolder: boolean) => boolean {
   const fresh = newPatterns().add(patterns);
   return (path, isFolder) => {
     const inner = path.slice(root.length) + (isFolder ? '/' : '');
-    return fresh.ignores(inner) && !repository?.tracks(inner);
+    return fresh.ignores(inner) && !tracked?.tracks(inner);
   };
 }
 

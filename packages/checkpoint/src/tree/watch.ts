@@ -28,7 +28,7 @@ export class TreeWatch {
 
   constructor(store: Store) {
     this.#store = store;
-    this.#outerRules = rulesAround(store.workspace);
+    this.#outerRules = rulesAround(store.workspace, store.gitSearch);
   }
 
   /** Gives the files that it met for the first time and could not keep. */

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { isToolError, messageOf, ToolError } from '@helve/core';
 import type { Confinement, Guard } from '@helve/core/guard';
 import type { HostEnvironment, PreparedSandbox, Sandbox } from '@helve/sandbox';
-import { findHelper, missing } from '@helve/sandbox';
-import { endProcesses, newMark, type Watchdog } from '@helve/system';
+import { missing } from '@helve/sandbox';
+import { endProcesses, findTrustedProgram, newMark, type Watchdog } from '@helve/system';
 import { Command } from './command.ts';
 import { inputOf, invocationOf, type Task } from './invocation.ts';
 import { PipePool, type Sink } from './pipes.ts';
@@ -45,7 +45,7 @@ export class Launcher {
     this.#sandbox = sandbox;
     this.#pipes = new PipePool(host);
     this.spills = new Spills(host.scratch.tempDir);
-    this.#bash = findHelper('bash', host);
+    this.#bash = findTrustedProgram('bash', host);
     this.#watchdog = startHostWatchdog(this.#markPrefix, host.scratch.root, this.#bash);
   }
 

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { messageOf, ToolError } from '@helve/core';
-import { codeOf } from '@helve/system';
+import { codeOf, findTrustedProgram, type ProgramSearch, trustedLocation } from '@helve/system';
 import type { HostOptions } from '../types.ts';
 import { type OnRecord, recordSplitter } from './records.ts';
 
-export type RipgrepOptions = Pick<HostOptions, 'env' | 'ripgrep'>;
+export type RipgrepOptions = Pick<HostOptions, 'ripgrep'> & ProgramSearch;
 
 export interface Run {
   args: string[];
@@ -24,17 +24,18 @@ export type Ripgrep = (run: Run) => Promise<boolean>;
 const ALWAYS = ['--no-config', '--no-messages', '--no-mmap', '--null', '--color=never'];
 const MAX_ERROR_LENGTH = 2000;
 const FAILED = 2;
+const NOT_FOUND = 'it was not found';
 
-export function createRipgrep({ env, ripgrep = installedRipgrep }: RipgrepOptions): Ripgrep {
-  // Enough to find the program and the user's global ignore file.
-  const { PATH, HOME, XDG_CONFIG_HOME } = env;
+export function createRipgrep(options: RipgrepOptions): Ripgrep {
+  // Ripgrep needs these to find the user's global ignore file.
+  const { HOME, XDG_CONFIG_HOME } = options.env;
 
   return async ({ args, cwd, stdin, hasText, onRecord, signal }) => {
-    const program = await ripgrep();
+    const program = await findRipgrep(options);
     signal.throwIfAborted();
     const child = spawn(program, [...ALWAYS, ...args], {
       cwd,
-      env: { PATH, HOME, XDG_CONFIG_HOME },
+      env: { HOME, XDG_CONFIG_HOME },
       stdio: [stdin ?? 'ignore', 'pipe', 'pipe'],
     });
     const stop = (): boolean => child.kill('SIGKILL');
@@ -48,7 +49,10 @@ export function createRipgrep({ env, ripgrep = installedRipgrep }: RipgrepOption
     });
 
     try {
-      if (child.pid === undefined) throw cannotStart(program, await ending);
+      if (child.pid === undefined) {
+        const error = await ending;
+        throw cannotStart(program, codeOf(error) === 'ENOENT' ? NOT_FOUND : messageOf(error));
+      }
       const split = recordSplitter(hasText, onRecord);
       for await (const chunk of child.stdout ?? []) if (split(chunk) === 'enough') return false;
       const code = await ending;
@@ -64,12 +68,22 @@ export function createRipgrep({ env, ripgrep = installedRipgrep }: RipgrepOption
   };
 }
 
-/** The package throws on import where it has no build for this platform. */
-function installedRipgrep(): Promise<string> {
-  return import('@vscode/ripgrep').then(
-    ({ rgPath }) => rgPath,
-    () => 'rg',
-  );
+async function findRipgrep(options: RipgrepOptions): Promise<string> {
+  const program = options.ripgrep ? await options.ripgrep() : await packagedRipgrep(options);
+  if (program.includes('/')) return program;
+  const found = findTrustedProgram(program, options);
+  if (!found) throw cannotStart(program, NOT_FOUND);
+  return found;
+}
+
+/**
+ * The package throws on import if it has no build for this platform. If it is installed in a writable folder, a
+ * trusted copy on PATH is preferred. Without one it is still used, since this module is installed there too.
+ */
+async function packagedRipgrep(search: ProgramSearch): Promise<string> {
+  const packaged = await import('@vscode/ripgrep').catch(() => undefined);
+  if (!packaged) return 'rg';
+  return trustedLocation(packaged.rgPath, search) ?? findTrustedProgram('rg', search) ?? packaged.rgPath;
 }
 
 function explain(stderr: string): string {
@@ -80,8 +94,7 @@ function explain(stderr: string): string {
   return message.startsWith('unrecognized file type') ? `${message}. Give a glob instead.` : message;
 }
 
-function cannotStart(program: string, error: unknown): ToolError {
-  const cause = codeOf(error) === 'ENOENT' ? 'it was not found' : messageOf(error);
+function cannotStart(program: string, cause: string): ToolError {
   return new ToolError(
     `Searching needs ripgrep, and ${program} could not be started: ${cause}. ` +
       'Install it (apt install ripgrep, brew install ripgrep), so that rg is on PATH.',

@@ -1,7 +1,8 @@
-import { existsSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type SearchScope, ToolError } from '@helve/core';
 import type { Guard } from '@helve/core/guard';
+import { findRepository } from '@helve/system';
 import { statOf } from '../files/reader.ts';
 import { didYouMean } from '../files/suggest-path.ts';
 import { compileGlob, leavesFolder, rebase } from './glob.ts';
@@ -42,7 +43,7 @@ export async function openScope(query: SearchScope, guard: Guard): Promise<Scope
       '--hidden',
       '--glob=!.git',
       // Inside a repository this flag would also apply the ignore files that lie above it.
-      ...(isInRepository(folder) ? [] : ['--no-require-git']),
+      ...(findRepository(folder) ? [] : ['--no-require-git']),
       ...(query.type ? [`--type=${query.type}`] : (filter?.nameFlags ?? [])),
       ...(filter?.depthFlags ?? []),
       './',
@@ -60,8 +61,4 @@ function requireStats(path: string, guard: Guard): Stats {
   if (stats) return stats;
   const fallback = /[*?{]/.test(path) ? 'path is literal: put wildcards in the glob.' : 'Check the path.';
   throw new ToolError(`${path} does not exist. ${didYouMean(path, guard) ?? fallback}`);
-}
-
-function isInRepository(folder: string): boolean {
-  return existsSync(join(folder, '.git')) || (folder !== dirname(folder) && isInRepository(dirname(folder)));
 }

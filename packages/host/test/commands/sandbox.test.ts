@@ -128,7 +128,9 @@ test('a server is said to be out of reach of the user, and an ordinary failure g
 test('without a working bubblewrap the reason is given, and nothing runs unconfined', async () => {
   const withFake = (space) => {
     space.write('../bin/bwrap', '#!/bin/sh\necho "bwrap: No permissions to create a namespace" >&2; exit 1\n', 0o755);
-    space.env.PATH = `${space.path('../bin')}:${space.env.PATH}`;
+    // The fake is used only if PATH has no system copy, and only if it is outside the temporary folder.
+    space.sh('mkdir ../temp; ln -s $(command -v bash) ../bin');
+    Object.assign(space.env, { PATH: space.path('../bin'), TMPDIR: space.path('../temp') });
     return space.dir;
   };
   await using r = rig({ at: withFake });

@@ -1,6 +1,7 @@
 // Sees through git's global options.
-import { join } from 'node:path';
+
 import type { Inspector } from '@helve/core/guard';
+import { findRepositoryTop } from '@helve/system';
 import { nameOf, textsOf } from '../shell/args.ts';
 import type { Arg, Command } from '../shell/types.ts';
 import { parseOptions } from './options.ts';
@@ -52,8 +53,5 @@ export const asGit = (command: Command): Git | undefined =>
 
 /** The top of the working tree that holds this folder. */
 export function repositoryOf(folder: string, inspector: Inspector): string | undefined {
-  for (let at = inspector.realPath(folder, '/'); ; at = join(at, '..')) {
-    if (inspector.kindOf(join(at, '.git'))) return at;
-    if (at === '/') return undefined;
-  }
+  return findRepositoryTop(inspector.realPath(folder, '/'), (path) => inspector.kindOf(path));
 }

@@ -10,10 +10,11 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isWithin } from '@helve/core';
+import type { Repository } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { isInAny, lstatOf, stampOf } from '../paths.ts';
 import { Placeholders } from '../placeholders.ts';
-import { Repositories, type Repository } from '../repository.ts';
+import { Repositories } from '../repository.ts';
 import type { SandboxPlan } from '../types.ts';
 import { type Cover, coverGitFiles, type Hidden, makeStandIn, parseIndex, type Tracked } from './stand-ins.ts';
 

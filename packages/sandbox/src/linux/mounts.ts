@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isWithin, ToolError } from '@helve/core';
+import { searchPath } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { isInAny, lstatOf, outermost, stampOf } from '../paths.ts';
-import { searchPath } from '../programs.ts';
 import type { SandboxPlan } from '../types.ts';
 import type { Masks } from './masks.ts';
 import { hostSockets } from './sockets.ts';

@@ -1,15 +1,8 @@
-import { execFile } from 'node:child_process';
+import { runGit } from '@helve/system';
 
-/** What a read-only git command prints. Undefined outside a repository, or without git. */
-export function askGit(args: readonly string[], cwd: string): Promise<string | undefined> {
-  // A repository's own settings can name a monitor program, which git would run.
-  const argv = ['--no-optional-locks', '-c', 'core.fsmonitor=false', ...args];
-  return new Promise((resolve) => {
-    execFile('git', argv, { cwd, maxBuffer: 64 << 20, timeout: 5000 }, (error, out) =>
-      resolve(error ? undefined : out),
-    );
-  });
-}
+/** What a read-only git command prints. Undefined outside a repository, or if the system has no git. */
+export const askGit = (args: readonly string[], cwd: string): Promise<string | undefined> =>
+  runGit(args, cwd, { env: process.env });
 
 /** The branch, or the commit of a detached HEAD. */
 export async function branchOf(workspace: string): Promise<string | undefined> {
