@@ -82,7 +82,7 @@ export function judgeRead(target: Target, scope: Scope, cover?: string): Finding
 }
 
 /** What stands in the way of a write, whatever else allows it. */
-export function writeObstacle(target: Target, scope: Scope): Finding | undefined {
+export function writeObstacle(target: Target, scope: CallScope): Finding | undefined {
   const { real, names } = target;
   const { rules } = scope;
   const shown = showPath(real, scope);
