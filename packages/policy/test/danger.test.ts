@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'bun:test';
 import { effect } from '@helve/core';
-import { DISCARDERS } from '../src/danger/git-losses.ts';
 import { PERMISSION_MODES } from '../src/main.ts';
+import { DESTRUCTIVE_EXAMPLES } from './examples/destructive-git.ts';
 import { commands, project } from './support.ts';
 
 const FILES = { 'changed.txt': '', 'staged.txt': '', 'clean.txt': '', 'src/x.js': '' };
@@ -19,18 +19,18 @@ const dirty = project(
 const everything = { allow: ['Bash', 'Bash(git *)'], mode: 'auto' };
 
 describe('discarding work', () => {
-  test.each(Object.entries(DISCARDERS))(
+  test.each(Object.entries(DESTRUCTIVE_EXAMPLES))(
     'git %s',
-    async (name, { asks, passes }) => {
+    async (name, { asked, allowed = [] }) => {
       // Its question about leaving the sandbox is not the one under test.
       const { expectAll } = dirty.under({ ...everything, sandbox: { excludedCommands: ['git submodule *'] } });
       await expectAll(
         'ask',
-        asks.map((args) => `git ${name} ${args}`),
+        asked.map((args) => `git ${name} ${args}`),
       );
       await expectAll(
         'allow',
-        passes.map((args) => `git ${name} ${args}`),
+        allowed.map((args) => `git ${name} ${args}`),
       );
     },
     30_000,

@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
-import { GIT_READERS } from '../src/programs/git-readers.ts';
-import { READERS } from '../src/programs/readers.ts';
-import { commands, project } from './support.ts';
+import { GIT_EXAMPLES } from './examples/read-only-git.ts';
+import { PROGRAM_EXAMPLES } from './examples/read-only-programs.ts';
+import { commands, exampleCommands, project } from './support.ts';
 
 const { under } = project();
 
@@ -214,13 +214,11 @@ test('plan mode denies it, whatever the rules allow', () =>
   under({ mode: 'plan', allow: ['Bash', 'Edit'] }).expectAll('deny', NOT_READ_ONLY));
 
 test.each([
-  ['', READERS],
-  ['git ', GIT_READERS],
-])('the examples in the %stable hold', async (prefix, table) => {
-  const examples = (key) =>
-    Object.entries(table).flatMap(([name, row]) => (row[key] ?? []).map((args) => `${prefix}${name} ${args}`));
-  await under().expectAll('allow', examples('reads'));
-  await under().expectAll('ask', examples('writes'));
+  ['program', PROGRAM_EXAMPLES, ''],
+  ['git subcommand', GIT_EXAMPLES, 'git '],
+])('the examples of each read-only %s get the expected verdict', async (_, examples, prefix) => {
+  await under().expectAll('allow', exampleCommands(examples, 'allowed', prefix));
+  await under().expectAll('ask', exampleCommands(examples, 'asked', prefix));
 });
 
 test('a glob that expands to a flag is seen', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'bun:test';
-import { CONFIG_WRITERS } from '../src/danger/git-config.ts';
-import { project } from './support.ts';
+import { CONFIG_EXAMPLES } from './examples/git-config-writers.ts';
+import { exampleCommands, project } from './support.ts';
 
 const { under, path, home, dir, write } = project(
   { 'a.txt': '', 'src/x.js': '', 'private/plan.txt': '' },
@@ -99,13 +99,12 @@ describe("git's config", () => {
     undefined,
     'git init -q --bare ../remote; git remote add origin ../remote; git config push.autoSetupRemote true',
   );
-  const examples = (key) =>
-    Object.entries(CONFIG_WRITERS).flatMap(([name, row]) => row[key].map((args) => `git ${name} ${args}`));
+  const examples = (kind) => exampleCommands(CONFIG_EXAMPLES, kind, 'git ');
 
   test('the examples in the table hold', async () => {
-    await under({ allow: ['Bash'] }).expectAll('ask', examples('asks'));
-    await under({ allow: ['Bash'] }).expectAll('allow', examples('passes'));
-    await under({ allow: ['Bash'], hasSandbox: false }).expectAll('allow', examples('asks'));
+    await under({ allow: ['Bash'] }).expectAll('ask', examples('asked'));
+    await under({ allow: ['Bash'] }).expectAll('allow', examples('allowed'));
+    await under({ allow: ['Bash'], hasSandbox: false }).expectAll('allow', examples('asked'));
   }, 30_000);
 
   test('a command that writes it runs outside, alone', async () => {

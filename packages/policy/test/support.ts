@@ -72,3 +72,7 @@ export const commands = ({ raw }) =>
         .replaceAll('$\\{', '${'),
     )
     .filter(Boolean);
+
+/** The commands that a table of examples expects to be `allowed` or `asked`. */
+export const exampleCommands = (examples, kind, prefix = '') =>
+  Object.entries(examples).flatMap(([name, row]) => (row[kind] ?? []).map((args) => `${prefix}${name} ${args}`));

@@ -20,9 +20,6 @@ interface Repository {
 interface ConfigWriter {
   flags?: FlagList;
   writes(options: Options, words: string[], repository: Repository): boolean | Promise<boolean>;
-  /** Examples of its arguments, which the tests check in a clone. */
-  asks: string[];
-  passes: string[];
 }
 
 const verbs =
@@ -38,31 +35,16 @@ const switching: ConfigWriter['writes'] = ({ has, dashesAt }, words, repository)
 };
 
 export const CONFIG_WRITERS: Readonly<Record<string, ConfigWriter>> = {
-  config: {
-    writes: ({ has }) => !has('-f', '--file'),
-    asks: ['user.name Me', '--unset a.b'],
-    passes: ['user.name', '-f x a.b c'],
-  },
-  remote: {
-    writes: verbs('add remove rm rename set-url set-branches'),
-    asks: ['add up ../up'],
-    passes: ['-v', 'update'],
-  },
+  config: { writes: ({ has }) => !has('-f', '--file') },
+  remote: { writes: verbs('add remove rm rename set-url set-branches') },
   push: {
     writes: ({ has }, words, repository) =>
       has('-u', '--set-upstream') || (words.length < 2 && repository.tracksOnPush()),
-    asks: ['-u origin main'],
-    passes: ['origin main'],
   },
-  pull: { writes: ({ has }) => has('--set-upstream'), asks: ['--set-upstream origin main'], passes: [''] },
-  fetch: { writes: ({ has }) => has('--set-upstream'), asks: ['--set-upstream origin main'], passes: ['-u'] },
-  checkout: {
-    flags: '-bB=',
-    writes: switching,
-    asks: ['--track origin/feature', 'feature', '-b mine origin/feature'],
-    passes: ['main', '-b mine', 'origin/feature', '--no-track -b mine origin/feature'],
-  },
-  switch: { flags: '-cC= --create= --force-create=', writes: switching, asks: ['feature'], passes: ['-c mine main'] },
+  pull: { writes: ({ has }) => has('--set-upstream') },
+  fetch: { writes: ({ has }) => has('--set-upstream') },
+  checkout: { flags: '-bB=', writes: switching },
+  switch: { flags: '-cC= --create= --force-create=', writes: switching },
   branch: {
     writes({ has }, words, repository) {
       if (has('-d', '-D', '--delete')) return repository.hasSettings(words);
@@ -71,28 +53,18 @@ export const CONFIG_WRITERS: Readonly<Record<string, ConfigWriter>> = {
         has('--set-upstream-to', '--unset-upstream') || (!has('--no-track') && repository.isRemoteBranch(words[1]))
       );
     },
-    asks: ['-m other', '-u origin/feature', 'mine origin/feature', '-d main'],
-    passes: ['mine', '-d untracked'],
   },
   worktree: {
     flags: '-bB=',
     writes: (options, [verb, , ...start], repository) => verb === 'add' && switching(options, start, repository),
-    asks: ['add -b mine tree origin/feature'],
-    passes: ['add tree'],
   },
   submodule: {
     // Every update sets `core.worktree` anew in each submodule's config.
     writes: verbs('add init deinit update sync set-url absorbgitdirs'),
-    asks: ['update --init', 'update'],
-    passes: ['foreach true'],
   },
-  mv: {
-    writes: (_, words, repository) => words.slice(0, -1).some(repository.isSubmodule),
-    asks: ['module moved'],
-    passes: ['src moved', 'a.txt module'],
-  },
-  'sparse-checkout': { writes: verbs('init set disable'), asks: ['set src'], passes: ['list'] },
-  lfs: { writes: verbs('install uninstall'), asks: ['install'], passes: ['pull'] },
+  mv: { writes: (_, words, repository) => words.slice(0, -1).some(repository.isSubmodule) },
+  'sparse-checkout': { writes: verbs('init set disable') },
+  lfs: { writes: verbs('install uninstall') },
 };
 
 /**

@@ -19,9 +19,6 @@ interface Discarder {
   /** Those that take a value, so that it is not mistaken for an operand. */
   flags?: FlagList;
   loss(options: Options, exists: (path: string) => boolean): Loss | false;
-  /** Examples of its arguments, which the tests check in a repository with work to lose. */
-  asks: string[];
-  passes: string[];
 }
 
 const lines =
@@ -82,8 +79,6 @@ export const DISCARDERS: Readonly<Record<string, Discarder>> = {
         does: 'discards work',
         probes: [changes([]), ...(target ? [orphans(HEAD, target)] : [])],
       },
-    asks: ['--hard', 'HEAD --hard', '--har', '-q --hard HEAD~1'],
-    passes: ['', '--soft HEAD~1', '--soft $BASE', 'HEAD changed.txt'],
   },
   checkout: {
     flags: '-bB= --orphan= --conflict= --pathspec-from-file=',
@@ -97,14 +92,10 @@ export const DISCARDERS: Readonly<Record<string, Discarder>> = {
       if (paths.length === 0 && !has('--pathspec-from-file', '-p', '--patch')) return switching(options, ['-B']);
       return { does: UNCOMMITTED, probes: [changes(paths, start === 0 ? 'unstaged' : 'all')] };
     },
-    asks: ['.', '-- changed.txt', 'HEAD staged.txt', '-f main', "'*.txt'", '-B unmerged', '"$(cat list)"'],
-    passes: ['main', '-b new', '-B new', '-- clean.txt', 'staged.txt', '-'],
   },
   switch: {
     flags: '-cC= --create= --force-create= --orphan=',
     loss: (options) => switching(options, ['-C', '--force-create']),
-    asks: ['-f main', '--discard-changes main', '-C unmerged'],
-    passes: ['main', '-c new'],
   },
   restore: {
     flags: '-s= --source= --conflict= --pathspec-from-file=',
@@ -113,8 +104,6 @@ export const DISCARDERS: Readonly<Record<string, Discarder>> = {
       if (isStaged && !has('-W', '--worktree')) return false;
       return { does: UNCOMMITTED, probes: [changes(operands, isStaged || has('-s', '--source') ? 'all' : 'unstaged')] };
     },
-    asks: ['changed.txt', '.', '-SW staged.txt', '--source HEAD~1 changed.txt'],
-    passes: ['--staged .', 'clean.txt'],
   },
   clean: {
     flags: '-e= --exclude=',
@@ -126,14 +115,10 @@ export const DISCARDERS: Readonly<Record<string, Discarder>> = {
       const probes = [operands.some((arg) => arg.computed) ? unknowable : probe];
       return !has('-n', '--dry-run') && { does: 'deletes untracked files', probes };
     },
-    asks: ['-f', '-fdx', '--force new.txt'],
-    passes: ['-n', '-f clean.txt', '-fX'],
   },
   rm: {
     loss: (options) =>
       isForced(options) && !options.has('--cached', '-n') && { does: UNCOMMITTED, probes: [changes(options.operands)] },
-    asks: ['-f changed.txt', '-rf .'],
-    passes: ['changed.txt', '-f --cached changed.txt', '-f clean.txt'],
   },
   stash: {
     flags: '-m= --message=',
@@ -149,8 +134,6 @@ export const DISCARDERS: Readonly<Record<string, Discarder>> = {
         }
       );
     },
-    asks: ['drop', 'drop -q stash@{0}', 'clear'],
-    passes: ['', 'pop', 'push -m drop'],
   },
   branch: {
     loss(options) {
@@ -169,8 +152,6 @@ export const DISCARDERS: Readonly<Record<string, Discarder>> = {
         probes: [operands.some((arg) => arg.computed) ? unknowable : together],
       };
     },
-    asks: ['-D unmerged', '--delete --force unmerged', '-f unmerged main', '-M main unmerged'],
-    passes: ['-D merged', '-d unmerged', 'new'],
   },
   push: {
     flags: '-o= --push-option= --repo=',
@@ -187,55 +168,23 @@ export const DISCARDERS: Readonly<Record<string, Discarder>> = {
         ...(probes.length > 0 ? probes : [commits('HEAD..@{upstream}')]),
       );
     },
-    asks: ['-f', 'origin main --force-with-lease', 'origin +main', 'origin :old', '--delete origin old', '--mirror'],
-    passes: ['', 'origin main:other', '--force --dry-run', '--follow-tags'],
   },
-  worktree: {
-    loss: (options) => options.operands[0]?.text === 'remove' && isForced(options) && always(UNCOMMITTED),
-    asks: ['remove -f ../other'],
-    passes: ['remove ../other'],
-  },
+  worktree: { loss: (options) => options.operands[0]?.text === 'remove' && isForced(options) && always(UNCOMMITTED) },
   submodule: {
     loss: (options) =>
       isAmong(options.operands[0]?.text ?? '', 'deinit update') && isForced(options) && always(UNCOMMITTED),
-    asks: ['deinit -f lib'],
-    passes: ['update'],
   },
   'checkout-index': {
     loss: (options) => isForced(options) && { does: UNCOMMITTED, probes: [changes(options.operands, 'unstaged')] },
-    asks: ['-af'],
-    passes: ['-a'],
   },
-  'read-tree': {
-    loss: ({ has }) => has('-u') && has('--reset') && { does: UNCOMMITTED, probes: [changes([])] },
-    asks: ['--reset -u HEAD'],
-    passes: ['HEAD'],
-  },
-  'update-ref': {
-    loss: ({ has }) => has('-d') && always('deletes a ref'),
-    asks: ['-d refs/stash'],
-    passes: ['refs/x HEAD'],
-  },
+  'read-tree': { loss: ({ has }) => has('-u') && has('--reset') && { does: UNCOMMITTED, probes: [changes([])] } },
+  'update-ref': { loss: ({ has }) => has('-d') && always('deletes a ref') },
   reflog: {
     loss: ({ operands }) =>
       isAmong(operands[0]?.text ?? '', 'expire delete drop') && always('erases the way back to earlier work'),
-    asks: ['expire --expire=now --all'],
-    passes: [''],
   },
-  gc: {
-    loss: ({ valuesOf }) => valuesOf('--prune').length > 0 && always('erases unreachable commits for good'),
-    asks: ['--prune=now'],
-    passes: [''],
-  },
-  prune: {
-    loss: ({ has }) => !has('-n', '--dry-run') && always('erases unreachable commits for good'),
-    asks: [''],
-    passes: ['-n'],
-  },
-  'filter-branch': { loss: () => always('rewrites history'), asks: ['--tree-filter true'], passes: [] },
-  'filter-repo': {
-    loss: ({ has }) => !has('--analyze') && always('rewrites history'),
-    asks: ['--path a'],
-    passes: ['--analyze'],
-  },
+  gc: { loss: ({ valuesOf }) => valuesOf('--prune').length > 0 && always('erases unreachable commits for good') },
+  prune: { loss: ({ has }) => !has('-n', '--dry-run') && always('erases unreachable commits for good') },
+  'filter-branch': { loss: () => always('rewrites history') },
+  'filter-repo': { loss: ({ has }) => !has('--analyze') && always('rewrites history') },
 };

@@ -4,7 +4,7 @@ import type { Options } from './options.ts';
 import type { Reader } from './readers.ts';
 
 /** Here `content` means that naming a file shows what is in it, and nothing is said of other operands. */
-type GitReader = Pick<Reader, 'flags' | 'operands' | 'when' | 'reads' | 'writes'>;
+type GitReader = Pick<Reader, 'flags' | 'operands' | 'when'>;
 
 const DIFF = `-pusRwbWaz -UMCB? -SGI= --patch --no-patch --stat? --numstat --shortstat --dirstat? --summary --compact-summary
   --name-only --name-status --raw --check --cached --staged --merge-base --no-index --unified? --color? --no-color
@@ -23,12 +23,7 @@ const REVISIONS = `-# -iEFPgmc -nL= --all --branches? --tags? --remotes? --not -
 const REFS = `--list --sort= --format= --contains? --no-contains? --merged? --no-merged? --points-at= --color? --no-color
   --column? --no-column --ignore-case`;
 
-const history: GitReader = {
-  flags: `${DIFF} ${REVISIONS}`,
-  operands: 'content',
-  reads: ["-3 --stat --format='%h %s' main..HEAD -- src"],
-  writes: ['--output=out', '--output out', '--pretty --output=out', '--ext-diff'],
-};
+const history: GitReader = { flags: `${DIFF} ${REVISIONS}`, operands: 'content' };
 const blame: GitReader = {
   flags: '-wlsetfnpc -MC? -L= --porcelain --line-porcelain --date= --since= --show-email --root --ignore-rev=',
   operands: 'content',
@@ -48,7 +43,7 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
     flags:
       '-sbvz -u? --short --branch --long --porcelain? --untracked-files? --ignored? --show-stash --no-renames --ignore-submodules?',
   },
-  diff: { flags: DIFF, operands: 'content', reads: ['--cached --stat'], writes: ['--output=out', '--out=out'] },
+  diff: { flags: DIFF, operands: 'content' },
   'diff-tree': { ...history, flags: `${history.flags} -rt --no-commit-id --root` },
   'diff-index': { flags: DIFF, operands: 'content' },
   'diff-files': { flags: DIFF, operands: 'content' },
@@ -57,12 +52,10 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
   show: history,
   whatchanged: history,
   'rev-list': { flags: REVISIONS },
-  shortlog: { flags: `${REVISIONS} -sne --summary --numbered --email`, reads: ['-sn --all'] },
+  shortlog: { flags: `${REVISIONS} -sne --summary --numbered --email` },
   reflog: {
     flags: REVISIONS,
     when: (options) => !verbs('expire delete drop write')(options) && !options.operands[0]?.computed,
-    reads: ['-5', 'show main'],
-    writes: ['expire --all', 'delete HEAD@{1}'],
   },
   blame,
   annotate: blame,
@@ -71,10 +64,8 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
       --or --not --name-only --files-with-matches --word-regexp --extended-regexp --fixed-strings --heading --break
       --color? --no-color --full-name --max-depth= --perl-regexp --only-matching --show-function --max-count=`,
     operands: 'content',
-    reads: ['-n TODO -- src'],
-    writes: ['-O a', '--open-files-in-pager=sh a'],
   },
-  'cat-file': { flags: '-ptse', operands: 'content', writes: ['--textconv HEAD:a'] },
+  'cat-file': { flags: '-ptse', operands: 'content' },
   'ls-files': {
     flags: `-cdmoiskutvz -x= --cached --deleted --modified --others --ignored --stage --unmerged --exclude-standard
       --exclude= --directory --error-unmatch --full-name --eol --recurse-submodules --deduplicate`,
@@ -98,37 +89,21 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
   'check-attr': { flags: '-a --all' },
   cherry: { flags: '-v' },
   var: { flags: '' },
-  fsck: { flags: '--full --unreachable --dangling --no-dangling --no-reflogs', writes: ['--lost-found'] },
-  bisect: { flags: '', when: verbs('log'), reads: ['log'], writes: ['start', 'reset'] },
-  'symbolic-ref': {
-    flags: '-q --short --quiet',
-    when: ({ operands }) => operands.length === 1,
-    writes: ['HEAD refs/x'],
-  },
-  branch: {
-    flags: `${REFS} -arvli --all --remotes --verbose --show-current --abbrev?`,
-    when: listsOnly,
-    reads: ['-avv', "--list 'fix/*'", '--contains HEAD'],
-    writes: ['new', '-D old', '-v new', '-m a b', '--unset-upstream'],
-  },
-  tag: { flags: `${REFS} -li -n?`, when: listsOnly, reads: ['--sort=-v:refname', "-l 'v*'"], writes: ['v1', '-d v1'] },
-  remote: {
-    flags: '-v --verbose --push --all',
-    when: verbs('- get-url'),
-    reads: ['-v'],
-    writes: ['add a b', '-v prune a'],
-  },
+  fsck: { flags: '--full --unreachable --dangling --no-dangling --no-reflogs' },
+  bisect: { flags: '', when: verbs('log') },
+  'symbolic-ref': { flags: '-q --short --quiet', when: ({ operands }) => operands.length === 1 },
+  branch: { flags: `${REFS} -arvli --all --remotes --verbose --show-current --abbrev?`, when: listsOnly },
+  tag: { flags: `${REFS} -li -n?`, when: listsOnly },
+  remote: { flags: '-v --verbose --push --all', when: verbs('- get-url') },
   stash: {
     ...history,
     flags: `${history.flags} --include-untracked`,
     when: verbs('list show'),
-    reads: ['list', 'show -p'],
-    writes: ['', 'pop', '-- list', '-m list'],
   },
-  worktree: { flags: '-v --porcelain', when: verbs('list'), writes: ['prune'] },
-  submodule: { flags: '--recursive --cached', when: verbs('- status'), writes: ['update'] },
-  notes: { flags: '', when: verbs('- list show'), writes: ['add'] },
-  clean: { flags: '-ndxXf -e= --dry-run', when: ({ has }) => has('-n', '--dry-run'), reads: ['-nd'], writes: ['-fd'] },
+  worktree: { flags: '-v --porcelain', when: verbs('list') },
+  submodule: { flags: '--recursive --cached', when: verbs('- status') },
+  notes: { flags: '', when: verbs('- list show') },
+  clean: { flags: '-ndxXf -e= --dry-run', when: ({ has }) => has('-n', '--dry-run') },
   config: {
     flags: `-lz --list --get --get-all --get-regexp --global --local --system --show-origin --show-scope --name-only --bool
       --int --type= --default=`,
@@ -136,7 +111,5 @@ export const GIT_READERS: Readonly<Record<string, GitReader>> = {
       options.has('-l', '--list', '--get', '--get-all', '--get-regexp') ||
       verbs('get list')(options) ||
       (options.operands.length === 1 && /^\w+\./.test(options.operands[0]?.text ?? '')),
-    reads: ['user.name', '--get-regexp alias', '--global -l'],
-    writes: ['user.name Me', '--unset user.name', '-e', 'edit'],
   },
 };

@@ -17,9 +17,6 @@ export interface Reader {
   reach?: (options: Options) => Reach | undefined;
   /** What else must hold. */
   when?: (options: Options) => boolean;
-  /** Examples of its arguments, which the tests check. */
-  reads?: string[];
-  writes?: string[];
 }
 
 const atMost =
@@ -33,10 +30,7 @@ const globsOf = (options: Options, ...flags: string[]): string[] | undefined => 
 
 const text = (flags: FlagList): Reader => ({ flags, operands: 'text', isInert: true });
 const checksum: Reader = { flags: '-bt -a= --tag' };
-const ends: Reader = {
-  flags: '-# -qvzfF -nc= --lines= --bytes= --quiet --silent --verbose',
-  reads: ['-5 a', '-n +2 a'],
-};
+const ends: Reader = { flags: '-# -qvzfF -nc= --lines= --bytes= --quiet --silent --verbose' };
 
 const grep: Reader = {
   flags: `-# -EFGPiyvwxclLoqsbHhnTZzaIUrR -emABCd= -f< --color? --colour? --regexp= --file< --include= --exclude=
@@ -55,7 +49,6 @@ const grep: Reader = {
       links: options.has('-R', '--dereference-recursive') ? 'all' : undefined,
     };
   },
-  reads: ["-rnE 'a|b' src --include='*.ts'", '-e --force -A3 a'],
 };
 
 const fd: Reader = {
@@ -63,16 +56,9 @@ const fd: Reader = {
     --extension= --type= --max-depth= --exclude= --max-results= --changed-within= --color=`,
   operands: 'names',
   script: { flags: [] },
-  reads: ['-H -e ts . src'],
-  writes: ['-x rm', '-e ts --exec-batch rm'],
 };
 
-const awk: Reader = {
-  flags: '-Fv=',
-  script: { flags: [], onlyPrints: awkOnlyPrints },
-  reads: ["'{print $1}' a", `-F: 'NR>1 && /a|b/ {printf "%s -> %s\\n", $1, $2}' a`, "'{s+=$1} END {print s/NR}'"],
-  writes: [`'{print > "out"}' a`, `'{print $1/2 | "sh"}'`, `'BEGIN {system("x")}'`, '-f prog.awk', '-i inplace 1 a'],
-};
+const awk: Reader = { flags: '-Fv=', script: { flags: [], onlyPrints: awkOnlyPrints } };
 
 export const READERS: Readonly<Record<string, Reader>> = {
   ...Object.fromEntries(
@@ -95,7 +81,7 @@ export const READERS: Readonly<Record<string, Reader>> = {
   pwd: text('-LP'),
   nproc: text('--all'),
   lsb_release: text('-acdirs'),
-  mktemp: { flags: '-d', operands: 'text', when: atMost(0), reads: ['-d'], writes: ['a.XXX', '-p .'] },
+  mktemp: { flags: '-d', operands: 'text', when: atMost(0) },
   basename: text('-az -s='),
   dirname: text('-z'),
   seq: text('-# -w -sf='),
@@ -104,7 +90,7 @@ export const READERS: Readonly<Record<string, Reader>> = {
   which: text('-as'),
   whereis: text('-bms'),
   type: text('-afptP'),
-  command: { flags: '-vV', operands: 'text', when: ({ has }) => has('-v', '-V'), reads: ['-v node'] },
+  command: { flags: '-vV', operands: 'text', when: ({ has }) => has('-v', '-V') },
   id: text('-ugGnr'),
   uname: text('-asnrvmpio --all'),
   getconf: text('-a'),
@@ -114,19 +100,17 @@ export const READERS: Readonly<Record<string, Reader>> = {
   df: text('-ahHiklmPT --total'),
   ps: text('-AaefFHlwxj -opuUC= --sort= --no-headers --forest --ppid='),
   pgrep: text('-aflxcnoi -uP='),
-  lsof: { flags: '-nPta -is? -pc=', operands: 'text', reads: ['-ti :3000'] },
-  ss: { flags: '-tulnpaxH46', operands: 'text', reads: ['-tlnp'], writes: ['-K'] },
+  lsof: { flags: '-nPta -is? -pc=', operands: 'text' },
+  ss: { flags: '-tulnpaxH46', operands: 'text' },
   netstat: text('-tulnpar'),
 
-  wait: { flags: '', operands: 'text', writes: ['-p x'] },
+  wait: { flags: '', operands: 'text' },
   jobs: { flags: '-lp', operands: 'text' },
-  hostname: { flags: '-sfiI', operands: 'text', when: atMost(0), writes: ['other'] },
+  hostname: { flags: '-sfiI', operands: 'text', when: atMost(0) },
   date: {
     flags: '-uR -I? -dr= --utc --date= --iso-8601? --rfc-3339=',
     operands: 'text',
     when: ({ operands }) => operands.every(({ text }) => text.startsWith('+')),
-    reads: ['-u +%F'],
-    writes: ['-s tomorrow', '010100002030'],
   },
 
   ls: {
@@ -134,7 +118,6 @@ export const READERS: Readonly<Record<string, Reader>> = {
       --directory --classify --group-directories-first --full-time --sort= --time= --time-style= --ignore=`,
     operands: 'names',
     isInert: true,
-    reads: ['-la src'],
   },
   stat: { flags: '-Ltfx -c= --format= --printf=', operands: 'names', isInert: true },
   realpath: { flags: '-emsqLP --relative-to=', operands: 'names', isInert: true },
@@ -146,11 +129,9 @@ export const READERS: Readonly<Record<string, Reader>> = {
   tree: {
     flags: '-adfiFChpsugDtrnQ -LIP= --dirsfirst --noreport --gitignore --prune --du --charset= --filelimit=',
     operands: 'names',
-    reads: ['-L 2 -I node_modules'],
-    writes: ['-o out', '-R -H .'],
   },
-  wc: { flags: '-clmwL --lines --words --bytes --chars', operands: 'names', writes: ['--files0-from=a'] },
-  file: { flags: '-biLhkI --mime --mime-type --mime-encoding --brief', operands: 'names', writes: ['-C -m a'] },
+  wc: { flags: '-clmwL --lines --words --bytes --chars', operands: 'names' },
+  file: { flags: '-biLhkI --mime --mime-type --mime-encoding --brief', operands: 'names' },
 
   cat: { flags: '-AbeEnstTuv --number --show-all' },
   head: ends,
@@ -170,11 +151,11 @@ export const READERS: Readonly<Record<string, Reader>> = {
   od: { flags: '-abcdxov -AtNj= -w?' },
   hexdump: { flags: '-Cbcdxv -nse=' },
   strings: { flags: '-# -a -nte=' },
-  xxd: { flags: '-bpiu -lscg=', when: atMost(1), reads: ['-l 64 a'], writes: ['a out', '-r a'] },
-  base64: { flags: '-dD -w= --decode', writes: ['-o out a'] },
+  xxd: { flags: '-bpiu -lscg=', when: atMost(1) },
+  base64: { flags: '-dD -w= --decode' },
   zcat: { flags: '-f' },
-  iconv: { flags: '-cl -ft=', reads: ['-f latin1 -t utf8 a'], writes: ['-o out a'] },
-  shuf: { flags: '-n=', writes: ['-o out a'] },
+  iconv: { flags: '-cl -ft=' },
+  shuf: { flags: '-n=' },
   fd,
   fdfind: fd,
   md5: { flags: '-qr' },
@@ -187,21 +168,13 @@ export const READERS: Readonly<Record<string, Reader>> = {
   sort: {
     flags: `-bdfghiMnrRsuVzcC -kt= --reverse --unique --numeric-sort --human-numeric-sort --version-sort --key=
       --field-separator= --stable --ignore-case --check`,
-    reads: ['-t, -k2,2nr a'],
-    writes: ['-o a a', '-ro a a', '--out=a a', '--compress-program=sh a'],
   },
-  uniq: {
-    flags: '-cdDiuz -fsw= --count --repeated --unique --ignore-case',
-    when: atMost(1),
-    reads: ['-c a'],
-    writes: ['a out'],
-  },
+  uniq: { flags: '-cdDiuz -fsw= --count --repeated --unique --ignore-case', when: atMost(1) },
   diff: {
     flags: `-abBciNpqrstuwyZ -UCxIW= --brief --recursive --unified? --color? --exclude= --new-file --side-by-side
       --suppress-common-lines --ignore-all-space --strip-trailing-cr`,
     // Even without -r it compares the files in two folders.
     reach: () => ({ links: 'all' }),
-    reads: ['-u a b'],
   },
   grep,
   egrep: grep,
@@ -222,23 +195,10 @@ export const READERS: Readonly<Record<string, Reader>> = {
       skipsDotFiles: !options.has('--hidden', '-.', '-u', '-g', '--glob', '--iglob', '-t', '--type'),
       links: options.has('-L', '--follow') ? 'all' : undefined,
     }),
-    reads: ["-n 'a|b' -g '*.ts' src", '--files'],
-    writes: ['--pre ./x a', '-z a', '--hostname-bin=./x a'],
   },
   sed: {
     flags: '-nErsuz -e= --quiet --silent --regexp-extended --expression=',
     script: { flags: ['-e', '--expression'], onlyPrints: sedOnlyPrints },
-    reads: ["-n '1,20p;40q' a", "-n '/^a/,/^}/{/x/!p}' a", "-E 's|[^/]*/||g; s/a/w b/' a", "-e '$d' -e 's/[^/]*$//'"],
-    writes: [
-      '-i s/a/b/ a',
-      '-ni p a',
-      's/a/b/ a --in-place',
-      "'w out' a",
-      "'s/a/b/w out'",
-      's/a/b/e',
-      "'1e x'",
-      '-f x',
-    ],
   },
   awk,
   gawk: awk,
@@ -248,7 +208,5 @@ export const READERS: Readonly<Record<string, Reader>> = {
       --join-output --monochrome-output
       --indent= --arg== --argjson==`,
     script: { flags: [], onlyPrints: jqOnlyPrints },
-    reads: ["-r '.scripts | keys[]' package.json", '.include a'],
-    writes: ['-f filter.jq a', `'import "a" as $a; $a'`],
   },
 };
