@@ -1,10 +1,12 @@
 import type { Effect } from '@helve/core';
-import { judgeGrant, judgeTool } from './call.ts';
-import type { Commands } from './commands/commands.ts';
-import { isHidden, judgeRead, judgeWrite, locate } from './paths/judge.ts';
-import { type CallScope, createScope } from './scope.ts';
+import { judgeRead, judgeWrite } from './access/judge.ts';
+import { resolveTarget } from './access/resolve.ts';
+import { isHidden } from './access/secrets.ts';
+import { createPolicyContext, type PolicyCallContext } from './context.ts';
+import { judgeGrant, judgeTool } from './judge-tool.ts';
+import type { CommandPolicy } from './review/command-policy.ts';
 import type { CallInfo, Policy, PolicyOptions } from './types.ts';
-import { conclude, type Finding } from './verdict.ts';
+import { type CheckResult, combineResults } from './verdict.ts';
 
 /**
  * Builds the policy for one workspace. Throws a TypeError if a rule is malformed.
@@ -14,19 +16,19 @@ import { conclude, type Finding } from './verdict.ts';
  * const { decision } = await policy.judge([effect.shell('npm test | tail')], callInfo);
  */
 export function createPolicy(options: PolicyOptions): Policy {
-  const scope = createScope(options);
-  const inCall = (callInfo: CallInfo): CallScope => ({ ...scope, ...callInfo });
-  let loading: Promise<Commands> | undefined;
-  const commands = (): Promise<Commands> =>
-    (loading ??= import('./commands/commands.ts').then(({ Commands }) => new Commands()));
+  const context = createPolicyContext(options);
+  const contextOf = (callInfo: CallInfo): PolicyCallContext => ({ ...context, ...callInfo });
+  let loading: Promise<CommandPolicy> | undefined;
+  const commands = (): Promise<CommandPolicy> =>
+    (loading ??= import('./review/command-policy.ts').then(({ CommandPolicy }) => new CommandPolicy()));
 
-  async function judgeEffect(effect: Effect, call: CallScope): Promise<Finding[]> {
+  async function judgeEffect(effect: Effect, call: PolicyCallContext): Promise<CheckResult[]> {
     switch (effect.kind) {
       case 'read':
       case 'search':
-        return [judgeRead(locate(effect.path, call.cwd, call), call)];
+        return [judgeRead(resolveTarget(effect.path, call.cwd, call), call)];
       case 'write':
-        return [judgeWrite(locate(effect.path, call.cwd, call), call)];
+        return [judgeWrite(resolveTarget(effect.path, call.cwd, call), call)];
       case 'grant':
         return [judgeGrant(effect.name, effect.reason, call)];
       case 'exec':
@@ -36,20 +38,21 @@ export function createPolicy(options: PolicyOptions): Policy {
   }
 
   return {
-    rules: scope.rules.texts,
+    rules: context.rules.texts,
     addRules(rules) {
-      for (const { list, rule } of rules) scope.rules.add(list, rule);
+      for (const { list, rule } of rules) context.rules.add(list, rule);
     },
     async judge(effects, callInfo) {
-      const call = inCall(callInfo);
-      const onEffects = await Promise.all(effects.map((effect) => judgeEffect(effect, call)));
-      return conclude([...judgeTool(effects, call), ...onEffects.flat()], call.mode);
+      const call = contextOf(callInfo);
+      const effectResults = await Promise.all(effects.map((effect) => judgeEffect(effect, call)));
+      return combineResults([...judgeTool(effects, call), ...effectResults.flat()], call.mode);
     },
-    judgeFurther: async (effect, callInfo) => conclude(await judgeEffect(effect, inCall(callInfo)), callInfo.mode),
-    confine: async (effect, callInfo) => (await commands()).confine(effect, inCall(callInfo)),
-    isHidden: (path) => isHidden(path, scope),
+    judgeFurther: async (effect, callInfo) =>
+      combineResults(await judgeEffect(effect, contextOf(callInfo)), callInfo.mode),
+    confine: async (effect, callInfo) => (await commands()).confine(effect, contextOf(callInfo)),
+    isHidden: (path) => isHidden(path, context),
     async explain(command, callInfo) {
-      const call = inCall(callInfo);
+      const call = contextOf(callInfo);
       return (await commands()).explain(command, judgeTool([{ kind: 'shell', command }], call), call);
     },
   };

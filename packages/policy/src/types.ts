@@ -23,18 +23,18 @@ export interface SandboxRules {
 export type RulesInForce = Record<'allow' | 'ask' | 'deny' | 'excludedCommands', readonly string[]>;
 
 export interface PolicyOptions {
-  /** Real paths, all three. */
+  /** `workspace`, `home` and `tempDir` must be real paths, with no symbolic links. */
   workspace: string;
   home: string;
   tempDir: string;
   inspector: Inspector;
   permissions?: Permissions;
   sandbox?: SandboxRules;
-  /** Treated like the home folder's credential stores: the agent's own folders, where XDG variables move them. */
+  /** More paths to treat as credential stores, such as Helve's own folders when XDG variables relocate them. */
   privatePaths?: readonly string[];
 }
 
-/** The circumstances of one call. */
+/** What the policy needs to know about one tool call, besides its effects. */
 export interface CallInfo {
   tool: string;
   /** The mode of the agent that makes the call. */
@@ -48,11 +48,11 @@ export interface CallInfo {
 
 export interface Verdict {
   decision: 'allow' | 'ask' | 'deny';
-  /** Why, a sentence each. */
+  /** The reasons for the decision, one sentence each. */
   reasons: string[];
   /** The narrow rules that would turn this "ask" into "allow". Empty if none can. */
   suggestions: SuggestedRule[];
-  /** A read is among the things asked about, so even an error message must wait for the approval. */
+  /** The approval includes a read. Nothing about that file may be revealed before it, not even in an error message. */
   guardsContent: boolean;
 }
 
@@ -61,12 +61,12 @@ export interface Policy {
   addRules(rules: readonly SuggestedRule[]): void;
   /** The verdict on a call and the effects it declares. It is never "ask" in `dontAsk` or `bypassPermissions`. */
   judge(effects: readonly Effect[], callInfo: CallInfo): Promise<Verdict>;
-  /** The verdict on one effect that a call did not declare. The call itself is judged apart from this. */
+  /** The verdict on one effect that a call did not declare. It does not judge the call itself. */
   judgeFurther(effect: Effect, callInfo: CallInfo): Promise<Verdict>;
-  /** Where a command runs, once it is allowed. */
+  /** Whether an allowed command runs in the sandbox, and what it can access there. */
   confine(effect: CommandEffect, callInfo: CallInfo): Promise<Confinement>;
   /** Whether a search must leave out the file at this real path. */
   isHidden(path: string): boolean;
-  /** The parts of a shell command, the verdict and the deciding rule, as text. */
+  /** Describes the commands in a shell line, the verdict on each and the rule that decided it. */
   explain(command: string, callInfo: CallInfo): Promise<string>;
 }

@@ -1,53 +1,57 @@
 import type { SuggestedRule } from '@helve/core';
 import type { PermissionMode, Verdict } from './types.ts';
 
-/** What one layer has to say about one part of a call. */
-export interface Finding {
+/** The result of one check on one part of a call. `combineResults` merges these into the verdict. */
+export interface CheckResult {
   decision: Verdict['decision'];
   reason: string;
   /** The rule that would turn this "ask" into "allow", if one can. */
   suggestion?: SuggestedRule;
   guardsContent?: boolean;
-  /** Set where `bypassPermissions` must not answer for the user: the reason for its denial. */
-  unattended?: string;
+  /** If this is set, `bypassPermissions` denies the call with this reason instead of approving it. */
+  bypassDenialReason?: string;
 }
 
-export const allow = (reason: string): Finding => ({ decision: 'allow', reason });
-export const deny = (reason: string): Finding => ({ decision: 'deny', reason });
-export const ask = (reason: string, rule?: string): Finding => ({
+export const allow = (reason: string): CheckResult => ({ decision: 'allow', reason });
+export const deny = (reason: string): CheckResult => ({ decision: 'deny', reason });
+export const ask = (reason: string, rule?: string): CheckResult => ({
   decision: 'ask',
   reason,
   suggestion: rule === undefined ? undefined : { list: 'allow', rule },
 });
 
-const MOST_REASONS = 8;
+const MAX_REASONS = 8;
 
-/** Deny beats ask, and ask beats allow. Then the mode has its say on what is left to ask. */
-export function conclude(findings: readonly Finding[], mode: PermissionMode): Verdict {
-  const denials = findings.filter(({ decision }) => decision === 'deny');
+/** Deny takes priority over ask, and ask over allow. `dontAsk` and `bypassPermissions` then replace an "ask". */
+export function combineResults(results: readonly CheckResult[], mode: PermissionMode): Verdict {
+  const denials = results.filter(({ decision }) => decision === 'deny');
   if (denials.length > 0) return verdict('deny', denials);
-  const questions = findings.filter(({ decision }) => decision === 'ask');
-  if (questions.length === 0) return verdict('allow', findings);
+  const asks = results.filter(({ decision }) => decision === 'ask');
+  if (asks.length === 0) return verdict('allow', results);
   if (mode === 'bypassPermissions') {
-    const held = questions.flatMap(({ unattended, ...rest }) => (unattended ? [{ ...rest, reason: unattended }] : []));
-    return held.length > 0 ? verdict('deny', held) : verdict('allow', [allow('The mode is bypassPermissions.')]);
+    const stillDenied = asks.flatMap(({ bypassDenialReason, ...rest }) =>
+      bypassDenialReason ? [{ ...rest, reason: bypassDenialReason }] : [],
+    );
+    return stillDenied.length > 0
+      ? verdict('deny', stillDenied)
+      : verdict('allow', [allow('The mode is bypassPermissions.')]);
   }
-  return verdict(mode === 'dontAsk' ? 'deny' : 'ask', questions);
+  return verdict(mode === 'dontAsk' ? 'deny' : 'ask', asks);
 }
 
-function verdict(decision: Verdict['decision'], findings: readonly Finding[]): Verdict {
-  const all = [...new Set(findings.map(({ reason }) => reason))];
-  // A reason quotes names and commands, which must not reach a terminal as escapes.
-  const reasons = all.slice(0, MOST_REASONS).map((reason) => reason.replace(/[\p{Cc}\p{Cf}]+/gu, ' '));
+function verdict(decision: Verdict['decision'], results: readonly CheckResult[]): Verdict {
+  const all = [...new Set(results.map(({ reason }) => reason))];
+  // A reason can quote file names and commands, so control characters are removed before it reaches a terminal.
+  const reasons = all.slice(0, MAX_REASONS).map((reason) => reason.replace(/[\p{Cc}\p{Cf}]+/gu, ' '));
   const more = all.length - reasons.length;
   if (more > 0) reasons.push(`And ${more} more like these.`);
-  const rules = findings.flatMap(({ suggestion }) => suggestion ?? []);
+  const rules = results.flatMap(({ suggestion }) => suggestion ?? []);
   const distinct = new Map(rules.map((each) => [`${each.list} ${each.rule}`, each]));
   return {
     decision,
     reasons,
-    // Saving some of the rules would not spare the user the question.
-    suggestions: rules.length === findings.length ? [...distinct.values()] : [],
-    guardsContent: findings.some(({ guardsContent }) => guardsContent),
+    // Suggest rules only if together they would allow the whole call.
+    suggestions: rules.length === results.length ? [...distinct.values()] : [],
+    guardsContent: results.some(({ guardsContent }) => guardsContent),
   };
 }

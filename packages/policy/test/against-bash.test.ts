@@ -1,13 +1,14 @@
-// Whatever bash runs, the analysis listed, or it said that the line hides commands.
+// Checks the analysis against real bash: every command that bash runs must be listed, unless the line is reported as
+// hiding commands.
 import { expect, test } from 'bun:test';
 import { spawnSync } from 'node:child_process';
 import * as fc from 'fast-check';
-import { analyse } from '../src/shell/analyse.ts';
-import { spread } from '../src/shell/args.ts';
-import { commands, project } from './support.ts';
+import { withGlobMatches } from '../src/command/args.ts';
+import { listSteps } from '../src/shell/analyse.ts';
+import { commands, createProject } from './support.ts';
 
 const STUBS = ['aa', 'bb'];
-const workspace = project({ 'f1.txt': '', 'f2.txt': '', 'sub/g.txt': '', 'sub/deep/h.txt': '' });
+const workspace = createProject({ 'f1.txt': '', 'f2.txt': '', 'sub/g.txt': '', 'sub/deep/h.txt': '' });
 const log = workspace.path('../log');
 for (const name of STUBS) {
   const script = `#!/bin/sh\nline="${name}\x1f$(pwd -P)"; for arg; do line="$line\x1f$arg"; done; printf '%s\x1e' "$line" >> ${log}\n`;
@@ -124,10 +125,12 @@ const { line } = fc.letrec((tie) => ({
   ),
 }));
 
-/** The step names this run: its program, its folder if known, and its arguments up to the first computed one. */
+/**
+ * Whether the step matches this run: its program, its folder if known, and its arguments up to the first computed one.
+ */
 function accountsFor(step, [name, cwd, ...args]) {
   if (step.kind !== 'command' || (step.cwd !== undefined && step.cwd !== cwd)) return false;
-  const listed = spread(step.args);
+  const listed = withGlobMatches(step.args);
   const end = listed.findIndex((arg) => arg.computed);
   const known = (end < 0 ? listed : listed.slice(0, end)).map(({ text }) => text);
   return Bun.deepEquals(known, [name, ...args].slice(0, end < 0 ? undefined : end));
@@ -138,7 +141,7 @@ test('every program that bash runs was listed, with its folder and arguments', a
   let checked = 0;
   const property = fc.property(line, (text) => {
     workspace.write(log, '');
-    const steps = analyse(text, { ...workspace, cwd: workspace.dir });
+    const steps = listSteps(text, { ...workspace, cwd: workspace.dir });
     if (steps.some((step) => step.hidesCommands)) return;
     spawnSync('bash', ['-c', text], {
       cwd: workspace.dir,

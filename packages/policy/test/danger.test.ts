@@ -2,28 +2,31 @@ import { describe, expect, test } from 'bun:test';
 import { effect } from '@helve/core';
 import { PERMISSION_MODES } from '../src/main.ts';
 import { DESTRUCTIVE_EXAMPLES } from './examples/destructive-git.ts';
-import { commands, project } from './support.ts';
+import { commands, createProject } from './support.ts';
 
 const FILES = { 'changed.txt': '', 'staged.txt': '', 'clean.txt': '', 'src/x.js': '' };
 const HISTORY = `git branch -m main; git commit -q --allow-empty -m Second; git branch merged
   git checkout -qb unmerged; git commit -q --allow-empty -m 'Only here'; git checkout -q main`;
-const clean = project(FILES, `${HISTORY}; ln -s ~ ../home-link`);
-const nested = project(
+const clean = createProject(FILES, `${HISTORY}; ln -s ~ ../home-link`);
+const nested = createProject(
   FILES,
   'git init -q empty; git init -q vendor/lib; git -C vendor/lib commit -q --allow-empty -m First; ln -s vendor link',
 );
-const dirty = project(
+const dirty = createProject(
   FILES,
   `${HISTORY}; echo x > clean.txt; git stash -qm Saved; echo x | tee changed.txt staged.txt new.txt; git add staged.txt`,
 );
-const everything = { allow: ['Bash', 'Bash(git *)'], mode: 'auto' };
+const allowEverything = { allow: ['Bash', 'Bash(git *)'], mode: 'auto' };
 
 describe('discarding work', () => {
   test.each(Object.entries(DESTRUCTIVE_EXAMPLES))(
     'git %s',
     async (name, { asked, allowed = [] }) => {
-      // Its question about leaving the sandbox is not the one under test.
-      const { expectAll } = dirty.under({ ...everything, sandbox: { excludedCommands: ['git submodule *'] } });
+      // `git submodule` would also ask to run outside the sandbox, which is not what this test checks.
+      const { expectAll } = dirty.policyWith({
+        ...allowEverything,
+        sandbox: { excludedCommands: ['git submodule *'] },
+      });
       await expectAll(
         'ask',
         asked.map((args) => `git ${name} ${args}`),
@@ -43,23 +46,23 @@ describe('discarding work', () => {
     ['git stash drop', 'Saved'],
     ['git branch -D unmerged', 'Only here'],
   ])('%s lists what would be lost', async (command, lost) => {
-    expect((await dirty.under(everything).bash(command)).reasons.join()).toContain(lost);
+    expect((await dirty.policyWith(allowEverything).bash(command)).reasons.join()).toContain(lost);
   });
 
-  test('with nothing to lose there is no question, unless the line itself may change that', async () => {
-    const { expectAll } = clean.under(everything);
+  test('nothing is asked when no work would be lost, unless an earlier command in the line may change that', async () => {
+    const { expectAll } = clean.policyWith(allowEverything);
     await expectAll('allow', ['git reset --hard', 'git checkout . && git clean -fd', 'git stash clear']);
     await expectAll('ask', ['git stash -u && git stash drop', 'cd "$X" && git reset --hard']);
   });
 
-  test('an exact rule covers one', async () => {
-    const { expectAll } = dirty.under({ allow: ['Bash(git reset --hard)', 'Bash(git *)'] });
+  test('an exact rule allows a command that discards work', async () => {
+    const { expectAll } = dirty.policyWith({ allow: ['Bash(git reset --hard)', 'Bash(git *)'] });
     await expectAll('allow', ['git reset --hard']);
     await expectAll('ask', ['git reset --hard HEAD']);
   });
 
-  test('deleting the repository is asked about, since undo cannot repair it', async () => {
-    const { expectAll } = clean.under(everything);
+  test('deleting the repository is asked about, because undo cannot restore it', async () => {
+    const { expectAll } = clean.policyWith(allowEverything);
     await expectAll('ask', [
       'rm -rf .git',
       'rm -rf .*',
@@ -88,15 +91,15 @@ describe('discarding work', () => {
     ]);
   });
 
-  test('so is deleting a folder that holds another repository', async () => {
-    const { expectAll } = nested.under(everything);
+  test('deleting a folder that contains another repository needs approval', async () => {
+    const { expectAll } = nested.policyWith(allowEverything);
     await expectAll('ask', ['rm -rf vendor', 'rm -r vendor/lib/', 'rm -rf *']);
     await expectAll('allow', ['rm -rf empty link vendor/lib/src', 'rm vendor/lib/a.txt']);
   });
 
-  test('so is deleting outside the workspace, where no sandbox stops it', async () => {
+  test('deleting outside the workspace needs approval when there is no sandbox', async () => {
     clean.sh('mkdir -p ~/notes && touch ~/notes/a.md');
-    const { expectAll } = clean.under({ allow: ['Bash'], hasSandbox: false });
+    const { expectAll } = clean.policyWith({ allow: ['Bash'], hasSandbox: false });
     await expectAll('ask', [
       'rm -rf ~/notes',
       'rm ~/notes/*.md',
@@ -107,8 +110,8 @@ describe('discarding work', () => {
   });
 });
 
-test('skipping hooks is asked about under a wildcard', async () => {
-  const { expectAll } = clean.under(everything);
+test('skipping hooks needs approval even with a wildcard rule', async () => {
+  const { expectAll } = clean.policyWith(allowEverything);
   await expectAll(
     'ask',
     commands`
@@ -163,18 +166,18 @@ describe('never allowed', () => {
 
   test.each(PERMISSION_MODES)('in %s', (mode) =>
     clean
-      .under({ mode, allow: ['Bash', 'Bash(rm -rf /)'], sandbox: { excludedCommands: ['rm *'] } })
+      .policyWith({ mode, allow: ['Bash', 'Bash(rm -rf /)'], sandbox: { excludedCommands: ['rm *'] } })
       .expectAll('deny', wipes),
   );
 
-  test('for a tool too', async () => {
-    expect((await clean.under({ allow: ['Tool'] }).call('Tool', [effect.exec(['rm', '-rf', '/'])])).decision).toBe(
+  test('a program that a tool runs is denied too', async () => {
+    expect((await clean.policyWith({ allow: ['Tool'] }).call('Tool', [effect.exec(['rm', '-rf', '/'])])).decision).toBe(
       'deny',
     );
   });
 
-  test('their harmless neighbours pass', () =>
-    clean.under(everything).expectAll(
+  test('similar but harmless commands are allowed', () =>
+    clean.policyWith(allowEverything).expectAll(
       'allow',
       commands`
         echo 'rm -rf /'
@@ -186,7 +189,7 @@ describe('never allowed', () => {
     ));
 });
 
-describe('too much to follow', () => {
+describe('lines that are too complex to analyse', () => {
   test.each([
     ['deep substitutions', `${'$('.repeat(50_000)}ls${')'.repeat(50_000)}`],
     ['deep evals', `${'eval '.repeat(5000)}ls`],
@@ -196,13 +199,13 @@ describe('too much to follow', () => {
     ['many braces', `sort ${'{a,b}'.repeat(40)}`],
     ['a NUL', 'ls \0'],
   ])(
-    '%s: unknown, and what is forbidden beside it is still denied',
+    '%s: the line needs approval, and a forbidden command in it is still denied',
     async (_, text) => {
-      expect((await clean.under().bash(text)).decision).toBe('ask');
-      const { bash } = clean.under({ mode: 'bypassPermissions' });
+      expect((await clean.policyWith().bash(text)).decision).toBe('ask');
+      const { bash } = clean.policyWith({ mode: 'bypassPermissions' });
       expect((await bash(text)).decision).toBe('allow');
       expect((await bash(`${text}; sudo rm -rf "$HOME"`)).decision).toBe('deny');
-      const denying = clean.under({ allow: ['Bash'], deny: ['Bash(git tag *)'] });
+      const denying = clean.policyWith({ allow: ['Bash'], deny: ['Bash(git tag *)'] });
       expect((await denying.bash(`${text}; git tag v1`)).decision).toBe('deny');
     },
     30_000,
@@ -210,7 +213,7 @@ describe('too much to follow', () => {
 
   test('scripts and words that would make a regular expression backtrack are judged', () =>
     clean
-      .under()
+      .policyWith()
       .expectAll('ask', [
         `sed '${' '.repeat(3900)}w'`,
         `sed 's/${'[]'.repeat(1900)}'`,
@@ -220,11 +223,11 @@ describe('too much to follow', () => {
 
   test('a long here-document is understood', () =>
     clean
-      .under({ mode: 'acceptEdits' })
+      .policyWith({ mode: 'acceptEdits' })
       .expectAll('allow', [`cat > a.js <<'END'\n${'f(() => { rm("/") });\n'.repeat(5000)}END`]));
 });
 
-test('a loss cannot be ruled out after a change of branch or of ignore rules', () =>
+test('discarding work needs approval after the line changes the branch or the ignore rules', () =>
   clean
-    .under(everything)
+    .policyWith(allowEverything)
     .expectAll('ask', ['git switch unmerged && git reset --hard main', 'rm .gitignore; git clean -fd']));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'bun:test';
-import { commands, project } from './support.ts';
+import { commands, createProject } from './support.ts';
 
-const { under, path, home } = project(
+const { policyWith, path, home } = createProject(
   { 'a.txt': '', 'src/x.js': '', 'private/plan.txt': '', '.env.example': '', 'certs/test.key': '' },
   `echo s > .env; echo s > ../outside.txt; mkdir -p ../other ~/.aws venv/.env; echo s | tee ~/.aws/{config,credentials}
    mkdir links; ln -s ../../outside.txt links/out.txt; ln -s ../.env links/plain; ln -s ../../other links/other`,
@@ -25,38 +25,41 @@ describe('file tools', () => {
     'links/other/../x',
   ];
 
-  test('secrets and the outside are asked about, also under a bare rule or auto', async () => {
-    const { read } = under({ allow: ['Read'], mode: 'auto' });
+  test('secrets and paths outside the workspace need approval, even with a plain rule or auto mode', async () => {
+    const { read } = policyWith({ allow: ['Read'], mode: 'auto' });
     await expectEach(read, 'allow', ['a.txt', '.env.example', 'id_rsa.pub', 'src/env.ts', 'venv/.env', 'new/file']);
     await expectEach(read, 'ask', guarded);
     expect((await read('.env')).guardsContent).toBe(true);
   });
 
-  test('a broad pattern opens the outside, but only a rule about secrets opens one', async () => {
-    await expectEach(under({ allow: ['Read(//**)'] }).read, 'allow', ['../outside.txt']);
-    await expectEach(under({ allow: ['Read(//**)', 'Read(**)'] }).read, 'ask', ['.env', '~/.aws/config']);
-    await expectEach(under({ allow: ['Read(.env*)', 'Read(~/.aws/**)'] }).read, 'allow', ['.env', '~/.aws/config']);
-    await expectEach(under({ additionalDirectories: ['../other'] }).read, 'allow', ['links/other/x']);
+  test('a broad pattern allows paths outside the workspace, but a secret needs a rule that names it', async () => {
+    await expectEach(policyWith({ allow: ['Read(//**)'] }).read, 'allow', ['../outside.txt']);
+    await expectEach(policyWith({ allow: ['Read(//**)', 'Read(**)'] }).read, 'ask', ['.env', '~/.aws/config']);
+    await expectEach(policyWith({ allow: ['Read(.env*)', 'Read(~/.aws/**)'] }).read, 'allow', [
+      '.env',
+      '~/.aws/config',
+    ]);
+    await expectEach(policyWith({ additionalDirectories: ['../other'] }).read, 'allow', ['links/other/x']);
   });
 
   test("one rule is proposed for all of a package manager's sources", async () => {
-    const { suggestions } = await under().read('~/.cargo/registry/src/a/lib.rs');
+    const { suggestions } = await policyWith().read('~/.cargo/registry/src/a/lib.rs');
     expect(suggestions).toEqual([{ list: 'allow', rule: 'Read(~/.cargo/registry/**)' }]);
   });
 
-  test('a deny rule holds for both spellings of an accent, and an allow rule for its own', async () => {
+  test('a deny rule matches composed and decomposed accents, and an allow rule only its own form', async () => {
     const spellings = ['caf\u00e9', 'cafe\u0301'];
     const files = spellings.map((name) => `${name}/x`);
     for (const name of spellings) {
-      const { read, confine } = under({ deny: [`Read(${name}/**)`] });
+      const { read, confine } = policyWith({ deny: [`Read(${name}/**)`] });
       await expectEach(read, 'deny', files);
       expect((await confine('make')).hidden).toEqual(expect.arrayContaining(spellings.map((each) => path(each))));
     }
-    expect(await decisions(under({ allow: [`Edit(${spellings[0]}/**)`] }).write, files)).toEqual(['allow', 'ask']);
+    expect(await decisions(policyWith({ allow: [`Edit(${spellings[0]}/**)`] }).write, files)).toEqual(['allow', 'ask']);
   });
 
-  test("a write to the machine's /tmp is pointed to the temporary folder", async () => {
-    const { write } = under({ allow: ['Write'] });
+  test("a write to the machine's /tmp gets advice to use the temporary folder", async () => {
+    const { write } = policyWith({ allow: ['Write'] });
     expect((await write('/tmp/notes.txt')).reasons.join()).toContain(`Temporary files can go in ${path('../temp')}`);
     expect((await write('/opt/notes.txt')).reasons.join()).not.toContain('Temporary');
   });
@@ -64,7 +67,7 @@ describe('file tools', () => {
   test('each suggestion allows its path', async () => {
     for (const kind of ['read', 'write']) {
       for (const each of [...guarded, 'app/[id]/(x) *.ts']) {
-        const setup = under();
+        const setup = policyWith();
         setup.policy.addRules((await setup[kind](each)).suggestions);
         await expectEach(setup[kind], 'allow', [each]);
       }
@@ -82,22 +85,22 @@ describe('file tools', () => {
     ['links/**', ['links/new'], ['links/other/a', 'links/out.txt']],
   ])('Edit(%s) governs every writing tool', async (pattern, inside, outside) => {
     for (const rule of [`Edit(${pattern})`, `Write(${pattern})`]) {
-      const replace = (each) => under({ allow: [rule] }).write(each, 'Replace');
+      const replace = (each) => policyWith({ allow: [rule] }).write(each, 'Replace');
       await expectEach(replace, 'allow', inside);
       await expectEach(replace, 'ask', outside);
     }
   });
 
-  test('a bare Edit or Write covers ordinary files in the workspace', async () => {
-    await expectEach(under({ allow: ['Edit'] }).write, 'allow', [
+  test('a plain Edit or Write rule allows ordinary files in the workspace', async () => {
+    await expectEach(policyWith({ allow: ['Edit'] }).write, 'allow', [
       'a.txt',
       '.env.local',
       '.github/ci.yml',
       '.gitignore',
     ]);
-    await expectEach(under({ allow: ['Edit', 'Write'] }).write, 'ask', ['.env', '../x', 'links/out.txt']);
-    await expectEach((each) => under({ allow: ['Write'] }).write(each, 'Edit'), 'ask', ['a.txt']);
-    await expectEach(under({ allow: ['Write'], deny: ['Edit'] }).write, 'deny', ['a.txt']);
+    await expectEach(policyWith({ allow: ['Edit', 'Write'] }).write, 'ask', ['.env', '../x', 'links/out.txt']);
+    await expectEach((each) => policyWith({ allow: ['Write'] }).write(each, 'Edit'), 'ask', ['a.txt']);
+    await expectEach(policyWith({ allow: ['Write'], deny: ['Edit'] }).write, 'deny', ['a.txt']);
   });
 
   test('a protected file is always asked about', async () => {
@@ -110,7 +113,7 @@ describe('file tools', () => {
       '.mcp.json',
       '~/.zshrc',
     ];
-    const { write, expectAll } = under({ mode: 'auto', allow: ['Bash', 'Edit', 'Edit(//**)', 'Edit(.mcp.json)'] });
+    const { write, expectAll } = policyWith({ mode: 'auto', allow: ['Bash', 'Edit', 'Edit(//**)', 'Edit(.mcp.json)'] });
     await expectEach(write, 'ask', files);
     await expectAll(
       'ask',
@@ -118,8 +121,8 @@ describe('file tools', () => {
     );
   });
 
-  test('a deny rule holds by the written name, the real one and any case', async () => {
-    const { read, write, policy } = under({
+  test('a deny rule matches the written path and the real path, in any letter case', async () => {
+    const { read, write, policy } = policyWith({
       mode: 'bypassPermissions',
       deny: ['Read(private/**)', 'Read(out.txt)', 'Read(.env)'],
     });
@@ -134,7 +137,7 @@ describe('file tools', () => {
 });
 
 describe('commands', () => {
-  const routes = commands`
+  const variants = commands`
     cat .env
     cat .e*
     cat .{env,x}
@@ -179,13 +182,13 @@ describe('commands', () => {
     git diff --no-index /dev/null ../outside.txt
   `;
 
-  test('a secret or the outside is asked about by any route, whatever allows the command', async () => {
-    await under().expectAll('ask', routes);
-    await under({ allow: ['Bash'], mode: 'auto' }).expectAll('ask', routes);
+  test('reading a secret or outside the workspace needs approval, even when the command is allowed', async () => {
+    await policyWith().expectAll('ask', variants);
+    await policyWith({ allow: ['Bash'], mode: 'auto' }).expectAll('ask', variants);
   });
 
-  test('a path that cannot be known is not read unasked', () =>
-    under({ allow: ['Bash(cat *)'] }).expectAll(
+  test('reading a path that is only known at run time needs approval', () =>
+    policyWith({ allow: ['Bash(cat *)'] }).expectAll(
       'ask',
       commands`
         cat "$X"
@@ -203,7 +206,7 @@ describe('commands', () => {
     ));
 
   test('naming a secret without showing it is fine', () =>
-    under({ allow: ['Bash'] }).expectAll(
+    policyWith({ allow: ['Bash'] }).expectAll(
       'allow',
       commands`
         ls -l .env; test -f .env; wc -l .env
@@ -218,19 +221,19 @@ describe('commands', () => {
       `,
     ));
 
-  test('listing the outside, or reading installed software, needs only what allows the command', async () => {
-    await under().expectAll('ask', ['ls ..', 'head /usr/bin/env', 'git -C .. status']);
-    await under({ mode: 'auto' }).expectAll('allow', ['ls ..', 'head /usr/bin/env', 'git -C .. status']);
+  test('an allowed command may list folders outside the workspace and read installed software', async () => {
+    await policyWith().expectAll('ask', ['ls ..', 'head /usr/bin/env', 'git -C .. status']);
+    await policyWith({ mode: 'auto' }).expectAll('allow', ['ls ..', 'head /usr/bin/env', 'git -C .. status']);
   });
 
   test('overwriting or deleting a secret is asked about, until a rule names it', async () => {
     const lines = ['cp .env.example .env', 'rm .env', 'tee .env < a.txt', 'mv a.txt .env', 'ls > .env'];
-    await under({ allow: ['Bash', 'Edit(**)'], mode: 'auto' }).expectAll('ask', lines);
-    await under({ allow: ['Bash', 'Edit(.env)'] }).expectAll('allow', lines);
+    await policyWith({ allow: ['Bash', 'Edit(**)'], mode: 'auto' }).expectAll('ask', lines);
+    await policyWith({ allow: ['Bash', 'Edit(.env)'] }).expectAll('allow', lines);
   });
 
   test('a denied path is denied', () =>
-    under({ allow: ['Bash'], deny: ['Read(private/**)'] }).expectAll('deny', [
+    policyWith({ allow: ['Bash'], deny: ['Read(private/**)'] }).expectAll('deny', [
       'cat private/*',
       'ls private',
       'cd src && git show HEAD:private/plan.txt',
@@ -238,7 +241,7 @@ describe('commands', () => {
       'node x.js private/plan.txt',
     ]));
 
-  test('a search asks only where no sandbox can hide a secret that is in its reach', async () => {
+  test('a search needs approval only if it would read a secret that no sandbox hides', async () => {
     const reaching = [
       'grep -r s .',
       'grep -rn s',
@@ -256,9 +259,9 @@ describe('commands', () => {
       'git grep s src',
       'find . -name "*.js" | xargs grep s',
     ];
-    await under().expectAll('allow', [...reaching, ...narrow]);
-    await under({ hasSandbox: false }).expectAll('ask', reaching);
-    await under({ hasSandbox: false }).expectAll('allow', narrow);
-    await under({ hasSandbox: false, allow: ['Read(*.key)'] }).expectAll('allow', ['rg s', 'git grep s']);
+    await policyWith().expectAll('allow', [...reaching, ...narrow]);
+    await policyWith({ hasSandbox: false }).expectAll('ask', reaching);
+    await policyWith({ hasSandbox: false }).expectAll('allow', narrow);
+    await policyWith({ hasSandbox: false, allow: ['Read(*.key)'] }).expectAll('allow', ['rg s', 'git grep s']);
   });
 });

@@ -1,9 +1,9 @@
 import { expect, test } from 'bun:test';
 import { GIT_EXAMPLES } from './examples/read-only-git.ts';
 import { PROGRAM_EXAMPLES } from './examples/read-only-programs.ts';
-import { commands, exampleCommands, project } from './support.ts';
+import { commands, createProject, exampleCommands } from './support.ts';
 
-const { under } = project();
+const { policyWith } = createProject();
 
 const EVERYDAY = commands`
   ls
@@ -198,29 +198,29 @@ const NOT_READ_ONLY = commands`
   echo $((1)|(2))
 `;
 
-test.each([true, false])('what models write to look around is not asked about (sandbox: %p)', (hasSandbox) =>
-  under({ hasSandbox }).expectAll('allow', EVERYDAY),
+test.each([true, false])('everyday inspection commands need no approval (sandbox: %p)', (hasSandbox) =>
+  policyWith({ hasSandbox }).expectAll('allow', EVERYDAY),
 );
 
-test('it runs in plan mode too, and always with a read-only workspace', async () => {
-  await under({ mode: 'plan' }).expectAll('allow', EVERYDAY);
-  const { confine } = under({ allow: ['Bash'] });
+test('inspection commands run in plan mode too, and always with a read-only workspace', async () => {
+  await policyWith({ mode: 'plan' }).expectAll('allow', EVERYDAY);
+  const { confine } = policyWith({ allow: ['Bash'] });
   for (const command of EVERYDAY) expect([command, (await confine(command)).writable]).toEqual([command, false]);
 });
 
-test('whatever may write or run other code is asked about', () => under().expectAll('ask', NOT_READ_ONLY));
+test('commands that may write or run other code need approval', () => policyWith().expectAll('ask', NOT_READ_ONLY));
 
-test('plan mode denies it, whatever the rules allow', () =>
-  under({ mode: 'plan', allow: ['Bash', 'Edit'] }).expectAll('deny', NOT_READ_ONLY));
+test('plan mode denies commands that are not read-only, whatever the rules allow', () =>
+  policyWith({ mode: 'plan', allow: ['Bash', 'Edit'] }).expectAll('deny', NOT_READ_ONLY));
 
 test.each([
   ['program', PROGRAM_EXAMPLES, ''],
   ['git subcommand', GIT_EXAMPLES, 'git '],
 ])('the examples of each read-only %s get the expected verdict', async (_, examples, prefix) => {
-  await under().expectAll('allow', exampleCommands(examples, 'allowed', prefix));
-  await under().expectAll('ask', exampleCommands(examples, 'asked', prefix));
+  await policyWith().expectAll('allow', exampleCommands(examples, 'allowed', prefix));
+  await policyWith().expectAll('ask', exampleCommands(examples, 'asked', prefix));
 });
 
-test('a glob that expands to a flag is seen', async () => {
-  await project({ '-o': '', a: '', b: '' }).under().expectAll('ask', ['sort *']);
+test('a glob that expands to a flag is treated as that flag', async () => {
+  await createProject({ '-o': '', a: '', b: '' }).policyWith().expectAll('ask', ['sort *']);
 });

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'bun:test';
 import { effect } from '@helve/core';
 import { ruleProblem, splitRules } from '../src/main.ts';
-import { commands, project } from './support.ts';
+import { commands, createProject } from './support.ts';
 
-const { under } = project();
+const { policyWith } = createProject();
 
 describe('syntax', () => {
   test('rules are split at commas and spaces outside parentheses', () => {
@@ -18,12 +18,14 @@ describe('syntax', () => {
     '%p is refused with advice',
     (rule) => {
       expect(ruleProblem(rule)).toContain('is not a valid rule');
-      expect(() => under({ deny: [rule] })).toThrow('is not a valid rule');
+      expect(() => policyWith({ deny: [rule] })).toThrow('is not a valid rule');
     },
   );
 
   test('rules for tools that are not installed are accepted, and allow nothing else', async () => {
-    const { expectAll } = under({ allow: ['WebFetch(domain:example.com)', 'Task(Explore)', 'mcp__a', 'WebSearch'] });
+    const { expectAll } = policyWith({
+      allow: ['WebFetch(domain:example.com)', 'Task(Explore)', 'mcp__a', 'WebSearch'],
+    });
     await expectAll('ask', ['touch made']);
   });
 });
@@ -31,8 +33,8 @@ describe('syntax', () => {
 describe('allow rules', () => {
   const allow = ['Bash(touch *)', 'Bash(npm run test:*)', 'Bash(git commit *)', 'Bash(make)', 'Bash(~/bin/x *)'];
 
-  test('a pattern covers its command wherever it stands', () =>
-    under({ allow }).expectAll(
+  test('a pattern allows its command anywhere in a line', () =>
+    policyWith({ allow }).expectAll(
       'allow',
       commands`
         touch
@@ -52,8 +54,8 @@ describe('allow rules', () => {
       `,
     ));
 
-  test('and nothing else', () =>
-    under({ allow: [...allow, 'Bash(timeout *)', 'Bash(bash *)', 'Bash(find *)'] }).expectAll(
+  test('a pattern allows no other command', () =>
+    policyWith({ allow: [...allow, 'Bash(timeout *)', 'Bash(bash *)', 'Bash(find *)'] }).expectAll(
       'ask',
       commands`
         touchy
@@ -78,26 +80,28 @@ describe('allow rules', () => {
       `,
     ));
 
-  test('a rule may spell out a variable, a wrapper or an option', () =>
-    under({ allow: ['Bash(PYTHONPATH=src pytest *)', 'Bash(timeout 9 make *)', 'Bash(git -c a.b=c pull)'] }).expectAll(
-      'allow',
-      ['PYTHONPATH=src pytest -x', 'timeout 9 make all', 'git -c a.b=c pull'],
-    ));
+  test('a rule may include a variable, a wrapper or an option', () =>
+    policyWith({
+      allow: ['Bash(PYTHONPATH=src pytest *)', 'Bash(timeout 9 make *)', 'Bash(git -c a.b=c pull)'],
+    }).expectAll('allow', ['PYTHONPATH=src pytest -x', 'timeout 9 make all', 'git -c a.b=c pull']));
 
-  test('what is not understood is covered by a bare rule, or by auto with a sandbox', async () => {
+  test('text that cannot be analysed is allowed by a plain Bash rule, or by auto with a sandbox', async () => {
     const lines = ['$(cat a.txt) x', 'eval "$X"', '[[ -f a ]] && ls', 'cat "$F"', 'ls > "$F"'];
     for (const setup of [{ allow: ['Bash'] }, { allow: ['Bash(*)'] }, { mode: 'auto' }]) {
-      await under(setup).expectAll('allow', lines);
+      await policyWith(setup).expectAll('allow', lines);
     }
-    await under({ mode: 'auto', hasSandbox: false, allow: ['Bash(cat *)', 'Bash(eval *)'] }).expectAll('ask', lines);
+    await policyWith({ mode: 'auto', hasSandbox: false, allow: ['Bash(cat *)', 'Bash(eval *)'] }).expectAll(
+      'ask',
+      lines,
+    );
   });
 
   test('a redirection is a write', async () => {
-    await under({ allow: ['Edit(src/**)'] }).expectAll('allow', ['ls > src/out', 'cd src && ls >> out']);
-    await under({ allow: ['Edit(src/**)'] }).expectAll('ask', ['ls > out', 'false && cd src; ls > out']);
-    await under({ mode: 'acceptEdits' }).expectAll('allow', ['ls > out']);
-    await under({ mode: 'acceptEdits' }).expectAll('ask', ['ls > ../out', 'touch out']);
-    await under({ allow: ['Bash'], deny: ['Edit(a.txt)'] }).expectAll('deny', [
+    await policyWith({ allow: ['Edit(src/**)'] }).expectAll('allow', ['ls > src/out', 'cd src && ls >> out']);
+    await policyWith({ allow: ['Edit(src/**)'] }).expectAll('ask', ['ls > out', 'false && cd src; ls > out']);
+    await policyWith({ mode: 'acceptEdits' }).expectAll('allow', ['ls > out']);
+    await policyWith({ mode: 'acceptEdits' }).expectAll('ask', ['ls > ../out', 'touch out']);
+    await policyWith({ allow: ['Bash'], deny: ['Edit(a.txt)'] }).expectAll('deny', [
       'ls > a.txt',
       'rm a.*',
       'sed -i d a.txt',
@@ -106,7 +110,7 @@ describe('allow rules', () => {
 });
 
 describe('deny and ask rules', () => {
-  const routes = commands`
+  const variants = commands`
     git tag
     ls; (cd src && git tag v1) | cat
     CI=1 /usr/local/bin/git -C src -c a=b --no-pager tag v1
@@ -129,7 +133,7 @@ describe('deny and ask rules', () => {
     exit; git tag v1
     git tag v1; $X "
   `;
-  const doubtful = [
+  const uncheckable = [
     '$X v1',
     '$(echo ls)',
     'git $X v1',
@@ -139,23 +143,28 @@ describe('deny and ask rules', () => {
     'bash -O extglob -c ls',
   ];
 
-  test.each(['default', 'bypassPermissions'])('a deny rule holds by every route in %s', (mode) =>
-    under({ mode, allow: ['Bash'], deny: ['Bash(git tag *)'] }).expectAll('deny', routes),
+  test.each(['default', 'bypassPermissions'])('a deny rule matches every way of running the command in %s', (mode) =>
+    policyWith({ mode, allow: ['Bash'], deny: ['Bash(git tag *)'] }).expectAll('deny', variants),
   );
 
   test('an ask rule beats an allow rule', () =>
-    under({ allow: ['Bash'], ask: ['Bash(git tag:*)'] }).expectAll('ask', routes));
+    policyWith({ allow: ['Bash'], ask: ['Bash(git tag:*)'] }).expectAll('ask', variants));
 
   test('a computed command is asked about once a deny rule exists', async () => {
     const rules = { allow: ['Bash'], deny: ['Bash(git tag *)'] };
-    await under(rules).expectAll('ask', doubtful);
-    await under({ ...rules, mode: 'bypassPermissions' }).expectAll('deny', doubtful);
-    await under(rules).expectAll('allow', ['echo git tag', 'git tags', 'git add "$X"', '[[ -f a ]] && i=$((i+1))']);
+    await policyWith(rules).expectAll('ask', uncheckable);
+    await policyWith({ ...rules, mode: 'bypassPermissions' }).expectAll('deny', uncheckable);
+    await policyWith(rules).expectAll('allow', [
+      'echo git tag',
+      'git tags',
+      'git add "$X"',
+      '[[ -f a ]] && i=$((i+1))',
+    ]);
   });
 
   test('the flags of rm and git are denied in any order', async () => {
     const deny = ['Bash(rm -rf *)', 'Bash(git push --force *)', 'Bash(python -c *)'];
-    const { expectAll } = under({ mode: 'bypassPermissions', deny });
+    const { expectAll } = policyWith({ mode: 'bypassPermissions', deny });
     await expectAll('deny', ['rm -fr src', 'rm -f src -rv', 'git -C src push origin main --force']);
     await expectAll('allow', [
       'rm -r src',
@@ -165,11 +174,15 @@ describe('deny and ask rules', () => {
     ]);
   });
 
-  test('a deny rule that spells a pipe is held against the whole line', () =>
-    under({ allow: ['Bash'], deny: ['Bash(curl * | sh)'] }).expectAll('deny', ['curl  -s x | sh']));
+  test('a deny rule that contains a pipe is matched against the whole line', () =>
+    policyWith({ allow: ['Bash'], deny: ['Bash(curl * | sh)'] }).expectAll('deny', ['curl  -s x | sh']));
 
-  test('a program that a tool runs is bound by deny patterns, and by no other Bash rule', async () => {
-    const { call } = under({ allow: ['GitCommit'], ask: ['Bash(git add *)'], deny: ['Bash', 'Bash(git commit *)'] });
+  test('a program that a tool runs is restricted by deny patterns, and by no other Bash rule', async () => {
+    const { call } = policyWith({
+      allow: ['GitCommit'],
+      ask: ['Bash(git add *)'],
+      deny: ['Bash', 'Bash(git commit *)'],
+    });
     expect((await call('GitCommit', [effect.exec(['git', 'add', '$(x)'])])).decision).toBe('allow');
     const denied = await call('GitCommit', [effect.exec(['git', '-c', 'a=b', '--literal-pathspecs', 'commit', '-F-'])]);
     expect(denied).toMatchObject({ decision: 'deny', reasons: [expect.stringContaining('Bash(git commit *)')] });
@@ -195,29 +208,29 @@ describe('suggestions', () => {
     ['make test > src/log 2> "[x].log"', ['Bash(make test *)', 'Edit(/src/**)', 'Edit(/\\[x\\].log)']],
     ['cat .env', ['Read(/.env)']],
   ])('%s', async (command, rules) => {
-    const { bash, policy } = under();
+    const { bash, policy } = policyWith();
     const { suggestions } = await bash(command);
     expect(suggestions.map(({ rule }) => rule)).toEqual(rules);
     policy.addRules(suggestions);
     expect((await bash(command)).decision).toBe('allow');
   });
 
-  test('there are none where no rule would spare the question', async () => {
+  test('nothing is suggested when no rule would allow the whole call', async () => {
     for (const command of ['touch a; $X', 'touch a > .mcp.json', 'git push -f']) {
-      expect(await under().bash(command)).toMatchObject({ decision: 'ask', suggestions: [] });
+      expect(await policyWith().bash(command)).toMatchObject({ decision: 'ask', suggestions: [] });
     }
   });
 
-  test('dontAsk denies, and keeps them', async () => {
-    expect(await under({ mode: 'dontAsk' }).bash('touch a')).toMatchObject({
+  test('dontAsk denies the call, and still suggests rules', async () => {
+    expect(await policyWith({ mode: 'dontAsk' }).bash('touch a')).toMatchObject({
       decision: 'deny',
       suggestions: [{ list: 'allow', rule: 'Bash(touch *)' }],
     });
   });
 });
 
-test('a question says why a rule did not apply', async () => {
-  const { bash, call } = under({ allow: ['Bash(pytest *)'] });
+test('the reason says why a rule did not apply', async () => {
+  const { bash, call } = policyWith({ allow: ['Bash(pytest *)'] });
   expect((await bash('PYTHONPATH=. pytest')).reasons).toEqual([
     'No rule allows `pytest` with `PYTHONPATH=.`, which can make it load other code.',
   ]);
@@ -226,17 +239,17 @@ test('a question says why a rule did not apply', async () => {
   ]);
 });
 
-test("`tee` may write the sandbox's /tmp unasked, but not the machine's", async () => {
+test("`tee` may write the sandbox's /tmp without approval, but not the machine's", async () => {
   const line = 'npm install | tee /tmp/log';
-  await under({ allow: ['Bash(npm *)'] }).expectAll('allow', [line]);
-  await under({ allow: ['Bash(npm *)'], hasSandbox: false }).expectAll('ask', [line]);
-  expect((await under({ sandbox: { excludedCommands: ['npm *'] } }).bash(line)).reasons).toEqual([
+  await policyWith({ allow: ['Bash(npm *)'] }).expectAll('allow', [line]);
+  await policyWith({ allow: ['Bash(npm *)'], hasSandbox: false }).expectAll('ask', [line]);
+  expect((await policyWith({ sandbox: { excludedCommands: ['npm *'] } }).bash(line)).reasons).toEqual([
     expect.stringContaining('tee'),
   ]);
 });
 
 test('explain gives the parts, the verdict and the deciding rule', async () => {
-  const { policy, callInfo } = under({ allow: ['Bash(npm test *)'] });
+  const { policy, callInfo } = policyWith({ allow: ['Bash(npm test *)'] });
   expect(await policy.explain('npm test | tail -3 > log', callInfo)).toBe(
     [
       'Verdict: ask (mode default)',

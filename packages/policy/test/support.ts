@@ -13,17 +13,22 @@ const FILES = {
   '.env.example': '',
 };
 
-/** A scratch repository that lasts for one test file. No command under test is ever run: only judged. */
-export function project(files = FILES, setUp = '') {
+/** A scratch repository that lasts for one test file. The commands under test are only judged, never run. */
+export function createProject(files = FILES, setUp = '') {
   const workspace = createWorkspace({ files, git: true });
   afterAll(() => workspace.remove());
   const tempDir = workspace.path('../temp');
   mkdirSync(tempDir);
   if (setUp) workspace.sh(setUp);
-  const places = { workspace: workspace.dir, home: workspace.home, tempDir, inspector: createInspector(workspace.env) };
+  const baseFolders = {
+    workspace: workspace.dir,
+    home: workspace.home,
+    tempDir,
+    inspector: createInspector(workspace.env),
+  };
 
-  function under({ mode = 'default', sandbox, hasSandbox = true, ...permissions } = {}) {
-    const policy = createPolicy({ ...places, sandbox, permissions });
+  function policyWith({ mode = 'default', sandbox, hasSandbox = true, ...permissions } = {}) {
+    const policy = createPolicy({ ...baseFolders, sandbox, permissions });
     const callInfo = {
       tool: 'Bash',
       mode,
@@ -57,10 +62,10 @@ export function project(files = FILES, setUp = '') {
       },
     };
   }
-  return { ...workspace, ...places, under };
+  return { ...workspace, ...baseFolders, policyWith };
 }
 
-/** One command to a line, with `⏎` for a line break inside one and `´` for a backtick. */
+/** Splits text into one command per line. Write `⏎` for a line break inside a command, and `´` for a backtick. */
 export const commands = ({ raw }) =>
   raw[0]
     .split('\n')

@@ -1,12 +1,12 @@
 import { expect, test } from 'bun:test';
 import { effect } from '@helve/core';
 import { PERMISSION_MODES } from '../src/main.ts';
-import { project } from './support.ts';
+import { createProject } from './support.ts';
 
-const { under, tempDir } = project();
+const { policyWith, tempDir } = createProject();
 const commit = [effect.exec(['git', 'commit'])];
 const onMain = [...commit, effect.grant('branch:main', 'main is protected.')];
-const decisionOf = async (setup, ...call) => (await under(setup).call(...call)).decision;
+const decisionOf = async (setup, ...call) => (await policyWith(setup).call(...call)).decision;
 
 // The modes are default, acceptEdits, auto, plan, dontAsk and bypassPermissions.
 test.each([
@@ -29,7 +29,7 @@ test.each([
 });
 
 test('a grant needs a rule of its own, and the verdict names it', async () => {
-  expect(await under({ allow: ['GitCommit'] }).call('GitCommit', onMain)).toMatchObject({
+  expect(await policyWith({ allow: ['GitCommit'] }).call('GitCommit', onMain)).toMatchObject({
     decision: 'ask',
     reasons: ['main is protected.'],
     suggestions: [{ list: 'allow', rule: 'GitCommit(branch:main)' }],
@@ -41,9 +41,9 @@ test('a grant needs a rule of its own, and the verdict names it', async () => {
   expect(await decisionOf({ allow, deny: ['GitCommit(branch:main)'] }, 'GitCommit', commit)).toBe('allow');
 });
 
-test('a program leaves the sandbox by its own grant', async () => {
+test('the unsandboxed grant lets a program run outside the sandbox', async () => {
   const outside = effect.exec(['git', 'commit'], { unsandboxed: true });
-  const { policy, callInfo } = under({ allow: ['GitCommit(unsandboxed)'] });
+  const { policy, callInfo } = policyWith({ allow: ['GitCommit(unsandboxed)'] });
   expect((await policy.judgeFurther(outside, { ...callInfo, tool: 'GitCommit' })).decision).toBe('allow');
   expect((await policy.judgeFurther(outside, { ...callInfo, tool: 'Other' })).decision).toBe('ask');
   expect(await policy.confine(outside, callInfo)).toEqual({ sandboxed: false });
@@ -66,7 +66,7 @@ test('deny beats ask, and ask beats allow, for a read-only tool too', async () =
 });
 
 test('a change of mode and added rules take effect', async () => {
-  const { policy, callInfo, write } = under();
+  const { policy, callInfo, write } = policyWith();
   policy.addRules([{ list: 'allow', rule: 'Edit' }]);
   expect([(await write('a.txt')).decision, policy.rules.allow]).toEqual(['allow', ['Edit']]);
   callInfo.mode = 'plan';

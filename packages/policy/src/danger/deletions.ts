@@ -1,28 +1,32 @@
-// What a command deletes.
+// Works out which paths a command deletes.
+
 import { dirname } from 'node:path';
-import { LONGEST_PATH } from '../paths/places.ts';
+import { programName, withGlobMatches } from '../command/args.ts';
+import type { ShellArg, ShellCommand } from '../command/types.ts';
+import type { PolicyContext } from '../context.ts';
+import { MAX_PATH_LENGTH } from '../paths/locations.ts';
 import { parseFind } from '../programs/find.ts';
 import { parseOptions } from '../programs/options.ts';
-import type { Scope } from '../scope.ts';
-import { nameOf, spread } from '../shell/args.ts';
-import type { Arg, Command } from '../shell/types.ts';
 
-/** `all` of a tree; its `visible` entries, as `folder/*` has it; or a file, or `some` of the files under a folder. */
-type Extent = 'all' | 'visible' | 'some';
-type Operand = [arg: Arg, extent: Extent];
+/**
+ * How much is deleted: `all` of a tree, its `visible` entries (as with `folder/*`), or `some` files (possibly just
+ * one).
+ */
+type DeletionExtent = 'all' | 'visible' | 'some';
+type DeletedOperand = [arg: ShellArg, extent: DeletionExtent];
 
 /** The real paths that a command deletes, or deletes from. */
-export function deletionsOf(command: Command, scope: Scope): { path: string; extent: Extent }[] {
+export function deletionsOf(command: ShellCommand, context: PolicyContext): { path: string; extent: DeletionExtent }[] {
   return deletedOperands(command).flatMap(([operand, extent]) =>
-    (operand.matches ? [operand, ...spread([operand])] : [operand]).flatMap((arg) => {
-      const path = entryOf(arg, command, scope);
+    (operand.matches ? [operand, ...withGlobMatches([operand])] : [operand]).flatMap((arg) => {
+      const path = resolveOperand(arg, command, context);
       return path ? { path, extent: extent === 'all' && arg.text.endsWith('*') ? 'visible' : extent } : [];
     }),
   );
 }
 
-export function deletedOperands(command: Command): Operand[] {
-  const name = nameOf(command.args);
+export function deletedOperands(command: ShellCommand): DeletedOperand[] {
+  const name = programName(command.args);
   if (name === 'find') {
     const { deletes, roots } = parseFind(command);
     return deletes ? roots.map((root) => [root, deletes]) : [];
@@ -31,29 +35,33 @@ export function deletedOperands(command: Command): Operand[] {
   const { operands, has } = parseOptions(command.args.slice(1), name === 'rsync' ? '-ef= --exclude= --filter=' : '');
   if (name === 'rsync') {
     const [source, target] = operands.slice(-2);
-    // Only a source with a final slash is mirrored onto the target itself.
+    // Rsync mirrors the source onto the target folder itself only if the source ends with a slash.
     const isWhole = source?.text.endsWith('/') && !has('-f', '--filter', '--exclude', '--exclude-from');
     return target && has('--delete') && !has('-n', '--dry-run') ? [[target, isWhole ? 'all' : 'some']] : [];
   }
   const isRecursive = name === 'rimraf' || has('-r', '-R', '--recursive');
-  return operands.flatMap((arg): Operand[] => {
+  return operands.flatMap((arg): DeletedOperand[] => {
     const origin = arg.computed?.origin;
     if (origin?.kind !== 'names') return [[arg, isRecursive ? 'all' : 'some']];
-    const { roots, reach } = origin;
-    const repositories = isRecursive && reach.names?.includes('.git') ? roots : [];
+    const { roots, selection } = origin;
+    const repositories = isRecursive && selection.names?.includes('.git') ? roots : [];
     return [
-      ...roots.map((root): Operand => [root, reach.isNarrowed ? 'some' : 'all']),
-      ...repositories.map((root): Operand => [{ ...root, text: `${root.text}/.git` }, 'all']),
+      ...roots.map((root): DeletedOperand => [root, selection.isNarrowed ? 'some' : 'all']),
+      ...repositories.map((root): DeletedOperand => [{ ...root, text: `${root.text}/.git` }, 'all']),
     ];
   });
 }
 
-/** The real path of the entry that an operand names. `folder/*` counts as the folder. */
-export function entryOf({ text, computed }: Arg, { cwd }: Command, { inspector }: Scope): string | undefined {
+/** The real path of the file or folder that an operand names. `folder/*` resolves to the folder. */
+export function resolveOperand(
+  { text, computed }: ShellArg,
+  { cwd }: ShellCommand,
+  { inspector }: PolicyContext,
+): string | undefined {
   const from = text.startsWith('/') ? '/' : cwd;
-  if (computed || from === undefined || text === '' || text.length > LONGEST_PATH) return undefined;
+  if (computed || from === undefined || text === '' || text.length > MAX_PATH_LENGTH) return undefined;
   const path = text.replace(/(^|\/)\*+(\/\*+)*\/?$/, '$1.').replace(/^~/, './~');
-  // Without a final slash, a link is removed, not what it leads to.
+  // Without a trailing slash, the command removes a symbolic link itself and not its target.
   if (/(^|\/)\.{0,2}$/.test(path)) return inspector.realPath(path, from);
   return `${inspector.realPath(dirname(path), from)}/${path.slice(path.lastIndexOf('/') + 1)}`.replace('//', '/');
 }

@@ -1,22 +1,24 @@
-// The git commands that rewrite tracked files. Git goes on past one that the sandbox holds, and leaves it stale.
+// Detects git commands that would rewrite a tracked file which the sandbox locks. Git would skip that file and
+// continue, leaving it out of date.
 
 import { join } from 'node:path';
 import { isWithin } from '@helve/core';
+import { textsOf } from '../command/args.ts';
+import { lookUpRow } from '../command/lookup.ts';
+import type { ShellCommand } from '../command/types.ts';
+import type { PolicyContext } from '../context.ts';
 import { asGit, repositoryOf } from '../programs/git.ts';
-import { type Options, parseOptions } from '../programs/options.ts';
-import type { Scope } from '../scope.ts';
-import { rowOf, textsOf } from '../shell/args.ts';
-import type { Command } from '../shell/types.ts';
+import { type ParsedOptions, parseOptions } from '../programs/options.ts';
 
-/** Gives the arguments for `git diff` that name what it rewrites, from the commit that it was given. */
-type Range = (commit: string, options: Options) => string[] | undefined;
+/** Given the command's commit argument, returns the `git diff` arguments that list the files it rewrites. */
+type DiffRange = (commit: string, options: ParsedOptions) => string[] | undefined;
 
 const FLAGS = '-bBcCsX= --create= --force-create= --message= --strategy= --strategy-option=';
 
-const fromHead: Range = (commit) => ['HEAD', commit];
-const ownChanges: Range = (commit) => [`${commit}^`, commit];
+const fromHead: DiffRange = (commit) => ['HEAD', commit];
+const ownChanges: DiffRange = (commit) => [`${commit}^`, commit];
 
-const RANGES: Readonly<Record<string, Range>> = {
+const DIFF_RANGES: Readonly<Record<string, DiffRange>> = {
   checkout: (commit, options) => (options.operands.length === 1 ? fromHead(commit, options) : undefined),
   switch: fromHead,
   rebase: fromHead,
@@ -27,9 +29,12 @@ const RANGES: Readonly<Record<string, Range>> = {
 };
 
 /** A hook, or a file under a `Read` deny rule, that the command would have to rewrite. */
-export async function heldFileRewrittenBy(command: Command, { inspector, rules }: Scope): Promise<string | undefined> {
+export async function lockedFileRewrittenBy(
+  command: ShellCommand,
+  { inspector, rules }: PolicyContext,
+): Promise<string | undefined> {
   const { subcommand = '', args = [], cwd } = asGit(command) ?? {};
-  const rangeOf = rowOf(RANGES, subcommand);
+  const rangeOf = lookUpRow(DIFF_RANGES, subcommand);
   const top = rangeOf && cwd !== undefined && inspector.kindOf(cwd) && repositoryOf(cwd, inspector);
   if (!top) return undefined;
   const options = parseOptions(args, `${FLAGS}${subcommand === 'merge' ? ' -m=' : ''}`);

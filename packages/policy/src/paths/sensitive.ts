@@ -1,4 +1,4 @@
-// Which files hold secrets, and which ones make other programs run code.
+// Lists the files that contain secrets, and the protected files that make other programs run code.
 
 import { basename } from 'node:path';
 import { isWithin } from '@helve/core';
@@ -13,7 +13,7 @@ const KEY_FILES = [
   /^(\.?credentials|service[-_]account([-_]key)?|client_secret[\w.-]*)\.json$/,
 ];
 
-/** Under the home folder. */
+/** These paths are relative to the home folder. */
 export const CREDENTIAL_STORES = [
   '.ssh',
   '.gnupg',
@@ -51,7 +51,7 @@ export const CREDENTIAL_STORES = [
   '.zsh_history',
 ];
 
-/** In any folder. A name covers all that lies under it. */
+/** These match in any folder. A protected folder includes everything under it. */
 const PROTECTED = [
   /\/\.git(\/(modules\/.+|worktrees\/[^/]+))?\/(hooks(\/|$)|(config|config\.worktree|commondir|info\/attributes)$)/,
   /\/(\.git|\.gitconfig|\.envrc|\.mcp\.json)$/,
@@ -61,14 +61,14 @@ const PROTECTED = [
   /\/\.(bashrc|bash_(profile|login|logout|aliases)|profile|zshrc|zshenv|zprofile|zlogin|zlogout|kshrc|cshrc|tcshrc)$/,
 ];
 
-/** Names are compared without case, as macOS compares them. */
+/** Names are compared case-insensitively, as on macOS. */
 export function hasSecretName(path: string): boolean {
   const name = basename(path).toLowerCase();
   return ENV_FILE.test(name) ? !ENV_TEMPLATE.test(name) : KEY_FILES.some((pattern) => pattern.test(name));
 }
 
 export function isProtected(path: string, workspace: string): boolean {
-  // A project that itself lies under `.claude/`, as a worktree may, is not protected all through.
+  // Match only the part inside the workspace. Otherwise every file of a worktree under `.claude/` would be protected.
   const inner = path !== workspace && isWithin(path, workspace) ? path.slice(workspace.length) : path;
   return PROTECTED.some((pattern) => pattern.test(inner.toLowerCase()));
 }

@@ -1,14 +1,15 @@
-import { isAmong, literal, spread, unknownArg } from '../shell/args.ts';
-import type { Arg, Command, Reach } from '../shell/types.ts';
+import { literalArg, unknownArg, withGlobMatches } from '../command/args.ts';
+import { isOneOf } from '../command/lookup.ts';
+import type { FileSelection, ShellArg, ShellCommand } from '../command/types.ts';
 
-interface Find {
-  roots: readonly Arg[];
-  reach: Reach;
-  /** What `-exec` and its like run. */
-  commands: { args: Arg[]; folder?: Arg; takesInput: false }[];
-  /** What its `-delete` comes to: with no test before it, `all`. */
+interface FindCommand {
+  roots: readonly ShellArg[];
+  selection: FileSelection;
+  /** The commands run by `-exec`, `-execdir`, `-ok` and `-okdir`. */
+  commands: { args: ShellArg[]; folder?: ShellArg; takesInput: false }[];
+  /** How much `-delete` removes. It is `all` if no test comes before it. */
   deletes?: 'some' | 'all';
-  /** Apart from `commands`, it only looks. */
+  /** Whether find itself changes nothing. `commands` are judged separately. */
   isReadOnly: boolean;
   printsOnlyNames: boolean;
 }
@@ -20,26 +21,26 @@ const SETTINGS_WITH_VALUE = '-type -xtype -maxdepth -mindepth -regextype -printf
 const TESTS_WITH_VALUE =
   /^-(i?(name|path|wholename|regex|lname)|[acm](time|min)|[ac]?newer|newer[aBcm][aBcmt]|size|perm|user|group|[ug]id|links|inum|samefile|fstype)$/;
 
-export function parseFind({ args: all, cwd }: Command): Find {
-  const args = spread(all.slice(1));
+export function parseFind({ args: all, cwd }: ShellCommand): FindCommand {
+  const args = withGlobMatches(all.slice(1));
   const first = args.findIndex(({ text }) => !/^-[HLPEsx]$/.test(text));
   const start = args.findIndex(({ text }, at) => at >= first && /^(-|[(!]$)/.test(text));
   const named = first < 0 ? [] : args.slice(first, start < 0 ? undefined : start);
-  const roots = named.length > 0 ? named : [literal('.')];
+  const roots = named.length > 0 ? named : [literalArg('.')];
   const words: string[] = [];
   const names: string[] = [];
-  const actions: { args: Arg[]; isInFolder: boolean }[] = [];
+  const actions: { args: ShellArg[]; isInFolder: boolean }[] = [];
   let isReadOnly = !roots.some((root) => root.computed?.mayBeFlag);
   let isNarrowed = false;
-  let deletes: Find['deletes'];
+  let deletes: FindCommand['deletes'];
 
   for (let at = start, arg = args[at]; arg; arg = args[++at]) {
     const { text } = arg;
     words.push(text);
     isNarrowed ||= narrows(text, args[at + 1]?.text);
     if (text === '-delete') deletes ??= isNarrowed ? 'some' : 'all';
-    if (isAmong(text, '-exec -execdir -ok -okdir')) {
-      const isEnd = ({ text }: Arg, index: number): boolean =>
+    if (isOneOf(text, '-exec -execdir -ok -okdir')) {
+      const isEnd = ({ text }: ShellArg, index: number): boolean =>
         index > at && (text === ';' || (text === '+' && args[index - 1]?.text === '{}'));
       const found = args.findIndex(isEnd);
       const end = found < 0 ? args.length : found;
@@ -48,22 +49,26 @@ export function parseFind({ args: all, cwd }: Command): Find {
       if (command.some((word) => word.computed?.mayBeFlag)) isReadOnly = false;
       actions.push({ args: command, isInFolder: text.endsWith('dir') });
       at = end;
-    } else if (TESTS_WITH_VALUE.test(text) || isAmong(text, SETTINGS_WITH_VALUE)) {
+    } else if (TESTS_WITH_VALUE.test(text) || isOneOf(text, SETTINGS_WITH_VALUE)) {
       const value = args[++at];
       if (value?.computed?.maySplit) isReadOnly = false;
       if (text === '-name' && value && !value.computed && actions.length === 0) names.push(value.text);
-    } else if (!isAmong(text, `${OPERATORS} ${SWITCHES} ${TESTS}`)) isReadOnly = false;
+    } else if (!isOneOf(text, `${OPERATORS} ${SWITCHES} ${TESTS}`)) isReadOnly = false;
   }
 
   const links = args.some(({ text }) => text === '-L' || text === '-follow') ? 'all' : undefined;
-  const reach: Reach = { links, names: names.length > 0 && requiresName(words) ? names : undefined, isNarrowed };
-  const origin = cwd === undefined ? undefined : ({ kind: 'names', roots, cwd, reach } as const);
-  const item: Arg = { text: '{}', computed: { maySplit: true, mayBeFlag: false, origin } };
+  const selection: FileSelection = {
+    links,
+    names: names.length > 0 && requiresName(words) ? names : undefined,
+    isNarrowed,
+  };
+  const origin = cwd === undefined ? undefined : ({ kind: 'names', roots, cwd, selection } as const);
+  const item: ShellArg = { text: '{}', computed: { maySplit: true, mayBeFlag: false, origin } };
   return {
     roots,
-    reach,
+    selection,
     commands: actions.map(({ args, isInFolder }) => ({
-      args: args.map((arg) => fillIn(arg, '{}', item)),
+      args: args.map((arg) => replacePlaceholder(arg, '{}', item)),
       folder: isInFolder ? unknownArg('{}') : undefined,
       takesInput: false,
     })),
@@ -75,18 +80,21 @@ export function parseFind({ args: all, cwd }: Command): Find {
 
 function narrows(test: string, value: string | undefined): boolean {
   if (test === '-type') return value !== 'f' && value !== 'd';
-  return TESTS_WITH_VALUE.test(test) ? value !== '*' : isAmong(test, TESTS);
+  return TESTS_WITH_VALUE.test(test) ? value !== '*' : isOneOf(test, TESTS);
 }
 
-/** Whether a file must match one of the `-name` tests to be printed, going by the expression less its values. */
+/**
+ * Whether a file must match one of the `-name` tests to be printed. `words` is the expression without the tests'
+ * values.
+ */
 function requiresName(words: readonly string[]): boolean {
   const rest = words.join(' ').replace(/\( -name( -or? -name)+ \)|^-name( -or? -name)+$|(-not|!) -i?path/g, '-name');
   return !/(^| )(-or?|-not|!|,|-print0?) /.test(rest);
 }
 
-/** Puts the item that `find` or `xargs` supplies where its mark stands. */
-export function fillIn(arg: Arg, mark: string, item: Arg): Arg {
-  if (!arg.text.includes(mark)) return arg;
-  const mayBeFlag = arg.text.startsWith('-') || (arg.text.startsWith(mark) && item.computed?.mayBeFlag === true);
-  return arg.text === mark ? item : { text: arg.text, computed: { maySplit: false, mayBeFlag } };
+/** Replaces the placeholder (usually `{}`) with the item that `find` or `xargs` supplies. */
+export function replacePlaceholder(arg: ShellArg, placeholder: string, item: ShellArg): ShellArg {
+  if (!arg.text.includes(placeholder)) return arg;
+  const mayBeFlag = arg.text.startsWith('-') || (arg.text.startsWith(placeholder) && item.computed?.mayBeFlag === true);
+  return arg.text === placeholder ? item : { text: arg.text, computed: { maySplit: false, mayBeFlag } };
 }

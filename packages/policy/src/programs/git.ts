@@ -1,32 +1,32 @@
-// Sees through git's global options.
+// Parses git's global options, to find the subcommand and the folder that it runs in.
 
-import type { Inspector } from '@helve/core/guard';
 import { findRepositoryTop } from '@helve/system';
-import { nameOf, textsOf } from '../shell/args.ts';
-import type { Arg, Command } from '../shell/types.ts';
+import type { Inspector } from '@helve/core/guard';
+import { programName, textsOf } from '../command/args.ts';
+import type { ShellArg, ShellCommand } from '../command/types.ts';
 import { parseOptions } from './options.ts';
 
-export interface Git {
+export interface GitCommand {
   subcommand: string;
-  args: readonly Arg[];
-  /** Where it runs, after `-C`. Undefined if that, or which repository it works on, is not known. */
+  args: readonly ShellArg[];
+  /** The folder that git runs in, after applying `-C`. Undefined if the folder or the repository is not known. */
   cwd: string | undefined;
   /** What `-c` sets, as `key=value`. */
   settings: readonly string[];
-  /** It is known which word is the subcommand. */
-  isClear: boolean;
-  /** No global option can make it run other code. */
-  isPlain: boolean;
+  /** False if a computed argument or a glob could change which word is the subcommand. */
+  isSubcommandKnown: boolean;
+  /** True if no global option can make git run other code. */
+  hasSafeOptions: boolean;
 }
 
-const PLAIN_FLAGS =
+const SAFE_FLAGS =
   '-Pv -Cc= --no-pager --no-optional-locks --literal-pathspecs --no-replace-objects --no-advice --version';
 const OTHER_FLAGS = '--git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path? --bare';
-const PLAIN_SETTING =
+const SAFE_SETTING =
   /^((color|advice|column)\.[\w.]+|user\.(name|email)|core\.(quotepath|abbrev|autocrlf|filemode)|init\.defaultbranch|diff\.(renames|algorithm|noprefix|context)|log\.(date|decorate)|pull\.(rebase|ff)|merge\.(conflictstyle|ff)|rebase\.auto(squash|stash)|gc\.auto)(=|$)|^(commit|tag)\.gpgsign=false$|^(core\.(pager|editor)|sequence\.editor|pager\.\w+)=(cat|true|false|:|)$/i;
 
-export function parseGit({ args: all, cwd, variables }: Command): Git {
-  const { operands, valuesOf, has } = parseOptions(all.slice(1), `${PLAIN_FLAGS} ${OTHER_FLAGS}`, true);
+export function parseGit({ args: all, cwd, variables }: ShellCommand): GitCommand {
+  const { operands, valuesOf, has } = parseOptions(all.slice(1), `${SAFE_FLAGS} ${OTHER_FLAGS}`, true);
   const [subcommand, ...args] = operands;
   const globals = all.slice(1, all.length - operands.length);
   const settings = textsOf(valuesOf('-c', '--config-env'));
@@ -34,7 +34,7 @@ export function parseGit({ args: all, cwd, variables }: Command): Git {
     has('--git-dir', '--work-tree') || variables.some(({ name }) => /^GIT_(DIR|WORK_TREE)$/.test(name));
   let folder = isElsewhere ? undefined : cwd;
   for (const { text, computed } of valuesOf('-C')) {
-    // Joined without tidying, since `link/..` is for the system to resolve.
+    // The path is not normalised, because `link/..` must be resolved through the file system.
     folder = computed ? undefined : text.startsWith('/') && !isElsewhere ? text : folder && `${folder}/${text}`;
   }
   return {
@@ -42,16 +42,16 @@ export function parseGit({ args: all, cwd, variables }: Command): Git {
     args,
     cwd: folder,
     settings,
-    isClear:
+    isSubcommandKnown:
       !subcommand?.computed && !subcommand?.matches && !globals.some((arg) => arg.matches || arg.computed?.maySplit),
-    isPlain: parseOptions(globals, PLAIN_FLAGS).isUnderstood && settings.every((each) => PLAIN_SETTING.test(each)),
+    hasSafeOptions: parseOptions(globals, SAFE_FLAGS).isUnderstood && settings.every((each) => SAFE_SETTING.test(each)),
   };
 }
 
-export const asGit = (command: Command): Git | undefined =>
-  nameOf(command.args) === 'git' ? parseGit(command) : undefined;
+export const asGit = (command: ShellCommand): GitCommand | undefined =>
+  programName(command.args) === 'git' ? parseGit(command) : undefined;
 
-/** The top of the working tree that holds this folder. */
+/** The root of the working tree that contains this folder. */
 export function repositoryOf(folder: string, inspector: Inspector): string | undefined {
   return findRepositoryTop(inspector.realPath(folder, '/'), (path) => inspector.kindOf(path));
 }

@@ -1,40 +1,43 @@
-import type { Arg } from '../shell/types.ts';
+import type { ShellArg } from '../command/types.ts';
 
 /**
  * The flags that a program is known to take, separated by spaces:
- * `-abc` three switches; `--all` one; `-n=` takes a value; `--arg==` two; `-f<` a file that it reads;
- * `--color?` may have a value attached; `-#` a number, as in `head -5`.
+ * - `-abc` is three flags without values, and `--all` is one.
+ * - `-n=` takes a value, and `--arg==` takes two.
+ * - `-f<` takes the name of a file that the program reads.
+ * - `--color?` may have a value attached.
+ * - `-#` accepts a number as a flag, as in `head -5`.
  */
 export type FlagList = string;
 
-export interface Options {
+export interface ParsedOptions {
   /** Each flag that was given, with its values. */
-  flags: ReadonlyMap<string, readonly Arg[]>;
-  operands: readonly Arg[];
+  flags: ReadonlyMap<string, readonly ShellArg[]>;
+  operands: readonly ShellArg[];
   /** How many operands came before `--`, if it was there. */
   dashesAt: number | undefined;
-  /** The files that flags name. */
-  files: readonly Arg[];
-  /** Every flag is in the list, and no computed word could be another. */
+  /** The files that are given as values of `<` flags. */
+  files: readonly ShellArg[];
+  /** True if every flag is in the list, and no computed argument could turn out to be a flag. */
   isUnderstood: boolean;
-  /** Whether one of these was given, or an unlisted abbreviation of one. */
+  /** Whether one of these flags was given, in full or abbreviated. */
   has(...names: string[]): boolean;
-  valuesOf(...names: string[]): Arg[];
+  valuesOf(...names: string[]): ShellArg[];
 }
 
 const parsedLists = new Map<FlagList, Map<string, string>>();
 
-/** Reads arguments as getopt does. With `stopsAtOperand`, all that follows the first operand is an operand too. */
-export function parseOptions(args: readonly Arg[], list: FlagList, stopsAtOperand = false): Options {
+/** Parses arguments as getopt does. With `stopsAtOperand`, everything after the first operand is an operand too. */
+export function parseOptions(args: readonly ShellArg[], list: FlagList, stopsAtOperand = false): ParsedOptions {
   const known = parseList(list);
-  const flags = new Map<string, Arg[]>();
-  const files: Arg[] = [];
-  let operands: Arg[] = [];
+  const flags = new Map<string, ShellArg[]>();
+  const files: ShellArg[] = [];
+  let operands: ShellArg[] = [];
   let dashesAt: number | undefined;
   let isUnderstood = true;
   let index = 0;
 
-  const take = (flag: string, arg: Arg, attached: string | undefined): void => {
+  const take = (flag: string, arg: ShellArg, attached: string | undefined): void => {
     const kind = known.get(flag);
     const needsValue = kind?.startsWith('=') || kind === '<';
     const value = attached === undefined ? (needsValue ? args[index++] : undefined) : { ...arg, text: attached };

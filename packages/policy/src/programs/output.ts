@@ -1,15 +1,16 @@
-// What a command prints, where that is known. It lets `cat $(git ls-files)` and `find … | xargs grep` be understood.
+// Predicts what a command prints, so that `cat $(git ls-files)` and `find … | xargs grep` can be analysed.
+
 import { basename, dirname } from 'node:path';
-import { literal, spread, textsOf, trustedNameOf } from '../shell/args.ts';
-import type { Arg, Command, Output, Reach, Surroundings } from '../shell/types.ts';
+import { literalArg, textsOf, trustedProgramName, withGlobMatches } from '../command/args.ts';
+import type { AnalysisEnvironment, FileSelection, KnownOutput, ShellArg, ShellCommand } from '../command/types.ts';
+import { behaviourOf, isStandardProgram } from './behaviour.ts';
 import { parseFind } from './find.ts';
 import { parseGit, repositoryOf } from './git.ts';
-import { GIT_READERS } from './git-readers.ts';
 import { type FlagList, parseOptions } from './options.ts';
-import { READERS } from './readers.ts';
-import { isGenuine, usageOf } from './usage.ts';
+import { READ_ONLY_SUBCOMMANDS } from './read-only-git.ts';
+import { READ_ONLY_PROGRAMS } from './read-only-programs.ts';
 
-/** With only these flags, each prints some of its input's lines, whole. */
+/** With only these flags, each program prints a subset of its input lines, unchanged. */
 const LINE_FILTERS: ReadonlyMap<string, { flags: FlagList; operands: number }> = new Map([
   ['sort', { flags: '-rnuzVfh', operands: 0 }],
   ['uniq', { flags: '', operands: 0 }],
@@ -23,18 +24,22 @@ const REVISION_QUERY =
   /^(rev-parse( --(short|verify|abbrev-ref))*|merge-base|describe( --[\w=]+)*|(rev-list|log( -(n ?)?\d+)? --(format=|pretty=(format:)?)%[hH])( -(n ?)?\d+| --(count|all|reverse|max-(count|parents)=\d+))*)( [\w@][^\s:]*)*( -\d+)?( --( \S+)+)?$/;
 const LISTING_FLAGS = '-zmoc --cached --staged --others --modified --exclude-standard --name-only --diff-filter=';
 
-export function outputOf(command: Command, input: Output | undefined, surroundings: Surroundings): Output | undefined {
+export function outputOf(
+  command: ShellCommand,
+  input: KnownOutput | undefined,
+  environment: AnalysisEnvironment,
+): KnownOutput | undefined {
   const { cwd } = command;
-  const name = trustedNameOf(command.args);
-  const args = spread(command.args.slice(1));
-  const names = (roots: readonly Arg[], reach: Reach): Output | undefined =>
-    cwd === undefined ? undefined : { kind: 'names', roots, cwd, reach };
+  const name = trustedProgramName(command.args);
+  const args = withGlobMatches(command.args.slice(1));
+  const names = (roots: readonly ShellArg[], selection: FileSelection): KnownOutput | undefined =>
+    cwd === undefined ? undefined : { kind: 'names', roots, cwd, selection };
 
   const filter = LINE_FILTERS.get(name);
   if (filter && input && input.kind !== 'text') {
     const { isUnderstood, operands } = parseOptions(args, filter.flags);
     if (isUnderstood && operands.length === filter.operands) {
-      return input.kind === 'word' ? input : { ...input, reach: { ...input.reach, isNarrowed: true } };
+      return input.kind === 'word' ? input : { ...input, selection: { ...input.selection, isNarrowed: true } };
     }
   }
   switch (name) {
@@ -55,35 +60,35 @@ export function outputOf(command: Command, input: Output | undefined, surroundin
       return { kind: 'text', text: `${basename(path, suffix === basename(path) ? '' : suffix)}\n` };
     }
     case 'mktemp':
-      // The name is made up, but any name in the temporary folder is judged alike.
-      return /^(-d)?$/.test(textsOf(args).join(' ')) && isGenuine(command)
-        ? { kind: 'text', text: `${surroundings.tempDir}/tmp.XXXXXXXXXX\n` }
+      // The real name is random, but every name in the temporary folder gets the same verdict.
+      return /^(-d)?$/.test(textsOf(args).join(' ')) && isStandardProgram(command)
+        ? { kind: 'text', text: `${environment.tempDir}/tmp.XXXXXXXXXX\n` }
         : undefined;
     case 'nproc':
     case 'wc':
       return /^(-[lcwm])?$/.test(textsOf(args).join(' ')) ? { kind: 'word' } : undefined;
     case 'find': {
-      const { printsOnlyNames, roots, reach } = parseFind(command);
-      return printsOnlyNames ? names(roots, reach) : undefined;
+      const { printsOnlyNames, roots, selection } = parseFind(command);
+      return printsOnlyNames ? names(roots, selection) : undefined;
     }
     case 'ls': {
       const { isUnderstood, operands } = parseOptions(args, '-1tSrd');
-      return isUnderstood ? names([literal('.'), ...operands], { isNarrowed: true }) : undefined;
+      return isUnderstood ? names([literalArg('.'), ...operands], { isNarrowed: true }) : undefined;
     }
     case 'grep':
     case 'rg': {
-      if (!listsFiles(args, READERS[name]?.flags)) return undefined;
-      const { isReadOnly, paths } = usageOf(command, surroundings.inspector);
+      if (!listsFiles(args, READ_ONLY_PROGRAMS[name]?.flags)) return undefined;
+      const { isReadOnly, paths } = behaviourOf(command, environment.inspector);
       const roots = paths.map(({ path }) => path);
-      return isReadOnly ? names(roots, { ...paths.at(-1)?.reach, isNarrowed: true }) : undefined;
+      return isReadOnly ? names(roots, { ...paths.at(-1)?.selection, isNarrowed: true }) : undefined;
     }
     case 'git':
-      return gitOutput(command, surroundings);
+      return gitOutput(command, environment);
   }
   return undefined;
 }
 
-function listsFiles(args: readonly Arg[], list: FlagList = ''): boolean {
+function listsFiles(args: readonly ShellArg[], list: FlagList = ''): boolean {
   const { flags, isUnderstood } = parseOptions(args, list);
   const hasAny = (names: string): boolean => names.split(' ').some((name) => flags.has(name));
   const printsMore = hasAny(
@@ -92,7 +97,7 @@ function listsFiles(args: readonly Arg[], list: FlagList = ''): boolean {
   return isUnderstood && hasAny('-l --files --files-with-matches') && !printsMore;
 }
 
-function gitOutput(command: Command, { inspector }: Surroundings): Output | undefined {
+function gitOutput(command: ShellCommand, { inspector }: AnalysisEnvironment): KnownOutput | undefined {
   const { subcommand, args, cwd } = parseGit(command);
   if (cwd === undefined || cwd !== command.cwd || args.some((arg) => arg.computed)) return undefined;
   const line = [subcommand, ...textsOf(args)].join(' ');
@@ -102,21 +107,21 @@ function gitOutput(command: Command, { inspector }: Surroundings): Output | unde
   if (line === 'rev-parse --show-toplevel') return { kind: 'text', text: top };
   if (
     subcommand === 'grep' &&
-    listsFiles(args, GIT_READERS.grep?.flags) &&
+    listsFiles(args, READ_ONLY_SUBCOMMANDS.grep?.flags) &&
     !/ --(no-index|untracked)|\.\.| [/:]/.test(line)
   ) {
-    return { kind: 'names', roots: [literal('.')], cwd, reach: { tracked: 'tree', isNarrowed: true } };
+    return { kind: 'names', roots: [literalArg('.')], cwd, selection: { tracked: 'tree', isNarrowed: true } };
   }
   const listing = parseOptions(args, LISTING_FLAGS);
   const isListing = subcommand === 'ls-files' || (subcommand === 'diff' && listing.has('--name-only'));
   if (!isListing || !listing.isUnderstood) return undefined;
   const globs = textsOf(listing.operands);
-  const reach: Reach = {
+  const selection: FileSelection = {
     names: globs.length > 0 && globs.every((glob) => /^\*\.\w+$/.test(glob)) ? globs : undefined,
     tracked: listing.has('-o', '--others') ? undefined : 'tree',
     isNarrowed: true,
   };
   return globs.some((glob) => /^[/:]|^\.\.|\/\.\./.test(glob))
     ? undefined
-    : { kind: 'names', roots: [literal('.')], cwd, reach };
+    : { kind: 'names', roots: [literalArg('.')], cwd, selection };
 }

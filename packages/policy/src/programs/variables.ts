@@ -1,12 +1,15 @@
-// Which variables change what a command runs.
-import type { Variable } from '../shell/types.ts';
+// Identifies the environment variables that can change which code a command runs.
+import type { ShellVariable } from '../command/types.ts';
 
-/** Bash itself reads or computes these: it splits, evaluates or moves by them. */
+/** Variables that bash itself sets, or uses for word splitting, evaluation or `cd`. */
 const SHELL_SETTINGS =
   /^(_|IFS|PS[0-4]|CDPATH|(OLD)?PWD|GLOB\w+|EXECIGNORE|OPTIND|S?RANDOM|SECONDS|LINENO|HISTCMD|E?UID|PPID|GROUPS|FUNCNAME|PIPESTATUS|DIRSTACK|EPOCH\w+|SHELLOPTS|POSIXLY_CORRECT|BASH(?!_ENV$)\w*)$/;
 
-/** Known to load code or a configuration that can. The environment may hold them already. */
-const LOADERS = [
+/**
+ * Variables that load code, or load a configuration that can. They may already be exported, so a plain assignment
+ * affects later commands.
+ */
+const CODE_LOADING_NAMES = [
   /^(PATH|HOME|SHELL|ENV|BASH_ENV|ZDOTDIR|TMPDIR|PAGER|EDITOR|VISUAL|BROWSER|CC|CXX|CPP|LD|AR|CLASSPATH|LOCPATH)$/,
   /^(LD_|DYLD_|GCONV_|XDG_|GIT_|SSH_|LESS|RIPGREP_|GREP_OPTIONS|AWK|OPENSSL_|MAKE)/,
   /^(NODE_(OPTIONS|PATH|REPL_)|npm_config_|NPM_CONFIG_|YARN_|PNPM_|COREPACK_|BUN_|DENO_)/,
@@ -14,8 +17,8 @@ const LOADERS = [
   /^(CARGO_|RUSTC|RUSTUP_|RUST(DOC)?FLAGS|GO(FLAGS|ROOT|PATH|PROXY|ENV|TOOLCHAIN)|_?JAVA_|JDK_|MAVEN_|GRADLE_|DOCKER_HOST)/,
 ];
 
-/** Named like one that does. */
-const LIKELY_LOADER =
+/** Names that suggest the variable loads code. */
+const LIKELY_CODE_LOADING_NAME =
   /(PATH|HOME|OPTIONS|OPTS?|FLAGS|CONFIG(_FILE|_DIR)?|CONF|[A-Z]RC|CMD|COMMAND|PROGRAM|PAGER|EDITOR|SHELL|WRAPPER|ASKPASS|PRELOAD|PLUGINS?|HOOKS?|_BIN|_EXE\w*|_RSH)$/;
 
 const HARMLESS = [
@@ -29,9 +32,10 @@ const HARMLESS = [
 ];
 
 export const isShellSetting = (name: string): boolean => SHELL_SETTINGS.test(name);
-export const loadsCodeIfSet = (name: string): boolean => LOADERS.some((pattern) => pattern.test(name));
+export const loadsCodeIfSet = (name: string): boolean => CODE_LOADING_NAMES.some((pattern) => pattern.test(name));
 
-export function loadsCode({ name, value }: Variable): boolean {
-  if (!loadsCodeIfSet(name) && !LIKELY_LOADER.test(name) && (name === 'IFS' || !isShellSetting(name))) return false;
+export function loadsCode({ name, value }: ShellVariable): boolean {
+  if (!loadsCodeIfSet(name) && !LIKELY_CODE_LOADING_NAME.test(name) && (name === 'IFS' || !isShellSetting(name)))
+    return false;
   return !HARMLESS.some((pattern) => pattern.test(`${name}=${value.computed ? '\0' : value.text}`));
 }

@@ -4,19 +4,19 @@ import { matchesPieces } from './wildcard.ts';
 export interface CommandPattern {
   /** It has no wildcard. */
   isExact: boolean;
-  /** The words before its first wildcard. The last may be only the start of one. */
-  head: readonly string[];
-  /** It spells out a chain, a pipe or a redirection, and so can only match a whole line. */
+  /** The words before the first wildcard. The last one may be incomplete. */
+  fixedWords: readonly string[];
+  /** The pattern contains a chain, a pipe or a redirection, so it can only match a whole line. */
   hasOperator: boolean;
   matches(words: readonly string[]): boolean;
 }
 
-/** No word can hold a NUL, so a space inside a word is never taken for the gap between two. */
-const GAP = '\0';
+/** A word cannot contain a NUL, so a space inside a word is never confused with this separator. */
+const WORD_SEPARATOR = '\0';
 const HOME = /(?<=^|\s)(~|\$HOME)(?=[/\s]|$)/g;
 const TOKEN = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)|(\s+)|(\*)|(.)/gs;
 
-/** A pattern that restricts is read widely: a space in it also matches a space inside a word. */
+/** `restricts` is true for deny and ask rules. In those, a space also matches a space inside a word. */
 export function compileCommandPattern(specifier: string, restricts: boolean, home: string): CommandPattern {
   const text = specifier
     .trim()
@@ -26,7 +26,7 @@ export function compileCommandPattern(specifier: string, restricts: boolean, hom
   const append = (more: string): void => void pieces.push(pieces.pop() + more);
   for (const [, single, double, escaped, gap, star, plain] of text.matchAll(TOKEN)) {
     if (star) pieces.push('');
-    else if (gap) append(GAP);
+    else if (gap) append(WORD_SEPARATOR);
     else if (double === undefined) append(single ?? escaped ?? plain ?? '');
     else {
       const [first = '', ...others] = double.split(/(?<!\\)\*/).map((each) => each.replace(/\\(["\\$`*])/g, '$1'));
@@ -37,12 +37,13 @@ export function compileCommandPattern(specifier: string, restricts: boolean, hom
   const forms = [pieces];
   // `npm test *` also matches `npm test`.
   const beforeLast = pieces.at(-2);
-  if (pieces.at(-1) === '' && beforeLast?.endsWith(GAP)) forms.push([...pieces.slice(0, -2), beforeLast.slice(0, -1)]);
-  const gap = restricts ? ' ' : GAP;
-  const spelled = forms.map((form) => form.map((piece) => piece.replaceAll(GAP, gap)));
+  if (pieces.at(-1) === '' && beforeLast?.endsWith(WORD_SEPARATOR))
+    forms.push([...pieces.slice(0, -2), beforeLast.slice(0, -1)]);
+  const gap = restricts ? ' ' : WORD_SEPARATOR;
+  const spelled = forms.map((form) => form.map((piece) => piece.replaceAll(WORD_SEPARATOR, gap)));
   return {
     isExact: pieces.length === 1,
-    head: (pieces[0] ?? '').split(GAP).filter(Boolean),
+    fixedWords: (pieces[0] ?? '').split(WORD_SEPARATOR).filter(Boolean),
     hasOperator: /[|;&<>`]|\$\(/.test(specifier),
     matches: (words) => spelled.some((form) => matchesPieces(form, words.join(gap))),
   };

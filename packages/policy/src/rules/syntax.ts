@@ -1,5 +1,5 @@
 /** `Tool` or `Tool(specifier)`. */
-export interface Rule {
+export interface ParsedRule {
   text: string;
   tool: string;
   specifier?: string;
@@ -18,7 +18,10 @@ export const PATH_RULES: ReadonlyMap<string, 'read' | 'write'> = new Map([
   ['Replace', 'write'],
 ]);
 
-/** What is wrong with a rule and how to mend it, or undefined. A rule for a tool that is not installed is fine. */
+/**
+ * Explains what is wrong with a rule and how to fix it, or returns undefined. A rule may name a tool that is not
+ * installed.
+ */
 export function ruleProblem(rule: string): string | undefined {
   const [, tool, inside] = RULE.exec(rule.trim()) ?? [];
   const specifier = inside?.trim();
@@ -34,7 +37,7 @@ export function ruleProblem(rule: string): string | undefined {
   return undefined;
 }
 
-export function parseRule(text: string): Rule {
+export function parseRule(text: string): ParsedRule {
   const problem = ruleProblem(text);
   if (problem) throw new TypeError(problem);
   const [, tool = '', inside] = RULE.exec(text.trim()) ?? [];

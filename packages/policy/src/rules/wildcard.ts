@@ -1,4 +1,7 @@
-/** Whether `text` is the pieces in order, with anything between them. Unlike a regular expression, it cannot blow up. */
+/**
+ * Whether `text` consists of the pieces in order, with anything between them. Unlike a regular expression, it never
+ * backtracks.
+ */
 export function matchesPieces(pieces: readonly string[], text: string): boolean {
   const first = pieces[0] ?? '';
   if (pieces.length === 1) return text === first;

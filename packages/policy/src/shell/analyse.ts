@@ -1,31 +1,39 @@
-// The first layer's eyes: every command that a line would run, and every file that it would redirect to.
-import { literal } from './args.ts';
+// Lists the commands that a shell line would run, and the files that it would redirect to.
+
+import { literalArg } from '../command/args.ts';
+import type { AnalysisEnvironment, ShellStep } from '../command/types.ts';
+import { followScript } from './control-flow.ts';
 import { invoke } from './invoke.ts';
-import { skim } from './skim.ts';
+import { StepRecorder, TooComplexError } from './recorder.ts';
+import { roughScan } from './rough-scan.ts';
 import { initialState } from './state.ts';
-import { TooComplex, Trace } from './trace.ts';
-import type { Step, Surroundings } from './types.ts';
-import { followScript } from './walk.ts';
 
-/** Whatever bash would run for this line is among the steps, or one of them is `unknown` and hides commands. */
-export function analyse(line: string, surroundings: Surroundings): Step[] {
-  return collect(line, surroundings, (trace) => trace.follow(line, initialState(surroundings)));
+/**
+ * Every command that bash would run for this line is in the result, unless the result has an `unknown` step with
+ * `hidesCommands`.
+ */
+export function listSteps(line: string, environment: AnalysisEnvironment): ShellStep[] {
+  return collect(line, environment, (recorder) => recorder.follow(line, initialState(environment)));
 }
 
-/** The same for a program that is started without a shell. */
-export function analyseArgv(argv: readonly string[], surroundings: Surroundings): Step[] {
-  const invocation = { args: argv.map(literal), prefix: [], variables: [] };
-  return collect(argv.join(' '), surroundings, (trace) => invoke(trace, invocation, initialState(surroundings)));
+/** Lists the steps of a program that is started without a shell. */
+export function listArgvSteps(argv: readonly string[], environment: AnalysisEnvironment): ShellStep[] {
+  const invocation = { args: argv.map(literalArg), prefix: [], variables: [] };
+  return collect(argv.join(' '), environment, (recorder) => invoke(recorder, invocation, initialState(environment)));
 }
 
-function collect(line: string, surroundings: Surroundings, start: (trace: Trace) => void): Step[] {
-  const trace = new Trace(line, surroundings, followScript);
+function collect(line: string, environment: AnalysisEnvironment, start: (recorder: StepRecorder) => void): ShellStep[] {
+  const recorder = new StepRecorder(line, environment, followScript);
   try {
-    start(trace);
-    return trace.steps;
+    start(recorder);
+    return recorder.steps;
   } catch (error) {
-    if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
-    const unknown: Step = { kind: 'unknown', what: 'text that is too long or too deeply nested', hidesCommands: true };
-    return [unknown, ...trace.steps, ...skim(line, surroundings)];
+    if (!(error instanceof TooComplexError || error instanceof RangeError)) throw error;
+    const unknown: ShellStep = {
+      kind: 'unknown',
+      what: 'text that is too long or too deeply nested',
+      hidesCommands: true,
+    };
+    return [unknown, ...recorder.steps, ...roughScan(line, environment)];
   }
 }

@@ -1,92 +1,122 @@
-// Follows one expanded command: a builtin, a wrapper around other commands, or a plain program.
+// Analyses one command whose words are already expanded: a builtin, a wrapper around other commands, or a plain
+// program.
+
+import { textsOf, withGlobMatches } from '../command/args.ts';
+import { isOneOf, lookUpRow } from '../command/lookup.ts';
+import type { KnownOutput, ShellCommand } from '../command/types.ts';
+import { isStandardProgram } from '../programs/behaviour.ts';
 import { outputOf } from '../programs/output.ts';
-import { isGenuine } from '../programs/usage.ts';
-import { type Inner, unwrap, type Wrapping } from '../programs/wrappers.ts';
-import { isAmong, rowOf, spread, textsOf } from './args.ts';
+import { unwrap, type WrappedCommand, type Wrapper } from '../programs/wrappers.ts';
 import { BUILTINS } from './builtins.ts';
-import { distinct, either, endsOf, type Flow, forgetValues, initialState, type State } from './state.ts';
-import type { Trace } from './trace.ts';
-import type { Command, Output } from './types.ts';
+import type { StepRecorder } from './recorder.ts';
+import {
+  allExitStates,
+  distinctStates,
+  type ExitStates,
+  forgetValues,
+  initialState,
+  type ShellState,
+  withAnyStatus,
+} from './state.ts';
 
-type Invocation = Pick<Command, 'args' | 'prefix' | 'variables'> & { input?: Output };
+type ShellInvocation = Pick<ShellCommand, 'args' | 'prefix' | 'variables'> & { input?: KnownOutput };
 
-/** Builtins that set variables by names or values which they may evaluate. */
-const EVALUATORS = 'declare typeset local readonly let mapfile readarray getopts export unset read';
-/** Builtins that change what a later name runs. */
-const RENAMERS = 'alias hash enable';
+/** Builtins that set variables, and may evaluate the name or the value as code. */
+const EVALUATING_BUILTINS = 'declare typeset local readonly let mapfile readarray getopts export unset read';
+/** Builtins that change which program a later command name refers to. */
+const ALIASING_BUILTINS = 'alias hash enable';
 
-export function invoke(trace: Trace, invocation: Invocation, state: State): Flow {
+export function invoke(recorder: StepRecorder, invocation: ShellInvocation, state: ShellState): ExitStates {
   const { input, ...rest } = invocation;
   const [program, ...operands] = rest.args;
-  if (!program) return either([state]);
+  if (!program) return withAnyStatus([state]);
   if (program.computed || program.matches) {
-    trace.unknown(`the computed command name ${program.text}`, true);
-    if (program.matches) invoke(trace, { ...invocation, args: spread(rest.args) }, state);
-    return either([forgetValues(state)]);
+    recorder.addUnknown(`the computed command name ${program.text}`, true);
+    if (program.matches) invoke(recorder, { ...invocation, args: withGlobMatches(rest.args) }, state);
+    return withAnyStatus([forgetValues(state)]);
   }
-  const command: Command = { kind: 'command', ...rest, cwd: state.cwd, role: 'program' };
-  const body = trace.functions.get(program.text);
-  if (body) return followCall(trace, program.text, body, invocation, state);
-  const flow = rowOf(BUILTINS, program.text)?.(trace, operands, state, input);
-  if (flow) {
-    trace.add({ ...command, role: 'plumbing' });
-    return flow;
+  const command: ShellCommand = { kind: 'command', ...rest, cwd: state.cwd, role: 'program' };
+  const body = recorder.functions.get(program.text);
+  if (body) return followCall(recorder, program.text, body, invocation, state);
+  const exits = lookUpRow(BUILTINS, program.text)?.(recorder, operands, state, input);
+  if (exits) {
+    recorder.add({ ...command, role: 'passthrough' });
+    return exits;
   }
-  const wrapping = unwrap(command, input);
-  if (wrapping) {
-    trace.add(wrapping.role === 'transparent' && isGenuine(command) ? { ...command, role: 'plumbing' } : command);
-    return followWrapped(trace, wrapping, invocation, state);
+  const wrapper = unwrap(command, input);
+  if (wrapper) {
+    recorder.add(
+      wrapper.needsApproval === 'inner' && isStandardProgram(command) ? { ...command, role: 'passthrough' } : command,
+    );
+    return followWrapped(recorder, wrapper, invocation, state);
   }
 
-  trace.add(command);
-  const evaluates =
-    isAmong(program.text, EVALUATORS) || (program.text === 'printf' && /^-v/.test(operands[0]?.text ?? ''));
-  if (evaluates) trace.evaluates(program.text);
-  if (isAmong(program.text, RENAMERS) && operands.length > 0) trace.unknown(program.text, true);
-  const keepsValues = !evaluates && !isAmong(program.text, 'source . set shift shopt');
-  return either([keepsValues ? state : forgetValues(state)], outputOf(command, input, trace.surroundings));
+  recorder.add(command);
+  const mayEvaluate =
+    isOneOf(program.text, EVALUATING_BUILTINS) || (program.text === 'printf' && /^-v/.test(operands[0]?.text ?? ''));
+  if (mayEvaluate) recorder.addEvaluation(program.text);
+  if (isOneOf(program.text, ALIASING_BUILTINS) && operands.length > 0) recorder.addUnknown(program.text, true);
+  const keepsValues = !mayEvaluate && !isOneOf(program.text, 'source . set shift shopt');
+  return withAnyStatus([keepsValues ? state : forgetValues(state)], outputOf(command, input, recorder.environment));
 }
 
-/** The definition may have been in a branch or a subshell, so the name is followed as a program too. */
+/**
+ * The function may have been defined in a branch or subshell that does not apply here, so the name is analysed as a
+ * program too.
+ */
 function followCall(
-  trace: Trace,
+  recorder: StepRecorder,
   name: string,
-  body: (state: State) => Flow,
-  invocation: Invocation,
-  state: State,
-): Flow {
-  trace.functions.delete(name);
-  const ends = [...endsOf(invoke(trace, invocation, state)), ...trace.endsWithJumps(() => body(forgetValues(state)))];
-  trace.functions.set(name, body);
-  return either(distinct(ends));
+  body: (state: ShellState) => ExitStates,
+  invocation: ShellInvocation,
+  state: ShellState,
+): ExitStates {
+  recorder.functions.delete(name);
+  const ends = [
+    ...allExitStates(invoke(recorder, invocation, state)),
+    ...recorder.exitStatesWithJumps(() => body(forgetValues(state))),
+  ];
+  recorder.functions.set(name, body);
+  return withAnyStatus(distinctStates(ends));
 }
 
-function followWrapped(trace: Trace, wrapping: Wrapping, outer: Invocation, state: State): Flow {
-  if (wrapping.unknown) trace.unknown(wrapping.unknown, true);
-  const followAll = (): Flow[] =>
-    wrapping.inner.map((inner) => trace.nested(() => followInner(trace, inner, outer, state)));
-  const [flow = either([state])] = wrapping.role === 'covering' ? trace.covering(followAll) : followAll();
-  if (!wrapping.isInShell) return either([state], wrapping.passesOutput ? flow.output : undefined);
-  return wrapping.unknown ? either(endsOf(flow).map(forgetValues)) : flow;
+function followWrapped(
+  recorder: StepRecorder,
+  wrapper: Wrapper,
+  outer: ShellInvocation,
+  state: ShellState,
+): ExitStates {
+  if (wrapper.unknown) recorder.addUnknown(wrapper.unknown, true);
+  const followAll = (): ExitStates[] =>
+    wrapper.inner.map((inner) => recorder.nested(() => followInner(recorder, inner, outer, state)));
+  const [exits = withAnyStatus([state])] =
+    wrapper.needsApproval === 'wrapper' ? recorder.insideWrapper(followAll) : followAll();
+  if (!wrapper.isInShell) return withAnyStatus([state], wrapper.passesOutput ? exits.output : undefined);
+  return wrapper.unknown ? withAnyStatus(allExitStates(exits).map(forgetValues)) : exits;
 }
 
-function followInner(trace: Trace, inner: Inner, outer: Invocation, state: State): Flow {
-  const moved = inner.folder ? (BUILTINS.cd?.(trace, [inner.folder], state)?.ok[0] ?? state) : state;
+function followInner(
+  recorder: StepRecorder,
+  inner: WrappedCommand,
+  outer: ShellInvocation,
+  state: ShellState,
+): ExitStates {
+  const moved = inner.folder ? (BUILTINS.cd?.(recorder, [inner.folder], state)?.ok[0] ?? state) : state;
   if ('script' in inner) {
-    // A variable that is set for this command alone may differ from what the shell holds.
+    // A variable that is set only for this command may override the value that is known for the shell.
     const hasOwnVariables = outer.variables.length > state.exported.length;
     const start = { ...(hasOwnVariables ? forgetValues(moved) : moved), exported: outer.variables };
-    if (!inner.parameters) return trace.follow(inner.script, start, outer.input);
+    if (!inner.parameters) return recorder.follow(inner.script, start, outer.input);
     const given = outer.variables.filter(({ name }) => name === 'HOME' || name === 'TMPDIR');
     const values = {
-      ...initialState(trace.surroundings).values,
+      ...initialState(recorder.environment).values,
       ...Object.fromEntries(given.map(({ name, value }) => [name, value])),
       ...inner.parameters,
     };
-    return trace.follow(inner.script, { cwd: start.cwd, values, exported: outer.variables }, outer.input);
+    return recorder.follow(inner.script, { cwd: start.cwd, values, exported: outer.variables }, outer.input);
   }
   const { args, variables = [] } = inner;
   const prefix = [...outer.prefix, ...textsOf(outer.args.slice(0, Math.max(1, outer.args.length - args.length)))];
   const input = inner.takesInput === false ? undefined : outer.input;
-  return invoke(trace, { args, prefix, variables: [...outer.variables, ...variables], input }, moved);
+  return invoke(recorder, { args, prefix, variables: [...outer.variables, ...variables], input }, moved);
 }

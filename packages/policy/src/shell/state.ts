@@ -1,37 +1,42 @@
+import { literalArg } from '../command/args.ts';
+import type { AnalysisEnvironment, KnownOutput, ShellArg, ShellVariable } from '../command/types.ts';
 import { isShellSetting, loadsCodeIfSet } from '../programs/variables.ts';
-import { literal } from './args.ts';
-import type { Arg, Output, Surroundings, Variable } from './types.ts';
 
-/** What the shell is known to hold at one point of a line. A branch gives several. */
-export interface State {
+/** What is known about the shell at one point in a line. After a branch, several states are possible. */
+export interface ShellState {
   cwd: string | undefined;
-  /** Where `cd -` and `popd` lead. */
+  /** The folders that `cd -` and `popd` return to. */
   lastCwd?: string;
   pushed?: readonly (string | undefined)[];
-  values: Readonly<Record<string, Arg>>;
+  values: Readonly<Record<string, ShellArg>>;
   /** The variables that the line has put in the environment of later commands. */
-  exported: readonly Variable[];
+  exported: readonly ShellVariable[];
 }
 
-/** The states in which a command can end, by its exit status, and what it prints. */
-export interface Flow {
-  ok: readonly State[];
-  failed: readonly State[];
-  output?: Output;
+/** The possible states after a command succeeds (`ok`) or fails (`failed`), and its output if that is known. */
+export interface ExitStates {
+  ok: readonly ShellState[];
+  failed: readonly ShellState[];
+  output?: KnownOutput;
 }
 
-const MOST_STATES = 6;
+const MAX_STATES = 6;
 
-export const initialState = ({ cwd, home, tempDir }: Surroundings): State => ({
+export const initialState = ({ cwd, home, tempDir }: AnalysisEnvironment): ShellState => ({
   cwd,
-  values: { HOME: literal(home), TMPDIR: literal(tempDir) },
+  values: { HOME: literalArg(home), TMPDIR: literalArg(tempDir) },
   exported: [],
 });
 
-export const either = (states: readonly State[], output?: Output): Flow => ({ ok: states, failed: states, output });
-export const endsOf = ({ ok, failed }: Flow): readonly State[] => (ok === failed ? ok : distinct([...ok, ...failed]));
+export const withAnyStatus = (states: readonly ShellState[], output?: KnownOutput): ExitStates => ({
+  ok: states,
+  failed: states,
+  output,
+});
+export const allExitStates = ({ ok, failed }: ExitStates): readonly ShellState[] =>
+  ok === failed ? ok : distinctStates([...ok, ...failed]);
 
-export function assign(state: State, name: string, value: Arg, isExported = false): State {
+export function assign(state: ShellState, name: string, value: ShellArg, isExported = false): ShellState {
   const others = state.exported.filter((variable) => variable.name !== name);
   // A variable such as PATH is exported already.
   const reachesCommands = isExported || others.length < state.exported.length || loadsCodeIfSet(name);
@@ -42,8 +47,8 @@ export function assign(state: State, name: string, value: Arg, isExported = fals
   };
 }
 
-/** After something that may have set any variable. HOME stays, so that `rm -rf ~` is still recognised. */
-export const forgetValues = (state: State): State => ({
+/** Used after a command that may have set any variable. HOME is kept, so that `rm -rf ~` is still recognised. */
+export const forgetValues = (state: ShellState): ShellState => ({
   ...state,
   values: Object.fromEntries(Object.entries(state.values).filter(([name]) => name === 'HOME')),
 });
@@ -51,8 +56,8 @@ export const forgetValues = (state: State): State => ({
 const isSame = (one: unknown, other: unknown): boolean =>
   one === other || JSON.stringify(one) === JSON.stringify(other);
 
-/** One state that holds only what all of these agree on. */
-export function common(states: readonly State[]): State {
+/** Merges states into one that keeps only the folder and values that they all share. */
+export function mergeStates(states: readonly ShellState[]): ShellState {
   const values = Object.entries(states[0]?.values ?? {});
   const cwd = states[0]?.cwd;
   return {
@@ -62,7 +67,7 @@ export function common(states: readonly State[]): State {
   };
 }
 
-export function distinct(states: readonly State[]): readonly State[] {
+export function distinctStates(states: readonly ShellState[]): readonly ShellState[] {
   const unique = states.filter((state, index) => states.findIndex((other) => isSame(state, other)) === index);
-  return unique.length > MOST_STATES ? [common(unique)] : unique;
+  return unique.length > MAX_STATES ? [mergeStates(unique)] : unique;
 }

@@ -1,83 +1,86 @@
-// The parts of a word that start with `$`, a backtick or `<(`.
-import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type WordPart } from 'unbash';
-import { literal, rowOf, unknownArg } from './args.ts';
-import { nameMatcher } from './glob.ts';
-import type { State } from './state.ts';
-import type { Trace } from './trace.ts';
-import type { Arg, Output } from './types.ts';
+// Analyses the parts of a word that start with `$`, a backtick or `<(`.
 
-/** With no name in it, there is no text for bash to evaluate. */
+import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type WordPart } from 'unbash';
+import { literalArg, unknownArg } from '../command/args.ts';
+import { nameMatcher } from '../command/glob.ts';
+import { lookUpRow } from '../command/lookup.ts';
+import type { KnownOutput, ShellArg } from '../command/types.ts';
+import type { StepRecorder } from './recorder.ts';
+import type { ShellState } from './state.ts';
+
+/** Arithmetic without variable names gives bash no text to evaluate. */
 const isNumeric = (text: string): boolean => /^[\d\s+*/%()<>=!&|^?:@-]*$/.test(text);
 
-/** The part's value, as far as it is known. The commands inside it are added to the trace. */
-export function substitute(trace: Trace, part: WordPart, state: State): Arg {
+/** Returns the part's value, as far as it is known, and records the commands inside it. */
+export function substitute(recorder: StepRecorder, part: WordPart, state: ShellState): ShellArg {
   switch (part.type) {
     case 'SimpleExpansion':
       return valueOfVariable(part.text.slice(1), part.text, state);
     case 'ParameterExpansion':
       if (part.text === `\${${part.parameter}}`) return valueOfVariable(part.parameter, part.text, state);
-      if (canEvaluate(part)) trace.evaluates(`the expansion ${part.text}`);
+      if (canEvaluate(part)) recorder.addEvaluation(`the expansion ${part.text}`);
       else {
-        const value = operatedValue(part, state);
-        if (value !== undefined) return literal(value);
+        const value = valueAfterOperator(part, state);
+        if (value !== undefined) return literalArg(value);
       }
       break;
     case 'CommandExpansion':
     case 'ProcessSubstitution': {
       // `${ command; }` runs in the shell itself, where it can change the state.
-      if (!part.script || part.text.startsWith('${')) trace.unknown(`the substitution ${part.text}`, !part.script);
-      if (part.script && mayBeMisread(part.script, part.text))
-        trace.unknown('a here-document in a compound substitution', true);
-      const output = part.script && trace.follow(part.script, state).output;
-      return part.type === 'ProcessSubstitution' ? literal('/dev/fd/63') : argFrom(output, part.text);
+      if (!part.script || part.text.startsWith('${'))
+        recorder.addUnknown(`the substitution ${part.text}`, !part.script);
+      if (part.script && hitsHereDocumentBug(part.script, part.text))
+        recorder.addUnknown('a here-document in a compound substitution', true);
+      const output = part.script && recorder.follow(part.script, state).output;
+      return part.type === 'ProcessSubstitution' ? literalArg('/dev/fd/63') : argFrom(output, part.text);
     }
     case 'ArithmeticExpansion':
       if (isNumeric(part.text.slice(1))) return argFrom({ kind: 'word' }, part.text);
-      trace.evaluates('arithmetic');
+      recorder.addEvaluation('arithmetic');
       break;
   }
-  followWithin(trace, part, state);
+  followWithin(recorder, part, state);
   return unknownArg(part.text);
 }
 
-/** Follows the substitutions under a node whose own value is of no use. */
-export function followWithin(trace: Trace, node: SyntaxNode, state: State): void {
-  trace.nested(() =>
+/** Records the substitutions inside a node whose own value is not needed. */
+export function followWithin(recorder: StepRecorder, node: SyntaxNode, state: ShellState): void {
+  recorder.nested(() =>
     forEachChild(node, (child) => {
       if (/^(Parameter|Command|Arithmetic)Expansion$|^ProcessSubstitution$/.test(child.type)) {
-        substitute(trace, child as WordPart, state);
-      } else if (child.type === 'Script') trace.follow(child, state);
-      else followWithin(trace, child, state);
+        substitute(recorder, child as WordPart, state);
+      } else if (child.type === 'Script') recorder.follow(child, state);
+      else followWithin(recorder, child, state);
     }),
   );
 }
 
-/** The word that a command's output makes. */
-export function argFrom(output: Output | undefined, text: string): Arg {
+/** The argument that results from substituting a command's output. */
+export function argFrom(output: KnownOutput | undefined, text: string): ShellArg {
   if (!output) return unknownArg(text);
-  if (output.kind === 'text') return literal(output.text.replace(/(?<!\n)\n+$/, ''));
+  if (output.kind === 'text') return literalArg(output.text.replace(/(?<!\n)\n+$/, ''));
   return { text, computed: { maySplit: output.kind === 'names', mayBeFlag: false, origin: output } };
 }
 
 /** Bash 5.2 prints a substitution back to text before it runs it, and after a here-document it can drop a `;`. */
-function mayBeMisread({ commands }: ParsedScript, text: string): boolean {
+function hitsHereDocumentBug({ commands }: ParsedScript, text: string): boolean {
   const [only] = commands.length === 1 ? commands : [];
   const stages = only?.command.type === 'Pipeline' ? only.command.commands : [only?.command];
   return /(?<!<)<<(?!<)/.test(text) && stages.some((stage) => stage?.type !== 'Command');
 }
 
-function valueOfVariable(name: string, text: string, { cwd, values }: State): Arg {
-  if (name === 'PWD' && cwd) return literal(cwd);
+function valueOfVariable(name: string, text: string, { cwd, values }: ShellState): ShellArg {
+  if (name === 'PWD' && cwd) return literalArg(cwd);
   if (/^[?$#!]$|^(E?UID|RANDOM)$/.test(name)) return argFrom({ kind: 'word' }, text);
-  const value = rowOf(values, name) ?? unknownArg(text);
+  const value = lookUpRow(values, name) ?? unknownArg(text);
   // What was one word when it was assigned may be split where it is used.
   return value.computed ? argFrom(value.computed.origin, text) : value;
 }
 
-/** What `${HOME:?}` or `${file%.js}` comes to, if the variable is known and not empty. */
-function operatedValue(
+/** The value of an expansion such as `${HOME:?}` or `${file%.js}`, if the variable is known and not empty. */
+function valueAfterOperator(
   { parameter, operation, index, prefix, text }: ParameterExpansionPart,
-  state: State,
+  state: ShellState,
 ): string | undefined {
   const { text: value, computed } = valueOfVariable(parameter, text, state);
   if (computed || value === '' || index || prefix) return undefined;

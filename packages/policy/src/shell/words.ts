@@ -1,51 +1,62 @@
 // Bash's expansions of one word, in bash's order: braces, `~`, variables and substitutions, splitting, globs.
-import type { Word, WordPart } from 'unbash';
-import { literal, unknownArg } from './args.ts';
-import { expandBraces } from './braces.ts';
-import { escapeGlob, expandGlob, isGlob, unescapeGlob } from './glob.ts';
-import type { State } from './state.ts';
-import { substitute } from './substitutions.ts';
-import type { Trace } from './trace.ts';
-import type { Arg } from './types.ts';
 
-// A word is first written as a template, in which quoted characters are escaped. Shell text never holds a NUL.
+import type { Word, WordPart } from 'unbash';
+import { literalArg, unknownArg } from '../command/args.ts';
+import { escapeGlob, expandGlob, isGlob, unescapeGlob } from '../command/glob.ts';
+import type { ShellArg } from '../command/types.ts';
+import { expandBraces } from './braces.ts';
+import type { StepRecorder } from './recorder.ts';
+import type { ShellState } from './state.ts';
+import { substitute } from './substitutions.ts';
+
+// A word is first converted to a template, in which quoted characters are escaped. These markers show where the word
+// splits and where it had quotes. They are safe because shell text never contains a NUL.
 const SPLIT = '\0s';
 const QUOTES = '\0q';
 
-interface Template {
+interface WordTemplate {
   text: string;
   /** The parts whose value is only known at run time. */
-  holes: NonNullable<Arg['computed']>[];
+  computedParts: NonNullable<ShellArg['computed']>[];
 }
 
-export function expandWord(trace: Trace, word: Word, state: State): Arg[] {
-  if (!word.parts && !word.text.includes('~')) return [literal(word.value)];
-  const template = templateOf(trace, word, state, false);
-  if (template.holes.length > 0) return [computedArg(word, template)];
+export function expandWord(recorder: StepRecorder, word: Word, state: ShellState): ShellArg[] {
+  if (!word.parts && !word.text.includes('~')) return [literalArg(word.value)];
+  const template = templateOf(recorder, word, state, false);
+  if (template.computedParts.length > 0) return [computedArg(word, template)];
   const alternatives = template.text.includes('{') ? expandBraces(template.text) : [template.text];
   if (!alternatives) return [unknownArg(word.value)];
-  trace.spend(alternatives.length);
+  recorder.spend(alternatives.length);
   return alternatives.flatMap((alternative) => {
     const expanded = expandTilde(alternative, state);
     if (expanded === undefined) return unknownArg(word.value);
     const fields = expanded.split(SPLIT).filter(Boolean);
-    return fields.map((field) => globbed(trace, field.replaceAll(QUOTES, ''), state));
+    return fields.map((field) => expandField(recorder, field.replaceAll(QUOTES, ''), state));
   });
 }
 
 /** Expands a word that is neither split nor globbed: the value of an assignment, or a here-string. */
-export function expandValue(trace: Trace, word: Pick<Word, 'text' | 'value' | 'parts'>, state: State): Arg {
-  const template = templateOf(trace, word, state, true);
-  if (template.holes.length > 0) return computedArg(word, template);
+export function expandValue(
+  recorder: StepRecorder,
+  word: Pick<Word, 'text' | 'value' | 'parts'>,
+  state: ShellState,
+): ShellArg {
+  const template = templateOf(recorder, word, state, true);
+  if (template.computedParts.length > 0) return computedArg(word, template);
   const text = expandTilde(template.text, state);
-  return text === undefined ? unknownArg(word.value) : literal(unescapeGlob(text.replaceAll(QUOTES, '')));
+  return text === undefined ? unknownArg(word.value) : literalArg(unescapeGlob(text.replaceAll(QUOTES, '')));
 }
 
-function templateOf(trace: Trace, word: Pick<Word, 'text' | 'parts'>, state: State, isWhole: boolean): Template {
-  const holes: Template['holes'] = [];
-  const all = (parts: readonly WordPart[], isQuoted: boolean): string =>
-    parts.map((part) => one(part, isQuoted)).join('');
-  const one = (part: WordPart, isQuoted: boolean): string => {
+function templateOf(
+  recorder: StepRecorder,
+  word: Pick<Word, 'text' | 'parts'>,
+  state: ShellState,
+  isWhole: boolean,
+): WordTemplate {
+  const computedParts: WordTemplate['computedParts'] = [];
+  const expandParts = (parts: readonly WordPart[], isQuoted: boolean): string =>
+    parts.map((part) => expandPart(part, isQuoted)).join('');
+  const expandPart = (part: WordPart, isQuoted: boolean): string => {
     switch (part.type) {
       case 'Literal':
         return isQuoted ? escapeGlob(part.value) : joinLines(part.text);
@@ -54,49 +65,54 @@ function templateOf(trace: Trace, word: Pick<Word, 'text' | 'parts'>, state: Sta
         return QUOTES + escapeGlob(part.value.split('\0', 1).join(''));
       case 'DoubleQuoted':
       case 'LocaleString':
-        return QUOTES + all(part.parts, true);
+        return QUOTES + expandParts(part.parts, true);
       case 'Glob':
-        return part.parts ? `[${all(part.parts, false)}]` : part.text;
+        return part.parts ? `[${expandParts(part.parts, false)}]` : part.text;
       case 'BraceExpansion':
-        return part.parts ? `{${all(part.parts, false)}}` : joinLines(part.text);
+        return part.parts ? `{${expandParts(part.parts, false)}}` : joinLines(part.text);
       default: {
-        const { text, computed } = substitute(trace, part, state);
+        const { text, computed } = substitute(recorder, part, state);
         const splits = !isQuoted && !isWhole;
         if (!computed) return splits ? text.replace(/[\\{},~]/g, '\\$&').replace(/[ \t\n]+/g, SPLIT) : escapeGlob(text);
-        holes.push({ ...computed, maySplit: computed.maySplit && (splits || part.text.includes('@')) });
+        computedParts.push({ ...computed, maySplit: computed.maySplit && (splits || part.text.includes('@')) });
         return '';
       }
     }
   };
-  return { text: word.parts ? all(word.parts, false) : joinLines(word.text), holes };
+  return { text: word.parts ? expandParts(word.parts, false) : joinLines(word.text), computedParts };
 }
 
 const joinLines = (text: string): string => text.replace(/\\./gs, (pair) => (pair === '\\\n' ? '' : pair));
 
-function computedArg({ value }: Pick<Word, 'value'>, { text, holes }: Template): Arg {
+function computedArg({ value }: Pick<Word, 'value'>, { text, computedParts }: WordTemplate): ShellArg {
   const fixed = text.replaceAll(QUOTES, '');
-  const maySplit = holes.some((hole) => hole.maySplit) || fixed.includes(SPLIT) || fixed.includes('{') || isGlob(fixed);
-  const areWords = holes.every((hole) => hole.origin?.kind === 'word') && !maySplit && !/^\\?-/.test(fixed);
-  const origin = areWords || (holes.length === 1 && fixed === '') ? holes[0]?.origin : undefined;
+  const maySplit =
+    computedParts.some((computedPart) => computedPart.maySplit) ||
+    fixed.includes(SPLIT) ||
+    fixed.includes('{') ||
+    isGlob(fixed);
+  const areWords =
+    computedParts.every((computedPart) => computedPart.origin?.kind === 'word') && !maySplit && !/^\\?-/.test(fixed);
+  const origin = areWords || (computedParts.length === 1 && fixed === '') ? computedParts[0]?.origin : undefined;
   const startsPlainly = /^[\w./=]/.test(value) && !maySplit;
-  const mayBeFlag = !startsPlainly && (!origin || holes.some((hole) => hole.mayBeFlag));
+  const mayBeFlag = !startsPlainly && (!origin || computedParts.some((computedPart) => computedPart.mayBeFlag));
   return { text: value, computed: { maySplit, mayBeFlag, origin } };
 }
 
 /** Undefined for a folder that is not known, such as `~name`. Bash also expands the one in `of=~/file`. */
-function expandTilde(template: string, { values: { HOME } }: State): string | undefined {
+function expandTilde(template: string, { values: { HOME } }: ShellState): string | undefined {
   const [whole, before, user] = /^(\w+=)?~([\w.+-]*)(?=\/|$)/.exec(template) ?? [];
   if (whole === undefined) return template;
   if (user || !HOME || HOME.computed) return undefined;
   return (before ?? '') + escapeGlob(HOME.text) + template.slice(whole.length);
 }
 
-function globbed(trace: Trace, pattern: string, { cwd }: State): Arg {
+function expandField(recorder: StepRecorder, pattern: string, { cwd }: ShellState): ShellArg {
   const text = unescapeGlob(pattern);
-  if (!isGlob(pattern)) return literal(text);
+  if (!isGlob(pattern)) return literalArg(text);
   const from = pattern.startsWith('/') ? '/' : cwd;
-  const matches = from === undefined ? undefined : expandGlob(pattern, from, trace.surroundings.inspector);
+  const matches = from === undefined ? undefined : expandGlob(pattern, from, recorder.environment.inspector);
   if (!matches) return unknownArg(text);
-  trace.spend(1 + (matches.length >> 1));
-  return matches.length > 0 ? { text, matches } : literal(text);
+  recorder.spend(1 + (matches.length >> 1));
+  return matches.length > 0 ? { text, matches } : literalArg(text);
 }

@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import type { Inspector } from '@helve/core/guard';
+import { type BaseFolders, expandHome } from './paths/locations.ts';
+import { CREDENTIAL_STORES } from './paths/sensitive.ts';
+import { RuleSet } from './rules/rule-set.ts';
+import type { CallInfo, PolicyOptions } from './types.ts';
+
+/** The workspace's folders, rules and settings, which every check needs. All paths are real paths. */
+export interface PolicyContext extends BaseFolders {
+  inspector: Inspector;
+  rules: RuleSet;
+  /** The workspace and the added folders. */
+  folders: readonly string[];
+  /** Additional paths that sandboxed commands may write. */
+  writablePaths: readonly string[];
+  /** Credential stores, and Helve's own settings and conversations. They are resolved on first use. */
+  credentialStores(): readonly string[];
+  network: boolean;
+}
+
+/** The workspace's context together with the details of one tool call. */
+export type PolicyCallContext = PolicyContext & CallInfo;
+
+export function createPolicyContext(options: PolicyOptions): PolicyContext {
+  const { workspace, home, tempDir, inspector, permissions = {}, sandbox = {}, privatePaths = [] } = options;
+  const baseFolders = { workspace, home, tempDir };
+  const realPath = (path: string): string => inspector.realPath(expandHome(path, home), workspace);
+  const rules = new RuleSet(baseFolders, realPath);
+  for (const list of ['allow', 'ask', 'deny'] as const)
+    for (const rule of permissions[list] ?? []) rules.add(list, rule);
+  for (const pattern of sandbox.excludedCommands ?? []) rules.add('excludedCommands', pattern);
+  let credentialStores: string[] | undefined;
+  return {
+    ...baseFolders,
+    inspector,
+    rules,
+    folders: [workspace, ...(permissions.additionalDirectories ?? []).map(realPath)],
+    writablePaths: (sandbox.writablePaths ?? []).map(realPath),
+    credentialStores: () =>
+      (credentialStores ??= [
+        ...new Set([...CREDENTIAL_STORES.map((store) => join(home, store)), ...privatePaths].map(realPath)),
+      ]),
+    network: sandbox.network ?? false,
+  };
+}

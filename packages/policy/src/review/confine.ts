@@ -1,0 +1,80 @@
+// Decides what the sandbox lets a command read and write.
+
+import { isWithin } from '@helve/core';
+import type { Confinement } from '@helve/core/guard';
+import { judgeRead } from '../access/judge.ts';
+import { isTemporary } from '../access/resolve.ts';
+import { deniedPaths, findSecretsUnder, pathsToHide } from '../access/scan.ts';
+import { isSecret, ruleAllowingSecret } from '../access/secrets.ts';
+import { programName } from '../command/args.ts';
+import { isOneOf } from '../command/lookup.ts';
+import type { PolicyCallContext } from '../context.ts';
+import { type AnalysedLine, mutatingCommands, redirectionUse } from './line.ts';
+import { type ResolvedPathUse, resolvePathUse } from './resolve-paths.ts';
+
+const COPIERS = 'cp mv install rsync scp tar bsdtar zip 7z cpio pax ditto';
+
+export function confineLine(line: AnalysedLine, context: PolicyCallContext): Confinement {
+  const resolveAll = (uses: Parameters<typeof resolvePathUse>[0][]): ResolvedPathUse[] =>
+    uses.flatMap((use) => resolvePathUse(use, context));
+  const redirected = resolveAll(line.redirections.map(redirectionUse));
+  const reads = [...resolveAll(line.commands.flatMap(({ paths }) => paths)), ...redirected].filter(
+    ({ how }) => how !== 'write',
+  );
+  const writes = redirected.some(
+    ({ how, target }) => how === 'write' && !(target && isTemporary(target.real, context)),
+  );
+  const mutating = mutatingCommands(line);
+  const copiers = mutating.filter(({ args }) => isOneOf(programName(args), COPIERS));
+  const sources = resolveAll(copiers.flatMap(({ paths }) => paths)).filter(({ how }) => how !== 'write');
+  return {
+    ...sandboxFor(writes || line.unknowns.length > 0 || mutating.length > 0, reads, context),
+    searched: realPaths(reads.filter(({ selection }) => selection)),
+    copied: realPaths(sources),
+  };
+}
+
+const realPaths = (uses: readonly ResolvedPathUse[]): string[] => uses.flatMap(({ target }) => target?.real ?? []);
+
+export function sandboxFor(
+  changes: boolean,
+  reads: readonly ResolvedPathUse[],
+  context: PolicyCallContext,
+): Extract<Confinement, { sandboxed: true }> {
+  const { inspector, folders, writablePaths, credentialStores, network, mode } = context;
+  const searched = reads.flatMap(({ target, selection }) =>
+    target && selection
+      ? findSecretsUnder(target.real, selection, context).map((path) => inspector.realPath(path, '/'))
+      : [],
+  );
+  const readable = readablePaths(reads, context);
+  const secrets = [...credentialStores(), ...searched.sort()].flatMap((path) =>
+    pathsToHide(path, [...readable, ...folders], inspector),
+  );
+  return {
+    sandboxed: true,
+    folders: [...folders, ...writablePaths],
+    writable: changes && mode !== 'plan',
+    hidden: [...new Set([...secrets, ...deniedPaths(context)])],
+    network,
+  };
+}
+
+/**
+ * The paths that must stay visible: those that a rule allows, and those that the user approved along with the line. In
+ * `bypassPermissions` the user approved nothing, so only rules apply.
+ */
+function readablePaths(reads: readonly ResolvedPathUse[], context: PolicyCallContext): string[] {
+  const byRule = context.rules.paths.allow.flatMap(({ access, matchesAllOfRoot, root }) =>
+    access === 'read' && matchesAllOfRoot && context.credentialStores().some((store) => isWithin(root, store))
+      ? root
+      : [],
+  );
+  const byName = reads.flatMap(({ how, target }) => {
+    if (!target || (how === 'list' && context.folders.some((folder) => isWithin(target.real, folder)))) return [];
+    if (how === 'mention' && !(isSecret(target, context) && context.inspector.kindOf(target.real))) return [];
+    const isApproved = context.mode !== 'bypassPermissions' && judgeRead(target, context).decision === 'ask';
+    return isApproved || ruleAllowingSecret('read', target, context) ? target.real : [];
+  });
+  return [...byRule, ...byName];
+}

@@ -1,0 +1,138 @@
+// Runs every check on one line of shell text.
+
+import type { FileRedirection } from '../command/types.ts';
+import type { PolicyCallContext } from '../context.ts';
+import { findDangers } from '../danger/find-dangers.ts';
+import { displayCommand, inlineCode } from '../format.ts';
+import { asGit } from '../programs/git.ts';
+import { allow, ask, type CheckResult, deny } from '../verdict.ts';
+import { type AllowReasons, judgeOperand, judgeRedirectedWrite } from './judge-paths.ts';
+import { type AnalysedLine, analyseLine, type ClassifiedCommand, redirectionUse } from './line.ts';
+import { allowingRule, codeLoadingAssignments } from './match-rules.ts';
+import { resolvePathUse } from './resolve-paths.ts';
+import { restrictionOf, restrictionsOfLine } from './restrictions.ts';
+import { commandPatternFor } from './suggest-rule.ts';
+import { judgeUnsandboxedRun } from './unsandboxed.ts';
+
+/** The results for one part of a line. `subject` is its heading in `helve explain`. */
+interface ReviewSection {
+  subject: string;
+  results: CheckResult[];
+}
+
+interface LineReview {
+  line: AnalysedLine;
+  runsUnsandboxed: boolean;
+  sections: ReviewSection[];
+}
+
+export async function reviewLine(text: string, isUnsandboxed: boolean, call: PolicyCallContext): Promise<LineReview> {
+  const inside = analyseLine(text, call);
+  const unsandboxedResults = await judgeUnsandboxedRun(inside, isUnsandboxed, call);
+  const context = unsandboxedResults ? { ...call, hasSandbox: false } : call;
+  // Analyse the line again, because outside the sandbox `/tmp` is shared and writing there needs approval.
+  const line = unsandboxedResults ? analyseLine(text, context) : inside;
+  const allowedBy: AllowReasons = { byGeneralRule: reasonToAllowAnyCommand(context) };
+  const sections = [
+    { subject: 'the line', results: [...restrictionsOfLine(line, context), ...(unsandboxedResults ?? [])] },
+  ];
+  const exactRules = context.rules.commands.allow.filter(({ isExact }) => isExact);
+  const candidates = line.commands.filter((command) => !command.isReadOnly || command.role === 'passthrough');
+  const dangers = await findDangers(candidates, context);
+
+  for (const [at, command] of line.commands.entries()) {
+    // A command that is read-only in the sandbox was not included in the approval to run outside it.
+    const isApprovedAsUnsandboxed = unsandboxedResults !== undefined && !inside.commands[at]?.isReadOnly;
+    const danger = dangers.get(command);
+    const results = [
+      ...(danger && !allowingRule(command, exactRules) ? [ask(danger)] : []),
+      ...[restrictionOf(command, context) ?? []].flat(),
+      ...(command.role === 'passthrough'
+        ? []
+        : await judgeCommand(command, allowedBy, isApprovedAsUnsandboxed, context)),
+    ];
+    if (results.length > 0) sections.push({ subject: displayCommand(command), results });
+  }
+  for (const redirection of line.redirections) sections.push(await reviewRedirection(redirection, allowedBy, context));
+  for (const { what } of line.unknowns)
+    sections.push({ subject: 'unknown', results: [judgeUnknown(what, allowedBy, context)] });
+  return { line, runsUnsandboxed: unsandboxedResults !== undefined, sections };
+}
+
+function reasonToAllowAnyCommand({ rules, mode, hasSandbox }: PolicyCallContext): string | undefined {
+  if (mode === 'plan') return undefined;
+  const rule = rules.forTool('allow', 'Bash');
+  if (rule) return `The rule ${rule} allows any command.`;
+  return mode === 'auto' && hasSandbox ? 'The mode auto allows a command that stays in the sandbox.' : undefined;
+}
+
+async function judgeCommand(
+  command: ClassifiedCommand,
+  { byGeneralRule }: AllowReasons,
+  isApprovedAsUnsandboxed: boolean,
+  context: PolicyCallContext,
+): Promise<CheckResult[]> {
+  const { allow: allowed, excludedCommands } = context.rules.commands;
+  const rule = allowingRule(command, allowed) ?? allowingRule(command, excludedCommands);
+  const allowedBy = { byGeneralRule, byPattern: rule && `The rule ${rule.text} allows ${displayCommand(command)}.` };
+  const results = command.role === 'program' ? judgeProgram(command, allowedBy, isApprovedAsUnsandboxed, context) : [];
+  for (const { target, ...use } of command.paths.flatMap((each) => resolvePathUse(each, context))) {
+    if (target) {
+      const checks = await judgeOperand(use, target, allowedBy, context);
+      results.push(...checks.filter(({ decision }) => decision !== 'allow'));
+    } else if (use.how === 'read' || (command.isReadOnly && !allowedBy.byPattern)) {
+      results.push(judgeUnknown(`a computed path in ${displayCommand(command)}`, allowedBy, context));
+    }
+  }
+  return results;
+}
+
+function judgeProgram(
+  command: ClassifiedCommand,
+  { byPattern, byGeneralRule }: AllowReasons,
+  isApprovedAsUnsandboxed: boolean,
+  context: PolicyCallContext,
+): CheckResult[] {
+  const shown = displayCommand(command);
+  if (command.isReadOnly)
+    return [allow(`${shown} only ${command.onlyWritesPaths ? 'writes temporary files' : 'reads'}.`)];
+  if (context.mode === 'plan')
+    return [deny(`Plan mode is read-only, and ${shown} may change things. Present the plan first.`)];
+  const reason = byPattern ?? byGeneralRule;
+  if (reason) return [allow(reason)];
+  // Approving the unsandboxed run also approves the command, so the user is not asked twice.
+  if (isApprovedAsUnsandboxed) return [];
+  const pattern = commandPatternFor(command);
+  return [ask(whyAsked(command, context), pattern && `Bash(${pattern})`)];
+}
+
+function whyAsked(command: ClassifiedCommand, { mode }: PolicyCallContext): string {
+  const shown = displayCommand(command);
+  const [loader] = codeLoadingAssignments(command);
+  if (mode === 'auto') return `No rule allows ${shown}, and there is no sandbox to run it in.`;
+  if (loader) return `No rule allows ${shown} with ${inlineCode(loader)}, which can make it load other code.`;
+  if (asGit(command)?.hasSafeOptions === false)
+    return `No rule allows ${shown}, whose options can make git run other code.`;
+  return `No rule allows ${shown}, and it is not known to be read-only.`;
+}
+
+async function reviewRedirection(
+  redirection: FileRedirection,
+  allowedBy: AllowReasons,
+  context: PolicyCallContext,
+): Promise<ReviewSection> {
+  const subject = inlineCode(`${redirection.access === 'read' ? '<' : '>'} ${redirection.path.text}`);
+  const results: CheckResult[] = [];
+  for (const { target, ...use } of resolvePathUse(redirectionUse(redirection), context)) {
+    if (!target) results.push(judgeUnknown(`the computed path in ${subject}`, allowedBy, context));
+    else if (use.how === 'write') results.push(judgeRedirectedWrite(target, allowedBy, context));
+    else results.push(...(await judgeOperand(use, target, allowedBy, context)));
+  }
+  return { subject, results };
+}
+
+function judgeUnknown(what: string, { byGeneralRule }: AllowReasons, { mode }: PolicyCallContext): CheckResult {
+  if (byGeneralRule) return allow(byGeneralRule);
+  const reason = `This line cannot be analysed before it runs, because it has ${what}.`;
+  return mode === 'plan' ? deny(`Plan mode is read-only. ${reason}`) : ask(reason);
+}

@@ -1,0 +1,76 @@
+import type { SuggestedRule } from '@helve/core';
+import type { BaseFolders } from '../paths/locations.ts';
+import { type CommandPattern, compileCommandPattern } from './command-pattern.ts';
+import { compilePathPattern, type PathPattern } from './path-pattern.ts';
+import { PATH_RULES, type ParsedRule, parseRule } from './syntax.ts';
+import { matchesWildcard } from './wildcard.ts';
+
+type RuleList = 'allow' | 'ask' | 'deny';
+export type FileAccess = 'read' | 'write';
+export type PathRule = PathPattern & { text: string; access: FileAccess };
+export type CommandRule = CommandPattern & { text: string };
+
+/** The active rules, compiled and grouped by whether they match tools, paths or commands. */
+export class RuleSet {
+  readonly texts: Record<RuleList | 'excludedCommands', string[]> = {
+    allow: [],
+    ask: [],
+    deny: [],
+    excludedCommands: [],
+  };
+  readonly paths: Record<RuleList, PathRule[]> = { allow: [], ask: [], deny: [] };
+  readonly commands: Record<RuleList | 'excludedCommands', CommandRule[]> = {
+    allow: [],
+    ask: [],
+    deny: [],
+    excludedCommands: [],
+  };
+  readonly #tools: Record<RuleList, ParsedRule[]> = { allow: [], ask: [], deny: [] };
+  readonly #baseFolders: BaseFolders;
+  readonly #realPath: (path: string) => string;
+
+  constructor(baseFolders: BaseFolders, realPath: (path: string) => string) {
+    this.#baseFolders = baseFolders;
+    this.#realPath = realPath;
+  }
+
+  add(list: RuleList | SuggestedRule['list'], text: string): void {
+    if (this.texts[list].includes(text)) return;
+    if (list === 'excludedCommands')
+      this.commands[list].push({ text, ...compileCommandPattern(text, false, this.#baseFolders.home) });
+    else this.#compile(list, parseRule(text));
+    this.texts[list].push(text);
+  }
+
+  /** Finds the plain rule for this tool. If `grant` is given, finds the rule for that grant instead. */
+  forTool(list: RuleList, tool: string, grant?: string): string | undefined {
+    return this.#tools[list].find(({ tool: name, specifier }) => {
+      const isServer = name.startsWith('mcp__') && tool.startsWith(`${name}__`) && name.split('__').length === 2;
+      if (!isServer && !matchesWildcard(name, tool)) return false;
+      return specifier === undefined || grant === undefined ? specifier === grant : matchesWildcard(specifier, grant);
+    })?.text;
+  }
+
+  forPath(list: RuleList, access: FileAccess, paths: readonly string[]): PathRule[] {
+    return this.paths[list].filter((rule) => rule.access === access && paths.some(rule.matches));
+  }
+
+  #compile(list: RuleList, rule: ParsedRule): void {
+    const { text, tool, specifier } = rule;
+    const access = PATH_RULES.get(tool);
+    const restricts = list !== 'allow';
+    if (specifier && tool === 'Bash')
+      this.commands[list].push({ text, ...compileCommandPattern(specifier, restricts, this.#baseFolders.home) });
+    else if (specifier && access) {
+      // An accented letter can be composed or decomposed, and both forms look the same, so deny and ask rules match
+      // both.
+      const spellings = restricts ? [specifier, specifier.normalize('NFC'), specifier.normalize('NFD')] : [specifier];
+      for (const each of new Set(spellings))
+        this.paths[list].push({
+          text,
+          access,
+          ...compilePathPattern(each, restricts, this.#baseFolders, this.#realPath),
+        });
+    } else this.#tools[list].push(rule);
+  }
+}
