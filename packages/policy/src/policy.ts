@@ -47,7 +47,7 @@ export function createPolicy(options: PolicyOptions): Policy {
       const effectResults = await Promise.all(effects.map((effect) => judgeEffect(effect, call)));
       return combineResults([...judgeTool(effects, call), ...effectResults.flat()], call.mode);
     },
-    judgeFurther: async (effect, callInfo) =>
+    judgeUndeclared: async (effect, callInfo) =>
       combineResults(await judgeEffect(effect, contextOf(callInfo)), callInfo.mode),
     confine: async (effect, callInfo) => (await commands()).confine(effect, contextOf(callInfo)),
     isHidden: (path) => isHidden(path, context),

@@ -53,7 +53,7 @@ export interface Verdict {
   /** The narrow rules that would turn this "ask" into "allow". Empty if none can. */
   suggestions: SuggestedRule[];
   /** The approval includes a read. Nothing about that file may be revealed before it, not even in an error message. */
-  guardsContent: boolean;
+  asksAboutRead: boolean;
 }
 
 export interface Policy {
@@ -62,7 +62,7 @@ export interface Policy {
   /** The verdict on a call and the effects it declares. It is never "ask" in `dontAsk` or `bypassPermissions`. */
   judge(effects: readonly Effect[], callInfo: CallInfo): Promise<Verdict>;
   /** The verdict on one effect that a call did not declare. It does not judge the call itself. */
-  judgeFurther(effect: Effect, callInfo: CallInfo): Promise<Verdict>;
+  judgeUndeclared(effect: Effect, callInfo: CallInfo): Promise<Verdict>;
   /** Whether an allowed command runs in the sandbox, and what it can access there. */
   confine(effect: CommandEffect, callInfo: CallInfo): Promise<Confinement>;
   /** Whether a search must leave out the file at this real path. */

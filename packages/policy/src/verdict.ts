@@ -7,7 +7,7 @@ export interface CheckResult {
   reason: string;
   /** The rule that would turn this "ask" into "allow", if one can. */
   suggestion?: SuggestedRule;
-  guardsContent?: boolean;
+  asksAboutRead?: boolean;
   /** If this is set, `bypassPermissions` denies the call with this reason instead of approving it. */
   bypassDenialReason?: string;
 }
@@ -52,6 +52,6 @@ function verdict(decision: Verdict['decision'], results: readonly CheckResult[])
     reasons,
     // Suggest rules only if together they would allow the whole call.
     suggestions: rules.length === results.length ? [...distinct.values()] : [],
-    guardsContent: results.some(({ guardsContent }) => guardsContent),
+    asksAboutRead: results.some(({ asksAboutRead }) => asksAboutRead),
   };
 }

@@ -29,7 +29,7 @@ describe('file tools', () => {
     const { read } = policyWith({ allow: ['Read'], mode: 'auto' });
     await expectEach(read, 'allow', ['a.txt', '.env.example', 'id_rsa.pub', 'src/env.ts', 'venv/.env', 'new/file']);
     await expectEach(read, 'ask', guarded);
-    expect((await read('.env')).guardsContent).toBe(true);
+    expect((await read('.env')).asksAboutRead).toBe(true);
   });
 
   test('a broad pattern allows paths outside the workspace, but a secret needs a rule that names it', async () => {

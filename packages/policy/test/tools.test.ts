@@ -44,8 +44,8 @@ test('a grant needs a rule of its own, and the verdict names it', async () => {
 test('the unsandboxed grant lets a program run outside the sandbox', async () => {
   const outside = effect.exec(['git', 'commit'], { unsandboxed: true });
   const { policy, callInfo } = policyWith({ allow: ['GitCommit(unsandboxed)'] });
-  expect((await policy.judgeFurther(outside, { ...callInfo, tool: 'GitCommit' })).decision).toBe('allow');
-  expect((await policy.judgeFurther(outside, { ...callInfo, tool: 'Other' })).decision).toBe('ask');
+  expect((await policy.judgeUndeclared(outside, { ...callInfo, tool: 'GitCommit' })).decision).toBe('allow');
+  expect((await policy.judgeUndeclared(outside, { ...callInfo, tool: 'Other' })).decision).toBe('ask');
   expect(await policy.confine(outside, callInfo)).toEqual({ sandboxed: false });
 });
 

@@ -76,7 +76,7 @@ export class CallGuard implements Guard {
   /** Judges a resolved effect unless it is already authorized, and asks the user if necessary. */
   async authorize(effect: Effect, why?: string): Promise<void> {
     if (this.#authorized.has(keyOf(effect))) return;
-    const { decision, reasons, suggestions } = await this.#call.services.policy.judgeFurther(effect, this.#info);
+    const { decision, reasons, suggestions } = await this.#call.services.policy.judgeUndeclared(effect, this.#info);
     if (decision === 'deny') throw denial('Denied.', { reasons, suggestions });
     // Replacing a file requires reading it first, for its encoding and for the diff.
     const isPartOfWrite = effect.kind === 'read' && this.#authorized.has(keyOf({ ...effect, kind: 'write' }));

@@ -99,13 +99,13 @@ async function authorizeCall(call: Call, guard: CallGuard, info: CallInfo): Prom
   const verdict = await call.services.policy.judge(declared, info);
   if (verdict.decision === 'deny') throw denial('Denied.', verdict);
   const mustAsk = verdict.decision === 'ask' && !call.approved;
-  if (mustAsk && verdict.guardsContent && !canAsk(call)) throw nobodyToAsk(verdict);
+  if (mustAsk && verdict.asksAboutRead && !canAsk(call)) throw nobodyToAsk(verdict);
   guard.markAuthorized(effects);
 
   const validation = await validate(call, context);
   if (!validation.ok && !(validation.overridable && canAsk(call))) {
     // The refusal may quote a file that the user has not yet let the model see.
-    if (mustAsk && verdict.guardsContent) await obtainApproval(call, { kind: 'call', ...detailsOf(verdict) });
+    if (mustAsk && verdict.asksAboutRead) await obtainApproval(call, { kind: 'call', ...detailsOf(verdict) });
     throw new ToolError(validation.message);
   }
   if (validation.ok && !mustAsk) return context;

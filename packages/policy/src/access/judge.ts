@@ -16,7 +16,7 @@ const SYSTEM_TEMP_FOLDER = /^(\/private)?(\/var)?\/tmp\//;
 export function judgeRead(target: PathTarget, context: PolicyContext, allowReason?: string): CheckResult {
   const { real, spellings } = target;
   const shown = displayPath(real, context);
-  const aboutRead = (result: CheckResult): CheckResult => ({ ...result, guardsContent: true });
+  const aboutRead = (result: CheckResult): CheckResult => ({ ...result, asksAboutRead: true });
   const [denied] = context.rules.forPath('deny', 'read', spellings);
   if (denied) return deny(`The rule ${denied.text} denies reading ${shown}.`);
   const [asked] = context.rules.forPath('ask', 'read', spellings);

@@ -1,7 +1,7 @@
 // Parses git's global options, to find the subcommand and the folder that it runs in.
 
-import { findRepositoryTop } from '@helve/system';
 import type { Inspector } from '@helve/core/guard';
+import { findRepositoryTop } from '@helve/system';
 import { programName, textsOf } from '../command/args.ts';
 import type { ShellArg, ShellCommand } from '../command/types.ts';
 import { parseOptions } from './options.ts';
