@@ -44,8 +44,8 @@ const env = { ...workspace.env, ANTHROPIC_API_KEY: 'dummy-key-for-loopback', ANT
 const flags = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash(bun *)'];
 const argv = [process.execPath, '--no-env-file', path.join(ROOT, 'apps/cli/src/main.ts'), ...flags];
 await using helve = new Pty(argv, { cwd, env, columns: 80, rows: 50 });
-await helve.see('% context');
+await helve.waitFor('% context');
 helve.type('Discounted totals are a cent short. Fix it and commit.', KEYS.enter);
-await helve.asked();
+await helve.waitForQuestion();
 await Bun.write(outfile, toSvg(helve.emulator, 'Helve fixes a bug, runs a check, and asks before it commits'));
 console.log(`Wrote ${outfile}`);

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Rows, useColumns } from './draw.tsx';
 import { linesOf } from './excerpt.ts';
 import { style } from './style.ts';
-import { hang, safeText, wrap } from './text.ts';
+import { hangingIndent, safeText, wrap } from './text.ts';
 
 export interface ProseProps {
   text: string;
@@ -11,15 +11,15 @@ export interface ProseProps {
   marker?: string;
 }
 
-const LEAD = /^ *(- )?/;
+const INDENT_OR_DASH = /^ *(- )?/;
 
-/** Sentences from anywhere, made safe and wrapped between words. A line keeps its indentation, and hangs under its dash. */
+/** Untrusted text, made safe and wrapped between words. Wrapped rows line up with their line's indentation or dash. */
 export function Prose({ text, tone, marker = '' }: ProseProps): ReactNode {
   const columns = useColumns() - marker.length;
   const rows = linesOf(text).flatMap((line) => {
     const safe = safeText(line);
-    const lead = LEAD.exec(safe)?.[0].slice(0, columns >> 1) ?? '';
-    return hang(lead, wrap(safe.slice(lead.length), columns - lead.length));
+    const lead = INDENT_OR_DASH.exec(safe)?.[0].slice(0, columns >> 1) ?? '';
+    return hangingIndent(lead, wrap(safe.slice(lead.length), columns - lead.length));
   });
-  return <Rows rows={hang(marker, rows).map((row) => (tone ? style[tone](row) : row))} />;
+  return <Rows rows={hangingIndent(marker, rows).map((row) => (tone ? style[tone](row) : row))} />;
 }

@@ -10,7 +10,7 @@ interface Canvas {
 const CanvasContext = createContext<Canvas | undefined>(undefined);
 const PLACEHOLDER = /\u{10FFFD}(\d+)\u{10FFFD}/u;
 
-/** Lays an element out once, and gives its rows. Throws what the element throws. */
+/** Renders an element once and returns its rows. An error in the element is rethrown. */
 export function draw(element: ReactNode, columns: number): string[] {
   const canvas: Canvas = { columns, blocks: [] };
   const output = renderToString(

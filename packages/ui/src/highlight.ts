@@ -21,22 +21,24 @@ const SCOPES: Record<string, keyof typeof style> = {
 };
 const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&amp;': '&', '&quot;': '"', '&#x27;': "'" };
 
-/** Past these sizes a grammar can be slow, so the line goes plain, or the open string or comment is forgotten. */
-const LONGEST_LINE = 1000;
-const LONGEST_CARRY = 4000;
+/**
+ * Grammars can be slow on long input. A longer line is not highlighted, and a longer open string or comment is dropped.
+ */
+const MAX_LINE_LENGTH = 1000;
+const MAX_CONTEXT_LENGTH = 4000;
 
-let engine: HLJSApi | undefined;
+let hljs: HLJSApi | undefined;
 
 /** Code is plain until this has finished. It takes some tens of milliseconds, so start-up does not wait for it. */
 export async function loadHighlighter(): Promise<void> {
-  engine ??= (await import('highlight.js/lib/common')).default;
+  hljs ??= (await import('highlight.js/lib/common')).default;
 }
 
 /** Colours safe code a line at a time, so that it can be shown as it streams. */
 export class Highlighter {
   readonly #language: string;
   /** The lines since a string or comment opened, if it is still open. */
-  #carried = '';
+  #context = '';
 
   /** `language` is a name or a file's extension. An unknown one gives plain text. */
   constructor(language: string) {
@@ -45,22 +47,22 @@ export class Highlighter {
 
   /** Styles a finished line. */
   next(line: string): string {
-    const html = this.#markUp(line);
+    const html = this.#toHtml(line);
     if (html === undefined) return line;
-    const isOpen = html.endsWith('</span>') && this.#carried.length < LONGEST_CARRY;
-    this.#carried = isOpen ? `${this.#carried}${line}\n` : '';
+    const isOpen = html.endsWith('</span>') && this.#context.length < MAX_CONTEXT_LENGTH;
+    this.#context = isOpen ? `${this.#context}${line}\n` : '';
     return lastLineOf(html);
   }
 
   /** Styles a line that is still growing. */
   peek(line: string): string {
-    const html = this.#markUp(line);
+    const html = this.#toHtml(line);
     return html === undefined ? line : lastLineOf(html);
   }
 
-  #markUp(line: string): string | undefined {
-    if (line.length > LONGEST_LINE || !engine?.getLanguage(this.#language)) return undefined;
-    return engine.highlight(`${this.#carried}${line}\n`, { language: this.#language }).value;
+  #toHtml(line: string): string | undefined {
+    if (line.length > MAX_LINE_LENGTH || !hljs?.getLanguage(this.#language)) return undefined;
+    return hljs.highlight(`${this.#context}${line}\n`, { language: this.#language }).value;
   }
 }
 

@@ -2,12 +2,12 @@ import { Chalk } from 'chalk';
 
 type Paint = (text: string) => string;
 
-// Red, green and magenta are the theme's own. Many themes' yellow and cyan fade on white, so those two roles take
-// middle tones from the 256-colour table, which read on any background.
+// Red, green and magenta come from the terminal's theme. Yellow and cyan are hard to read on white in many themes, so
+// those roles use mid tones from the 256-colour table.
 const chalk = new Chalk({ level: 2 });
 const colour = (paint: Paint): Paint => (process.env.NO_COLOR ? (text) => text : paint);
 
-/** Text styles by role. Under `NO_COLOR` the colours go and the rest stays. */
+/** Text styles by role. `NO_COLOR` turns off the colours, but not bold, italic and the like. */
 export const style = {
   accent: colour(chalk.ansi256(32)),
   good: colour(chalk.green),

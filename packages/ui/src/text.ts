@@ -27,18 +27,18 @@ export function wrap(line: string, columns: number): string[] {
 }
 
 /** Breaks one line of styled code into rows, between words where it can, keeping every space. */
-export function fold(line: string, columns: number): string[] {
+export function wrapCode(line: string, columns: number): string[] {
   if (fits(line, columns)) return [line];
   return wrapAnsi(line, Math.max(2, columns), { hard: true, trim: false }).split('\n');
 }
 
 /** Cuts one line of styled text to fit, with an ellipsis where it was cut. */
-export function clip(line: string, columns: number, position: 'start' | 'end' = 'end'): string {
+export function truncateRow(line: string, columns: number, position: 'start' | 'end' = 'end'): string {
   return fits(line, columns) ? line : cliTruncate(line, Math.max(1, columns), { position });
 }
 
 /** Puts `marker` before the first row, and lines the others up under it. */
-export function hang(marker: string, rows: readonly string[]): string[] {
+export function hangingIndent(marker: string, rows: readonly string[]): string[] {
   const indent = ' '.repeat(stringWidth(marker));
   return rows.map((row, index) => (index === 0 ? marker : indent) + row);
 }

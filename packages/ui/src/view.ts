@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 export interface ResultProps<Input, Data> {
   input: Input;
   data: Data;
-  /** What the model read. */
+  /** The text that was sent to the model. */
   text: string;
   isError: boolean;
-  /** The user asked for all of it. Otherwise, keep to a few rows. */
+  /** Whether the user asked for the full result. If not, show only a few rows. */
   expanded: boolean;
 }
 
@@ -18,8 +18,8 @@ export interface PreviewProps<Input, PreviewData> {
 }
 
 /**
- * How a tool's calls look. What a view leaves out is shown from the call's text, and so is a result with no `data`.
- * The host makes the returned strings safe; inside an element, use this package's parts or `safeText`.
+ * How a tool's calls look. The call's plain text is used for any part that is omitted, and for a result with no `data`.
+ * The host makes the returned strings safe; inside an element, use this package's components or `safeText`.
  *
  * @example
  * export const countView: ToolView<{ path: string }, { words: number }> = {
@@ -32,7 +32,7 @@ export interface ToolView<Input = unknown, Data = unknown, PreviewData = unknown
   subject(input: Input, shorten: (path: string) => string): string;
   /** The outcome in a few words, shown after the subject. */
   summary?(data: Data, input: Input): string;
-  /** What goes under that line. Return null if the summary says it all. */
+  /** The details under that line. Return null if the summary is enough. */
   Result?(props: ResultProps<Input, Data>): ReactNode;
   /** What the user is asked, such as "Run this command?". */
   question?: string;

@@ -23,11 +23,11 @@ describe('Diff', () => {
     expect(rows[3]).not.toContain(style.marked('bar'));
   });
 
-  test('takes no line of content for a header', () => {
+  test('does not mistake a content line for a header', () => {
     expect(plain(<Diff diff={diffOf('-- a/x\n', '++ b/x\n')} />)).toEqual(['f.ts', '1 - -- a/x', '1 + ++ b/x']);
   });
 
-  test('keeps what git says of a file that has no lines to show', () => {
+  test('shows the metadata of a file that has no changed lines', () => {
     const diff =
       'diff --git a/run b/run\nold mode 100644\nnew mode 100755\ndiff --git a/p.png b/p.png\nindex 1..2\nBinary files differ\n';
     expect(plain(<Diff diff={diff} />)).toEqual([
@@ -50,7 +50,7 @@ describe('Diff', () => {
     expect(plain(<Diff diff={diffOf('a\r\n', 'a\n')} names={false} />)).toEqual(['1 - a␍', '1 + a']);
   });
 
-  test('folds a long line, and says what a limit left out', () => {
+  test('wraps a long line, and says how many lines a limit left out', () => {
     expect(plain(<Diff diff={diffOf('', `${'x'.repeat(20)}\n`)} names={false} />, 16)).toEqual([
       `1 + ${'x'.repeat(12)}`,
       `  + ${'x'.repeat(8)}`,
@@ -69,15 +69,15 @@ test('Output keeps the head or the tail, and drops colours', () => {
   expect(draw(<Output text={'\x1b[31mred\x1b[0m\r\n\x07'} />, 40)).toEqual(['red', '␇']);
 });
 
-test('Code shows every character, and marks a folded line', () => {
+test('Code shows every character, and marks a wrapped line', () => {
   expect(plain(<Code code={'echo hi\x1b[2K\r; rm x'} />, 14)).toEqual(['echo ', '↪ hi␛[2K␍; rm ', '↪ x']);
 });
 
-test('Prose hangs under its marker', () => {
+test('Prose indents wrapped rows to line up after its marker', () => {
   expect(plain(<Prose text="one two three" marker="• " />, 10)).toEqual(['• one two', '  three']);
 });
 
-test("the parts work in anyone's Ink tree", () => {
+test('the components work in any Ink tree', () => {
   expect(renderToString(<Output text={'a\nb'} />)).toBe('a\nb');
 });
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
 import * as fc from 'fast-check';
 import stringWidth from 'string-width';
-import { clip, fold, wrap } from '../src/internal.ts';
+import { truncateRow, wrap, wrapCode } from '../src/internal.ts';
 import { count, safeText } from '../src/main.ts';
 
 test.each([
@@ -23,14 +23,14 @@ test('safe text holds no control character but the line break', async () => {
   );
 });
 
-test('wrapped, folded and clipped rows fit, and folding loses nothing', async () => {
+test('wrapped and truncated rows fit, and wrapCode loses nothing', async () => {
   const line = fc.string({ unit: fc.constantFrom('a', 'word', ' ', '中', '😀', '👩‍💻'), maxLength: 80, size: 'max' });
   await fc.assert(
     fc.property(line, fc.integer({ min: 2, max: 40 }), (text, columns) => {
-      for (const row of [...wrap(text, columns), ...fold(text, columns), clip(text, columns)]) {
+      for (const row of [...wrap(text, columns), ...wrapCode(text, columns), truncateRow(text, columns)]) {
         expect(stringWidth(row)).toBeLessThanOrEqual(columns);
       }
-      expect(fold(text, columns).join('')).toBe(text);
+      expect(wrapCode(text, columns).join('')).toBe(text);
     }),
     { seed: 6 },
   );

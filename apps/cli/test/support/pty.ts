@@ -14,7 +14,7 @@ export const KEYS = {
   paste: (text: string): string => `\x1b[200~${text.replaceAll('\n', '\r')}\x1b[201~`,
 };
 
-const PATIENCE_MS = 40_000;
+const TIMEOUT_MS = 40_000;
 
 interface PtyOptions {
   cwd: string;
@@ -29,13 +29,16 @@ export class Pty implements AsyncDisposable {
   readonly emulator: Terminal;
   /** Every byte so far, escapes included. */
   written = '';
+  readonly #onOutput = new Set<() => void>();
 
   constructor(argv: string[], { cwd, env, columns: cols = 80, rows = 24 }: PtyOptions) {
     const decoder = new TextDecoder();
     const data = (_: unknown, bytes: Uint8Array): void => {
       const text = decoder.decode(bytes, { stream: true });
       this.written += text;
-      this.emulator.write(text);
+      this.emulator.write(text, () => {
+        for (const listener of this.#onOutput) listener();
+      });
     };
     this.emulator = new Terminal({ cols, rows, scrollback: 20_000, allowProposedApi: true });
     this.child = Bun.spawn(argv, { cwd, env: { TERM: 'xterm-256color', ...env }, terminal: { cols, rows, data } });
@@ -59,25 +62,33 @@ export class Pty implements AsyncDisposable {
     this.child.terminal?.resize(columns, rows);
   }
 
-  /** Waits until a whole frame shows this, and gives the screen. */
-  async see(expected: string | RegExp): Promise<string> {
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(10)) {
+  /** Waits until a complete frame shows `expected`, and returns the screen. */
+  waitFor(expected: string | RegExp): Promise<string> {
+    const { promise, resolve, reject } = Promise.withResolvers<string>();
+    const check = (): void => {
       const screen = this.screen();
-      const isThere = typeof expected === 'string' ? screen.includes(expected) : expected.test(screen);
-      if (isThere && !this.emulator.modes.synchronizedOutputMode) return screen;
-    }
-    throw new Error(`The screen never showed ${expected}. It shows:\n${this.screen()}`);
+      const isShown = typeof expected === 'string' ? screen.includes(expected) : expected.test(screen);
+      if (isShown && !this.emulator.modes.synchronizedOutputMode) resolve(screen);
+    };
+    const fail = (): void => reject(new Error(`The screen never showed ${expected}. It shows:\n${this.screen()}`));
+    const timer = setTimeout(fail, TIMEOUT_MS);
+    this.#onOutput.add(check);
+    check();
+    return promise.finally(() => {
+      clearTimeout(timer);
+      this.#onOutput.delete(check);
+    });
   }
 
-  /** Waits until a question takes keys. */
-  asked(): Promise<string> {
-    return this.see(/Enter to (choose|answer)/);
+  /** Waits until a question accepts keys. */
+  waitForQuestion(): Promise<string> {
+    return this.waitFor(/Enter to (choose|answer)/);
   }
 
-  /** Waits until the screen shows this and the work has ended. */
-  async settled(expected: string | RegExp): Promise<string> {
-    await this.see(expected);
-    return this.see(/^(?!.*Esc to interrupt).*% context/s);
+  /** Waits until the screen shows `expected` and nothing is running. */
+  async waitForIdle(expected: string | RegExp): Promise<string> {
+    await this.waitFor(expected);
+    return this.waitFor(/^(?!.*Esc to interrupt).*% context/s);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

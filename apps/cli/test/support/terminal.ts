@@ -7,7 +7,7 @@ class ProjectPty extends Pty {
     Object.assign(this, { project, workspace: project.workspace, server: project.server });
   }
 
-  /** Sends a message, and gives the request that it makes. */
+  /** Sends a message, and returns the request that it makes. */
   send(text) {
     this.type(text, '\r');
     return this.server.next();
@@ -30,6 +30,6 @@ export async function openHelve({
   ...options
 } = {}) {
   const helve = new ProjectPty(await createProject(options), argv, { env, columns, rows });
-  await helve.see(ready);
+  await helve.waitFor(ready);
   return helve;
 }

@@ -4,11 +4,11 @@ import * as fc from 'fast-check';
 import { approvalDialog } from '../../src/frontends/terminal/dialogs/approval.tsx';
 import { DialogGate } from '../../src/frontends/terminal/dialogs/gate.ts';
 import { questionDialog } from '../../src/frontends/terminal/dialogs/question.tsx';
-import { Presenter } from '../../src/frontends/terminal/transcript/presenter.tsx';
+import { CallPresenter } from '../../src/frontends/terminal/transcript/call-presenter.tsx';
 
 const SIZE = { columns: 59, rows: 22 };
 const key = (name) => (name.length === 1 ? { name: 'text', text: name } : { name, text: '' });
-const presenter = new Presenter({ tools: [], workspace: '/w' }, 'Deploy', {});
+const presenter = new CallPresenter({ tools: [], workspace: '/w' }, 'Deploy', {});
 const approval = (fields = {}) =>
   approvalDialog(
     { kind: 'call', reasons: ['It deploys.'], suggestions: [{ list: 'allow', rule: 'Deploy' }], ...fields },
@@ -34,11 +34,11 @@ describe('an approval', () => {
     ['3 y 1 enter', { allow: false, reason: 'y1' }],
   ])('takes %s', (keys, outcome) => expect(outcomeOf(approval(), keys)).toEqual(outcome));
 
-  test('does not set a check aside on Enter alone', () => {
+  test('does not override a failed check on Enter alone', () => {
     expect(outcomeOf(approval({ kind: 'override' }), 'enter')).toEqual({ allow: false });
   });
 
-  test('fits the screen with its choices in sight, whatever it holds', async () => {
+  test('fits the screen and keeps its choices visible, for any content', async () => {
     const sizes = fc.record({ columns: fc.integer({ min: 40, max: 200 }), rows: fc.integer({ min: 12, max: 50 }) });
     await fc.assert(
       fc.property(sizes, fc.nat(300), fc.nat(40), fc.nat(400), (size, lines, reasons, ruleLength) => {
@@ -84,7 +84,7 @@ describe('the gate', () => {
     return { gate, wait };
   }
 
-  test('leaves keys to the input until the question has been seen', async () => {
+  test('sends keys to the input until the question has been visible for a moment', async () => {
     const { gate, wait } = gateWith({ isTyping: false });
     const answer = gate.ask(approval());
     expect(wait(0)).toBe(true);
@@ -104,7 +104,7 @@ describe('the gate', () => {
     }
   });
 
-  test('gives way when the user goes on with a message', () => {
+  test('hides the question when the user continues a message', () => {
     const { gate, wait } = gateWith({ isTyping: true });
     gate.ask(approval());
     wait(0);
@@ -122,7 +122,7 @@ describe('the gate', () => {
   });
 });
 
-test('choices take the rows that a short question leaves, and say when there are more', () => {
+test('choices use the rows that a short question does not need, and show when there are more', () => {
   const choices = Array.from({ length: 8 }, (_, at) => ({ label: `Option ${at}`, description: 'word '.repeat(12) }));
   const dialog = questionDialog({ text: 'Which?', choices })(() => {});
   const shown = (rows) => dialog.rows({ ...SIZE, rows }, true).map(stripVTControlCharacters);

@@ -10,27 +10,27 @@ test.concurrent('a generated tool is shown through its own view', async () => {
   await using helve = await openHelve({ files, args: ['--tool', '.'] });
   (await helve.send('count')).reply([toolUse('Words', { file_path: 'a.txt' })]);
   (await helve.server.next()).reply('Counted.');
-  expect(await helve.settled('Counted.')).toContain('Words a.txt · 2 words');
+  expect(await helve.waitForIdle('Counted.')).toContain('Words a.txt · 2 words');
 });
 
 test.concurrent('neither the first screen nor /run waits for a silent server, and /mcp shows each state', async () => {
   const mcpServers = { silent: { command: 'sleep', args: ['60'] }, absent: { command: 'no-such-program' } };
   await using helve = await openHelve({ settings: { mcpServers } });
-  await helve.see('no-such-program');
+  await helve.waitFor('no-such-program');
   helve.type('!echo ran$((1+1))', '\r');
-  await helve.settled('ran2');
+  await helve.waitForIdle('ran2');
   helve.type('/mcp', '\r');
-  await helve.see(/silent \([^)]*\):\s+starting\s+absent \([^)]*\):\s+failed/);
+  await helve.waitFor(/silent \([^)]*\):\s+starting\s+absent \([^)]*\):\s+failed/);
 });
 
-test.concurrent('an error that a custom tool leaves unhandled is shown, and the screen goes on', async () => {
+test.concurrent('an unhandled error in a custom tool is shown, and the terminal keeps working', async () => {
   const tool = `import { buildTool } from '@helve/core';
     import { z } from 'zod';
     const execute = () => (setTimeout(() => { throw new Error('boom'); }, 50), 'ok');
-    export default buildTool({ name: 'Mishap', description: 'Fails.', inputSchema: z.object({}), execute });`;
+    export default buildTool({ name: 'Faulty', description: 'Fails.', inputSchema: z.object({}), execute });`;
   await using helve = await openHelve({ files: { 'tool.js': tool }, args: ['--tool', './tool.js'], columns: 200 });
-  helve.type('/tool Mishap', '\r');
-  await helve.settled(/unhandled: boom.*tool\.js/);
+  helve.type('/tool Faulty', '\r');
+  await helve.waitForIdle(/unhandled: boom.*tool\.js/);
   helve.type('!echo alive$((1+1))', '\r');
-  await helve.see('alive2');
+  await helve.waitFor('alive2');
 });

@@ -12,22 +12,22 @@ test.concurrent('sends a large paste whole, and only on Enter', async () => {
   await using helve = await openHelve();
   const text = Array.from({ length: 3000 }, (_, at) => `\t!line ${at} 中文`).join('\n');
   helve.type('see ', KEYS.paste(text));
-  await helve.see('❯ see [Paste 1: 3,000 lines]');
+  await helve.waitFor('❯ see [Paste 1: 3,000 lines]');
   expect(lastMessage(await helve.send(''))).toContain(JSON.stringify(`see ${text}`));
 });
 
-test.concurrent('never runs a paste whose "!" is out of sight', async () => {
+test.concurrent('never runs a collapsed paste that starts with "!"', async () => {
   await using helve = await openHelve();
   helve.type(KEYS.paste('!touch made\n'.repeat(20)));
   expect(lastMessage(await helve.send(''))).toContain('!touch made');
-  await helve.see('… 8 more lines');
+  await helve.waitFor('… 8 more lines');
   expect(helve.workspace.exists('made')).toBe(false);
 });
 
 test.concurrent('puts the cursor right after Chinese text, on the right row', async () => {
   await using helve = await openHelve();
   helve.type('one', KEYS.ctrl('j'), KEYS.paste('你好世界'), KEYS.left, 'x');
-  await helve.see('❯ one\n  你好世x界');
+  await helve.waitFor('❯ one\n  你好世x界');
   const { cursorX, cursorY } = helve.emulator.buffer.active;
   expect([cursorX, helve.screen().split('\n')[cursorY]]).toEqual([9, '  你好世x界']);
 });
@@ -35,57 +35,57 @@ test.concurrent('puts the cursor right after Chinese text, on the right row', as
 test.concurrent('completes commands and paths', async () => {
   await using helve = await openHelve({ files: { 'src/cart/total.ts': '' }, git: true });
   helve.type('/cos');
-  await helve.see('Show tokens and cost');
+  await helve.waitFor('Show tokens and cost');
   helve.type(KEYS.enter);
-  await helve.see('Cache reads');
+  await helve.waitFor('Cache reads');
   helve.type('read @tot');
-  await helve.see('› src/cart/total.ts');
+  await helve.waitFor('› src/cart/total.ts');
   helve.type(KEYS.tab);
   expect(lastMessage(await helve.send('now'))).toContain('read @src/cart/total.ts now');
 });
 
-test.concurrent('queues messages during a turn, and hands them back on Esc', async () => {
+test.concurrent('queues messages during a turn, and returns them to the input on Esc', async () => {
   await using helve = await openHelve();
   const first = await helve.send('first');
   helve.type('second', KEYS.enter);
-  await helve.see('Queued: second');
+  await helve.waitFor('Queued: second');
   helve.type('third', KEYS.enter);
-  await helve.see('Queued: third');
+  await helve.waitFor('Queued: third');
   first.reply('One.');
   expect(lastMessage(await helve.server.next())).toContain('second');
   helve.type(KEYS.escape);
-  expect(await helve.settled('Interrupted.')).toEndWith('──\n❯ third');
+  expect(await helve.waitForIdle('Interrupted.')).toEndWith('──\n❯ third');
 });
 
-test.concurrent('finds the history and the conversation again in the next run', async () => {
+test.concurrent('restores the history and the conversation in the next run', async () => {
   await using helve = await openHelve({ files: { 'a.txt': 'a\n' } });
   (await helve.send('name the needle')).reply(['Reading.', toolUse('Read', { file_path: 'a.txt' })]);
   (await helve.server.next()).reply('It is **A**.');
-  await helve.settled('It is A.');
+  await helve.waitForIdle('It is A.');
   helve.type('/exit', KEYS.enter);
   expect(await helve.child.exited).toBe(0);
 
   await using next = new Pty([...HELVE, '--resume'], { cwd: helve.workspace.dir, env: helve.project.env });
-  await next.see('❯ 1 name the needle');
+  await next.waitFor('❯ 1 name the needle');
   next.type(KEYS.enter);
-  expect(await next.settled('It is A.')).toMatch(/❯ name the needle\n\n {2}Reading.\n\n● Read a.txt/);
+  expect(await next.waitForIdle('It is A.')).toMatch(/❯ name the needle\n\n {2}Reading.\n\n● Read a.txt/);
   next.type(KEYS.up);
-  await next.see('──\n❯ /exit');
+  await next.waitFor('──\n❯ /exit');
   next.type(KEYS.ctrl('r'), 'needle');
-  await next.see('──\n❯ name the needle');
+  await next.waitFor('──\n❯ name the needle');
 });
 
-test.concurrent('Shift+Tab cycles the mode, and the status line shows the rest', async () => {
+test.concurrent('Shift+Tab cycles the mode, and the status line shows the model, sandbox, branch and jobs', async () => {
   await using helve = await openHelve({ git: true, columns: 100, args: ['--sandbox', 'off', '--model', 'mystery'] });
-  await helve.see('default · mystery · no sandbox · work');
+  await helve.waitFor('default · mystery · no sandbox · work');
   for (const mode of ['acceptEdits', 'auto', 'plan', 'default']) {
     helve.type(KEYS.shiftTab);
-    await helve.see(`── ${mode} · `);
+    await helve.waitFor(`── ${mode} · `);
   }
   helve.type('/tool Bash {"command": "sleep 600", "run_in_background": true}', KEYS.enter);
-  const [, id] = /started as (\S+)/.exec(await helve.settled(/started as.*1 job · /s));
+  const [, id] = /started as (\S+)/.exec(await helve.waitForIdle(/started as.*1 job · /s));
   helve.type(`/jobs stop ${id}`, KEYS.enter);
-  expect(await helve.settled('stopped')).not.toContain('1 job');
+  expect(await helve.waitForIdle('stopped')).not.toContain('1 job');
 });
 
 test.concurrent('with no key, says how to connect, and its commands work', async () => {
@@ -107,22 +107,22 @@ test.concurrent('with no key, says how to connect, and its commands work', async
   ];
   for (const [typed, shown] of commands) {
     helve.type(typed, KEYS.enter);
-    await helve.settled(shown);
+    await helve.waitForIdle(shown);
   }
 });
 
-test.concurrent('a command that changes things waits for the turn, and one that only shows does not', async () => {
+test.concurrent('a command that changes things waits for the turn, and a read-only one does not', async () => {
   await using helve = await openHelve();
   const exchange = await helve.send('go');
   for (const text of ['!touch made', '/clear']) {
     helve.type(text, KEYS.enter);
-    await helve.see(`Queued: ${text}`);
+    await helve.waitFor(`Queued: ${text}`);
   }
   helve.type('/cost', KEYS.enter);
-  await helve.see('Cache reads');
+  await helve.waitFor('Cache reads');
   expect(helve.workspace.exists('made')).toBe(false);
   exchange.reply('Done.');
-  await helve.settled('This is a new conversation');
+  await helve.waitForIdle('This is a new conversation');
   expect(helve.all()).toMatch(/Done\..*● Bash touch made.*new conversation/s);
 });
 
@@ -130,9 +130,9 @@ test.concurrent('Esc ends a command that the user typed', async () => {
   await using helve = await openHelve();
   const marker = `601.${process.pid}`;
   helve.type(`!echo begun$((1+1)); sleep ${marker}`, KEYS.enter);
-  await helve.see(/begun2.*Esc to interrupt/s);
+  await helve.waitFor(/begun2.*Esc to interrupt/s);
   helve.type(KEYS.escape);
-  await helve.settled('Interrupted.');
+  await helve.waitForIdle('Interrupted.');
   expect(helve.workspace.sh('ps -A -o args')).not.toContain(`sleep ${marker}`);
 });
 
@@ -141,28 +141,28 @@ test.concurrent('Esc never joins a queued command to a message, which would run 
   await helve.send('go');
   for (const text of ['!ls', 'touch up the docs', '/clear']) {
     helve.type(text, KEYS.enter);
-    await helve.see(`Queued: ${text}`);
+    await helve.waitFor(`Queued: ${text}`);
   }
   helve.type(KEYS.escape);
-  expect(await helve.settled('Interrupted.')).toMatch(/Not run: !ls, \/clear\n.*──\n❯ touch up the docs$/s);
+  expect(await helve.waitForIdle('Interrupted.')).toMatch(/Not run: !ls, \/clear\n.*──\n❯ touch up the docs$/s);
 });
 
 test.concurrent('↑ steps past a prompt of many rows, until another key is pressed', async () => {
   await using helve = await openHelve();
   for (const text of ['older', KEYS.paste('one\ntwo\nthree')]) {
     (await helve.send(text)).reply(`Got ${text.length}.`);
-    await helve.settled(`Got ${text.length}.`);
+    await helve.waitForIdle(`Got ${text.length}.`);
   }
   helve.type(KEYS.up, KEYS.up);
-  await helve.see('──\n❯ older');
+  await helve.waitFor('──\n❯ older');
   helve.type(KEYS.down, KEYS.end, KEYS.up, '!');
-  await helve.see('──\n❯ one\n  two!\n  three');
+  await helve.waitFor('──\n❯ one\n  two!\n  three');
 });
 
 test.concurrent('an undo names the command that was typed', async () => {
   await using helve = await openHelve();
   helve.type('!touch note', KEYS.enter);
-  await helve.settled('● Bash');
+  await helve.waitForIdle('● Bash');
   helve.type('/undo', KEYS.enter);
-  await helve.see('Undid "Bash touch note"');
+  await helve.waitFor('Undid "Bash touch note"');
 });

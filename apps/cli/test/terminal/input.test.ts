@@ -63,7 +63,7 @@ describe('PromptHistory', () => {
     expect(statSync(file).mode & 0o777).toBe(0o600);
   });
 
-  test('passes over torn and newer lines, and leaves them in place', () => {
+  test('skips damaged lines and lines of a newer version, and leaves them in the file', () => {
     using workspace = createWorkspace({ files: { h: '{"version":2,"text":"new"}\n{"vers\nnull\n' } });
     new PromptHistory(workspace.path('h')).add('a');
     expect(new PromptHistory(workspace.path('h')).entries).toEqual(['a']);

@@ -17,6 +17,6 @@ test('live rows that a small window pushed into scrollback are erased when it gr
   expect(rowsErasedOnGrowing([])).toBe(20 + 9);
 });
 
-test('but not once the transcript has gone on under them', () => {
+test('those rows are not erased once more of the transcript has been printed', () => {
   expect(rowsErasedOnGrowing(['kept'])).toBe(9);
 });

@@ -1,5 +1,5 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
-import { toolUse } from '@helve/testkit';
+import { toolUse, until } from '@helve/testkit';
 import { HELVE } from '../support/cli.ts';
 import { KEYS } from '../support/pty.ts';
 import { openHelve } from '../support/terminal.ts';
@@ -12,14 +12,16 @@ test.concurrent('a 2,000-line code block reaches scrollback once, while it strea
   await using helve = await openHelve();
   const lines = Array.from({ length: 2000 }, (_, at) => `const n${at} = ${at};`);
   const exchange = await helve.send('go');
+  let sent = '';
   for (const piece of `\`\`\`js\n${lines.join('\n')}\n`.match(/.{1,700}/gs)) {
     exchange.write(piece);
-    await Bun.sleep(5);
+    sent += piece;
+    await helve.waitFor(sent.match(/const n.*;/g).at(-1));
   }
-  await helve.see('const n1999');
+  await helve.waitFor('const n1999');
   expect(helve.all().match(/const n.*/g)).toEqual(lines);
   exchange.reply('```\nThe end.');
-  await helve.settled('The end.');
+  await helve.waitForIdle('The end.');
   expect(helve.all().match(/const n.*/g)).toEqual(lines);
   expect(helve.written).not.toMatch(/\[[23]J/);
 });
@@ -29,14 +31,14 @@ test.concurrent('resizing leaves no stale rows, and loses none', async () => {
   const exchange = await helve.send('go');
   exchange.write(`kept\nstart ${'word '.repeat(40)}`);
   helve.type(`draft ${'x'.repeat(90)}`);
-  await helve.see(/start.*sandbox.*draft/s);
+  await helve.waitFor(/start.*sandbox.*draft/s);
   for (const [columns, rows] of [
     [60, 24],
     [200, 50],
     [70, 20],
   ]) {
     helve.resize(columns, rows);
-    await helve.see(new RegExp(`^── default.{${columns - 12}}─\n❯ draft`, 'm'));
+    await helve.waitFor(new RegExp(`^── default.{${columns - 12}}─\n❯ draft`, 'm'));
     for (const part of ['❯ go', 'kept', 'start', 'draft', 'Esc to interrupt', 'default', '% context']) {
       expect([part, occurrences(helve.all(), part)]).toEqual([part, 1]);
     }
@@ -44,28 +46,31 @@ test.concurrent('resizing leaves no stale rows, and loses none', async () => {
 });
 
 test.concurrent('a window that is dragged narrower loses nothing of a streaming reply', async () => {
-  await using helve = await openHelve({ columns: 120, rows: 30 });
+  // The preloaded script records each width that the program has been told about.
+  const record = "require('fs').appendFileSync('columns.log', '[' + process.stdout.columns + ']')";
+  const files = { 'columns.log': '', 'record.js': `process.stdout.on('resize', () => ${record});` };
+  await using helve = await openHelve({ files, env: { BUN_OPTIONS: '--preload=./record.js' }, columns: 120, rows: 30 });
   const exchange = await helve.send('go');
   // A redraw of the status that crosses the resize on the wire is beyond any program's control.
-  await helve.see(/Esc to interrupt.*sandbox/s);
+  await helve.waitFor(/Esc to interrupt.*sandbox/s);
   const lines = Array.from({ length: 10 }, (_, at) => `line ${at}`);
   helve.resize(115, 30);
   for (const [at, line] of lines.entries()) {
-    await Bun.sleep(20);
     helve.resize(110 - 5 * at, 30);
-    exchange.write(`${line}\n`);
+    exchange.write(`${line}\n\n`);
+    await until(() => helve.workspace.read('columns.log').includes(`[${110 - 5 * at}]`));
   }
   exchange.reply('The end.');
-  await helve.settled('The end.');
+  await helve.waitForIdle('The end.');
   expect(helve.all().match(/❯ go|line \d/g)).toEqual(['❯ go', ...lines]);
 });
 
 test.concurrent('resizing leaves one copy of an open question', async () => {
   await using helve = await openHelve({ columns: 120, rows: 30 });
   (await helve.send('go')).reply([toolUse('Write', { file_path: 'a.txt', content: `start ${'word '.repeat(40)}` })]);
-  await helve.asked();
+  await helve.waitForQuestion();
   helve.resize(60, 30);
-  await helve.see(/^── Write this file\? ─+ Write ──$/m);
+  await helve.waitFor(/^── Write this file\? ─+ Write ──$/m);
   for (const part of ['❯ go', 'Write this file?', 'start', '1 Yes']) expect(occurrences(helve.all(), part)).toBe(1);
 });
 
@@ -74,9 +79,9 @@ test.concurrent('no escape from the model or a file reaches the terminal, and NO
   await using helve = await openHelve({ files: { 'a.txt': `file${escapes}\n` }, env: { NO_COLOR: '1' } });
   (await helve.send('go')).reply([`reply${escapes} \`code\``, toolUse('Read', { file_path: 'a.txt' })]);
   (await helve.server.next()).reply('Done.');
-  expect(await helve.settled('Done.')).toContain('reply␛]0;owned␇');
+  expect(await helve.waitForIdle('Done.')).toContain('reply␛]0;owned␇');
   helve.type(KEYS.ctrl('o'));
-  await helve.see(/In full.*file/s);
+  await helve.waitFor(/In full.*file/s);
   for (const part of ['\x1b]', '\x1b[?1049', '\x1b[8m', '\x9b', '\x07']) expect(helve.written).not.toContain(part);
   expect(helve.written).not.toMatch(/\[[349]\d[;m]/);
 });
@@ -85,26 +90,26 @@ test.concurrent('shows each retry as it happens, and its reason once', async () 
   await using helve = await openHelve();
   (await helve.send('go')).fail(429, 'rate_limit_error', 'Slow down', { 'retry-after': '1' });
   (await helve.server.next()).fail(429, 'rate_limit_error', 'Slow down', { 'retry-after': '30' });
-  expect(occurrences(await helve.see(/Retry 2 in \d+s/), 'Slow down')).toBe(1);
+  expect(occurrences(await helve.waitFor(/Retry 2 in \d+s/), 'Slow down')).toBe(1);
   helve.type(KEYS.escape);
-  await helve.settled('Interrupted.');
+  await helve.waitForIdle('Interrupted.');
 });
 
 test.concurrent('shows live output, and Esc ends the command and leaves a valid conversation', async () => {
   await using helve = await openHelve({ args: ['--allowedTools', 'Bash'] });
   const marker = `600.${process.pid}`;
   (await helve.send('go')).reply([toolUse('Bash', { command: `seq 1 20; sleep ${marker}` })]);
-  expect(await helve.see(/Bash seq.* · \ds\n {4}16\n.* {4}20\n/s)).not.toContain('15\n');
+  expect(await helve.waitFor(/Bash seq.* · \ds\n {4}16\n.* {4}20\n/s)).not.toContain('15\n');
   helve.type(KEYS.escape);
-  await helve.settled('Interrupted.');
+  await helve.waitForIdle('Interrupted.');
   expect(helve.workspace.sh('ps -A -o args')).not.toContain(`sleep ${marker}`);
 
   helve.type(KEYS.ctrl('o'));
-  await helve.see(/In full.* {4}1\n {4}2\n/s);
+  await helve.waitFor(/In full.* {4}1\n {4}2\n/s);
   helve.type('q');
-  await helve.see('% context');
+  await helve.waitFor('% context');
   (await helve.send('and now?')).reply('Fine.');
-  await helve.see('Fine.');
+  await helve.waitFor('Fine.');
   expect(helve.server.faults).toEqual([]);
 });
 
@@ -117,17 +122,17 @@ async function fromShell({ before = '', ...options } = {}) {
     ...options,
   });
   shell.type([before, ...HELVE].join(' '), KEYS.enter);
-  await shell.see('% context');
+  await shell.waitFor('% context');
   return shell;
 }
 
 async function expectRestored(shell) {
-  await shell.see(/shell>$/);
+  await shell.waitFor(/shell>$/);
   expect(shell.screen()).not.toContain('% context');
   expect(shell.emulator.modes).toMatchObject({ bracketedPasteMode: false, wraparoundMode: true });
   expect(shell.written.lastIndexOf('\x1b[?25h')).toBeGreaterThan(shell.written.lastIndexOf('\x1b[?25l'));
   shell.type('echo code $? $(stty -a | grep -ow -e -icanon -e -echo) end', KEYS.enter);
-  return (await shell.see(/^code \d+.* end\nshell>$/m)).match(/^code (.*) end$/gm).at(-1);
+  return (await shell.waitFor(/^code \d+.* end\nshell>$/m)).match(/^code (.*) end$/gm).at(-1);
 }
 
 test.concurrent('Ctrl+Z gives the terminal back, fg takes it again, and Ctrl+C clears and then exits', async () => {
@@ -135,9 +140,9 @@ test.concurrent('Ctrl+Z gives the terminal back, fg takes it again, and Ctrl+C c
   shell.type('draft', KEYS.ctrl('z'));
   expect(await expectRestored(shell)).toMatch(/^code \d+ end$/);
   shell.type('fg', KEYS.enter);
-  await shell.see('❯ draft');
+  await shell.waitFor('❯ draft');
   shell.type(KEYS.ctrl('c'));
-  await shell.see('❯ What shall we work on?');
+  await shell.waitFor('❯ What shall we work on?');
   shell.type(KEYS.ctrl('c'));
   expect(await expectRestored(shell)).toBe('code 0 end');
 });
@@ -146,9 +151,9 @@ test.concurrent.each([
   ['a crash', "throw new Error('boom')", 'code 1 end', 'boom'],
   ['a rejection', "Promise.reject(new Error('boom'))", 'code 1 end', 'boom'],
   ['SIGTERM', "console.log('bye'); process.kill(process.pid, 'SIGTERM')", 'code 143 end', 'bye'],
-])('restores the terminal after %s', async (_, mishap, ending, shown) => {
-  // Preloaded, it stands for a fault of Helve's own. A custom tool's would be contained.
-  const files = { 'fault.js': `process.on('SIGWINCH', () => { ${mishap}; });` };
+])('restores the terminal after %s', async (_, fault, ending, shown) => {
+  // The preloaded script simulates a fault in Helve itself. An error in a custom tool would be caught.
+  const files = { 'fault.js': `process.on('SIGWINCH', () => { ${fault}; });` };
   await using shell = await fromShell({ files, before: 'BUN_OPTIONS=--preload=./fault.js', rows: 60 });
   shell.resize(80, 61);
   expect(await expectRestored(shell)).toBe(ending);
@@ -157,12 +162,15 @@ test.concurrent.each([
 
 test.concurrent('a terminal that closes during a command leaves a turn that can be undone', async () => {
   await using helve = await openHelve({ args: ['--allowedTools', 'Bash'] });
-  const command = "trap 'sleep 0.5; exit' INT; touch made; echo begun$((1+1)); sleep 600";
+  const command =
+    "trap 'touch interrupted; until [ -e released ]; do sleep 0.01; done; exit' INT; touch made; echo begun$((1+1)); sleep 600";
   (await helve.send('go')).reply([toolUse('Bash', { command })]);
-  await helve.see('begun2');
+  await helve.waitFor('begun2');
   helve.child.terminal.close();
-  await Bun.sleep(100);
+  // A second SIGHUP, while the first is still being handled, must not cut the shutdown short.
+  await until(() => helve.workspace.exists('interrupted'));
   helve.child.kill('SIGHUP');
+  helve.workspace.write('released', '');
   expect(await helve.child.exited).toBe(129);
   expect(await helve.project.run(['undo'])).toMatchObject({ code: 0 });
   expect(helve.workspace.exists('made')).toBe(false);

@@ -1,21 +1,21 @@
 import type { ReactNode } from 'react';
 import { Rows, useColumns } from '../draw.tsx';
-import { BRIEF_LINE_LENGTH, omission } from '../excerpt.ts';
+import { BRIEF_LINE_LENGTH, omittedLinesRow } from '../excerpt.ts';
 import { style } from '../style.ts';
-import { fold, safeText } from '../text.ts';
+import { safeText, wrapCode } from '../text.ts';
+import { markChangedWords } from './changed-words.ts';
 import { type ContentLine, type DiffLine, isContent, parseDiff } from './parse.ts';
-import { markChangedWords } from './words.ts';
 
 export interface DiffProps {
   /** A unified diff of one file or many. */
   diff: string;
   /** Show about this many rows at most. The default is all of them. */
   limit?: number;
-  /** Head each file with its name. The default is true. */
+  /** Show each file's name above its changes. The default is true. */
   names?: boolean;
 }
 
-const LOOKS = {
+const LINE_STYLES = {
   added: { sign: '+', paint: style.good },
   removed: { sign: '-', paint: style.bad },
   context: { sign: ' ', paint: (text: string): string => text },
@@ -27,16 +27,16 @@ export function Diff({ diff, limit = Number.POSITIVE_INFINITY, names = true }: D
   const all = parseDiff(diff).filter((line) => names || line.kind !== 'file');
   const lines = all.slice(0, limit);
   const content = lines.filter(isContent);
-  tidy(content, Number.isFinite(limit));
+  trimForDisplay(content, Number.isFinite(limit));
   const digits = String(content.reduce((most, line) => Math.max(most, line.number), 0)).length;
   const marked = markChangedWords(lines);
 
   const rowsOf = (line: DiffLine, index: number): string[] => {
     if (line.kind === 'gap') return [style.muted('⋮'.padStart(digits))];
-    if (line.kind === 'note') return fold(style.muted(safeText(line.text)), columns);
-    if (line.kind === 'file') return [...(index ? [''] : []), ...fold(style.strong(safeText(line.text)), columns)];
-    const { sign, paint } = LOOKS[line.kind];
-    return fold(marked.get(line) ?? safeText(line.text), columns - digits - 3).map(
+    if (line.kind === 'note') return wrapCode(style.muted(safeText(line.text)), columns);
+    if (line.kind === 'file') return [...(index ? [''] : []), ...wrapCode(style.strong(safeText(line.text)), columns)];
+    const { sign, paint } = LINE_STYLES[line.kind];
+    return wrapCode(marked.get(line) ?? safeText(line.text), columns - digits - 3).map(
       (row, at) => `${style.muted((at ? '' : String(line.number)).padStart(digits))} ${paint(`${sign} ${row}`)}`,
     );
   };
@@ -47,14 +47,14 @@ export function Diff({ diff, limit = Number.POSITIVE_INFINITY, names = true }: D
     if (rows.length >= limit) break;
     for (const row of rowsOf(line, shown++)) rows.push(row);
   }
-  return <Rows rows={shown < all.length ? [...rows, omission(all.length - shown)] : rows} />;
+  return <Rows rows={shown < all.length ? [...rows, omittedLinesRow(all.length - shown)] : rows} />;
 }
 
 /** `+3 -1`: how many lines a change adds and removes. */
 export const lineCounts = ({ added, removed }: { added: number; removed: number }): string => `+${added} -${removed}`;
 
-/** CRLF on every line is not worth showing; on some lines it is. */
-function tidy(lines: ContentLine[], isBrief: boolean): void {
+/** Hides carriage returns if every line has one, and truncates very long lines in a brief diff. */
+function trimForDisplay(lines: ContentLine[], isBrief: boolean): void {
   const isCrlf = lines.every((line) => line.text.endsWith('\r'));
   for (const line of lines) {
     if (isCrlf) line.text = line.text.slice(0, -1);

@@ -1,6 +1,6 @@
 export type DiffLine =
   | { kind: 'file'; text: string }
-  /** Something git says of a file or a line, such as a new mode. */
+  /** Metadata about a file or a line, such as a mode change. */
   | { kind: 'note'; text: string }
   /** Unchanged lines were skipped. */
   | { kind: 'gap' }
@@ -14,12 +14,12 @@ export interface ContentLine {
 }
 
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
-const NOISE = /^(index |Index: |={10,}$|similarity index |$)/;
+const IGNORED_HEADER = /^(index |Index: |={10,}$|similarity index |$)/;
 const PLAIN_FILE = /^((?:new|deleted) file) mode 100644$/;
 
 /**
- * Reads a unified diff. Unlike a patch parser it never refuses: a diff may have been cut short,
- * and a line that is not understood must still be seen, so it becomes a note.
+ * Parses a unified diff for display. It never throws, because a diff may have been truncated. A line that is not
+ * understood becomes a note, so that the user still sees it.
  */
 export function parseDiff(diff: string): DiffLine[] {
   const lines: DiffLine[] = [];
@@ -60,7 +60,7 @@ export function parseDiff(diff: string): DiffLine[] {
       nameFile(line.slice(line.search(/ "?b\//) + 1));
     } else if (line.startsWith('--- ') || line.startsWith('+++ ')) nameFile(line.slice(4));
     else if (PLAIN_FILE.test(line)) lines.push({ kind: 'note', text: line.replace(PLAIN_FILE, '$1') });
-    else if (!NOISE.test(line)) lines.push({ kind: 'note', text: line.replace(/^\\ /, '') });
+    else if (!IGNORED_HEADER.test(line)) lines.push({ kind: 'note', text: line.replace(/^\\ /, '') });
   }
   return lines;
 }

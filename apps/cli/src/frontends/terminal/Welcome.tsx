@@ -1,21 +1,21 @@
 import { Prose, safeText, style, useColumns } from '@helve/ui';
-import { clip } from '@helve/ui/internal';
+import { truncateRow } from '@helve/ui/internal';
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
 import { version } from '../../../package.json';
+import { DefinitionList } from './DefinitionList.tsx';
 import { shorten } from './format.ts';
-import { Pairs } from './Pairs.tsx';
 
 const THINGS_TO_TRY = [
   ['!git status', 'Run a command'],
-  ['!touch note, then /undo', 'Take back what it did'],
+  ['!touch note, then /undo', 'Undo what it did'],
   ['/tool Glob {"pattern":"*"}', 'Call a tool yourself'],
   ['/tools', 'See them all'],
 ] as const;
 
 export function Welcome({ workspace, connectionAdvice }: { workspace: string; connectionAdvice?: string }): ReactNode {
   const name = `${style.strong('Helve')} ${style.muted(version)}`;
-  const folder = clip(safeText(shorten(workspace)), useColumns() - `Helve ${version}  `.length, 'start');
+  const folder = truncateRow(safeText(shorten(workspace)), useColumns() - `Helve ${version}  `.length, 'start');
   return (
     <Box flexDirection="column" gap={1}>
       <Box flexDirection="column">
@@ -27,7 +27,7 @@ export function Welcome({ workspace, connectionAdvice }: { workspace: string; co
           <Prose text={connectionAdvice} tone="warning" />
           <Box flexDirection="column">
             <Text>These need no model:</Text>
-            <Pairs pairs={THINGS_TO_TRY} />
+            <DefinitionList entries={THINGS_TO_TRY} />
           </Box>
         </>
       )}

@@ -1,9 +1,9 @@
 import type { PermissionMode } from '@helve/runtime';
 import { count, safeText, style } from '@helve/ui';
-import { clip } from '@helve/ui/internal';
+import { truncateRow } from '@helve/ui/internal';
 import type { Agent } from '../../agent/types.ts';
 import { nextMode } from './commands/permissions.tsx';
-import { parseCommand } from './commands/table.ts';
+import { parseCommand } from './commands/registry.ts';
 import { DialogGate } from './dialogs/gate.ts';
 import { Pager } from './dialogs/pager.ts';
 import { SPINNER_MS } from './format.ts';
@@ -15,10 +15,10 @@ import { PathIndex } from './input/paths.ts';
 import type { Key } from './screen/keys.ts';
 import type { Size } from './screen/painter.ts';
 import type { Frame, Screen, Terminal } from './screen/terminal.ts';
-import { type StatusFacts, statusRows } from './status/status-line.ts';
-import { abridge } from './transcript/abridge.ts';
+import { type StatusLineData, statusRows } from './status/status-line.ts';
+import { SubmissionQueue } from './submission-queue.ts';
+import { promptExcerpt } from './transcript/prompt-excerpt.ts';
 import type { Transcript } from './transcript/transcript.tsx';
-import { Worker } from './worker.ts';
 
 interface AppOptions {
   agent: Agent;
@@ -29,16 +29,16 @@ interface AppOptions {
 }
 
 const JOBS_REFRESH_MS = 1000;
-const SHOWN_QUEUE = 3;
+const MAX_QUEUE_ROWS = 3;
 
-/** The live region: which part gets a key, and how the parts share the rows. */
+/** The live region at the bottom of the screen. It routes keys to its parts and divides the rows between them. */
 export class App implements Screen {
-  readonly worker: Worker;
+  readonly submissions: SubmissionQueue;
   readonly #options: AppOptions;
   readonly #composer: Composer;
   readonly #dialogs = new DialogGate(() => !this.#composer.isEmpty);
   readonly #firstMode: PermissionMode;
-  readonly #place: Pick<StatusFacts, 'isSandboxed' | 'branch'> = {};
+  readonly #environment: Pick<StatusLineData, 'isSandboxed' | 'branch'> = {};
 
   constructor(options: AppOptions) {
     const { agent, terminal, transcript, historyFile, exit } = options;
@@ -51,30 +51,30 @@ export class App implements Screen {
     this.#composer = new Composer({
       history: new PromptHistory(historyFile),
       complete: createCompleter(agent, paths),
-      onSubmit: (text) => this.worker.submit(text),
+      onSubmit: (text) => this.submissions.submit(text),
     });
-    this.worker = new Worker({
+    this.submissions = new SubmissionQueue({
       agent,
       transcript,
       dialogs: this.#dialogs,
       exit,
-      handBack: (queued) => this.#takeBack(queued),
-      onChange: (hasRun) => (hasRun ? void this.survey() : terminal.refresh()),
+      returnToInput: (queued) => this.#returnToInput(queued),
+      onChange: (hasRun) => (hasRun ? void this.refreshStatus() : terminal.refresh()),
     });
   }
 
-  /** Looks up what the status line cannot know at once. */
-  async survey(): Promise<void> {
+  /** Looks up the branch and the sandbox state for the status line. */
+  async refreshStatus(): Promise<void> {
     const { agent, terminal } = this.#options;
     terminal.refresh();
     const [branch, sandbox] = await Promise.all([branchOf(agent.runtime.workspace), agent.runtime.sandboxStatus()]);
-    Object.assign(this.#place, { branch, isSandboxed: sandbox.kind === 'on' });
+    Object.assign(this.#environment, { branch, isSandboxed: sandbox.kind === 'on' });
     terminal.refresh();
   }
 
   press(key: Key): void {
     const { agent, transcript, exit } = this.#options;
-    const { activity, queue } = this.worker;
+    const { activity, queue } = this.submissions;
     if (this.#dialogs.press(key)) return;
     if (key.name === 'up' && this.#composer.isEmpty && queue.length > 0) this.#composer.restore(queue.splice(-1));
     else if (this.#composer.press(key)) return;
@@ -82,19 +82,19 @@ export class App implements Screen {
     else if (key.name === 'ctrl+o' && transcript.recent.length > 0) {
       void this.#dialogs.open<void>((close) => new Pager(transcript.recent, close));
     } else if (key.name === 'escape' || (key.name === 'ctrl+c' && activity && !activity.signal.aborted)) {
-      void this.worker.interrupt();
+      void this.submissions.interrupt();
     } else if (key.name === 'ctrl+c' || (key.name === 'ctrl+d' && !activity)) exit();
   }
 
   frame(size: Size): Frame {
     const { agent, transcript } = this.#options;
-    const { activity } = this.worker;
+    const { activity } = this.submissions;
     const jobs = agent.runtime.runningJobs();
     const refreshInMs = activity ? SPINNER_MS : jobs > 0 ? JOBS_REFRESH_MS : undefined;
     const dialog = this.#dialogs.rows({ ...size, rows: size.rows - 1 });
     if (dialog) return { live: ['', ...dialog], refreshInMs };
 
-    const status = statusRows({ status: agent.status(), jobs, ...this.#place }, size.columns);
+    const status = statusRows({ status: agent.status(), jobs, ...this.#environment }, size.columns);
     const working = activity
       ? ['', ...activity.rows(size.columns, this.#dialogs.hasQuestion), ...this.#queueRows(size)]
       : [];
@@ -104,24 +104,27 @@ export class App implements Screen {
     return { live: [...(room > 0 ? transcript.liveRows().slice(-room) : []), ...bottom], refreshInMs };
   }
 
-  /** The input is one text, so a command goes back only alone: what joined `!ls` would run as shell. */
-  #takeBack(queued: string[]): void {
+  /**
+   * Puts queued text back in the input. A command is put back only if it is alone, because a message joined to `!ls`
+   * would run as shell code.
+   */
+  #returnToInput(queued: string[]): void {
     const isAlone = queued.length === 1 && this.#composer.isEmpty;
     const dropped = isAlone ? [] : queued.filter(parseCommand);
     this.#composer.restore(queued.filter((text) => !dropped.includes(text)));
-    if (dropped.length > 0) this.#options.transcript.notice(`Not run: ${abridge(dropped.join(', '))}`);
+    if (dropped.length > 0) this.#options.transcript.notice(`Not run: ${promptExcerpt(dropped.join(', '))}`);
   }
 
   get #placeholder(): string {
-    if (this.worker.queue.length > 0) return '↑ edits the last queued message';
-    if (this.worker.activity) return 'Type to queue a message';
+    if (this.submissions.queue.length > 0) return '↑ edits the last queued message';
+    if (this.submissions.activity) return 'Type to queue a message';
     return this.#options.transcript.recent.length > 0 ? 'Ctrl+O shows calls in full' : 'What shall we work on?';
   }
 
   #queueRows({ columns }: Size): string[] {
-    const { queue } = this.worker;
-    const rows = queue.slice(0, SHOWN_QUEUE).map((text) => `Queued: ${safeText(text.slice(0, columns * 2))}`);
-    if (queue.length > SHOWN_QUEUE) rows.push(`and ${count(queue.length - SHOWN_QUEUE, 'other')}`);
-    return rows.map((row) => style.muted(clip(`  ${row.replaceAll('\n', ' ')}`, columns)));
+    const { queue } = this.submissions;
+    const rows = queue.slice(0, MAX_QUEUE_ROWS).map((text) => `Queued: ${safeText(text.slice(0, columns * 2))}`);
+    if (queue.length > MAX_QUEUE_ROWS) rows.push(`and ${count(queue.length - MAX_QUEUE_ROWS, 'other')}`);
+    return rows.map((row) => style.muted(truncateRow(`  ${row.replaceAll('\n', ' ')}`, columns)));
   }
 }

@@ -22,23 +22,23 @@ export function age(time: number): string {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
 }
 
-/** An unknown price is never shown as nothing. */
-export function dollars(amount: number | undefined): string {
+/** An unknown cost is never shown as $0. */
+export function formatCost(amount: number | undefined): string {
   return amount === undefined ? 'cost unknown' : `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 }
 
 /** `── left ───────── right ──`, or undefined if the two do not fit. */
-export function ruled(left: string, right: string, columns: number, paint = style.muted): string | undefined {
+export function labelledRule(left: string, right: string, columns: number, paint = style.muted): string | undefined {
   const [start, end] = [`${paint('──')} ${left} `, right && ` ${right} ${paint('──')}`];
   const room = columns - stringWidth(start + end);
   return room > 0 ? start + paint('─'.repeat(room)) + end : undefined;
 }
 
-/** Joins what is there with dots. */
-export const dotted = (...parts: (string | false | undefined)[]): string =>
+/** Joins the parts that are not empty. */
+export const joinWithDots = (...parts: (string | false | undefined)[]): string =>
   parts.filter(Boolean).join(style.muted(' · '));
 
-/** A path from the workspace if it is inside it, else from the home folder. */
+/** Makes a path relative to the workspace if it is inside it, and otherwise replaces the home folder with `~`. */
 export function shorten(path: string, workspace?: string): string {
   if (workspace && `${path}/`.startsWith(`${workspace}/`)) return path.slice(workspace.length + 1) || '.';
   return `${path}/`.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;

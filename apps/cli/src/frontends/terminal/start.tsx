@@ -16,18 +16,18 @@ interface TerminalOptions {
   historyFile: string;
 }
 
-/** How long leaving waits for an interrupted turn to store its end. */
+/** How long exiting waits for an interrupted turn to be stored. */
 const STOP_WAIT_MS = 3000;
-const SURVEY_DELAY_MS = 50;
+const STATUS_DELAY_MS = 50;
 
-/** Runs the interactive screen until the user leaves, and gives the exit code. */
+/** Runs the interactive screen until the user exits, and returns the exit code. */
 export async function startTerminal(agent: Agent, options: TerminalOptions): Promise<number> {
   const terminal = new Terminal();
   const transcript = new Transcript(terminal, agent.runtime);
   const { promise: left, resolve: exit, reject: crash } = Promise.withResolvers<void>();
   const app = new App({ agent, terminal, transcript, historyFile: options.historyFile, exit });
   const stop = (): Promise<unknown> =>
-    Promise.race([app.worker.interrupt(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
+    Promise.race([app.submissions.interrupt(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
 
   transcript.show(<Welcome workspace={agent.runtime.workspace} connectionAdvice={agent.status().connectionAdvice} />);
   if (agent.history().length > 0) {
@@ -35,32 +35,32 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
     replay(agent.history(), transcript);
   }
   agent.onNotice((text) => transcript.notice(text, 'warning'));
-  // So that a signal or a closed terminal leaves the turn as Esc does: stored, and ready to be undone.
+  // A signal or a closed terminal must end the turn as Esc does, so that it is stored and can be undone.
   onShutdown(stop);
-  const restoreConsole = divertConsole((text) => transcript.notice(text));
-  // A stray error ends the program by the usual way out, so it is printed once the terminal is restored.
-  // With tools of the user's own, it is likely to be theirs, and their containment already listens.
+  const restoreConsole = redirectConsole((text) => transcript.notice(text));
+  // An uncaught error exits through the `finally` block, so that it is printed after the terminal is restored. If
+  // custom tools are loaded, a listener already exists and reports the error as theirs.
   for (const event of ['uncaughtException', 'unhandledRejection']) {
     if (process.listenerCount(event) === 0) process.once(event, crash);
   }
   try {
     terminal.open(app);
-    // The survey starts processes, which would hold up the first keys.
-    setTimeout(() => app.survey(), SURVEY_DELAY_MS);
-    if (options.pickConversation) app.worker.submit('/resume');
-    if (options.prompt) app.worker.submit(options.prompt);
+    // The lookup starts processes, which would delay the first keys.
+    setTimeout(() => app.refreshStatus(), STATUS_DELAY_MS);
+    if (options.pickConversation) app.submissions.submit('/resume');
+    if (options.prompt) app.submissions.submit(options.prompt);
     await left;
     return 0;
   } finally {
     await stop();
-    if (agent.history().length > 0) transcript.notice(`To go on: helve --resume ${agent.status().conversationId}`);
+    if (agent.history().length > 0) transcript.notice(`To continue: helve --resume ${agent.status().conversationId}`);
     terminal.close();
     restoreConsole();
   }
 }
 
-/** A tool of the user's own may log, which would tear the live region. */
-function divertConsole(show: (text: string) => void): () => void {
+/** A custom tool may write to the console, which would corrupt the live region. */
+function redirectConsole(show: (text: string) => void): () => void {
   const { log, info, debug, warn, error } = console;
   const divert = (...values: unknown[]): void => show(format(...values));
   Object.assign(console, { log: divert, info: divert, debug: divert, warn: divert, error: divert });

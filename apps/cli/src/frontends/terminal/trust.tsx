@@ -10,7 +10,7 @@ interface TrustRequest {
   workspace: string;
   /** The project was trusted before, but its settings have changed since. */
   changed: boolean;
-  /** What its settings would allow or run, a line each. */
+  /** What the project's settings would allow or run, one line for each. */
   grants: string[];
 }
 
@@ -27,7 +27,7 @@ export async function askTrust(request: TrustRequest): Promise<boolean> {
         choices: [
           { label: 'Yes, use its settings', shortcut: 'y', choose: () => close(true) },
           {
-            label: request.changed ? 'No, keep what I accepted before' : 'No, go on without them',
+            label: request.changed ? 'No, keep what I accepted before' : 'No, continue without them',
             shortcut: 'n',
             choose: () => close(false),
           },
@@ -54,7 +54,7 @@ function Grants({ workspace, changed, grants }: TrustRequest): ReactNode {
   return (
     <Box flexDirection="column" gap={1}>
       <Prose text={shorten(workspace)} tone="strong" />
-      <Prose text={changed ? 'These settings have changed since you last accepted any:' : 'Its settings hold:'} />
+      <Prose text={changed ? 'These settings have changed since you last accepted any:' : 'Its settings contain:'} />
       <Box flexDirection="column">
         {grants.map((grant) => (
           <Prose key={grant} text={grant} marker="• " />

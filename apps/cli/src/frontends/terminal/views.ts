@@ -25,5 +25,5 @@ const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
   ['Write', writeView],
 ]);
 
-/** A user's packaged tool brings its own. */
+/** A custom tool can supply its own view. */
 export const viewFor = (tool: CustomTool['tool']): ToolView | undefined => tool.view ?? VIEWS.get(tool.name);

@@ -3,25 +3,25 @@ import type { Agent, TurnControls } from '../../../agent/types.ts';
 import type { DialogGate } from '../dialogs/gate.ts';
 import type { Transcript } from '../transcript/transcript.tsx';
 
-/** What a command can reach. */
+/** What a slash command can use. */
 export interface CommandContext {
   agent: Agent;
   transcript: Transcript;
   dialogs: DialogGate;
-  /** Shows the events of something that the agent does, with results in full. */
-  follow(start: (controls: TurnControls) => AsyncIterable<AgentEvent>): Promise<void>;
+  /** Starts an agent operation and shows its events, with results in full. */
+  showEvents(start: (controls: TurnControls) => AsyncIterable<AgentEvent>): Promise<void>;
   exit(): void;
 }
 
 export interface Command {
   name: string;
-  /** How its argument is written. In brackets, it may be left out. */
+  /** The argument as shown in the help. Square brackets mean that it is optional. */
   argument?: string;
   summary: string;
-  /** It runs at once, even during a turn. The others wait in the queue. */
-  isInstant?: boolean;
-  /** What the argument's first word can be. */
+  /** The command runs immediately, even during a turn. */
+  skipsQueue?: boolean;
+  /** Completions for the first word of the argument. */
   choices?(agent: Agent): readonly string[];
-  /** What it throws is shown to the user. */
+  /** An error that it throws is shown to the user. */
   run(context: CommandContext, argument: string): void | Promise<void>;
 }

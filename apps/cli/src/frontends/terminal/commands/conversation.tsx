@@ -1,10 +1,10 @@
 import { count, safeText } from '@helve/ui';
-import { clip } from '@helve/ui/internal';
+import { truncateRow } from '@helve/ui/internal';
 import type { ConversationSummary } from '../../../agent/types.ts';
+import { DefinitionList } from '../DefinitionList.tsx';
 import type { DialogFactory } from '../dialogs/dialog.ts';
 import { Menu } from '../dialogs/menu.ts';
-import { age, dollars } from '../format.ts';
-import { Pairs } from '../Pairs.tsx';
+import { age, formatCost } from '../format.ts';
 import { replay } from '../transcript/replay.ts';
 import type { CommandContext } from './command.ts';
 
@@ -21,21 +21,21 @@ export function changeModel({ agent, transcript }: CommandContext, model: string
 export function showCost({ agent, transcript }: CommandContext): void {
   const { usage, context, costUsd, model } = agent.status();
   const tokens = (amount: number): string => count(amount, 'token');
-  const pairs = [
-    ['Cost', costUsd === undefined ? `Unknown. Give the price of ${model} in the settings.` : dollars(costUsd)],
+  const entries = [
+    ['Cost', costUsd === undefined ? `Unknown. Give the price of ${model} in the settings.` : formatCost(costUsd)],
     ['Input', tokens(usage.input_tokens)],
     ['Cache reads', tokens(usage.cache_read_input_tokens)],
     ['Cache writes', tokens(usage.cache_creation_input_tokens)],
     ['Output', tokens(usage.output_tokens)],
     ['Context', `${tokens(context.used)} in a window of ${tokens(context.window)}`],
   ] as const;
-  transcript.show(<Pairs pairs={pairs} />);
+  transcript.show(<DefinitionList entries={entries} />);
 }
 
 export function clear({ agent, transcript }: CommandContext): void {
   agent.clear();
   transcript.recent.length = 0;
-  transcript.notice('This is a new conversation. /resume goes back to the last.');
+  transcript.notice('This is a new conversation. /resume returns to the previous one.');
 }
 
 export async function resume({ agent, transcript, dialogs }: CommandContext, named: string): Promise<void> {
@@ -53,7 +53,7 @@ function picker(conversations: ConversationSummary[]): DialogFactory<string | un
       title: 'Resume a conversation',
       note: conversations.length > LISTED_CONVERSATIONS ? 'helve sessions lists more' : '',
       choices: conversations.slice(0, LISTED_CONVERSATIONS).map(({ id, title, updatedAt }) => ({
-        label: clip(safeText(title), TITLE_COLUMNS),
+        label: truncateRow(safeText(title), TITLE_COLUMNS),
         description: age(updatedAt),
         choose: () => close(id),
       })),

@@ -1,4 +1,4 @@
-import { Pairs } from '../Pairs.tsx';
+import { DefinitionList } from '../DefinitionList.tsx';
 import type { Command, CommandContext } from './command.ts';
 
 const KEYS = [
@@ -14,5 +14,5 @@ const KEYS = [
 
 export function showHelp({ transcript }: CommandContext, commands: readonly Command[]): void {
   const listed = commands.map(({ name, argument = '', summary }) => [`/${name} ${argument}`, summary] as const);
-  transcript.show(<Pairs pairs={[...listed, ['', ''], ...KEYS]} />);
+  transcript.show(<DefinitionList entries={[...listed, ['', ''], ...KEYS]} />);
 }

@@ -1,18 +1,18 @@
 import { PERMISSION_MODES, type PermissionMode } from '@helve/policy';
-import { Pairs } from '../Pairs.tsx';
+import { DefinitionList } from '../DefinitionList.tsx';
 import type { CommandContext } from './command.ts';
 
 const MODES: Record<PermissionMode, string> = {
   default: 'asks before edits, and commands that change things',
-  acceptEdits: 'edits in the project run unasked',
-  auto: 'edits and sandboxed commands run unasked',
+  acceptEdits: 'edits project files without asking',
+  auto: 'runs edits and sandboxed commands without asking',
   plan: 'changes nothing',
   dontAsk: 'refuses what it would have asked about',
-  bypassPermissions: 'asks about nothing',
+  bypassPermissions: 'never asks',
 };
 const CYCLE: readonly PermissionMode[] = ['default', 'acceptEdits', 'auto', 'plan'];
 
-/** Shift+Tab comes back to the mode that the program started in, but never reaches `bypassPermissions` otherwise. */
+/** The mode that Shift+Tab selects. The cycle includes `bypassPermissions` only if the program started in it. */
 export function nextMode(mode: PermissionMode, first: PermissionMode): PermissionMode {
   const cycle = CYCLE.includes(first) ? CYCLE : [...CYCLE, first];
   return cycle[cycle.indexOf(mode) + 1] ?? 'default';
@@ -30,7 +30,7 @@ export async function showPermissions(
   }
   const sandbox = await runtime.sandboxStatus();
   const listed = (rules: readonly string[]): string => rules.join('\n') || 'none';
-  const pairs = [
+  const entries = [
     ['Mode', `${runtime.mode}: ${MODES[runtime.mode]}`],
     ['Sandbox', sandbox.kind === 'unavailable' ? `unavailable: ${sandbox.reason} ${sandbox.remedy}` : sandbox.kind],
     ['Allow', listed(runtime.rules.allow)],
@@ -38,5 +38,5 @@ export async function showPermissions(
     ['Deny', listed(runtime.rules.deny)],
     ['Unsandboxed', listed(runtime.rules.excludedCommands)],
   ] as const;
-  transcript.show(<Pairs pairs={pairs} />);
+  transcript.show(<DefinitionList entries={entries} />);
 }

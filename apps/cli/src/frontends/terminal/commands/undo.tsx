@@ -4,7 +4,7 @@ import type { Command, CommandContext } from './command.ts';
 export const restore =
   (direction: 'undo' | 'redo'): Command['run'] =>
   async ({ agent, transcript }, flag) => {
-    if (flag && flag !== '--force') throw new Error(`/${direction} takes only --force. Repeat it to go further.`);
+    if (flag && flag !== '--force') throw new Error(`/${direction} takes only --force. Repeat it for more turns.`);
     const { ok, message } = await agent[direction]({ force: flag !== '' });
     if (ok) transcript.show(<Prose text={message} />);
     else transcript.notice(message, 'warning');

@@ -1,31 +1,31 @@
 import type { Approval, ApprovalRequest, SuggestedRule } from '@helve/core';
 import { draw, Prose } from '@helve/ui';
-import type { Presenter } from '../transcript/presenter.tsx';
+import type { CallPresenter } from '../transcript/call-presenter.tsx';
 import type { Choice } from './choices.ts';
 import type { DialogFactory } from './dialog.ts';
 import { Menu } from './menu.ts';
 
 /** Rules longer than this are listed with the reasons, where they can scroll. */
-const LONGEST_RULE_LABEL = 140;
+const MAX_RULE_LABEL_LENGTH = 140;
 
-/** More reasons than this run on as a paragraph, to leave room for the preview. */
-const LISTED_REASONS = 3;
+/** More reasons than this are joined into a paragraph, to leave room for the preview. */
+const MAX_LISTED_REASONS = 3;
 
 const KINDS = {
   call: { tone: 'accent', title: undefined, yes: 'Yes' },
   further: { tone: 'warning', title: 'Allow this as well?', yes: 'Yes' },
-  override: { tone: 'warning', title: 'A check failed. Go on anyway?', yes: 'Yes, it is a false alarm' },
+  override: { tone: 'warning', title: 'A check failed. Continue anyway?', yes: 'Yes, it is a false alarm' },
 } as const;
 
-/** Shows what a call would do and why it is asked about. */
+/** Shows what a call would do and why it needs approval. */
 export function approvalDialog(
   request: ApprovalRequest,
-  presenter: Presenter,
+  presenter: CallPresenter,
 ): DialogFactory<Exclude<Approval, boolean>> {
   const { kind, preview, reasons, suggestions } = request;
   const { tone, title = presenter.question, yes } = KINDS[kind];
   const rules = describeRules(suggestions);
-  const areRulesLong = rules.length > LONGEST_RULE_LABEL;
+  const areRulesLong = rules.length > MAX_RULE_LABEL_LENGTH;
   const warnings = preview?.warnings ?? [];
   const why = (
     <>
@@ -33,7 +33,7 @@ export function approvalDialog(
         <Prose key={text} text={text} tone="warning" marker="! " />
       ))}
       <Prose
-        text={reasons.filter((text) => !warnings.includes(text)).join(reasons.length > LISTED_REASONS ? ' ' : '\n')}
+        text={reasons.filter((text) => !warnings.includes(text)).join(reasons.length > MAX_LISTED_REASONS ? ' ' : '\n')}
         tone={kind === 'call' ? 'muted' : tone}
       />
       {areRulesLong && <Prose text={`"Always" would ${rules}`} tone="muted" />}
@@ -62,7 +62,7 @@ export function approvalDialog(
       body: (columns) => presenter.previewRows(preview, columns),
       pinned: (columns) => draw(why, columns),
       choices,
-      // Setting a check aside takes more than Enter.
+      // "No" is preselected, so that Enter alone cannot override a failed check.
       selected: kind === 'override' ? choices.length - 1 : 0,
       hint: 'Enter to choose · Esc to refuse',
       cancel: () => close({ allow: false }),

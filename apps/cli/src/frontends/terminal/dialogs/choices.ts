@@ -1,20 +1,20 @@
 import { safeText, style } from '@helve/ui';
-import { clip, hang, wrap } from '@helve/ui/internal';
-import { Editor, stepOf } from '../input/editor.ts';
+import { hangingIndent, truncateRow, wrap } from '@helve/ui/internal';
+import { directionOf, Editor } from '../input/editor.ts';
 import type { Key } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 
 export interface Choice {
   label: string;
   description?: string;
-  /** A letter that chooses it, as its number does. */
+  /** A letter that chooses it, in addition to its number. */
   shortcut?: string;
-  /** It opens a text field, which shows this while it is empty. */
+  /** If set, the choice has a text field, and this is shown while the field is empty. */
   placeholder?: string;
-  /** It is ticked instead of chosen, and Enter chooses it along with the others that are. */
-  isTickable?: boolean;
-  /** `text` is what was typed in its field; `ticked` are the labels that were ticked. */
-  choose(answer: { text: string; ticked: string[] }): void;
+  /** The choice can be checked, and Enter submits all the checked choices. */
+  isCheckbox?: boolean;
+  /** `text` is what was typed in its field; `checked` are the labels that were checked. */
+  choose(answer: { text: string; checked: string[] }): void;
 }
 
 const FIELD_ROWS = 3;
@@ -23,7 +23,7 @@ const FIELD_ROWS = 3;
 export class Choices {
   readonly #choices: readonly Choice[];
   readonly #field = new Editor();
-  readonly #ticked = new Set<Choice>();
+  readonly #checked = new Set<Choice>();
   #selected: number;
 
   constructor(choices: readonly Choice[], selected = 0) {
@@ -35,17 +35,17 @@ export class Choices {
     const current = this.#choices[this.#selected];
     if (!current) return false;
     if (current.placeholder !== undefined && this.#field.press(key)) return true;
-    const step = key.name === 'tab' ? 1 : stepOf(key);
+    const step = key.name === 'tab' ? 1 : directionOf(key);
     if (step) this.#selected = (this.#selected + step + this.#choices.length) % this.#choices.length;
     else if (key.name === 'enter') this.#choose(current);
-    else if (key.text === ' ' && current.isTickable) this.#tick(current);
+    else if (key.text === ' ' && current.isCheckbox) this.#toggle(current);
     else return key.name === 'text' && !mayBeTyping && this.#jump(key.text);
     return true;
   }
 
-  /** If they do not all fit, the selected one is among those that do, and the last row says that there are more. */
-  rows({ columns, rows }: Size, isArmed: boolean): string[] {
-    const blocks = this.#choices.map((choice, index) => this.#rowsOf(choice, index, columns, isArmed));
+  /** If the choices do not all fit, the selected one stays visible and the last row shows its position. */
+  rows({ columns, rows }: Size, acceptsKeys: boolean): string[] {
+    const blocks = this.#choices.map((choice, index) => this.#rowsOf(choice, index, columns, acceptsKeys));
     const all = blocks.flat();
     if (all.length <= rows) return all;
     const height = Math.max(1, rows - 1);
@@ -61,33 +61,34 @@ export class Choices {
     const choice = this.#choices[index];
     if (!choice) return false;
     this.#selected = index;
-    if (choice.isTickable) this.#tick(choice);
+    if (choice.isCheckbox) this.#toggle(choice);
     else if (choice.placeholder === undefined) this.#choose(choice);
     return true;
   }
 
-  #tick(choice: Choice): void {
-    if (!this.#ticked.delete(choice)) this.#ticked.add(choice);
+  #toggle(choice: Choice): void {
+    if (!this.#checked.delete(choice)) this.#checked.add(choice);
   }
 
   #choose(choice: Choice): void {
-    const ticked = this.#choices.filter((each) => this.#ticked.has(each)).map(({ label }) => label);
-    choice.choose({ text: this.#field.value.trim(), ticked });
+    const checked = this.#choices.filter((each) => this.#checked.has(each)).map(({ label }) => label);
+    choice.choose({ text: this.#field.value.trim(), checked });
   }
 
-  #rowsOf(choice: Choice, index: number, columns: number, isArmed: boolean): string[] {
-    const isCurrent = isArmed && index === this.#selected;
-    const box = choice.isTickable ? (this.#ticked.has(choice) ? '[x] ' : '[ ] ') : '';
+  #rowsOf(choice: Choice, index: number, columns: number, acceptsKeys: boolean): string[] {
+    const isCurrent = acceptsKeys && index === this.#selected;
+    const box = choice.isCheckbox ? (this.#checked.has(choice) ? '[x] ' : '[ ] ') : '';
     const number = String(index + 1).padStart(String(this.#choices.length).length);
     const room = columns - number.length - box.length - 3;
     const label = safeText(choice.label);
     const description = choice.description ? style.muted(`  ${safeText(choice.description)}`) : '';
-    const text = (isCurrent ? style.accent(style.strong(label)) : isArmed ? label : style.muted(label)) + description;
+    const text =
+      (isCurrent ? style.accent(style.strong(label)) : acceptsKeys ? label : style.muted(label)) + description;
     const rows = wrap(text.replaceAll('\n', ' '), room);
     if (isCurrent && choice.placeholder !== undefined) {
       const field = this.#field.rows({ columns: room, rows: FIELD_ROWS });
-      rows.push(...(this.#field.text ? field : [field[0] + style.muted(clip(choice.placeholder, room))]));
+      rows.push(...(this.#field.text ? field : [field[0] + style.muted(truncateRow(choice.placeholder, room))]));
     }
-    return hang(`${isCurrent ? style.accent('❯') : ' '} ${style.muted(number)} ${box}`, rows);
+    return hangingIndent(`${isCurrent ? style.accent('❯') : ' '} ${style.muted(number)} ${box}`, rows);
   }
 }

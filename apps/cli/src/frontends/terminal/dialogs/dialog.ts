@@ -1,13 +1,15 @@
 import { style } from '@helve/ui';
-import { ruled } from '../format.ts';
+import { labelledRule } from '../format.ts';
 import type { Key } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 
-/** Something that takes the input's place until it is answered or closed. */
+/** A dialog replaces the input until it is answered or closed. */
 export interface Dialog {
-  /** At most `size.rows` of them. Until it is armed it takes no keys, and shows as much. */
-  rows(size: Size, isArmed: boolean): string[];
-  /** False if the key means nothing here. `mayBeTyping`: a letter could be part of a message, so it is no shortcut. */
+  /** Returns at most `size.rows` rows. While `acceptsKeys` is false, the dialog should look inactive. */
+  rows(size: Size, acceptsKeys: boolean): string[];
+  /**
+   * Returns false if the key was not used. With `mayBeTyping`, letters may belong to a message and are not shortcuts.
+   */
   press(key: Key, mayBeTyping: boolean): boolean;
 }
 
@@ -16,7 +18,7 @@ export type DialogFactory<Outcome> = (close: (outcome: Outcome) => void) => Dial
 
 export const MARGIN = '  ';
 
-/** Where the note does not fit, the rule goes. */
+/** The horizontal rule is left out if the title and the note leave no room for it. */
 export function titleRow(title: string, note: string, columns: number, tone: 'accent' | 'warning' = 'accent'): string {
-  return ruled(style.strong(title), note, columns, style[tone]) ?? `${style.strong(title)} ${note}`;
+  return labelledRule(style.strong(title), note, columns, style[tone]) ?? `${style.strong(title)} ${note}`;
 }

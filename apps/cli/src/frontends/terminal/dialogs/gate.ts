@@ -2,24 +2,24 @@ import type { Key } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Dialog, DialogFactory } from './dialog.ts';
 
-/** A question waits for this much quiet at the keyboard: longer if a message is half written. */
+/** A question appears once no key has been pressed for this long. The wait is longer if a message is half written. */
 const QUIET_MS = { idle: 300, typing: 1000 };
-/** Nobody reads a question this quickly, so a key that comes sooner was meant for something else. */
-const ARMING_MS = 200;
+/** Nobody reads a question this quickly, so an earlier key was meant for something else. */
+const KEY_DELAY_MS = 200;
 
-interface Asked {
+interface PendingQuestion {
   dialog: Dialog;
   shownAt?: number;
 }
 
 /**
- * Decides which dialog is on the screen, and sees to it that a key typed before a question appeared never answers it.
- * A question waits for a pause in the typing, and typing on puts it aside again.
+ * Decides which dialog is on the screen, and ensures that a key typed before a question appeared never answers it. A
+ * question waits for a pause in typing, and is hidden again if the user continues to type.
  */
 export class DialogGate {
   readonly #isTyping: () => boolean;
   readonly #now: () => number;
-  readonly #asked: Asked[] = [];
+  readonly #questions: PendingQuestion[] = [];
   #opened: Dialog | undefined;
   #lastKeyAt = Number.NEGATIVE_INFINITY;
 
@@ -29,26 +29,26 @@ export class DialogGate {
   }
 
   get hasQuestion(): boolean {
-    return this.#asked.length > 0;
+    return this.#questions.length > 0;
   }
 
-  /** Asks something that the user did not expect. Gives undefined if `signal` withdraws it. */
+  /** Queues a question that the user did not expect. Resolves to undefined if `signal` aborts. */
   ask<Outcome>(make: DialogFactory<Outcome>, signal?: AbortSignal): Promise<Outcome | undefined> {
     if (signal?.aborted) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       const close = (outcome?: Outcome): void => {
         signal?.removeEventListener('abort', withdraw);
-        this.#asked.splice(this.#asked.indexOf(asked), 1);
+        this.#questions.splice(this.#questions.indexOf(asked), 1);
         resolve(outcome);
       };
       const withdraw = (): void => close();
-      const asked: Asked = { dialog: make(close) };
-      this.#asked.push(asked);
+      const asked: PendingQuestion = { dialog: make(close) };
+      this.#questions.push(asked);
       signal?.addEventListener('abort', withdraw);
     });
   }
 
-  /** Shows what the user just asked for, at once. */
+  /** Immediately shows a dialog that the user asked for. */
   open<Outcome>(make: DialogFactory<Outcome>): Promise<Outcome> {
     return new Promise((resolve) => {
       this.#opened = make((outcome) => {
@@ -58,11 +58,11 @@ export class DialogGate {
     });
   }
 
-  /** False if the key is for the input. */
+  /** Returns false if the key should go to the input. */
   press(key: Key): boolean {
-    const [asked] = this.#asked;
+    const [asked] = this.#questions;
     this.#lastKeyAt = this.#now();
-    if (asked && this.#isArmed(asked)) {
+    if (asked && this.#acceptsKeys(asked)) {
       if (asked.dialog.press(key, this.#isTyping())) return true;
       if (!key.text) return key.name !== 'ctrl+c';
     }
@@ -72,18 +72,18 @@ export class DialogGate {
     return true;
   }
 
-  /** Undefined if no dialog is to be seen. */
+  /** Returns undefined if no dialog is visible. */
   rows(size: Size): string[] | undefined {
-    const [asked] = this.#asked;
+    const [asked] = this.#questions;
     const isQuiet = this.#now() - this.#lastKeyAt >= QUIET_MS[this.#isTyping() ? 'typing' : 'idle'];
     if (!asked || (asked.shownAt === undefined && !isQuiet)) return this.#opened?.rows(size, true);
-    const rows = asked.dialog.rows(size, this.#isArmed(asked));
-    // After the layout, which may be slow: keys that piled up meanwhile are still too early.
+    const rows = asked.dialog.rows(size, this.#acceptsKeys(asked));
+    // The time is taken after drawing, which may be slow, so that keys pressed during it do not answer the question.
     asked.shownAt ??= this.#now();
     return rows;
   }
 
-  #isArmed({ shownAt }: Asked): boolean {
-    return shownAt !== undefined && this.#now() - shownAt >= ARMING_MS;
+  #acceptsKeys({ shownAt }: PendingQuestion): boolean {
+    return shownAt !== undefined && this.#now() - shownAt >= KEY_DELAY_MS;
   }
 }

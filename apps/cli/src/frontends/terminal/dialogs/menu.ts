@@ -10,9 +10,9 @@ interface MenuOptions {
   /** Safe text for the right of the title. */
   note?: string;
   tone?: 'accent' | 'warning';
-  /** What is to be decided. It scrolls. */
+  /** The main content, which scrolls. */
   body?(columns: number): string[];
-  /** Stays in sight under the body. If it is too long for that, it leads the body instead. */
+  /** Stays visible under the body. If it is too long for that, it is shown at the top of the body instead. */
   pinned?(columns: number): string[];
   choices: readonly Choice[];
   selected?: number;
@@ -24,10 +24,10 @@ interface MenuOptions {
 /** The title, the blank row under the body, and the hint. */
 const FRAME_ROWS = 3;
 
-/** Laptops have no page keys. */
+/** Many laptops have no page keys, so the left and right arrows scroll too. */
 const PAGE_KEYS: Record<string, string> = { left: 'pageup', right: 'pagedown' };
 
-/** A title, something to read, and choices. */
+/** A dialog with a title, a scrolling body and a list of choices. */
 export class Menu implements Dialog {
   readonly #options: MenuOptions;
   readonly #choices: Choices;
@@ -53,17 +53,17 @@ export class Menu implements Dialog {
     return this.#choices.press(key, mayBeTyping) || this.#body.press({ ...key, name: PAGE_KEYS[key.name] ?? key.name });
   }
 
-  rows({ columns, rows }: Size, isArmed: boolean): string[] {
+  rows({ columns, rows }: Size, acceptsKeys: boolean): string[] {
     const { title, note = '', tone, hint } = this.#options;
     const inner = columns - MARGIN.length;
     const pinned = this.#options.pinned?.(inner) ?? [];
     const fitsPinned = pinned.length <= rows / 4;
     const kept = fitsPinned ? spaced(pinned) : [];
     this.#body = fitsPinned ? this.#bodies.alone : this.#bodies.withPinned;
-    // The choices get half of the rows, and any that the body leaves.
+    // The choices get half of the rows, or more if the body does not need them.
     const spare = rows - this.#body.allRows(inner).length - kept.length - FRAME_ROWS;
-    const choices = this.#choices.rows({ columns, rows: Math.max(1, rows >> 1, spare) }, isArmed);
-    const under = [...kept, ...choices, isArmed ? MARGIN + style.muted(hint) : ''];
+    const choices = this.#choices.rows({ columns, rows: Math.max(1, rows >> 1, spare) }, acceptsKeys);
+    const under = [...kept, ...choices, acceptsKeys ? MARGIN + style.muted(hint) : ''];
     const body = this.#body.rows(
       { columns: inner, rows: Math.max(1, rows - under.length - 2) },
       '←/→ or PgUp/PgDn scrolls',

@@ -5,7 +5,7 @@ import { type FinishedCall, finishedCallRows } from '../transcript/call.tsx';
 import { type Dialog, MARGIN, titleRow } from './dialog.ts';
 import { Scroller } from './scroller.ts';
 
-/** Shows finished calls in full, starting from the last. Scrollback cannot be redrawn, so they expand here. */
+/** Shows finished calls in full, starting with the last. It is a dialog because scrollback cannot be redrawn. */
 export class Pager implements Dialog {
   readonly #pages: Scroller[];
   readonly #close: () => void;

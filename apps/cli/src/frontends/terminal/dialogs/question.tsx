@@ -10,15 +10,15 @@ export function questionDialog({ text, choices = [], multiple }: Question): Dial
     const offered = choices.map(
       (choice): Choice => ({
         ...choice,
-        isTickable: multiple,
-        choose: ({ ticked }) => close(ticked.length > 0 ? ticked : [choice.label]),
+        isCheckbox: multiple,
+        choose: ({ checked }) => close(checked.length > 0 ? checked : [choice.label]),
       }),
     );
     const own: Choice = {
       label: choices.length > 0 ? 'Something else' : 'Your answer',
       placeholder: 'Type it here',
       choose: (answer) => {
-        const answers = [...answer.ticked, answer.text].filter(Boolean);
+        const answers = [...answer.checked, answer.text].filter(Boolean);
         if (answers.length > 0) close(answers);
       },
     };
@@ -26,7 +26,7 @@ export function questionDialog({ text, choices = [], multiple }: Question): Dial
       title: 'Question',
       body: (columns) => draw(<Prose text={text} />, columns),
       choices: [...offered, own],
-      hint: `${multiple ? 'Space to tick · ' : ''}Enter to answer · Esc to decline`,
+      hint: `${multiple ? 'Space to select · ' : ''}Enter to answer · Esc to decline`,
       cancel: () => close(undefined),
     });
   };

@@ -2,15 +2,15 @@ import { style } from '@helve/ui';
 import type { Key } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 
-/** A window on rows that may be far more than fit. They are laid out once for each width. */
+/** A scrolling view of a list of rows. The rows are rendered once for each width. */
 export class Scroller {
-  readonly #layOut: (columns: number) => string[];
+  readonly #render: (columns: number) => string[];
   #content = { columns: 0, rows: [] as string[] };
   #top = 0;
   #height = 1;
 
-  constructor(layOut: (columns: number) => string[]) {
-    this.#layOut = layOut;
+  constructor(render: (columns: number) => string[]) {
+    this.#render = render;
   }
 
   press({ name }: Key): boolean {
@@ -22,11 +22,11 @@ export class Scroller {
   }
 
   allRows(columns: number): string[] {
-    if (this.#content.columns !== columns) this.#content = { columns, rows: this.#layOut(columns) };
+    if (this.#content.columns !== columns) this.#content = { columns, rows: this.#render(columns) };
     return this.#content.rows;
   }
 
-  /** If they do not all fit, the last row says where the window is, and ends in `hint`. */
+  /** If the rows do not all fit, the last one shows the scroll position and `hint`. */
   rows({ columns, rows }: Size, hint: string): string[] {
     const all = this.allRows(columns);
     this.#height = all.length <= rows ? rows : Math.max(1, rows - 1);

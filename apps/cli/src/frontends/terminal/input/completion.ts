@@ -1,5 +1,5 @@
 import type { Agent } from '../../../agent/types.ts';
-import { COMMANDS, findCommand } from '../commands/table.ts';
+import { COMMANDS, findCommand } from '../commands/registry.ts';
 import type { PathIndex } from './paths.ts';
 
 interface Suggestion {
@@ -7,12 +7,12 @@ interface Suggestion {
   description?: string;
   /** What replaces the word. */
   text: string;
-  /** Nothing more need be typed, so Enter sends it too. */
-  isWhole?: boolean;
+  /** Nothing more has to be typed, so Enter also submits it. */
+  isComplete?: boolean;
 }
 
 export interface Completion {
-  /** What stands before the cursor, and is to be replaced. */
+  /** The text before the cursor that a suggestion replaces. */
   word: string;
   suggestions: Suggestion[];
 }
@@ -44,11 +44,11 @@ function commandsFor(start: string): Suggestion[] {
     label: `/${name} ${argument ?? ''}`,
     description: summary,
     text: `/${name} `,
-    isWhole: !argument || argument.startsWith('['),
+    isComplete: !argument || argument.startsWith('['),
   }));
 }
 
-/** A folder is left open, so that completion goes on inside it. */
+/** A folder gets no closing quote or space, so that completion can continue inside it. */
 function pathSuggestion(path: string): Suggestion {
   const quote = /\s/.test(path) ? '"' : '';
   return { label: path, text: `@${quote}${path}${path.endsWith('/') ? '' : `${quote} `}` };

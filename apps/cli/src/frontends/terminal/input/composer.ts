@@ -1,11 +1,11 @@
 import { style } from '@helve/ui';
-import { hang } from '@helve/ui/internal';
+import { hangingIndent } from '@helve/ui/internal';
 import type { Key } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Completer } from './completion.ts';
-import { Editor, stepOf } from './editor.ts';
+import { directionOf, Editor } from './editor.ts';
 import type { PromptHistory } from './history.ts';
-import { Recall } from './recall.ts';
+import { HistoryBrowser } from './history-browser.ts';
 import { Suggestions } from './suggestions.ts';
 
 interface ComposerOptions {
@@ -14,21 +14,21 @@ interface ComposerOptions {
   onSubmit(text: string): void;
 }
 
-const COMMAND_SIGN = /^[!/]/;
+const COMMAND_PREFIX = /^[!/]/;
 const MAX_SUGGESTION_ROWS = 8;
 
-/** Where the user writes: the editor, with history and completion. */
+/** The prompt input: an editor with history and completion. */
 export class Composer {
   readonly #editor = new Editor();
   readonly #options: ComposerOptions;
-  readonly #recall: Recall;
+  readonly #historyBrowser: HistoryBrowser;
   readonly #suggestions: Suggestions;
-  /** The last key brought in a past prompt, so the arrows go on through history and not through its rows. */
+  /** The last key recalled a past prompt, so the arrows move through the history and not through that prompt's rows. */
   #isBrowsing = false;
 
   constructor(options: ComposerOptions) {
     this.#options = options;
-    this.#recall = new Recall(this.#editor, options.history);
+    this.#historyBrowser = new HistoryBrowser(this.#editor, options.history);
     this.#suggestions = new Suggestions(this.#editor, options.complete);
   }
 
@@ -36,21 +36,21 @@ export class Composer {
     return this.#editor.text === '';
   }
 
-  /** Hands back messages that were not sent, ahead of what is being written. */
+  /** Inserts unsent messages before the current text. */
   restore(messages: readonly string[]): void {
     if (messages.length > 0) this.#editor.set([...messages, this.#editor.value].filter(Boolean).join('\n'));
   }
 
-  /** There is more to complete from than before. */
+  /** Called when more completions have become available. */
   updateSuggestions(): void {
     if (this.#suggestions.isOpen) this.#suggestions.update();
   }
 
-  /** False if the key is left for the session, as Esc is when there is nothing here to close. */
+  /** Returns false if the key was not used, such as Esc when there is nothing to close. */
   press(key: Key): boolean {
-    const step = stepOf(key);
+    const step = directionOf(key);
     this.#isBrowsing &&= step !== undefined;
-    if (this.#recall.search(key)) {
+    if (this.#historyBrowser.search(key)) {
       this.#suggestions.close();
       return true;
     }
@@ -60,11 +60,11 @@ export class Composer {
       this.#suggestions.update();
       return true;
     }
-    if (step) this.#isBrowsing = this.#recall.step(step);
+    if (step) this.#isBrowsing = this.#historyBrowser.step(step);
     else if (key.name === 'enter') this.#submit();
     else if (key.name === 'ctrl+c') this.#editor.set('');
     else return false;
-    if (!step) this.#recall.reset();
+    if (!step) this.#historyBrowser.reset();
     this.#suggestions.close();
     return true;
   }
@@ -75,16 +75,16 @@ export class Composer {
     const input = this.#editor.rows({ columns: columns - 2, rows: Math.max(1, rows >> 1) });
     if (this.isEmpty) input[0] += style.muted(placeholder);
     const suggestions = this.#suggestions.rows({ columns, rows: Math.min(MAX_SUGGESTION_ROWS, Math.ceil(rows / 3)) });
-    const under = suggestions.length > 0 ? suggestions : [this.#recall.searchRow ?? ''];
-    return [...hang(tone('❯ '), input), ...under];
+    const under = suggestions.length > 0 ? suggestions : [this.#historyBrowser.searchRow ?? ''];
+    return [...hangingIndent(tone('❯ '), input), ...under];
   }
 
   #submit(): void {
     const shown = this.#editor.text;
     const value = this.#editor.take().trimEnd();
     if (!value) return;
-    // A `!` that is out of sight in a paste must not run the paste as a command.
-    const text = COMMAND_SIGN.test(value) && !COMMAND_SIGN.test(shown) ? ` ${value}` : value;
+    // A `!` hidden inside a collapsed paste must not run the paste as a command.
+    const text = COMMAND_PREFIX.test(value) && !COMMAND_PREFIX.test(shown) ? ` ${value}` : value;
     this.#options.history.add(text);
     this.#options.onSubmit(text);
   }

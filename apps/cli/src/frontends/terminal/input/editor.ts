@@ -1,21 +1,21 @@
 import { safeText } from '@helve/ui';
 import type { Key } from '../screen/keys.ts';
 import { CURSOR, type Size } from '../screen/painter.ts';
-import { layOut, positionBeside, rowOf } from './layout.ts';
 import { DELETES, KILLS, left, MOVES, type Motion, right } from './motions.ts';
 import { Pastes } from './pastes.ts';
+import { positionInAdjacentRow, rowOf, wrapText } from './wrapping.ts';
 
-/** A paste past either size becomes a label. */
-const PASTE_LINES = 8;
-const PASTE_LENGTH = 800;
-/** A recalled prompt is there to be edited, so it becomes a label only when it would be slow to lay out. */
-const RECALL_LENGTH = 8000;
+/** A paste that exceeds either limit is collapsed to a label. */
+const MAX_PASTE_LINES = 8;
+const MAX_PASTE_LENGTH = 800;
+/** A recalled prompt should stay editable, so it is collapsed only if it would be slow to wrap. */
+const MAX_RECALLED_LENGTH = 8000;
 const UNDO_DEPTH = 100;
 const NEW_LINE_KEYS = ['ctrl+j', 'alt+enter', 'shift+enter'];
 const STEPS: Record<string, 1 | -1> = { up: -1, 'ctrl+p': -1, down: 1, 'ctrl+n': 1 };
 
-/** Which way an arrow, or its readline twin, points. */
-export const stepOf = (key: Key): 1 | -1 | undefined => STEPS[key.name];
+/** Returns -1 for Up or Ctrl+P, and 1 for Down or Ctrl+N. */
+export const directionOf = (key: Key): 1 | -1 | undefined => STEPS[key.name];
 
 /** A multi-line text field with the readline keys. */
 export class Editor {
@@ -27,12 +27,12 @@ export class Editor {
   #previousKey = '';
   #undo: { text: string; cursor: number }[] = [];
 
-  /** As shown: a large paste is its label. */
+  /** The text as displayed, with a label in place of each large paste. */
   get text(): string {
     return this.#text;
   }
 
-  /** With the pastes in place. */
+  /** The text with its pastes expanded. */
   get value(): string {
     return this.#pastes.expand(this.#text);
   }
@@ -42,7 +42,7 @@ export class Editor {
   }
 
   set(value: string): void {
-    this.#splice(0, this.#text.length, value.length > RECALL_LENGTH ? this.#pastes.labelFor(value) : value);
+    this.#splice(0, this.#text.length, value.length > MAX_RECALLED_LENGTH ? this.#pastes.labelFor(value) : value);
   }
 
   /** Replaces the last `length` units before the cursor. */
@@ -50,7 +50,7 @@ export class Editor {
     this.#splice(this.#cursor - length, this.#cursor, text);
   }
 
-  /** Gives the value, and starts afresh. */
+  /** Returns the value and resets the editor. */
   take(): string {
     const { value } = this;
     this.set('');
@@ -59,19 +59,19 @@ export class Editor {
     return value;
   }
 
-  /** False if the key means nothing here, as Up does on the first row. */
+  /** Returns false if the key was not used, such as Up on the first row. */
   press(key: Key): boolean {
     const { name, text } = key;
-    const [move, remove, kill, step] = [MOVES[name], DELETES[name], KILLS[name], stepOf(key)];
+    const [move, remove, kill, step] = [MOVES[name], DELETES[name], KILLS[name], directionOf(key)];
     const previousKey = this.#previousKey;
     this.#previousKey = name;
     if (name === 'text' || name === 'paste') this.#insert(text, name === previousKey && /^\S$/u.test(text));
     else if (NEW_LINE_KEYS.includes(name)) this.#insert('\n');
     else if (name === 'enter' && this.beforeCursor.endsWith('\\')) this.complete(1, '\n');
     else if (name === 'ctrl+y') this.#insert(this.#killed);
-    else if (name === 'ctrl+_') this.#stepBack();
+    else if (name === 'ctrl+_') this.#undoLastEdit();
     else if (name === 'ctrl+t') this.#transpose();
-    else if (move) this.#cursor = this.#reach(move);
+    else if (move) this.#cursor = this.#positionAfter(move);
     else if (remove) this.#cut(remove);
     else if (kill) this.#kill(kill, previousKey in KILLS);
     else if (step) return this.#moveRow(step);
@@ -82,7 +82,7 @@ export class Editor {
   /** The rows around the cursor, with the cursor marked. */
   rows({ columns, rows }: Size): string[] {
     this.#columns = columns - 1;
-    const spans = layOut(this.#text, this.#columns);
+    const spans = wrapText(this.#text, this.#columns);
     const current = rowOf(spans, this.#cursor);
     const first = Math.max(0, Math.min(current - (rows >> 1), spans.length - rows));
     const show = (start: number, end: number): string => safeText(this.#text.slice(start, end));
@@ -94,7 +94,7 @@ export class Editor {
   }
 
   #insert(text: string, continuesWord = false): void {
-    const isLarge = text.length > PASTE_LENGTH || text.split('\n').length > PASTE_LINES;
+    const isLarge = text.length > MAX_PASTE_LENGTH || text.split('\n').length > MAX_PASTE_LINES;
     this.#splice(this.#cursor, this.#cursor, isLarge ? this.#pastes.labelFor(text) : text);
     if (continuesWord && this.#undo.length > 1) this.#undo.pop();
   }
@@ -105,18 +105,18 @@ export class Editor {
     this.#cursor = start + text.length;
   }
 
-  #stepBack(): void {
+  #undoLastEdit(): void {
     const earlier = this.#undo.pop();
     if (earlier) [this.#text, this.#cursor] = [earlier.text, earlier.cursor];
   }
 
-  #reach(motion: Motion): number {
+  #positionAfter(motion: Motion): number {
     const position = motion(this.#text, this.#cursor);
-    return this.#pastes.leave(this.#text, position, position < this.#cursor ? 'start' : 'end');
+    return this.#pastes.moveOutOfLabel(this.#text, position, position < this.#cursor ? 'start' : 'end');
   }
 
   #cut(motion: Motion): string {
-    const reached = this.#reach(motion);
+    const reached = this.#positionAfter(motion);
     const removed = this.#text.substring(this.#cursor, reached);
     this.#splice(Math.min(this.#cursor, reached), Math.max(this.#cursor, reached), '');
     return removed;
@@ -131,15 +131,15 @@ export class Editor {
 
   #transpose(): void {
     if (this.#cursor === 0) return;
-    this.#cursor = this.#reach(right);
+    this.#cursor = this.#positionAfter(right);
     const second = this.#cut(left);
     const first = this.#cut(left);
     this.complete(0, second + first);
   }
 
   #moveRow(step: 1 | -1): boolean {
-    const position = positionBeside(this.#text, this.#cursor, this.#columns, step);
-    if (position !== undefined) this.#cursor = this.#reach(() => position);
+    const position = positionInAdjacentRow(this.#text, this.#cursor, this.#columns, step);
+    if (position !== undefined) this.#cursor = this.#positionAfter(() => position);
     return position !== undefined;
   }
 }

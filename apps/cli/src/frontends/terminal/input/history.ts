@@ -1,17 +1,17 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import { replaceFile } from '@helve/system';
+import { appendJsonLines, attempt, isObject, readJsonLines, replaceFile } from '@helve/system';
 
 const VERSION = 1;
 /** When the file passes this size, its older half is dropped. */
 const MAX_FILE_BYTES = 1_000_000;
-/** A longer prompt is mostly a paste, and would push the others out. */
+/** A longer prompt is not stored, because it would push many others out of the file. */
 const MAX_STORED_LENGTH = 50_000;
 const MAX_ENTRIES = 1000;
 
 /**
- * Past prompts, stored as JSON Lines that only the user can read. Each line carries its version, so that several
- * programs can append to one file. If the file cannot be used, the history lasts as long as the program.
+ * Past prompts, stored as JSON Lines that only the user can read. Each line has its own version, so that different
+ * releases can append to one file. If the file cannot be used, the history is kept in memory.
  */
 export class PromptHistory {
   readonly #file: string;
@@ -33,7 +33,7 @@ export class PromptHistory {
     if (text.startsWith(' ') || text.length > MAX_STORED_LENGTH) return;
     try {
       fs.mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });
-      fs.appendFileSync(this.#file, `${JSON.stringify({ version: VERSION, text })}\n`, { mode: 0o600 });
+      appendJsonLines(this.#file, [{ version: VERSION, text }]);
       if (fs.statSync(this.#file).size > MAX_FILE_BYTES) this.#dropOlderHalf();
     } catch {
       // A read-only home or a full disk must not stop the prompt, and the agent already reports both.
@@ -41,11 +41,7 @@ export class PromptHistory {
   }
 
   #read(): string[] {
-    try {
-      return fs.readFileSync(this.#file, 'utf8').split('\n').flatMap(parseLine);
-    } catch {
-      return [];
-    }
+    return attempt(() => [...readJsonLines(this.#file)].flatMap(promptIn)) ?? [];
   }
 
   #dropOlderHalf(): void {
@@ -56,12 +52,6 @@ export class PromptHistory {
 
 const newestOf = (entries: string[]): string[] => [...new Set(entries)].slice(0, MAX_ENTRIES);
 
-/** A torn line, or one from another version, is passed over. */
-function parseLine(line: string): string[] {
-  try {
-    const { version, text } = JSON.parse(line);
-    return version === VERSION && typeof text === 'string' ? [text] : [];
-  } catch {
-    return [];
-  }
-}
+/** Skips a damaged line, and a line written by another version. */
+const promptIn = (record: unknown): string[] =>
+  isObject(record) && record.version === VERSION && typeof record.text === 'string' ? [record.text] : [];

@@ -1,6 +1,6 @@
-import { charactersOf } from './layout.ts';
+import { charactersOf } from './wrapping.ts';
 
-/** Where a key would take the cursor. */
+/** Returns the position that a key moves the cursor to. */
 export type Motion = (text: string, cursor: number) => number;
 
 const WORD = /[\p{L}\p{M}\p{N}_]/u;
@@ -11,7 +11,7 @@ export const right: Motion = (text, cursor) => cursor + (charactersOf(text).cont
 const lineStart: Motion = (text, cursor) => text.slice(0, cursor).lastIndexOf('\n') + 1;
 const lineEnd: Motion = (text, cursor) => `${text}\n`.indexOf('\n', cursor);
 
-/** Steps over what is not a word, then over the word. */
+/** Skips the characters before the next word, and then the word. */
 const byWord =
   (step: Motion, word: RegExp): Motion =>
   (text, cursor) => {
@@ -25,8 +25,8 @@ const byWord =
     return position;
   };
 
-/** At the edge of a line, takes the line break. */
-const orBreak =
+/** Moves to the edge of the line, or across the line break if the cursor is already there. */
+const edgeOrLineBreak =
   (edge: Motion, step: Motion): Motion =>
   (text, cursor) =>
     edge(text, cursor) === cursor ? step(text, cursor) : edge(text, cursor);
@@ -55,11 +55,11 @@ export const MOVES: Record<string, Motion> = {
 
 export const DELETES: Record<string, Motion> = { backspace: left, delete: right, 'ctrl+d': right };
 
-/** What these remove, Ctrl+Y puts back. */
+/** Ctrl+Y restores the text that these keys remove. */
 export const KILLS: Record<string, Motion> = {
   'ctrl+w': byWord(left, NOT_SPACE),
   'alt+backspace': wordLeft,
   'alt+d': wordRight,
-  'ctrl+u': orBreak(lineStart, left),
-  'ctrl+k': orBreak(lineEnd, right),
+  'ctrl+u': edgeOrLineBreak(lineStart, left),
+  'ctrl+k': edgeOrLineBreak(lineEnd, right),
 };

@@ -2,7 +2,7 @@ import { count } from '@helve/ui';
 
 const LABEL = /\[Paste \d+: [\d,]+ \w+\]/g;
 
-/** Large pastes. A short label stands for each in the input, and is edited as one character. */
+/** Stores large pastes. The input shows a short label for each, which is edited as a single character. */
 export class Pastes {
   readonly #byLabel = new Map<string, string>();
 
@@ -19,7 +19,7 @@ export class Pastes {
   }
 
   /** Moves a position that is inside a label to the label's start or end. */
-  leave(text: string, position: number, side: 'start' | 'end'): number {
+  moveOutOfLabel(text: string, position: number, side: 'start' | 'end'): number {
     for (const { 0: label, index } of text.matchAll(LABEL)) {
       const isInside = index < position && position < index + label.length && this.#byLabel.has(label);
       if (isInside) return side === 'start' ? index : index + label.length;

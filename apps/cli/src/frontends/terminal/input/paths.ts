@@ -3,10 +3,10 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { askGit } from '../git.ts';
 
-const FRESH_MS = 5000;
-/** Outside a repository, the walk stops here. Deeper paths still complete folder by folder. */
+const CACHE_MS = 5000;
+/** Outside a repository, only this many paths are listed. Deeper paths still complete one folder at a time. */
 const MAX_WALKED = 5000;
-const UNWALKED = /(^|\/)(\.[^/]+|node_modules)\/$/;
+const SKIPPED_FOLDER = /(^|\/)(\.[^/]+|node_modules)\/$/;
 
 /** Finds the paths that an `@` word could mean. The project is listed on first use, never at start-up. */
 export class PathIndex {
@@ -20,7 +20,9 @@ export class PathIndex {
     this.#onListed = onListed;
   }
 
-  /** The best first: what starts so in the folder named, then likely files anywhere. Folders end in `/`. */
+  /**
+   * Returns prefix matches in the named folder, followed by fuzzy matches from the whole project. Folders end in `/`.
+   */
   find(query: string, limit: number): string[] {
     void this.#list();
     const lowered = query.toLowerCase();
@@ -33,7 +35,7 @@ export class PathIndex {
   }
 
   async #list(): Promise<void> {
-    if (performance.now() - this.#listedAt < FRESH_MS) return;
+    if (performance.now() - this.#listedAt < CACHE_MS) return;
     this.#listedAt = performance.now();
     const listed = await askGit(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], this.#workspace);
     this.#files = listed?.split('\0').filter(Boolean) ?? this.#walk();
@@ -44,7 +46,7 @@ export class PathIndex {
     const paths = this.#entries('');
     for (const path of paths) {
       if (paths.length > MAX_WALKED) break;
-      if (path.endsWith('/') && !UNWALKED.test(path)) paths.push(...this.#entries(path).slice(0, MAX_WALKED));
+      if (path.endsWith('/') && !SKIPPED_FOLDER.test(path)) paths.push(...this.#entries(path).slice(0, MAX_WALKED));
     }
     return paths.filter((path) => !path.endsWith('/'));
   }
@@ -61,19 +63,19 @@ export class PathIndex {
   }
 }
 
-/** By how the query is found: at the start of the name, in the name, in the path, or letter by letter. */
+/** Ranks by where the query matches: the start of the file name, inside the name, in the path, or as a subsequence. */
 function rank(paths: readonly string[], query: string, limit: number): string[] {
   const tiers: string[][] = [[], [], [], []];
   for (const path of paths) {
     const lowered = path.toLowerCase();
-    if (!hasInOrder(lowered, query)) continue;
+    if (!isSubsequence(lowered, query)) continue;
     const inName = lowered.slice(lowered.lastIndexOf('/') + 1).indexOf(query);
     tiers[inName >= 0 ? Math.min(inName, 1) : lowered.includes(query) ? 2 : 3]?.push(path);
   }
   return tiers.flatMap((tier) => tier.sort((a, b) => a.length - b.length).slice(0, limit));
 }
 
-function hasInOrder(text: string, letters: string): boolean {
+function isSubsequence(text: string, letters: string): boolean {
   let from = 0;
   for (const letter of letters) {
     from = text.indexOf(letter, from) + 1;

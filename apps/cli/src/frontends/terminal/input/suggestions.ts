@@ -1,10 +1,10 @@
 import { safeText, style } from '@helve/ui';
-import { clip } from '@helve/ui/internal';
+import { truncateRow } from '@helve/ui/internal';
 import type { Key } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Completer, Completion } from './completion.ts';
-import { type Editor, stepOf } from './editor.ts';
-import { widthOf } from './layout.ts';
+import { directionOf, type Editor } from './editor.ts';
+import { widthOf } from './wrapping.ts';
 
 /** The list under the input that completes the word at the cursor. */
 export class Suggestions {
@@ -32,11 +32,11 @@ export class Suggestions {
     this.#completion = undefined;
   }
 
-  /** False if the input should have the key, as it should an Enter that has nothing left to complete. */
+  /** Returns false if the key should go to the input, as Enter does when there is nothing left to complete. */
   press(key: Key): boolean {
     const { word = '', suggestions = [] } = this.#completion ?? {};
     const chosen = suggestions[this.#selected];
-    const step = stepOf(key);
+    const step = directionOf(key);
     if (!chosen) return false;
     if (step) this.#selected = (this.#selected + step + suggestions.length) % suggestions.length;
     else if (key.name === 'escape') this.close();
@@ -45,7 +45,7 @@ export class Suggestions {
       if (key.name === 'enter' && wasTyped) return false;
       this.#editor.complete(word.length, chosen.text);
       this.update();
-      return key.name === 'tab' || !chosen.isWhole;
+      return key.name === 'tab' || !chosen.isComplete;
     } else return false;
     return true;
   }
@@ -55,7 +55,7 @@ export class Suggestions {
     const first = Math.max(0, this.#selected - rows + 1);
     const widest = Math.max(...suggestions.map(({ label }) => widthOf(label)));
     return suggestions.slice(first, first + rows).map(({ label, description }, at) => {
-      const name = clip(safeText(label), columns - 2, 'start');
+      const name = truncateRow(safeText(label), columns - 2, 'start');
       const rest = description ? `${' '.repeat(widest - widthOf(label))}  ${description}` : '';
       return first + at === this.#selected
         ? style.accent(`${style.strong(`› ${name}`)}${rest}`)

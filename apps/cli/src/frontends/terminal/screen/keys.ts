@@ -33,17 +33,19 @@ const BY_NUMBER: Record<number, string> = {
 
 const SEQUENCE = /^\x1b(\x1b?)[[O]([0-?]*)[ -/]*([@-~])/;
 const UNFINISHED = /^\x1b{1,2}([[O][0-?]*)?$/;
-/** Lines that arrive at once were pasted, by a terminal that does not say so. One line and Enter is fast typing. */
-const BARE_PASTE = /^[^\x00-\x08\x0a-\x1f\x7f]+[\r\n]+[^\x00-\x08\x0a-\x1f\x7f][^\x00-\x08\x0b\x0e-\x1f\x7f]*/;
+/**
+ * Several lines in one chunk are a paste from a terminal without bracketed paste. One line and Enter is fast typing.
+ */
+const UNBRACKETED_PASTE = /^[^\x00-\x08\x0a-\x1f\x7f]+[\r\n]+[^\x00-\x08\x0a-\x1f\x7f][^\x00-\x08\x0b\x0e-\x1f\x7f]*/;
 const TEXT = /^[^\x00-\x1f\x7f]+/;
 
-/** Turns what a terminal sends into keys, however it is cut into chunks. */
+/** Decodes terminal input into keys, wherever it is split into chunks. */
 export class KeyDecoder {
   #pending = '';
   #pasted: string[] | undefined;
 
-  /** What is held may be Esc or the start of a sequence. Call `flush` if nothing follows soon. */
-  get isUndecided(): boolean {
+  /** The buffered input may be Esc or the start of a sequence. Call `flush` if nothing follows soon. */
+  get hasPartialSequence(): boolean {
     return this.#pending !== '' && !this.#pasted;
   }
 
@@ -69,7 +71,7 @@ export class KeyDecoder {
   }
 
   flush(): Key[] {
-    if (!this.isUndecided) return [];
+    if (!this.hasPartialSequence) return [];
     const held = this.#pending;
     this.#pending = '';
     return /^\x1b+$/.test(held) ? [...held].map(() => named('escape')) : [];
@@ -97,7 +99,7 @@ function firstKey(input: string): [key: Key, length: number] {
   }
   if (input.startsWith('\x1b\x1b')) return [named('escape'), 1];
   if (input.startsWith('\x1b')) return [named(`alt+${nameOfCode(input.charCodeAt(1))}`), 2];
-  const pasted = BARE_PASTE.exec(input)?.[0];
+  const pasted = UNBRACKETED_PASTE.exec(input)?.[0];
   if (pasted) return [paste(pasted), pasted.length];
   const text = TEXT.exec(input)?.[0];
   return text ? [{ name: 'text', text }, text.length] : [named(nameOfCode(input.charCodeAt(0))), 1];

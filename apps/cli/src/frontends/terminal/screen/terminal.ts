@@ -14,16 +14,16 @@ export interface Screen {
   press(key: Key): void;
 }
 
-const PASTE_MARKS_ON = '\x1b[?2004h';
-const PASTE_MARKS_OFF = '\x1b[?2004l';
+const BRACKETED_PASTE_ON = '\x1b[?2004h';
+const BRACKETED_PASTE_OFF = '\x1b[?2004l';
 const CLEAR_SCREEN = '\x1b[H\x1b[2J';
 const FRAME_MS = 16;
 const ESCAPE_WAIT_MS = 25;
 /** tmux rewraps at once, but tells a program of a new size only every 250 ms. */
 const RESIZE_WAIT_MS = 300;
-const NARROWEST = 20;
+const MIN_COLUMNS = 20;
 
-/** Owns the keyboard and the screen from `open` to `close`, and gives them back however the program ends. */
+/** Controls the keyboard and the screen from `open` to `close`, and restores them however the program ends. */
 export class Terminal {
   readonly #decoder = new KeyDecoder();
   #painter = new Painter();
@@ -34,17 +34,17 @@ export class Terminal {
   #refreshTimer: Timer | undefined;
   #escapeTimer: Timer | undefined;
 
-  /** The room to draw in. The last column stays empty, since terminals differ on what filling it does. */
+  /** The drawable area. The last column stays empty, because terminals differ in what happens when it is filled. */
   get size(): Size {
     const { columns, rows } = windowSize();
-    return { columns: Math.max(NARROWEST, columns - 1), rows: rows - 1 };
+    return { columns: Math.max(MIN_COLUMNS, columns - 1), rows: rows - 1 };
   }
 
   open(screen: Screen): void {
     this.#screen = screen;
     process.stdin.setEncoding('utf8');
     this.#listen('on');
-    this.#takeOver();
+    this.#enterRawMode();
     process.stdin.resume();
     this.#paint();
   }
@@ -58,7 +58,7 @@ export class Terminal {
     this.#listen('off');
     try {
       process.stdout.write(
-        `${this.#painter.paint(this.#finished.splice(0), [], windowSize())}${PASTE_MARKS_OFF}${CURSOR}`,
+        `${this.#painter.paint(this.#finished.splice(0), [], windowSize())}${BRACKETED_PASTE_OFF}${CURSOR}`,
       );
       process.stdin.setRawMode(false);
     } catch {
@@ -95,18 +95,20 @@ export class Terminal {
     process.stdin[verb]('end', hangUp)[verb]('error', hangUp);
     process.stdout[verb]('resize', this.#resize);
     events[verb]('SIGTSTP', this.#suspend);
-    events[verb]('SIGCONT', this.#takeOver);
+    events[verb]('SIGCONT', this.#enterRawMode);
     events[verb]('exit', this.close);
   }
 
-  readonly #takeOver = (): void => {
-    // A shell resets the terminal while we are stopped, and setting the mode that we think we have does nothing.
+  readonly #enterRawMode = (): void => {
+    // A shell resets the terminal while we are suspended, and setRawMode(true) does nothing if `isRaw` is already true.
     if (process.stdin.isRaw) process.stdin.setRawMode(false);
     process.stdin.setRawMode(true);
-    process.stdout.write(PASTE_MARKS_ON);
+    process.stdout.write(BRACKETED_PASTE_ON);
   };
 
-  /** Nothing is drawn until the size has settled: a frame for a size that is already gone would erase the wrong rows. */
+  /**
+   * Drawing waits until the size stops changing, because a frame drawn for an outdated size would erase the wrong rows.
+   */
   readonly #resize = (): void => {
     clearTimeout(this.#frameTimer);
     this.#frameTimer = setTimeout(() => this.#paint(), RESIZE_WAIT_MS);
@@ -116,7 +118,7 @@ export class Terminal {
   readonly #read = (chunk: string): void => {
     clearTimeout(this.#escapeTimer);
     this.#deliver(this.#decoder.push(chunk));
-    if (!this.#decoder.isUndecided) return;
+    if (!this.#decoder.hasPartialSequence) return;
     this.#escapeTimer = setTimeout(() => this.#deliver(this.#decoder.flush()), ESCAPE_WAIT_MS);
   };
 
@@ -140,14 +142,14 @@ export class Terminal {
     const screen = this.#screen;
     if (!screen) return;
     this.close();
-    // The whole group, as the terminal would, so that a wrapper such as `bun run` stops too.
+    // Signal the whole process group, as the terminal would, so that a wrapper such as `bun run` stops too.
     process.kill(0, 'SIGTSTP');
-    // This runs on after `fg`, or at once where no shell has job control.
+    // This runs after `fg`, or immediately if there is no shell with job control.
     setTimeout(() => this.open(screen), FRAME_MS);
   };
 }
 
-/** A terminal can go away with no signal, as under `nohup`. */
+/** The terminal can close without sending a signal, as it does under `nohup`. */
 const hangUp = (): void => void process.kill(process.pid, 'SIGHUP');
 
 const windowSize = (): Size => ({ columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 });

@@ -1,10 +1,10 @@
 import { safeText, style } from '@helve/ui';
-import { clip } from '@helve/ui/internal';
+import { truncateRow } from '@helve/ui/internal';
 import type { AgentEvent } from '../../../agent/events.ts';
-import { dotted, duration, spinner } from '../format.ts';
+import { duration, joinWithDots, spinner } from '../format.ts';
 
 /** Enough of the model's thinking to fill a row. */
-const THOUGHT_LENGTH = 400;
+const MAX_THINKING_LENGTH = 400;
 
 const LABELS: Partial<Record<AgentEvent['type'], string>> = {
   request: 'Working',
@@ -14,7 +14,7 @@ const LABELS: Partial<Record<AgentEvent['type'], string>> = {
   compacting: 'Compacting the conversation',
 };
 
-/** One piece of work: what it is doing now, and the means to stop it. */
+/** The running turn or command: what it is doing now, and the signal that interrupts it. */
 export class Activity {
   readonly #controller = new AbortController();
   readonly #startedAt = performance.now();
@@ -32,21 +32,24 @@ export class Activity {
 
   apply(event: AgentEvent): void {
     this.#label = LABELS[event.type] ?? this.#label;
-    this.#thought = event.type === 'thinking' ? (this.#thought + event.text).slice(-THOUGHT_LENGTH) : '';
+    this.#thought = event.type === 'thinking' ? (this.#thought + event.text).slice(-MAX_THINKING_LENGTH) : '';
     this.#retry =
       event.type === 'retry' ? { attempt: event.attempt, at: performance.now() + event.delayMs } : undefined;
   }
 
   rows(columns: number, hasQuestion: boolean): string[] {
     const elapsed = duration(performance.now() - this.#startedAt);
-    const line = dotted(`${spinner()} ${this.#describe(hasQuestion)}`, style.muted(`${elapsed} · Esc to interrupt`));
-    const thought = clip(safeText(this.#thought.replace(/\s+/g, ' ').trim()), columns - 2, 'start');
+    const line = joinWithDots(
+      `${spinner()} ${this.#describe(hasQuestion)}`,
+      style.muted(`${elapsed} · Esc to interrupt`),
+    );
+    const thought = truncateRow(safeText(this.#thought.replace(/\s+/g, ' ').trim()), columns - 2, 'start');
     return thought ? [line, `  ${style.muted(style.italic(thought))}`] : [line];
   }
 
   #describe(hasQuestion: boolean): string {
     if (this.signal.aborted) return 'Stopping';
-    if (hasQuestion) return 'A question waits for you to pause';
+    if (hasQuestion) return 'A question will appear when you stop typing';
     if (!this.#retry) return this.#label;
     const waitMs = this.#retry.at - performance.now();
     return style.warning(`Retry ${this.#retry.attempt}${waitMs > 0 ? ` in ${duration(waitMs + 999)}` : ''}`);

@@ -1,23 +1,23 @@
 import type { Progress, ToolResult } from '@helve/core';
 import { draw, Output, safeText, style } from '@helve/ui';
-import { clip } from '@helve/ui/internal';
+import { truncateRow } from '@helve/ui/internal';
 import stringWidth from 'string-width';
 import { duration, spinner } from '../format.ts';
-import type { Presenter } from './presenter.tsx';
+import type { CallPresenter } from './call-presenter.tsx';
 
 export interface OpenCall {
-  presenter: Presenter;
+  presenter: CallPresenter;
   /** Absent until it is approved and runs. */
   startedAt?: number;
   progress?: Progress;
-  /** What the user said in refusing it. */
+  /** The reason that the user gave for refusing the call. */
   refusal?: string;
-  /** It has ended, and waits for the calls before it. */
+  /** Set when the call has ended. It is printed after the calls that were made before it. */
   finished?: FinishedCall;
 }
 
 export interface FinishedCall {
-  presenter: Presenter;
+  presenter: CallPresenter;
   result: ToolResult;
   isDenied: boolean;
   elapsedMs: number;
@@ -25,8 +25,8 @@ export interface FinishedCall {
 
 const LIVE_LINES = 5;
 /** A call quicker than this does not show its time. */
-const NOTABLE_MS = 1000;
-const LEAST_SUBJECT_COLUMNS = 16;
+const MIN_SHOWN_DURATION_MS = 1000;
+const MIN_SUBJECT_COLUMNS = 16;
 const MARGIN = '    ';
 
 export function openCallRows({ presenter, startedAt, progress, finished }: OpenCall, columns: number): string[] {
@@ -44,19 +44,22 @@ export function finishedCallRows(call: FinishedCall, expanded: boolean, columns:
   return [finishedHeadline(call, columns), ...rows.map((row) => MARGIN + row)];
 }
 
-/** Each outcome has its own sign, so that it reads without colour. */
+/** Each outcome has its own symbol, so that it can be recognised without colour. */
 function finishedHeadline({ presenter, result, isDenied, elapsedMs }: FinishedCall, columns: number): string {
   const sign = isDenied ? style.warning('⊘') : result.isError ? style.bad('✗') : style.good('●');
   return headline(sign, presenter, [isDenied ? 'refused' : presenter.summary(result), timeNote(elapsedMs)], columns);
 }
 
-const timeNote = (ms: number): string => (ms >= NOTABLE_MS ? duration(ms) : '');
+const timeNote = (ms: number): string => (ms >= MIN_SHOWN_DURATION_MS ? duration(ms) : '');
 
-/** The subject gives way first, so that the outcome is always seen. */
-function headline(sign: string, { name, subject }: Presenter, notes: string[], columns: number): string {
+/** The subject is truncated first, so that the outcome stays visible. */
+function headline(sign: string, { name, subject }: CallPresenter, notes: string[], columns: number): string {
   const start = `${sign} ${style.strong(name)}`;
   const end = notes.map((note) => note && ` · ${note}`).join('');
-  const room = Math.max(LEAST_SUBJECT_COLUMNS, columns - stringWidth(start + end) - 1);
+  const room = Math.max(MIN_SUBJECT_COLUMNS, columns - stringWidth(start + end) - 1);
   const isPath = /^[^\s]*\/[^\s]*$/.test(subject);
-  return clip(`${start}${subject && ` ${clip(subject, room, isPath ? 'start' : 'end')}`}${style.muted(end)}`, columns);
+  return truncateRow(
+    `${start}${subject && ` ${truncateRow(subject, room, isPath ? 'start' : 'end')}`}${style.muted(end)}`,
+    columns,
+  );
 }

@@ -7,7 +7,7 @@ import type { Transcript } from './transcript.tsx';
 const SHOWN_MESSAGES = 60;
 const END = { type: 'end', ending: 'done' } as const;
 
-/** Shows a stored conversation as it looked, but for the detail that only a live result has. */
+/** Shows a stored conversation. Results appear as plain text, because their structured data is not stored. */
 export function replay(messages: readonly MessageParam[], transcript: Transcript): void {
   const hidden = messages.length - SHOWN_MESSAGES;
   if (hidden > 0) transcript.notice(`… ${count(hidden, 'earlier message')}`);

@@ -2,11 +2,11 @@ import type { Runtime } from '@helve/runtime';
 import { count, draw, Prose, style } from '@helve/ui';
 import type { ReactNode } from 'react';
 import type { AgentEvent } from '../../../agent/events.ts';
+import { MarkdownStream } from '../markdown/stream.ts';
 import type { Terminal } from '../screen/terminal.ts';
-import { abridge } from './abridge.ts';
 import { type FinishedCall, finishedCallRows, type OpenCall, openCallRows } from './call.tsx';
-import { MarkdownStream } from './markdown.ts';
-import { Presenter } from './presenter.tsx';
+import { CallPresenter } from './call-presenter.tsx';
+import { promptExcerpt } from './prompt-excerpt.ts';
 
 /** How many finished calls can still be expanded. Nothing else is kept once it is printed. */
 const KEPT_CALLS = 30;
@@ -19,7 +19,7 @@ const NOTICES = {
   error: { tone: 'bad', marker: '✗ ' },
 } as const;
 
-/** Turns events into rows: printed once they are final, and held as the live region until then. */
+/** Turns events into rows. Final rows are printed, and the others are shown in the live region. */
 export class Transcript {
   /** The latest calls, oldest first. */
   readonly recent: FinishedCall[] = [];
@@ -48,11 +48,11 @@ export class Transcript {
   }
 
   prompt(text: string): void {
-    const rows = draw(<Prose text={abridge(text)} tone="strong" />, this.#columns - MARGIN.length);
+    const rows = draw(<Prose text={promptExcerpt(text)} tone="strong" />, this.#columns - MARGIN.length);
     this.#print(rows.map((row, at) => (at === 0 ? style.accent('❯ ') : MARGIN) + row));
   }
 
-  /** `expanded` shows results whole, as suits a call that the user typed. */
+  /** `expanded` shows results in full, which is used for calls that the user typed. */
   apply(event: AgentEvent, expanded = false): void {
     if (['call', 'reply', 'retry', 'end'].includes(event.type)) this.#endReply();
     const call = 'id' in event ? this.#calls.get(event.id) : undefined;
@@ -60,7 +60,7 @@ export class Transcript {
       this.#reply ??= new MarkdownStream();
       this.#print(this.#reply.push(event.text, this.#columns - MARGIN.length).map(indented), 'reply');
     } else if (event.type === 'call') {
-      this.#calls.set(event.id, { presenter: new Presenter(this.#runtime, event.name, event.input) });
+      this.#calls.set(event.id, { presenter: new CallPresenter(this.#runtime, event.name, event.input) });
     } else if (event.type === 'running' && call) call.startedAt = performance.now();
     else if (event.type === 'progress' && call) call.progress = event.progress;
     else if (event.type === 'result' && call) {
@@ -71,7 +71,7 @@ export class Transcript {
     } else if (event.type === 'end') this.#calls.clear();
   }
 
-  /** Shows the user's own words under the call, and not what the model is told of them. */
+  /** Shows the user's reason under the call, instead of the message that the model receives. */
   refuse(callId: string, reason = ''): void {
     const call = this.#calls.get(callId);
     if (call) call.refusal = reason;
@@ -86,7 +86,7 @@ export class Transcript {
     return this.#spaced(rows, 'line');
   }
 
-  /** In the order they were made, whichever ended first. */
+  /** Calls are printed in the order they were made, even if a later one ends first. */
   #printFinished(expanded: boolean): void {
     for (const [id, { finished }] of this.#calls) {
       if (!finished) return;

@@ -12,14 +12,14 @@ import { replaceTool } from '@helve/tool-replace';
 import { Text } from 'ink';
 import { z } from 'zod';
 import { finishedCallRows } from '../../src/frontends/terminal/transcript/call.tsx';
-import { Presenter } from '../../src/frontends/terminal/transcript/presenter.tsx';
+import { CallPresenter } from '../../src/frontends/terminal/transcript/call-presenter.tsx';
 
 const TOOLS = [editTool, readTool, writeTool, globTool, grepTool, jobTool, replaceTool];
 
 async function shown(name, input, tools = TOOLS) {
   await using harness = createHarness({ tools, files: { 'a.txt': 'one\ntwo\n' } });
   const result = await harness.run(name, input);
-  const presenter = new Presenter(harness.runtime, name, input);
+  const presenter = new CallPresenter(harness.runtime, name, input);
   return finishedCallRows({ presenter, result, isDenied: false, elapsedMs: 0 }, false, 79).map(
     stripVTControlCharacters,
   );

@@ -4,10 +4,10 @@ import { safeText } from '../text.ts';
 import type { ContentLine, DiffLine } from './parse.ts';
 
 /** Lines that share less than this were rewritten, and marks would only be noise. */
-const LEAST_SHARED = 0.4;
-const MOST_EDITS = 40;
+const MIN_SHARED_RATIO = 0.4;
+const MAX_EDITS = 40;
 
-/** Pairs each run of removed lines with the added lines after it, and gives the text of those that are alike, marked. */
+/** Pairs removed lines with the added lines after them. For similar pairs, returns the text with the changes marked. */
 export function markChangedWords(lines: readonly DiffLine[]): Map<DiffLine, string> {
   const marked = new Map<DiffLine, string>();
   let removed: ContentLine[] = [];
@@ -28,10 +28,10 @@ export function markChangedWords(lines: readonly DiffLine[]): Map<DiffLine, stri
 }
 
 function markPair(before: string, after: string): { before: string; after: string } | undefined {
-  const parts = diffWordsWithSpace(before, after, { maxEditLength: MOST_EDITS });
+  const parts = diffWordsWithSpace(before, after, { maxEditLength: MAX_EDITS });
   if (!parts) return undefined;
   const shared = parts.reduce((sum, part) => sum + (part.added || part.removed ? 0 : part.value.trim().length), 0);
-  if (shared < LEAST_SHARED * Math.min(before.trim().length, after.trim().length)) return undefined;
+  if (shared < MIN_SHARED_RATIO * Math.min(before.trim().length, after.trim().length)) return undefined;
   const side = (own: 'added' | 'removed', other: 'added' | 'removed'): string =>
     parts
       .filter((part) => !part[other])

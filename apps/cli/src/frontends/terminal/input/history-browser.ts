@@ -3,8 +3,8 @@ import type { Key } from '../screen/keys.ts';
 import type { Editor } from './editor.ts';
 import type { PromptHistory } from './history.ts';
 
-/** Brings past prompts into the editor, by stepping or by search, and keeps what was being written. */
-export class Recall {
+/** Loads past prompts into the editor, by arrow keys or by search, and keeps the user's draft. */
+export class HistoryBrowser {
   readonly #editor: Editor;
   readonly #history: PromptHistory;
   /** Which entry the editor holds; -1 is the draft. */
@@ -21,7 +21,7 @@ export class Recall {
   get searchRow(): string | undefined {
     if (!this.#search) return undefined;
     const hint = this.#search.isFound
-      ? style.muted('Ctrl+R older · Enter take · Esc cancel')
+      ? style.muted('Ctrl+R older · Enter accept · Esc cancel')
       : style.warning('no match');
     return `  ${style.muted('Search history:')} ${style.accent(safeText(this.#search.query))}  ${hint}`;
   }
@@ -30,14 +30,14 @@ export class Recall {
     this.#index = -1;
   }
 
-  /** True if the editor then holds a past prompt. */
+  /** Returns true if the editor now holds a past prompt. */
   step(direction: 1 | -1): boolean {
     const index = this.#index - direction;
     if (index >= -1 && index < this.#history.entries.length) this.#show(index);
     return this.#index >= 0;
   }
 
-  /** Starts or continues a search. False if the key is for the editor. */
+  /** Starts or continues a search. Returns false if the key should go to the editor. */
   search({ name, text }: Key): boolean {
     const query = this.#search?.query;
     if (query === undefined) {

@@ -13,7 +13,7 @@ export const charactersOf = (text: string): Intl.Segments => segmenter.segment(t
 export const widthOf = (text: string): number => stringWidth(safeText(text));
 
 /** Breaks a text into rows, after a space where it can, and never inside a character. */
-export function layOut(text: string, columns: number): Span[] {
+export function wrapText(text: string, columns: number): Span[] {
   const spans: Span[] = [];
   let start = 0;
   let width = 0;
@@ -39,9 +39,14 @@ export function layOut(text: string, columns: number): Span[] {
 export const rowOf = (spans: readonly Span[], position: number): number =>
   spans.findLastIndex(({ start }) => start <= position);
 
-/** The position straight above or below, or undefined if there is no row there. */
-export function positionBeside(text: string, position: number, columns: number, step: 1 | -1): number | undefined {
-  const spans = layOut(text, columns);
+/** Returns the position directly above or below, or undefined if there is no such row. */
+export function positionInAdjacentRow(
+  text: string,
+  position: number,
+  columns: number,
+  step: 1 | -1,
+): number | undefined {
+  const spans = wrapText(text, columns);
   const row = rowOf(spans, position);
   const target = spans[row + step];
   if (!target) return undefined;

@@ -4,15 +4,15 @@ import { loadHighlighter } from '@helve/ui';
 import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
 import type { TurnControls } from '../../agent/types.ts';
 import type { CommandContext } from './commands/command.ts';
-import { findCommand, parseCommand } from './commands/table.ts';
+import { findCommand, parseCommand } from './commands/registry.ts';
 import { approvalDialog } from './dialogs/approval.tsx';
 import { questionDialog } from './dialogs/question.tsx';
 import { Activity } from './status/activity.ts';
-import { Presenter } from './transcript/presenter.tsx';
+import { CallPresenter } from './transcript/call-presenter.tsx';
 
-interface WorkerOptions extends Omit<CommandContext, 'follow'> {
-  /** Takes back the messages and commands whose turn never came. */
-  handBack(queued: string[]): void;
+interface SubmissionQueueOptions extends Omit<CommandContext, 'showEvents'> {
+  /** Receives the queued messages and commands that will not run. */
+  returnToInput(queued: string[]): void;
   /** `hasRun`: something ran, which may have changed the branch or the jobs. */
   onChange(hasRun: boolean): void;
 }
@@ -24,19 +24,19 @@ const ENDINGS: Record<Exclude<TurnEnding, 'done'>, string> = {
   failed: 'The turn failed.',
 };
 
-/** Takes what the user submits to the agent or a command, one at a time, and shows what comes of it. */
-export class Worker {
+/** Runs the user's messages and commands one at a time, and shows their results. */
+export class SubmissionQueue {
   /** Submitted during a turn, and waiting for it to end. */
   readonly queue: string[] = [];
-  readonly #options: WorkerOptions;
+  readonly #options: SubmissionQueueOptions;
   #activity: Activity | undefined;
   #running: Promise<void> | undefined;
 
-  constructor(options: WorkerOptions) {
+  constructor(options: SubmissionQueueOptions) {
     this.#options = options;
   }
 
-  /** Undefined while there is no work. */
+  /** Undefined while nothing is running. */
   get activity(): Activity | undefined {
     return this.#activity;
   }
@@ -45,16 +45,16 @@ export class Worker {
     const typed = parseCommand(text);
     const command = typed && findCommand(typed.name);
     const isMistyped = typed && !command;
-    if (command?.isInstant || isMistyped) void this.#perform(text, new Activity());
+    if (command?.skipsQueue || isMistyped) void this.#run(text, new Activity());
     else {
       this.queue.push(text);
       this.#running ??= this.#drain();
     }
   }
 
-  /** What was queued counted on the turn, so it goes back to the user. Resolves once the work has stopped. */
+  /** Queued text assumed that the turn would finish, so it returns to the input. Resolves once the turn has stopped. */
   async interrupt(): Promise<void> {
-    this.#options.handBack(this.queue.splice(0));
+    this.#options.returnToInput(this.queue.splice(0));
     this.#activity?.interrupt();
     await this.#running;
   }
@@ -62,26 +62,26 @@ export class Worker {
   async #drain(): Promise<void> {
     for (let text = this.queue.shift(); text !== undefined; text = this.queue.shift()) {
       this.#activity = new Activity();
-      await this.#perform(text, this.#activity);
+      await this.#run(text, this.#activity);
     }
     this.#activity = undefined;
     this.#running = undefined;
     this.#options.onChange(true);
   }
 
-  async #perform(text: string, activity: Activity): Promise<void> {
+  async #run(text: string, activity: Activity): Promise<void> {
     const { agent, transcript, onChange } = this.#options;
     const typed = parseCommand(text);
     transcript.prompt(text);
     try {
-      if (!typed) return await this.#follow((controls) => agent.send(text, controls), activity, false);
+      if (!typed) return await this.#showEvents((controls) => agent.send(text, controls), activity, false);
       const { name, argument } = typed;
       const command = findCommand(name);
       if (!command)
         throw new Error(`There is no /${name}; /help lists the commands. Start with a space to send it as text.`);
       const isMisused = argument ? !command.argument : command.argument && !command.argument.startsWith('[');
       if (isMisused) throw new Error(`Write it as /${name} ${command.argument ?? 'alone'}.`);
-      await command.run({ ...this.#options, follow: (start) => this.#follow(start, activity, true) }, argument);
+      await command.run({ ...this.#options, showEvents: (start) => this.#showEvents(start, activity, true) }, argument);
     } catch (error) {
       transcript.notice(messageOf(error), 'error');
     } finally {
@@ -89,7 +89,7 @@ export class Worker {
     }
   }
 
-  async #follow(
+  async #showEvents(
     start: (controls: TurnControls) => AsyncIterable<AgentEvent>,
     activity: Activity,
     expanded: boolean,
@@ -105,26 +105,26 @@ export class Worker {
         retriedFor = event.reason;
         transcript.notice(`${event.reason.replace(/\.$/, '')}. Trying again.`, 'warning');
       }
-      // A reply that has begun is sent again from its start, which needs its own explanation.
+      // Once a reply has begun, a retry repeats it from the start, so the reason is shown again.
       if (event.type === 'text' || event.type === 'reply') retriedFor = undefined;
-      if (event.type === 'end' && event.ending !== 'done') this.#stopShort(event.ending, event.error);
+      if (event.type === 'end' && event.ending !== 'done') this.#reportEarlyEnd(event.ending, event.error);
       onChange(event.type === 'results');
     }
   }
 
-  #stopShort(ending: keyof typeof ENDINGS, error = ENDINGS[ending]): void {
-    const { transcript, handBack } = this.#options;
+  #reportEarlyEnd(ending: keyof typeof ENDINGS, error = ENDINGS[ending]): void {
+    const { transcript, returnToInput } = this.#options;
     if (ending === 'interrupted') transcript.notice(ENDINGS.interrupted);
     else {
       transcript.notice(error, 'error');
-      handBack(this.queue.splice(0));
+      returnToInput(this.queue.splice(0));
     }
   }
 
   readonly #user: User = {
     approve: async (request, signal) => {
       const { agent, dialogs, transcript } = this.#options;
-      const presenter = new Presenter(agent.runtime, request.tool, request.input);
+      const presenter = new CallPresenter(agent.runtime, request.tool, request.input);
       const answer = await dialogs.ask(approvalDialog(request, presenter), signal);
       if (answer?.allow === false) transcript.refuse(request.callId, answer.reason);
       return answer ?? false;

@@ -4,21 +4,17 @@ import stringWidth from 'string-width';
 import { renderInline } from './inline.ts';
 
 const GAP = '  ';
-const NARROWEST_COLUMN = 6;
-const DIVIDER = /^:?-+:?$/;
+const MIN_COLUMN_WIDTH = 6;
 
-/** Lays out the lines of a Markdown table. Wide columns wrap; with no room even so, each record becomes a list. */
+/** Draws the lines of a table. Wide columns wrap. If the table still does not fit, each record becomes a list. */
 export function renderTable(lines: readonly string[], columns: number): string[] {
   const [head = [], divider = [], ...body] = lines.map(cellsOf);
-  if (divider.length === 0 || !divider.every((cell) => DIVIDER.test(cell))) {
-    return lines.flatMap((line) => wrap(renderInline(line), columns));
-  }
   const titles = head.map((cell) => style.strong(renderInline(cell)));
   const records = body.map((cells) => cells.map(renderInline));
   const widths = fitWidths([titles, ...records], columns);
   if (!widths) {
     const listed = records.flatMap((cells) => ['', ...cells.map((cell, at) => `${titles[at] ?? ''}: ${cell}`)]);
-    return listed.slice(1).flatMap((line) => wrap(line, columns));
+    return (records.length > 0 ? listed.slice(1) : titles).flatMap((line) => wrap(line, columns));
   }
 
   const rowsOf = (cells: string[]): string[] => {
@@ -37,13 +33,14 @@ export function renderTable(lines: readonly string[], columns: number): string[]
   ];
 }
 
+/** The lexer's own cells are not used, because it drops the text of cells that have no header. */
 function cellsOf(line: string): string[] {
   const inside = line.trim().replace(/^\||(?<!\\)\|$/g, '');
-  // Models seldom escape the bar in `a | b`, and a cell has no other way to break a line than <br>.
-  const mended = inside.replace(/`[^`]*`|<br ?\/?>/g, (part) =>
+  // Models rarely escape the pipe in `a | b`, and they use <br> to break a line in a cell.
+  const escaped = inside.replace(/`[^`]*`|<br ?\/?>/g, (part) =>
     part[0] === '`' ? part.replace(/\\?\|/g, '\\|') : ' ',
   );
-  return mended.split(/(?<!\\)\|/).map((cell) => cell.trim().replaceAll('\\|', '|'));
+  return escaped.split(/(?<!\\)\|/).map((cell) => cell.trim().replaceAll('\\|', '|'));
 }
 
 /** Narrows the widest columns until the table fits. */
@@ -53,7 +50,7 @@ function fitWidths(records: string[][], columns: number): number[] | undefined {
     for (const [at, cell] of cells.entries()) widths[at] = Math.max(widths[at] ?? 1, stringWidth(cell));
   }
   const room = columns - GAP.length * (widths.length - 1);
-  for (let cap = columns; cap >= NARROWEST_COLUMN; cap--) {
+  for (let cap = columns; cap >= MIN_COLUMN_WIDTH; cap--) {
     const capped = widths.map((width) => Math.min(width, cap));
     if (capped.reduce((sum, width) => sum + width) <= room) return capped;
   }

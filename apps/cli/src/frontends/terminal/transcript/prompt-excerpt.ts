@@ -4,8 +4,8 @@ import { count } from '@helve/ui';
 const LINES = { head: 9, tail: 3 };
 const LENGTH = { head: 1500, tail: 500 };
 
-/** The start and end of a long prompt, so that a paste does not bury the transcript. */
-export function abridge(text: string): string {
+/** Keeps the start and end of a long prompt, so that a paste does not fill the transcript. */
+export function promptExcerpt(text: string): string {
   const lines = text.split('\n');
   const hidden = lines.length - LINES.head - LINES.tail;
   if (hidden > 1) lines.splice(LINES.head, hidden, `… ${count(hidden, 'more line')}`);

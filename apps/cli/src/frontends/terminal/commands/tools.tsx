@@ -1,26 +1,27 @@
 import { messageOf } from '@helve/core';
 import { Prose } from '@helve/ui';
 import { summaryOf } from '../../../tools.ts';
-import { Pairs } from '../Pairs.tsx';
+import { DefinitionList } from '../DefinitionList.tsx';
 import type { CommandContext } from './command.ts';
 
-const call = ({ agent, follow }: CommandContext, name: string, input: unknown): Promise<void> =>
-  follow((controls) => agent.runTool(name, input, controls));
+const runTool = ({ agent, showEvents }: CommandContext, name: string, input: unknown): Promise<void> =>
+  showEvents((controls) => agent.runTool(name, input, controls));
 
-export const runShell = (context: CommandContext, command: string): Promise<void> => call(context, 'Bash', { command });
+export const runShell = (context: CommandContext, command: string): Promise<void> =>
+  runTool(context, 'Bash', { command });
 
 export function callTool(context: CommandContext, argument: string): Promise<void> {
   const [name = ''] = argument.split(/\s/, 1);
-  return call(context, name, parseInput(argument.slice(name.length).trim() || '{}'));
+  return runTool(context, name, parseInput(argument.slice(name.length).trim() || '{}'));
 }
 
 export function showJobs(context: CommandContext, argument: string): Promise<void> {
   const [, stop, id] = /^(stop\b\s*)?(.+)?$/s.exec(argument) ?? [];
-  return call(context, 'Job', argument ? { action: stop ? 'stop' : 'read', id } : { action: 'list' });
+  return runTool(context, 'Job', argument ? { action: stop ? 'stop' : 'read', id } : { action: 'list' });
 }
 
 export function showTools({ agent, transcript }: CommandContext): void {
-  transcript.show(<Pairs pairs={agent.runtime.tools.map((tool) => [tool.name, summaryOf(tool)])} />);
+  transcript.show(<DefinitionList entries={agent.runtime.tools.map((tool) => [tool.name, summaryOf(tool)])} />);
 }
 
 export function showServers({ agent, transcript }: CommandContext): void {

@@ -1,13 +1,13 @@
 import { PERMISSION_MODES } from '@helve/policy';
-import { callTool, runShell, showJobs, showServers, showTools } from './calls.tsx';
 import type { Command } from './command.ts';
 import { changeModel, clear, resume, showCost } from './conversation.tsx';
 import { showHelp } from './help.tsx';
 import { showPermissions } from './permissions.tsx';
+import { callTool, runShell, showJobs, showServers, showTools } from './tools.tsx';
 import { restore, showDiff } from './undo.tsx';
 
 export const COMMANDS: readonly Command[] = [
-  { name: 'help', summary: 'Show commands and keys', isInstant: true, run: (context) => showHelp(context, COMMANDS) },
+  { name: 'help', summary: 'Show commands and keys', skipsQueue: true, run: (context) => showHelp(context, COMMANDS) },
   { name: 'run', argument: 'COMMAND', summary: 'Run a shell command; so does !COMMAND', run: runShell },
   {
     name: 'tool',
@@ -16,36 +16,36 @@ export const COMMANDS: readonly Command[] = [
     choices: ({ runtime }) => runtime.tools.map(({ name }) => name),
     run: callTool,
   },
-  { name: 'tools', summary: 'List the tools', isInstant: true, run: showTools },
-  { name: 'mcp', summary: 'List the MCP servers', isInstant: true, run: showServers },
+  { name: 'tools', summary: 'List the tools', skipsQueue: true, run: showTools },
+  { name: 'mcp', summary: 'List the MCP servers', skipsQueue: true, run: showServers },
   { name: 'jobs', argument: '[[stop] ID]', summary: 'List, read or stop background jobs', run: showJobs },
   { name: 'model', argument: '[ID]', summary: 'Show or change the model', run: changeModel },
   {
     name: 'permissions',
     argument: '[MODE]',
     summary: 'Show the rules, or change the mode',
-    isInstant: true,
+    skipsQueue: true,
     choices: () => PERMISSION_MODES,
     run: showPermissions,
   },
-  { name: 'cost', summary: 'Show tokens and cost', isInstant: true, run: showCost },
+  { name: 'cost', summary: 'Show tokens and cost', skipsQueue: true, run: showCost },
   {
     name: 'compact',
     argument: '[FOCUS]',
     summary: 'Summarise the conversation to make room',
-    run: ({ agent, follow }, focus) => follow((controls) => agent.compact(focus, controls)),
+    run: ({ agent, showEvents }, focus) => showEvents((controls) => agent.compact(focus, controls)),
   },
   { name: 'clear', summary: 'Start a new conversation', run: clear },
   { name: 'resume', argument: '[ID]', summary: 'Go back to a conversation', run: resume },
-  { name: 'undo', argument: '[--force]', summary: 'Put back what the last turn changed', run: restore('undo') },
+  { name: 'undo', argument: '[--force]', summary: 'Undo the last turn’s changes', run: restore('undo') },
   { name: 'redo', argument: '[--force]', summary: 'Reverse the last undo', run: restore('redo') },
   { name: 'diff', summary: 'Show what this conversation changed', run: showDiff },
-  { name: 'exit', summary: 'Leave', isInstant: true, run: ({ exit }) => exit() },
+  { name: 'exit', summary: 'Exit Helve', skipsQueue: true, run: ({ exit }) => exit() },
 ];
 
 export const findCommand = (name: string): Command | undefined => COMMANDS.find((command) => command.name === name);
 
-/** Undefined for a message to the model, which may well start with a path such as `/usr/bin/env`. */
+/** Returns undefined for a message to the model, including one that starts with a path such as `/usr/bin/env`. */
 export function parseCommand(text: string): { name: string; argument: string } | undefined {
   const [, name, argument = ''] = /^\/([\w-]+)(?:\s+(.*))?$/s.exec(text.replace(/^!/, '/run ')) ?? [];
   return name === undefined ? undefined : { name, argument };

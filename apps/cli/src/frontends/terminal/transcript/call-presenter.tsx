@@ -10,12 +10,12 @@ import { viewFor } from '../views.ts';
 const BRIEF_LINES = 4;
 
 /**
- * Shows one call through its tool's view, or else its `render…` hooks, or else from its plain text.
- * A view that throws costs only itself: the next of these takes its place.
+ * Draws one call with its tool's view, or else its `render…` hooks, or else its plain text. If one of these throws, the
+ * next is used.
  */
-export class Presenter {
+export class CallPresenter {
   readonly name: string;
-  /** Safe, and on one line. */
+  /** Safe text on one line. */
   readonly subject: string;
   readonly #tool: Tool | undefined;
   readonly #view: ToolView | undefined;
@@ -48,18 +48,18 @@ export class Presenter {
     const plain = (shown: string): ReactNode => <Output text={shown} limit={expanded ? undefined : BRIEF_LINES} />;
     const own = (): string[] | undefined => {
       if (Result) return draw(<Result {...{ data, text, isError, expanded }} input={this.#input} />, columns);
-      const rendered = this.#tool?.renderToolResult?.(madeSafe(result), madeSafe(this.#input));
+      const rendered = this.#tool?.renderToolResult?.(withSafeText(result), withSafeText(this.#input));
       if (typeof rendered === 'string') return draw(plain(rendered), columns);
       return isValidElement(rendered) ? draw(rendered, columns) : undefined;
     };
-    // A short error is a sentence for the user too, and its remedy comes last.
+    // A short error is wrapped and not truncated, because its remedy is at the end.
     const isSentence = isError && text.length <= BRIEF_LINES * columns && text.split('\n').length <= BRIEF_LINES;
     return attempt(own) ?? draw(isSentence ? <Prose text={text} tone="muted" /> : plain(text), columns);
   }
 
-  /** With no preview, the whole input is what is approved. */
+  /** Without a preview, the whole input is shown for approval. */
   previewRows(preview: Preview | undefined, columns: number): string[] {
-    // An approval in mid-call brings no preview, even from a tool that has one.
+    // An approval requested during a call has no preview, even if the tool defines one.
     const Preview = preview || !this.#tool?.preview ? this.#view?.Preview : undefined;
     const own = (): string[] | undefined =>
       Preview && draw(<Preview input={this.#input} data={preview?.data} text={preview?.text ?? ''} />, columns);
@@ -71,7 +71,7 @@ export class Presenter {
 
   #renderedUse(): string | undefined {
     return attempt(() => {
-      const rendered = this.#tool?.renderToolUse?.(madeSafe(this.#input));
+      const rendered = this.#tool?.renderToolUse?.(withSafeText(this.#input));
       if (typeof rendered === 'string') return rendered;
       return isValidElement(rendered) ? stripVTControlCharacters(draw(rendered, 200).join(' ')) : undefined;
     });
@@ -86,7 +86,7 @@ function describeInput(input: unknown): string {
   return fields.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join(', ');
 }
 
-/** Ink lets styles and links through, so a stranger's element gets no raw text. */
-function madeSafe<Value>(value: Value): Value {
+/** Ink passes style and link escapes through, so a custom tool's element receives only safe text. */
+function withSafeText<Value>(value: Value): Value {
   return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? safeText(each) : each));
 }
