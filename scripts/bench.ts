@@ -1,8 +1,8 @@
 // `bun run bench [calls|long|screen|scale]... [--rounds N] [--claude PROGRAM] [--pi PROGRAM]`. It needs Linux.
 import { parseArgs } from 'node:util';
-import { type Agent, claudeCode, helve, pi } from './bench/agents.ts';
+import { type BenchAgent, claudeCode, helve, pi } from './bench/agents.ts';
 import { calls, long } from './bench/calls.ts';
-import { type Figures, median } from './bench/run.ts';
+import { type Measurements, median } from './bench/run.ts';
 import { scale } from './bench/scale.ts';
 import { screen } from './bench/screen.ts';
 
@@ -10,11 +10,14 @@ const { values, positionals } = parseArgs({
   options: { rounds: { type: 'string' }, claude: { type: 'string' }, pi: { type: 'string' } },
   allowPositionals: true,
 });
-const everyone = [helve, ...(values.claude ? [claudeCode(values.claude)] : []), ...(values.pi ? [pi(values.pi)] : [])];
+const allAgents = [helve, ...(values.claude ? [claudeCode(values.claude)] : []), ...(values.pi ? [pi(values.pi)] : [])];
 
-const SUITES: Record<string, { measure(agent: Agent): Promise<Figures>; agents: Agent[]; rounds: number }> = {
-  calls: { measure: calls, agents: everyone, rounds: 5 },
-  long: { measure: long, agents: everyone, rounds: 3 },
+const SUITES: Record<
+  string,
+  { measure(agent: BenchAgent): Promise<Measurements>; agents: BenchAgent[]; rounds: number }
+> = {
+  calls: { measure: calls, agents: allAgents, rounds: 5 },
+  long: { measure: long, agents: allAgents, rounds: 3 },
   screen: { measure: screen, agents: [helve], rounds: 5 },
   scale: { measure: scale, agents: [helve], rounds: 1 },
 };
@@ -25,17 +28,17 @@ const rounded = (value: number): string => value.toLocaleString('en', { maximumF
 for (const name of positionals.length ? positionals : ['calls']) {
   const suite = SUITES[name];
   if (!suite) throw new Error(`There is no suite ${name}. They are: ${Object.keys(SUITES).join(', ')}.`);
-  // The agents take turns, so that a slow spell of the machine falls on all of them.
-  const columns = suite.agents.map((agent) => ({ agent, rounds: [] as Figures[] }));
+  // The agents alternate, so that a slow period on the machine affects all of them equally.
+  const columns = suite.agents.map((agent) => ({ agent, rounds: [] as Measurements[] }));
   for (let round = 0; round < Number(values.rounds ?? suite.rounds); round++) {
     for (const { agent, rounds } of columns) rounds.push(await suite.measure(agent));
   }
   console.log(
     `\n${row([name, ...columns.map(({ agent }) => agent.name)])}\n${row(['---', ...columns.map(() => '---:')])}`,
   );
-  for (const figure of Object.keys(columns[0]?.rounds[0] ?? {})) {
+  for (const metric of Object.keys(columns[0]?.rounds[0] ?? {})) {
     console.log(
-      row([figure, ...columns.map(({ rounds }) => rounded(median(rounds.map((each) => each[figure] ?? Number.NaN))))]),
+      row([metric, ...columns.map(({ rounds }) => rounded(median(rounds.map((each) => each[metric] ?? Number.NaN))))]),
     );
   }
 }

@@ -8,8 +8,11 @@ import { ROOT } from './packages/workspaces.ts';
 
 const outfile = path.resolve(process.argv[2] ?? path.join(ROOT, 'apps/cli/dist/helve'));
 
-/** Code must run this many times more often than usual to be compiled. Compiling start-up code costs a third of the start. */
-const JIT_PATIENCE = 8;
+/**
+ * Multiplies the number of runs before the JIT compiles a function. Compiling start-up code takes a third of the
+ * start-up time.
+ */
+const JIT_THRESHOLD_FACTOR = 8;
 
 /** Ink imports React's developer tools when DEV is set. They are not installed, so the bundler gets a stand-in. */
 const withoutDevtools: BunPlugin = {
@@ -29,7 +32,7 @@ const withKit: BunPlugin = {
   },
 };
 
-/** Copied to another machine, the binary must still search. */
+/** Embeds ripgrep, so that search works on a machine that does not have it. */
 const withRipgrep: BunPlugin = {
   name: 'with-ripgrep',
   async setup(build) {
@@ -42,14 +45,14 @@ const withRipgrep: BunPlugin = {
 
 await Bun.build({
   entrypoints: [path.join(ROOT, 'apps/cli/src/main.ts')],
-  // The folder that the binary starts in may be a stranger's repository. A package.json runs nothing, and without
-  // reading it the binary could not import a user's tool from node_modules.
+  // The binary may start in an untrusted repository, so it loads no .env or bunfig.toml. Reading package.json runs no
+  // code, and is needed to import a custom tool from node_modules.
   compile: {
     outfile,
     autoloadDotenv: false,
     autoloadBunfig: false,
     autoloadPackageJson: true,
-    jitPolicy: JIT_PATIENCE,
+    jitPolicy: JIT_THRESHOLD_FACTOR,
   },
   format: 'esm',
   bytecode: true,

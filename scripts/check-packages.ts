@@ -1,7 +1,8 @@
 // Checks what users get: the tarballs, the git install and the binary, each outside the checkout.
 import path from 'node:path';
 import { messageOf } from '@helve/core';
-import { buildBinary, checkMainJob, checkNewTool, checkTutorial, installFromGit } from './packages/checks/agent.ts';
+import { createCleanEnvironment } from './packages/checks/clean-environment.ts';
+import { buildBinary, checkNewTool, checkRepair, checkTutorial, installFromGit } from './packages/checks/cli.ts';
 import {
   checkImports,
   checkMainEntries,
@@ -11,13 +12,12 @@ import {
   installProject,
 } from './packages/checks/libraries.ts';
 import { checkPublishing } from './packages/checks/publishing.ts';
-import { createSite } from './packages/checks/site.ts';
 import { main, scratchFolder } from './packages/run.ts';
 import { pack } from './packages/tarballs.ts';
 import { publicWorkspaces } from './packages/workspaces.ts';
 
 /** What the examples and the optional entries import besides Helve. */
-const COMPANIONS = [
+const THIRD_PARTY_PACKAGES = [
   '@ai-sdk/anthropic',
   '@anthropic-ai/sdk',
   '@types/node',
@@ -41,38 +41,38 @@ async function check(claim: string, body: () => unknown): Promise<void> {
 
 await main(async () => {
   using scratch = scratchFolder();
-  const site = await createSite(scratch.path);
-  const tarballs = await pack(publicWorkspaces(), site.folder('tarballs'));
+  const clean = await createCleanEnvironment(scratch.path);
+  const tarballs = await pack(publicWorkspaces(), clean.folder('tarballs'));
   const libraries = tarballs.filter(({ exports }) => '.' in exports);
   const names = libraries.map(({ name }) => name);
-  const bare = await installProject(site, 'bare', names, tarballs);
-  const full = await installProject(site, 'full', [...names, ...COMPANIONS], tarballs);
+  const bare = await installProject(clean, 'bare', names, tarballs);
+  const full = await installProject(clean, 'full', [...names, ...THIRD_PARTY_PACKAGES], tarballs);
 
   const checkLibraries = async (): Promise<void> => {
     await check('publint is clean', () => checkManifests(tarballs));
     await check('each package declares what it imports', () => checkImports(bare, libraries));
-    await check('main entries load without Ink or React', () => checkMainEntries(site, bare, libraries));
-    await check('a consumer type-checks', () => checkTypes(site, full, libraries));
+    await check('main entries load without Ink or React', () => checkMainEntries(clean, bare, libraries));
+    await check('a consumer type-checks', () => checkTypes(clean, full, libraries));
     for (const name of names)
-      await check(`${name}'s example runs under Bun and Node`, () => checkReadme(site, full, name));
-    await check('publishing goes in dependency order', () => checkPublishing(site));
+      await check(`${name}'s example runs under Bun and Node`, () => checkReadme(clean, full, name));
+    await check('publishing goes in dependency order', () => checkPublishing(clean));
   };
   const checkCommand = async (): Promise<void> => {
     await check('helve works from its tarballs', async () => {
-      const helve = path.join(await installProject(site, 'agent', ['helve'], tarballs), 'node_modules/.bin/helve');
-      await checkMainJob(helve);
-      await checkNewTool(site, helve, 'from-tarballs');
+      const helve = path.join(await installProject(clean, 'agent', ['helve'], tarballs), 'node_modules/.bin/helve');
+      await checkRepair(helve);
+      await checkNewTool(clean, helve, 'from-tarballs');
     });
     await check('helve works from a git URL', async () => {
-      const helve = await installFromGit(site);
-      await checkMainJob(helve);
-      await checkNewTool(site, helve, 'from-git');
+      const helve = await installFromGit(clean);
+      await checkRepair(helve);
+      await checkNewTool(clean, helve, 'from-git');
     });
     await check('helve works as a copied binary, and so does the tutorial', async () => {
-      const helve = await buildBinary(site);
-      await checkMainJob(helve);
-      await checkNewTool(site, helve, 'from-binary');
-      await checkTutorial(site, helve);
+      const helve = await buildBinary(clean);
+      await checkRepair(helve);
+      await checkNewTool(clean, helve, 'from-binary');
+      await checkTutorial(clean, helve);
     });
   };
   await Promise.all([checkLibraries(), checkCommand()]);

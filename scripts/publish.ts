@@ -27,7 +27,7 @@ await main(async () => {
     }
     // A scope's registry in .npmrc would win over --registry alone.
     const target = [`--registry=${registry}`, `--@helve:registry=${registry}`];
-    // Passing over what is there lets a run that broke off be repeated.
+    // Published versions are skipped, so that an interrupted run can be repeated.
     if ((await run(['npm', 'view', release, 'version', ...target], scratch.path).catch(() => '')).trim()) {
       console.log(`Already published: ${release}`);
       continue;

@@ -36,7 +36,7 @@ const REPLIES = [
 using workspace = createWorkspace({ files: FILES, git: true });
 using server = await startModelServer({ respond: (exchange) => exchange.reply(REPLIES.shift()) });
 workspace.sh('git branch -m main && git config user.name Example && git config user.email dev@example.com');
-// Under the home folder, it has the same short name on every run.
+// Moving the project under the home folder gives it the same displayed path on every run.
 const cwd = path.join(workspace.home, 'shop');
 fs.renameSync(workspace.dir, cwd);
 

@@ -34,11 +34,11 @@ async function testWorkspace(folder: string): Promise<void> {
   console.log(`${code === 0 ? 'ok  ' : 'FAIL'} ${folder}: ${count('pass')} tests in ${seconds} s`);
 }
 
-async function work(): Promise<void> {
+async function drainQueue(): Promise<void> {
   for (let folder = queue.shift(); folder; folder = queue.shift()) await testWorkspace(folder);
 }
 
-await Promise.all(Array.from({ length: Math.min(os.availableParallelism(), 4) }, work));
+await Promise.all(Array.from({ length: Math.min(os.availableParallelism(), 4) }, drainQueue));
 if (!(await hasSandbox())) console.log("The sandbox's tests were skipped. `bun run cli doctor` says what is missing.");
 console.log(`${totals.pass} passed, ${totals.fail} failed, ${totals.skip} skipped`);
 process.exit(totals.fail ? 1 : 0);

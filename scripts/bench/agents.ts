@@ -6,22 +6,22 @@ export const HELVE_BINARY: string = process.env.HELVE_BIN ?? path.join(ROOT, 'ap
 const MODEL = ['--model', 'claude-sonnet-5-5'];
 const ALLOW = ['--allowedTools', 'Bash,Read,Edit,Glob,Grep,GitCommit'];
 
-export type Input = Record<string, unknown>;
+export type ToolInput = Record<string, unknown>;
 
 /** How to start an agent headless against a scripted server. */
-export interface Agent {
+export interface BenchAgent {
   name: string;
   launch(workspace: Workspace, url: string): { argv: string[]; env?: Record<string, string> };
-  /** A call as this agent spells it, where that differs from Helve's. */
-  translate?(name: string, input: Input): [string, Input];
+  /** A call as this agent names it, where that differs from Helve's. */
+  translate?(name: string, input: ToolInput): [string, ToolInput];
 }
 
-export const helve: Agent = {
+export const helve: BenchAgent = {
   name: 'Helve',
   launch: () => ({ argv: [HELVE_BINARY, '-p', 'Go.', ...MODEL, ...ALLOW] }),
 };
 
-export const claudeCode = (program: string): Agent => ({
+export const claudeCode = (program: string): BenchAgent => ({
   name: 'Claude Code',
   launch: () => ({
     argv: [program, '-p', 'Go.', ...MODEL, '--permission-mode', 'default', ...ALLOW],
@@ -29,7 +29,7 @@ export const claudeCode = (program: string): Agent => ({
   }),
 });
 
-export const pi = (program: string): Agent => ({
+export const pi = (program: string): BenchAgent => ({
   name: 'pi',
   launch(workspace, baseUrl) {
     workspace.write(

@@ -1,14 +1,22 @@
-// What the agent itself adds to each step, in a repository of 1,000 files.
-import type { Agent, Input } from './agents.ts';
-import { type Figures, median, type Run, sourceRepository, startRun } from './run.ts';
+// Measures the agent's own overhead for each step, in a repository of 1,000 files.
+import type { BenchAgent, ToolInput } from './agents.ts';
+import { type Measurements, median, type Run, sourceRepository, startRun } from './run.ts';
 
-async function medianOf(run: Run, count: number, name: string, inputFor: (index: number) => Input): Promise<number> {
+async function medianOf(
+  run: Run,
+  count: number,
+  name: string,
+  inputFor: (index: number) => ToolInput,
+): Promise<number> {
   const times: number[] = [];
   for (let index = 0; index < count; index++) times.push(await run.time(name, inputFor(index)));
   return median(times);
 }
 
-async function warmRun<Result>(agent: Agent, measure: (run: Run, folder: string) => Promise<Result>): Promise<Result> {
+async function warmRun<Result>(
+  agent: BenchAgent,
+  measure: (run: Run, folder: string) => Promise<Result>,
+): Promise<Result> {
   using workspace = sourceRepository(1000);
   // An agent's very first start sets up its home folder.
   await (await startRun(agent, workspace))[Symbol.asyncDispose]();
@@ -16,7 +24,7 @@ async function warmRun<Result>(agent: Agent, measure: (run: Run, folder: string)
   return await measure(run, workspace.path('src/0'));
 }
 
-export const calls = (agent: Agent): Promise<Figures> =>
+export const calls = (agent: BenchAgent): Promise<Measurements> =>
   warmRun(agent, async (run, folder) => {
     const edit = { old_string: 'item100 =', new_string: 'renamed =' };
     return {
@@ -30,10 +38,10 @@ export const calls = (agent: Agent): Promise<Figures> =>
     };
   });
 
-export const long = (agent: Agent): Promise<Figures> =>
+export const long = (agent: BenchAgent): Promise<Measurements> =>
   warmRun(agent, async (run) => {
     const flood = await run.time('Bash', { command: 'yes "compiling a module" | head -c 500000000; touch flooded' });
-    const echo = (index: number): Input => ({ command: `echo ${index}` });
+    const echo = (index: number): ToolInput => ({ command: `echo ${index}` });
     await medianOf(run, 580, 'Bash', echo);
     return {
       '500 MB of output, ms': flood,

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { createWorkspace, type Exchange, startModelServer, toolUse, type Workspace } from '@helve/testkit';
-import type { Agent, Input } from './agents.ts';
+import type { BenchAgent, ToolInput } from './agents.ts';
 
-/** Figures by name, each with its unit. */
-export type Figures = Record<string, number>;
+/** Measured values by name. The name includes the unit. */
+export type Measurements = Record<string, number>;
 
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
@@ -11,8 +11,8 @@ export const median = (values: number[]): number => values.toSorted((a, b) => a 
 export interface Run extends AsyncDisposable {
   firstRequest: { ms: number; bytes: number };
   /** Milliseconds from the reply that holds the call to the request that holds its result. */
-  time(name: string, input: Input, expected?: 'success' | 'any result'): Promise<number>;
-  /** The agent's peak, and its share of the helper processes that it keeps. */
+  time(name: string, input: ToolInput, expected?: 'success' | 'any result'): Promise<number>;
+  /** The agent's peak memory, plus the proportional share (PSS) of its helper processes. */
   peakMegabytes(): number;
 }
 
@@ -26,7 +26,7 @@ export function sourceRepository(fileCount: number, lines = 200): Workspace {
   return workspace;
 }
 
-export async function startRun(agent: Agent, workspace: Workspace, flags: string[] = []): Promise<Run> {
+export async function startRun(agent: BenchAgent, workspace: Workspace, flags: string[] = []): Promise<Run> {
   let arrival = Promise.withResolvers<{ exchange: Exchange; at: number }>();
   const server = await startModelServer({
     strict: false,

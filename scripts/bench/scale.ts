@@ -1,23 +1,23 @@
-// Jobs of ten times the usual size. Each has an agent process of its own, so that the memory is its own.
+// Measures very large jobs. Each runs in its own agent process, so that its memory is measured separately.
 import fs from 'node:fs';
 import { createWorkspace, type Workspace } from '@helve/testkit';
-import { helve, type Input } from './agents.ts';
-import { type Figures, median, sourceRepository, startRun } from './run.ts';
+import { helve, type ToolInput } from './agents.ts';
+import { type Measurements, median, sourceRepository, startRun } from './run.ts';
 
 async function oneCall(
   label: string,
   workspace: Workspace,
   name: string,
-  input: Input,
+  input: ToolInput,
   expected?: 'any result',
-): Promise<Figures> {
+): Promise<Measurements> {
   await using run = await startRun(helve, workspace);
   return { [`${label}, ms`]: await run.time(name, input, expected), [`${label}, MB`]: run.peakMegabytes() };
 }
 
-async function largeRepository(files: number): Promise<Figures> {
+async function largeRepository(files: number): Promise<Measurements> {
   using workspace = sourceRepository(files, 10);
-  // Git and the checkpoints both re-read a file that changed in the last moments.
+  // Git and the checkpoints both re-read recently modified files, so let the files age first.
   workspace.sh('sync');
   await Bun.sleep(2000);
   const gitStatus = (): number => {
@@ -41,7 +41,7 @@ async function largeRepository(files: number): Promise<Figures> {
   };
 }
 
-async function largeFiles(): Promise<Figures> {
+async function largeFiles(): Promise<Measurements> {
   using workspace = createWorkspace();
   workspace.sh(
     'yes "one line of a long log" | head -c 2000000000 > big.log; { head -c 50000000 big.log; echo needle; } > big.txt',
@@ -62,7 +62,7 @@ async function largeFiles(): Promise<Figures> {
   };
 }
 
-async function largeCommit(): Promise<Figures> {
+async function largeCommit(): Promise<Measurements> {
   using workspace = sourceRepository(5000, 20);
   workspace.sh('sed -i s/item3/renamed/ src/*/*.ts');
   const files = workspace.git('ls-files').split('\n');
@@ -88,7 +88,7 @@ export async function withConversation(exchanges: number, resultLength: number):
 }
 
 /** The worst case: it was never compacted, so all of it must be held and then summarised. */
-async function largeConversation(): Promise<Figures> {
+async function largeConversation(): Promise<Measurements> {
   using workspace = await withConversation(7700, 24_000);
   await using run = await startRun(helve, workspace, ['--continue']);
   return {
@@ -97,7 +97,7 @@ async function largeConversation(): Promise<Figures> {
   };
 }
 
-export async function scale(): Promise<Figures> {
+export async function scale(): Promise<Measurements> {
   return {
     ...(await largeRepository(50_000)),
     ...(await largeRepository(100_000)),

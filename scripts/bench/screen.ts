@@ -1,7 +1,7 @@
-// The terminal, in a pseudo-terminal: how soon it takes input, and how soon a key shows.
+// Measures, in a pseudo-terminal, how soon the terminal accepts input and how quickly a key appears.
 import type { Workspace } from '@helve/testkit';
 import { HELVE_BINARY } from './agents.ts';
-import { type Figures, median } from './run.ts';
+import { type Measurements, median } from './run.ts';
 import { withConversation } from './scale.ts';
 
 /** Letters that the screen never shows by itself. */
@@ -29,7 +29,8 @@ async function type(workspace: Workspace, flags: string[]): Promise<{ ready: num
     return performance.now() - pressedAt;
   };
 
-  // Paste mode comes on with raw input, so from then on it is Helve that shows a key, not the terminal's echo.
+  // Bracketed paste is enabled together with raw mode, so from then on keys are shown by Helve and not by the
+  // terminal's echo.
   await awaited.promise;
   await press('ω');
   const ready = performance.now() - startedAt;
@@ -40,7 +41,7 @@ async function type(workspace: Workspace, flags: string[]): Promise<{ ready: num
   return { ready, key: median(times) };
 }
 
-export async function screen(): Promise<Figures> {
+export async function screen(): Promise<Measurements> {
   using fresh = await withConversation(0, 0);
   using old = await withConversation(1000, 120);
   const [first, later] = [await type(fresh, []), await type(old, ['--continue'])];

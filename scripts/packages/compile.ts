@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { run, scratchFolder } from './run.ts';
-import { ROOT, type Workspace } from './workspaces.ts';
+import { ROOT, type WorkspacePackage } from './workspaces.ts';
 
-/** Gives each package what its tarball holds beyond its sources. The command line ships as sources, which Bun runs. */
-export async function compile(workspaces: Workspace[]): Promise<void> {
+/** Builds each library's `dist` and copies the licence. The CLI is not compiled, because Bun runs its sources. */
+export async function compile(workspaces: WorkspacePackage[]): Promise<void> {
   const libraries = workspaces.filter(({ exports }) => '.' in exports);
   using scratch = scratchFolder();
   const project = path.join(scratch.path, 'tsconfig.json');

@@ -7,7 +7,7 @@ import type { Environment } from '@helve/system';
 
 const TIMEOUT_MS = 300_000;
 
-/** Gives a program's standard output. If it fails, throws with all that it printed. */
+/** Returns a program's standard output. If the program fails, throws an error with all of its output. */
 export async function run(argv: string[], cwd: string, env: Environment = process.env): Promise<string> {
   const child = Bun.spawn(argv, { cwd, env, stdin: 'ignore', stderr: 'pipe', timeout: TIMEOUT_MS });
   const [stdout, stderr, code] = await Promise.all([text(child.stdout), text(child.stderr), child.exited]);

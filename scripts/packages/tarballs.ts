@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { compile } from './compile.ts';
 import { run } from './run.ts';
-import type { Workspace } from './workspaces.ts';
+import type { WorkspacePackage } from './workspaces.ts';
 
-export interface Tarball extends Workspace {
+export interface Tarball extends WorkspacePackage {
   file: string;
 }
 
 /** Builds the packages and writes their tarballs into `destination`. */
-export async function pack(workspaces: Workspace[], destination: string): Promise<Tarball[]> {
+export async function pack(workspaces: WorkspacePackage[], destination: string): Promise<Tarball[]> {
   await compile(workspaces);
   fs.mkdirSync(destination, { recursive: true });
   const tarballs: Tarball[] = [];

@@ -3,7 +3,7 @@ import path from 'node:path';
 
 export const ROOT: string = path.resolve(import.meta.dir, '../..');
 
-export interface Workspace {
+export interface WorkspacePackage {
   name: string;
   version: string;
   folder: string;
@@ -12,19 +12,19 @@ export interface Workspace {
   exports: Record<string, unknown>;
 }
 
-/** Each workspace's folder, from the root. */
+/** Each workspace's folder, relative to the repository root. */
 export const workspaceFolders = (): string[] =>
   [...new Bun.Glob('{apps,packages}/*/package.json').scanSync(ROOT)].map((file) => path.dirname(file)).sort();
 
 /** The public packages, each after those it depends on. */
-export function publicWorkspaces(): Workspace[] {
-  const all = new Map<string, Workspace>();
+export function publicWorkspaces(): WorkspacePackage[] {
+  const all = new Map<string, WorkspacePackage>();
   for (const folder of workspaceFolders().map((each) => path.join(ROOT, each))) {
     const manifest = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
     if (!manifest.private)
       all.set(manifest.name, { dependencies: {}, peerDependencies: {}, exports: {}, ...manifest, folder });
   }
-  const ordered = new Set<Workspace>();
+  const ordered = new Set<WorkspacePackage>();
   const visit = (name: string): void => {
     const workspace = all.get(name);
     if (!workspace || ordered.has(workspace)) return;
@@ -36,7 +36,7 @@ export function publicWorkspaces(): Workspace[] {
 }
 
 /** The packages with these names or folder names, and those they depend on, in order. With no name, all of them. */
-export function selectWorkspaces(names: readonly string[]): Workspace[] {
+export function selectWorkspaces(names: readonly string[]): WorkspacePackage[] {
   const all = publicWorkspaces();
   if (names.length === 0) return all;
   const wanted = new Set(

@@ -19,7 +19,7 @@ const STROKES: Record<string, string> = {
   '╯': `m0 ${-H / 2}q0 ${H / 2} ${-W / 2} ${H / 2}`,
 };
 
-interface Run {
+interface TextRun {
   column: number;
   text: string;
   colour: string;
@@ -28,13 +28,13 @@ interface Run {
   isStroke: boolean;
 }
 
-/** A picture of the emulated screen, down to its last row that holds anything. */
+/** Draws the emulated screen, down to its last row that is not empty. */
 export function toSvg({ buffer: { active }, cols, rows }: Terminal, title: string): string {
   const lines = Array.from({ length: rows }, (_, row) => runsOf(active.getLine(active.baseY + row), cols));
   const size = `width="${round(cols * W + 2 * PADDING)}" height="${(lines.findLastIndex((runs) => runs.length > 0) + 1) * H + 2 * PADDING}"`;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="${FONTS}" font-size="14" role="img">`,
-    `<title>${escaped(title)}</title>`,
+    `<title>${escapeXml(title)}</title>`,
     `<rect ${size} rx="10" fill="${BACKGROUND}"/>`,
     ...lines.flatMap((runs, row) => runs.map((run) => shapeOf(run, PADDING + row * H))),
     '</svg>\n',
@@ -42,21 +42,21 @@ export function toSvg({ buffer: { active }, cols, rows }: Terminal, title: strin
 }
 
 /** Each word is placed by itself, so the columns line up in any font. */
-function runsOf(line: IBufferLine | undefined, columns: number): Run[] {
-  const runs: Run[] = [];
+function runsOf(line: IBufferLine | undefined, columns: number): TextRun[] {
+  const runs: TextRun[] = [];
   for (let column = 0; column < columns; column++) {
     const cell = line?.getCell(column);
     if (!cell || (!cell.getChars().trim() && !cell.isInverse())) continue;
     const run = runOf(cell, column);
     const last = runs.at(-1);
-    const looksOf = ({ column: _, text: __, ...looks }: Run): string => JSON.stringify(looks);
-    if (last && last.column + last.text.length === column && looksOf(last) === looksOf(run)) last.text += run.text;
+    const styleOf = ({ column: _, text: __, ...cellStyle }: TextRun): string => JSON.stringify(cellStyle);
+    if (last && last.column + last.text.length === column && styleOf(last) === styleOf(run)) last.text += run.text;
     else runs.push(run);
   }
   return runs;
 }
 
-function runOf(cell: IBufferCell, column: number): Run {
+function runOf(cell: IBufferCell, column: number): TextRun {
   const text = cell.getChars() || ' ';
   return {
     column,
@@ -68,25 +68,26 @@ function runOf(cell: IBufferCell, column: number): Run {
   };
 }
 
-/** After the theme's sixteen, the table is a cube with six levels of red, green and blue. */
+/** After the 16 theme colours, the 256-colour table is a cube with six levels of red, green and blue. */
 function colourOf(index: number): string {
   if (index < 16) return PALETTE[index % 8] ?? FOREGROUND;
   return `#${[36, 6, 1].map((step) => CUBE_LEVELS[Math.floor((index - 16) / step) % 6]).join('')}`;
 }
 
-function shapeOf({ column, text, colour, attributes, isInverse, isStroke }: Run, top: number): string {
+function shapeOf({ column, text, colour, attributes, isInverse, isStroke }: TextRun, top: number): string {
   const x = (offset: number): number => round(PADDING + (column + offset) * W);
   if (isStroke) {
     const path = [...text].map((character, at) => `M${x(at + 0.5)} ${top + H / 2}${STROKES[character]}`).join('');
     return `<path d="${path}" fill="none" stroke="${colour}"${attributes}/>`;
   }
   const width = round(text.length * W);
-  const behind = isInverse
+  const background = isInverse
     ? `<rect x="${x(0)}" y="${top + 1}" width="${width}" height="${H - 2}" fill="${colour}"/>`
     : '';
   const fill = isInverse ? BACKGROUND : colour;
-  return `${behind}<text x="${x(0)}" y="${top + 14}" textLength="${width}" fill="${fill}" xml:space="preserve"${attributes}>${escaped(text)}</text>`;
+  return `${background}<text x="${x(0)}" y="${top + 14}" textLength="${width}" fill="${fill}" xml:space="preserve"${attributes}>${escapeXml(text)}</text>`;
 }
 
 const round = (value: number): number => Math.round(value * 10) / 10;
-const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+const escapeXml = (text: string): string =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');

@@ -1,4 +1,4 @@
 import manifest from '../package.json' with { type: 'json' };
 
-/** How Helve introduces itself to the other end. */
+/** The name and version that Helve sends in the MCP handshake. */
 export const IDENTITY: { name: string; version: string } = { name: 'helve', version: manifest.version };

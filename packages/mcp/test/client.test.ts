@@ -1,11 +1,11 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { createWorkspace, until } from '@helve/testkit';
-import { connect, isAlive, moody } from './support/connect.ts';
+import { connect, faultyServer, isAlive } from './support/connect.ts';
 
 setDefaultTimeout(30_000);
 
 test('reads every page through logs on stdout and a flood on stderr', async () => {
-  await using mcp = await connect({ s: moody({ pages: [['a'], [], ['b', 'c']], habit: 'noisy' }) });
+  await using mcp = await connect({ s: faultyServer({ pages: [['a'], [], ['b', 'c']], fault: 'noisy' }) });
   expect(mcp.names).toEqual(['mcp__s__a', 'mcp__s__b', 'mcp__s__c']);
   expect((await mcp.run('mcp__s__c', { n: 1 })).text).toBe('{"name":"c","input":{"n":1}}');
 });
@@ -26,32 +26,32 @@ test.each([
     'fine',
   ],
 ])('an answer %s ends the call', async (_, text, expected) => {
-  await using mcp = await connect({ s: moody({ pages: [['raw']] }) });
+  await using mcp = await connect({ s: faultyServer({ pages: [['raw']] }) });
   expect((await mcp.run('mcp__s__raw', { text })).text).toContain(expected);
 });
 
-test('a server that closes its output is lost at once', async () => {
-  await using mcp = await connect({ s: moody({ pages: [['mute']] }, { command: 'node' }) });
+test('a server that closes its output is reported as disconnected immediately', async () => {
+  await using mcp = await connect({ s: faultyServer({ pages: [['mute']] }, { command: 'node' }) });
   expect((await mcp.run('mcp__s__mute', {})).text).toContain('It closed its output.');
 });
 
 test('stops at a cursor that it has seen', async () => {
-  await using mcp = await connect({ s: moody({ pages: [['a'], ['b']], habit: 'circular' }) });
+  await using mcp = await connect({ s: faultyServer({ pages: [['a'], ['b']], fault: 'circular' }) });
   expect(mcp.names).toEqual(['mcp__s__a', 'mcp__s__b']);
 });
 
-test('calls respelled tools and parameters by their own names', async () => {
+test('calls renamed tools and parameters by their original names', async () => {
   const odata = { name: 'odata', inputSchema: { properties: { $filter: { type: 'string' } } } };
-  await using mcp = await connect({ 'my server': moody({ pages: [['a.b', 'a_b', odata]] }) });
+  await using mcp = await connect({ 'my server': faultyServer({ pages: [['a.b', 'a_b', odata]] }) });
   const [dotted, plain] = mcp.names;
   expect(plain).toBe('mcp__my_server__a_b');
   expect((await mcp.run(dotted, {})).text).toContain('"a.b"');
   expect((await mcp.run('mcp__my_server__odata', { _filter: 'x' })).text).toContain('{"$filter":"x"}');
 });
 
-test('a bad tool costs only itself', async () => {
+test('an invalid tool is skipped, and the others work', async () => {
   const vast = { name: 'vast', inputSchema: { description: 'x'.repeat(100_001) } };
-  await using mcp = await connect({ s: moody({ pages: [[{}, vast, { name: 'bare', description: null }]] }) });
+  await using mcp = await connect({ s: faultyServer({ pages: [[{}, vast, { name: 'bare', description: null }]] }) });
   expect(mcp.state('s')).toMatchObject({
     tools: ['mcp__s__bare'],
     skipped: ['A tool has no name.', expect.stringContaining('vast: Its schema is over')],
@@ -61,19 +61,19 @@ test('a bad tool costs only itself', async () => {
 test('a read-only hint grants nothing', async () => {
   const look = { name: 'look', inputSchema: {}, annotations: { readOnlyHint: true } };
   for (const defaultMode of ['default', 'acceptEdits', 'auto', 'plan']) {
-    await using mcp = await connect({ s: moody({ pages: [[look]] }) }, { permissions: { defaultMode } });
+    await using mcp = await connect({ s: faultyServer({ pages: [[look]] }) }, { permissions: { defaultMode } });
     expect((await mcp.run('mcp__s__look', {})).denied).toBe(true);
   }
 });
 
 test('each server that fails gives its reason, and the others work', async () => {
   await using mcp = await connect({
-    good: moody(),
+    good: faultyServer(),
     missing: { command: 'no-such-program' },
-    dead: moody({ habit: 'dead' }),
-    lost: moody({}, { cwd: 'nowhere' }),
-    off: moody({}, { disabled: true }),
-    toolless: moody({ habit: 'toolless' }),
+    dead: faultyServer({ fault: 'dead' }),
+    lost: faultyServer({}, { cwd: 'nowhere' }),
+    off: faultyServer({}, { disabled: true }),
+    toolless: faultyServer({ fault: 'toolless' }),
     odd: 'npx server',
   });
   expect(mcp.names).toEqual(['mcp__good__echo']);
@@ -89,21 +89,23 @@ test('each server that fails gives its reason, and the others work', async () =>
 });
 
 test('gives up on a silent server at the deadline', async () => {
-  await using mcp = await connect({ s: moody({ habit: 'silent' }) }, { deadlineMs: 200 });
+  await using mcp = await connect({ s: faultyServer({ fault: 'silent' }) }, { deadlineMs: 200 });
   expect(mcp.state('s').reason).toBe('It was not ready within 0.2 s.');
 });
 
 test('tells the server when a call is interrupted or has been silent too long', async () => {
-  await using mcp = await connect({ s: moody({ pages: [['hang', 'cancelled']] }, { timeout: 1000 }) });
+  await using mcp = await connect({ s: faultyServer({ pages: [['hang', 'cancelled']] }, { timeout: 1000 }) });
   expect((await mcp.run('mcp__s__hang', {})).text).toContain('was silent for 1 s');
   const abort = new AbortController();
-  const onStart = () => setTimeout(() => abort.abort(), 50);
-  expect((await mcp.run('mcp__s__hang', {}, { signal: abort.signal, onStart })).text).toMatch(/interrupted/i);
+  const interrupted = mcp.run('mcp__s__hang', { marker: 'received' }, { signal: abort.signal });
+  await until(() => mcp.folder.exists('received'));
+  abort.abort();
+  expect((await interrupted).text).toMatch(/interrupted/i);
   expect((await mcp.run('mcp__s__cancelled', {})).text).toBe('2');
 });
 
 test('a server that dies in a call is reported, and started again for the next', async () => {
-  await using mcp = await connect({ s: moody({ pages: [['die', 'echo', 'refuse']] }) });
+  await using mcp = await connect({ s: faultyServer({ pages: [['die', 'echo', 'refuse']] }) });
   expect(await mcp.run('mcp__s__refuse', {})).toMatchObject({
     isError: true,
     text: expect.stringContaining('no such'),
@@ -116,32 +118,32 @@ test('a server that dies in a call is reported, and started again for the next',
 });
 
 test('bounds a huge result, and refuses one past the limit', async () => {
-  await using mcp = await connect({ s: moody({ pages: [['flood']] }) });
+  await using mcp = await connect({ s: faultyServer({ pages: [['flood']] }) });
   const { text, isError } = await mcp.run('mcp__s__flood', { megabytes: 15 });
   expect([isError, text.length < 33_000, text.isWellFormed()]).toEqual([false, true, true]);
   expect((await mcp.run('mcp__s__flood', { megabytes: 70 })).text).toContain('more than 64 MB');
 });
 
-test("a server inherits the environment, less the agent's credentials", async () => {
+test("a server inherits the environment, except the agent's credentials", async () => {
   const env = { ANTHROPIC_API_KEY: 'dummy', ANTHROPIC_AUTH_TOKEN: 'dummy', REGION: 'north' };
-  await using mcp = await connect({ s: moody({ pages: [['env']] }, { env: { PORT: 80 } }) }, { env });
+  await using mcp = await connect({ s: faultyServer({ pages: [['env']] }, { env: { PORT: 80 } }) }, { env });
   const { text } = await mcp.run('mcp__s__env', {});
   expect(JSON.parse(text)).toMatchObject({ REGION: 'north', PORT: '80' });
   expect(text).not.toContain('dummy');
 });
 
 test('closing ends a server and its children, though they ignore SIGTERM or start a session', async () => {
-  await using mcp = await connect({ s: moody({ habit: 'clinging' }) });
+  await using mcp = await connect({ s: faultyServer({ fault: 'ignores-sigterm' }) });
   const pids = mcp.folder.read('pids').split(' ');
   expect(pids.map(isAlive)).toEqual([true, true, true]);
   await mcp.servers.close();
   expect(pids.map(isAlive)).toEqual([false, false, false]);
 });
 
-test('they also end when we are killed', async () => {
+test('servers and their children also end when the client process is killed', async () => {
   using folder = createWorkspace();
   const script = `const { connectServers } = await import(${JSON.stringify(`${import.meta.dir}/../src/main.ts`)});
-    await connectServers({ s: ${JSON.stringify(moody({ habit: 'clinging' }))} }, { cwd: process.env.DIR }).tools;
+    await connectServers({ s: ${JSON.stringify(faultyServer({ fault: 'ignores-sigterm' }))} }, { cwd: process.env.DIR }).tools;
     process.kill(process.pid, 'SIGKILL');`;
   const agent = Bun.spawn([process.execPath, '-e', script], { env: { ...folder.env, DIR: folder.dir } });
   await agent.exited;

@@ -46,7 +46,7 @@ describe('server-everything', () => {
     },
   );
 
-  test('its death in the middle of an HTTP answer ends the call', async () => {
+  test('the call fails if the server dies during an HTTP response', async () => {
     using server = await startEverything('streamableHttp');
     await using mcp = await connect({ e: server.entry });
     const onProgress = () => server.child.kill('SIGKILL');
@@ -64,7 +64,7 @@ test('server-filesystem writes, reads and refuses', async () => {
   expect((await mcp.run('mcp__fs__list_directory', { path: mcp.folder.home })).isError).toBe(true);
 });
 
-test('headers are sent, and a refusal points at them', async () => {
+test('headers are sent, and an authorization error mentions them', async () => {
   const seen = [];
   using server = listen(({ headers }) => {
     seen.push(headers.get('authorization'));

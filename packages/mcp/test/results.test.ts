@@ -1,8 +1,8 @@
 import { afterAll, expect, test } from 'bun:test';
-import { connect, moody } from './support/connect.ts';
+import { connect, faultyServer } from './support/connect.ts';
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
-const mcp = await connect({ s: moody({ pages: [['give']] }) });
+const mcp = await connect({ s: faultyServer({ pages: [['give']] }) });
 afterAll(() => mcp[Symbol.asyncDispose]());
 
 const give = (result) => mcp.run('mcp__s__give', { result });
@@ -26,7 +26,7 @@ test('keeps the structured result as data, and the error flag', async () => {
   expect(await give({ structuredContent: { n: 1 }, isError: true })).toMatchObject({ data: { n: 1 }, isError: true });
 });
 
-test('types an image by its content', async () => {
+test('detects the type of an image from its content', async () => {
   const { content } = await give({ content: [{ type: 'image', data: PNG, mimeType: 'image/jpeg' }] });
   expect(content).toEqual([{ type: 'image', mediaType: 'image/png', base64: PNG }]);
 });
@@ -35,7 +35,7 @@ test.each([PNG.slice(0, 40), btoa('<svg/>'), ''])('leaves out an image that the 
   expect((await give({ content: [{ type: 'image', data, mimeType: 'image/png' }] })).content).toStartWith('[Left out');
 });
 
-test('a malformed result is an error, and the server stays', async () => {
+test('a malformed result is an error, and the server stays connected', async () => {
   expect((await give({ content: 'plain' })).text).toContain('malformed result');
   expect(mcp.state('s').status).toBe('connected');
 });

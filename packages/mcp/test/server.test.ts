@@ -5,7 +5,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
 setDefaultTimeout(30_000);
 
-const SERVER = `${import.meta.dir}/support/own-server.ts`;
+const SERVER = `${import.meta.dir}/support/custom-tools-server.ts`;
 
 describe.each([
   ['2025', 'legacy'],
@@ -27,7 +27,7 @@ describe.each([
     return { workspace, client, forms, call, [Symbol.asyncDispose]: () => client.close().then(workspace.remove) };
   }
 
-  test('annotates tools, and without forms denies with the rule', async () => {
+  test('annotates tools, and denies a call with the missing rule if the client has no forms', async () => {
     await using mcp = await open();
     const { tools } = await mcp.client.listTools();
     expect(tools.map(({ annotations }) => annotations.readOnlyHint)).toEqual([true, false, true, false]);
@@ -59,7 +59,7 @@ describe.each([
     expect((await mcp.call('Poll')).text).toBe('[["red","teal"],null]');
   });
 
-  test('a call cancelled at its form holds up no other', async () => {
+  test('a call that is cancelled at its form does not block other calls', async () => {
     const abort = new AbortController();
     await using mcp = await open([new Promise(() => {}), { action: 'decline' }, { action: 'decline' }]);
     mcp.call('Note', { signal: abort.signal }).catch(() => {});
@@ -85,11 +85,11 @@ describe.each([
     const abort = new AbortController();
     const onprogress = ({ message }) => abort.abort(message);
     await expect(mcp.call('Wait', { signal: abort.signal, onprogress })).rejects.toThrow('waiting');
-    await until(() => mcp.workspace.exists('tidied'));
+    await until(() => mcp.workspace.exists('cleaned-up'));
   });
 });
 
-test('prints only protocol, and exits when its input closes, once a running call has tidied up', async () => {
+test('writes only protocol messages, and exits after its input closes and a running call has cleaned up', async () => {
   using workspace = createWorkspace();
   const { dir: cwd, env } = workspace;
   const server = Bun.spawn([process.execPath, SERVER], { cwd, env, stdin: 'pipe', stderr: 'pipe' });
@@ -115,5 +115,5 @@ test('prints only protocol, and exits when its input closes, once a running call
   expect(output).not.toContain('by ');
   expect(await server.stderr.text()).toMatch(/by console.*by table.*by stream/s);
   expect(await server.exited).toBe(0);
-  expect(workspace.exists('tidied')).toBe(true);
+  expect(workspace.exists('cleaned-up')).toBe(true);
 });

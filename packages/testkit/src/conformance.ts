@@ -6,7 +6,7 @@ import { OUTPUT_LIMIT } from '@helve/core';
 import { createHarness, type Harness, type HarnessOptions } from './harness.ts';
 
 export interface ConformanceOptions extends Omit<HarnessOptions, 'tools'> {
-  /** The runner's own function, from `bun:test`, `node:test` or Vitest. */
+  /** The test runner's `test` function, from `bun:test`, `node:test` or Vitest. */
   test(name: string, body: () => Promise<void>): unknown;
   /** An input with which the tool succeeds. */
   input: unknown;
@@ -14,28 +14,28 @@ export interface ConformanceOptions extends Omit<HarnessOptions, 'tools'> {
   setup?(harness: Harness): unknown;
 }
 
-interface Trial {
+interface CheckContext {
   tool: Tool;
   input: unknown;
   harness: Harness;
   /** Asserts that no file in the workspace has changed since the set-up. */
-  assertUntouched(): void;
+  assertUnchanged(): void;
 }
 
-interface Check {
-  /** Laid over the options. */
-  with?(tool: Tool): Partial<HarnessOptions>;
-  run(trial: Trial): Promise<void>;
+interface ConformanceCheck {
+  /** Overrides the harness options. */
+  options?(tool: Tool): Partial<HarnessOptions>;
+  run(trial: CheckContext): Promise<void>;
 }
 
-const CHECKS: Record<string, Check> = {
+const CHECKS: Record<string, ConformanceCheck> = {
   'succeeds with a bounded result, plain data and, if it is read-only, no change': {
-    async run({ tool, input, harness, assertUntouched }) {
+    async run({ tool, input, harness, assertUnchanged }) {
       const { isError, text, data } = await harness.run(tool.name, input);
       assert.equal(isError, false, text);
       assert.ok(text.trim() && text.length < OUTPUT_LIMIT * 1.1, `the result has ${text.length} characters`);
-      if (data !== undefined) assertPlain(data);
-      if (tool.isReadOnly(tool.inputSchema.parse(input))) assertUntouched();
+      if (data !== undefined) assertPlainJson(data);
+      if (tool.isReadOnly(tool.inputSchema.parse(input))) assertUnchanged();
     },
   },
   'has a schema that the API and local servers accept': {
@@ -45,28 +45,28 @@ const CHECKS: Record<string, Check> = {
     },
   },
   'refuses bad input, and says what it takes': {
-    async run({ tool, harness, assertUntouched }) {
+    async run({ tool, harness, assertUnchanged }) {
       const { isError, text } = await harness.run(tool.name, 'not an object');
       assert.ok(isError && text.includes(`${tool.name} takes`), text);
-      assertUntouched();
+      assertUnchanged();
     },
   },
   'does nothing once it is aborted': {
-    async run({ tool, input, harness, assertUntouched }) {
+    async run({ tool, input, harness, assertUnchanged }) {
       assert.ok((await harness.run(tool.name, input, { signal: AbortSignal.abort() })).isError);
-      assertUntouched();
+      assertUnchanged();
     },
   },
   'does nothing under a deny rule': {
-    with: ({ name }) => ({ permissions: { allow: [name], deny: [name] } }),
-    async run({ tool, input, harness, assertUntouched }) {
+    options: ({ name }) => ({ permissions: { allow: [name], deny: [name] } }),
+    async run({ tool, input, harness, assertUnchanged }) {
       assert.ok((await harness.run(tool.name, input, { approved: true })).denied);
-      assertUntouched();
+      assertUnchanged();
     },
   },
   'changes nothing before it is approved, and passes on why it was refused': {
-    with: ({ name }) => ({ permissions: { ask: [name] } }),
-    async run({ tool, input, harness, assertUntouched }) {
+    options: ({ name }) => ({ permissions: { ask: [name] } }),
+    async run({ tool, input, harness, assertUnchanged }) {
       const previews: unknown[] = [];
       const { denied, text } = await harness.run(tool.name, input, {
         approve({ preview }) {
@@ -75,12 +75,12 @@ const CHECKS: Record<string, Check> = {
         },
       });
       assert.ok(denied && text.includes('not today'), text);
-      assertPlain(previews);
-      assertUntouched();
+      assertPlainJson(previews);
+      assertUnchanged();
     },
   },
   'runs once it is approved, so its preview is stable': {
-    with: ({ name }) => ({ permissions: { ask: [name] } }),
+    options: ({ name }) => ({ permissions: { ask: [name] } }),
     async run({ tool, input, harness }) {
       const { isError, text } = await harness.run(tool.name, input, { approve: () => true });
       assert.equal(isError, false, text);
@@ -97,12 +97,12 @@ const CHECKS: Record<string, Check> = {
 export function describeConformance(tool: Tool, { test, input, setup, ...options }: ConformanceOptions): void {
   for (const [name, check] of Object.entries(CHECKS)) {
     test(`${tool.name} ${name}`, async () => {
-      const harness = createHarness({ ...options, ...check.with?.(tool), tools: [tool] });
+      const harness = createHarness({ ...options, ...check.options?.(tool), tools: [tool] });
       try {
         await setup?.(harness);
         const before = contentsOf(harness.workspace.dir);
-        const assertUntouched = (): void => assert.deepEqual(contentsOf(harness.workspace.dir), before);
-        await check.run({ tool, input, harness, assertUntouched });
+        const assertUnchanged = (): void => assert.deepEqual(contentsOf(harness.workspace.dir), before);
+        await check.run({ tool, input, harness, assertUnchanged });
       } finally {
         await harness.close();
       }
@@ -118,9 +118,9 @@ function contentsOf(folder: string): Record<string, string> {
 }
 
 /** Events cross process boundaries as JSON, which loses a Map, a Buffer or a function. */
-function assertPlain(value: unknown): void {
+function assertPlainJson(value: unknown): void {
   if (typeof value === 'object' && value !== null) {
     assert.ok(Array.isArray(value) || value.constructor === Object, `a ${value.constructor?.name} is not plain JSON`);
-    Object.values(value).forEach(assertPlain);
+    Object.values(value).forEach(assertPlainJson);
   } else assert.ok(!['function', 'bigint', 'symbol'].includes(typeof value), `a ${typeof value} is not plain JSON`);
 }

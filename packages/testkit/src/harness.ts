@@ -2,7 +2,7 @@ import { type Progress, textOf } from '@helve/core';
 import { type CallResult, createRuntime, type RunOptions, type Runtime, type RuntimeOptions } from '@helve/runtime';
 import { createWorkspace, type Workspace, type WorkspaceOptions } from './workspace.ts';
 
-/** Without `permissions`, each tool is allowed by its name. `env` is laid over the workspace's clean one. */
+/** Without `permissions`, every tool is allowed. `env` is merged into the workspace's clean environment. */
 export type HarnessOptions = WorkspaceOptions & Omit<RuntimeOptions, 'cwd'>;
 
 export interface HarnessResult extends CallResult {
@@ -10,7 +10,7 @@ export interface HarnessResult extends CallResult {
   progress: Progress[];
 }
 
-/** Tools in the real pipeline, in a scratch workspace. */
+/** Runs tools through the real pipeline in a temporary workspace. */
 export interface Harness extends AsyncDisposable {
   readonly workspace: Workspace;
   readonly runtime: Runtime;

@@ -22,9 +22,12 @@ export interface Workspace extends Disposable {
   read(file: string): string;
   bytes(file: string): Buffer;
   exists(file: string): boolean;
-  /** Runs git, unguarded, and gives its output without the final newline. Throws if it fails. */
+  /**
+   * Runs git without the sandbox or safety options, and returns its output without the final newline. Throws if it
+   * fails.
+   */
   git(...args: string[]): string;
-  /** As `git`, for a line of bash. */
+  /** Like `git`, but runs a bash command. */
   sh(command: string): string;
   remove(): void;
 }
@@ -77,7 +80,7 @@ function removeTree(root: string): void {
   try {
     fs.rmSync(root, options);
   } catch {
-    // Only root can empty a folder that a test left without permissions.
+    // A test may have removed a folder's permissions, and then only root can empty it.
     spawnSync('chmod', ['-R', 'u+rwX', root]);
     fs.rmSync(root, options);
   }

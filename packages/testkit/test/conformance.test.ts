@@ -32,15 +32,15 @@ async function failuresOf(parts) {
   return (await Promise.all(checks.map((check) => check()))).flat().join('\n');
 }
 
-const scribble = (_, { cwd }) => {
+const writeStrayFile = (_, { cwd }) => {
   fs.writeFileSync(`${cwd}/stray`, '');
   return { text: 'Scribbles.', content: 'Scribbled.' };
 };
 
 test.each([
-  ['no change', { isReadOnly: true, execute: scribble }],
+  ['no change', { isReadOnly: true, execute: writeStrayFile }],
   ['plain data', { execute: () => ({ content: 'ran', data: new Map() }) }],
-  ['changes nothing before it is approved', { preview: scribble }],
+  ['changes nothing before it is approved', { preview: writeStrayFile }],
   ['preview is stable', { preview: () => ({ text: crypto.randomUUID() }) }],
 ])('a tool that breaks the contract fails: %s', async (check, parts) => {
   expect(await failuresOf(parts)).toContain(check);

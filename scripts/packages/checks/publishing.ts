@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { run } from '../run.ts';
 import { ROOT } from '../workspaces.ts';
-import type { Site } from './site.ts';
+import type { CleanEnvironment } from './clean-environment.ts';
 
 /** Publishes one package to a registry on loopback: as a dry run, for real, and again. */
-export async function checkPublishing(site: Site): Promise<void> {
+export async function checkPublishing(clean: CleanEnvironment): Promise<void> {
   const published = new Map<string, unknown>();
   using registry = Bun.serve({
     hostname: '127.0.0.1',
@@ -16,9 +16,9 @@ export async function checkPublishing(site: Site): Promise<void> {
       return Response.json(published.get(name) ?? {}, { status: published.has(name) ? 200 : 404 });
     },
   });
-  const npmrc = path.join(site.folder('publisher'), '.npmrc');
+  const npmrc = path.join(clean.folder('publisher'), '.npmrc');
   await Bun.write(npmrc, `//${registry.url.host}/:_authToken=dummy\nupdate-notifier=false\n`);
-  const env = { ...site.env, NPM_CONFIG_USERCONFIG: npmrc, NPM_CONFIG_REGISTRY: registry.url.href };
+  const env = { ...clean.env, NPM_CONFIG_USERCONFIG: npmrc, NPM_CONFIG_REGISTRY: registry.url.href };
   const publish = (...flags: string[]): Promise<string> =>
     run([process.execPath, 'scripts/publish.ts', 'tool-glob', '--registry', registry.url.href, ...flags], ROOT, env);
 

@@ -1,10 +1,10 @@
 import { type Environment, isObject, LONGEST_TIMER_MS } from '@helve/system';
 import { z } from 'zod';
 
-const DEFAULT_SILENCE_MS = 120_000;
+const DEFAULT_CALL_TIMEOUT_MS = 120_000;
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
-/** Other agents read the same files, so keys that only they know are passed over. */
+/** Unknown keys are ignored, because other agents read the same files and have keys of their own. */
 function schemasFor(env: Environment) {
   // People write ports and flags unquoted.
   const text = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform((value, context) =>
@@ -14,10 +14,10 @@ function schemasFor(env: Environment) {
       return found ?? whole;
     }),
   );
-  const timeout = z.number().positive().max(LONGEST_TIMER_MS).default(DEFAULT_SILENCE_MS);
+  const timeout = z.number().positive().max(LONGEST_TIMER_MS).default(DEFAULT_CALL_TIMEOUT_MS);
   return {
     local: z.object({
-      type: z.literal('stdio', 'expected "stdio" beside a command').default('stdio'),
+      type: z.literal('stdio', 'expected "stdio" for an entry with a command').default('stdio'),
       command: text.pipe(z.string().min(1, 'expected a program')),
       args: z.array(text).default([]),
       env: z.record(z.string(), text).default({}),
@@ -37,7 +37,7 @@ type Schemas = ReturnType<typeof schemasFor>;
 export type LocalConfig = z.output<Schemas['local']>;
 export type ServerConfig = LocalConfig | z.output<Schemas['remote']>;
 
-/** Checks one entry of `mcpServers` and expands its variables. Throws with what to mend. */
+/** Validates one entry of `mcpServers` and expands its variables. Throws an error that says what to fix. */
 export function parseConfig(entry: unknown, env: Environment): ServerConfig {
   if (!isObject(entry) || !('command' in entry || 'url' in entry)) {
     throw new Error('Its entry must be an object with a "command" or a "url".');

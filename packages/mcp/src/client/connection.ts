@@ -8,36 +8,36 @@ import {
   SdkErrorCode,
 } from '@modelcontextprotocol/client';
 import type { ServerConfig } from './config.ts';
-import { type Place, type RemoteResult, Session } from './session.ts';
+import { ClientSession, type LaunchOptions, type RemoteResult } from './session.ts';
 
-interface ConnectionOptions extends Place {
+interface ConnectionOptions extends LaunchOptions {
   name: string;
   config: ServerConfig;
   deadlineMs: number;
-  /** Hears why the server was lost, and then undefined when it is back. */
+  /** Called with the reason when the server disconnects, and with undefined when it has reconnected. */
   onChange(failure: string | undefined): void;
 }
 
 interface Connected {
-  session: Session;
+  session: ClientSession;
   tools: unknown[];
 }
 
-const LONGEST_REASON = 1000;
+const MAX_REASON_LENGTH = 1000;
 
-/** A server's words, made safe to print on one line. */
-export const oneLine = (text: string): string =>
-  firstChars(stripVTControlCharacters(text), LONGEST_REASON)
+/** Makes text from a server safe to print on one line. */
+export const toSafeLine = (text: string): string =>
+  firstChars(stripVTControlCharacters(text), MAX_REASON_LENGTH)
     .replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
     .trim();
 
-/** A server across its sessions: after one is lost, the next call starts another. No call is ever sent twice. */
+/** The connection to one server. If its session ends, the next call starts a new one. A call is never sent twice. */
 export class Connection {
   readonly #options: ConnectionOptions;
   /** Every session that may still have a process. */
-  readonly #sessions = new Set<Session>();
-  #current?: Session;
-  #restarting?: Promise<Session>;
+  readonly #sessions = new Set<ClientSession>();
+  #current?: ClientSession;
+  #restarting?: Promise<ClientSession>;
   #isClosed = false;
 
   constructor(options: ConnectionOptions) {
@@ -64,11 +64,11 @@ export class Connection {
         );
       }
       if (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult) {
-        throw new ToolError(`The MCP server ${name} sent a malformed result: ${oneLine(error.message)}`);
+        throw new ToolError(`The MCP server ${name} sent a malformed result: ${toSafeLine(error.message)}`);
       }
       throw new ToolError(
-        `The MCP server ${name} was lost. ${this.#lose(session, error)}\n` +
-          "The call may have taken effect. The next call connects afresh, without the server's earlier state.",
+        `The MCP server ${name} was lost. ${this.#dropSession(session, error)}\n` +
+          "The call may have taken effect. The next call reconnects, without the server's earlier state.",
       );
     }
   }
@@ -86,9 +86,9 @@ export class Connection {
       timer = setTimeout(() => reject(new Error(`It was not ready within ${deadlineMs / 1000} s.`)), deadlineMs);
     });
     try {
-      // Probing first for the 2026 protocol would stall or kill some older servers, so it is the second try.
-      return await this.#attempt('legacy', deadline).catch((error: Error) => {
-        if (wantsNewerProtocol(error.cause)) return this.#attempt('auto', deadline);
+      // The older protocol is tried first, because probing for the 2026 one would hang or crash some older servers.
+      return await this.#tryConnect('legacy', deadline).catch((error: Error) => {
+        if (wantsNewerProtocol(error.cause)) return this.#tryConnect('auto', deadline);
         throw error;
       });
     } finally {
@@ -96,21 +96,21 @@ export class Connection {
     }
   }
 
-  async #attempt(handshake: 'legacy' | 'auto', deadline: Promise<never>): Promise<Connected> {
+  async #tryConnect(handshake: 'legacy' | 'auto', deadline: Promise<never>): Promise<Connected> {
     if (this.#isClosed) throw new Error('It was closed.');
-    const session = new Session(this.#options.config, this.#options, handshake);
+    const session = new ClientSession(this.#options.config, this.#options, handshake);
     this.#sessions.add(session);
     try {
       const tools = await Promise.race([session.open().then(() => session.listTools()), deadline]);
-      session.onEnd = () => this.#lose(session, 'The connection closed.');
+      session.onEnd = () => this.#dropSession(session, 'The connection closed.');
       this.#current = session;
       return { session, tools };
     } catch (cause) {
-      throw new Error(this.#lose(session, cause), { cause });
+      throw new Error(this.#dropSession(session, cause), { cause });
     }
   }
 
-  async #session(): Promise<Session> {
+  async #session(): Promise<ClientSession> {
     if (this.#current) return this.#current;
     this.#restarting ??= this.#restart().finally(() => {
       this.#restarting = undefined;
@@ -118,19 +118,19 @@ export class Connection {
     return this.#restarting;
   }
 
-  async #restart(): Promise<Session> {
+  async #restart(): Promise<ClientSession> {
     const { name, onChange } = this.#options;
     const { session } = await this.#connect().catch((error: Error) => {
       onChange(error.message);
-      throw new ToolError(`The MCP server ${name} is down. ${error.message}\nGo on without its tools.`);
+      throw new ToolError(`The MCP server ${name} is down. ${error.message}\nContinue without its tools.`);
     });
     onChange(undefined);
     return session;
   }
 
-  /** Ends a session, and gives the reason. */
-  #lose(session: Session, error: unknown): string {
-    const reason = oneLine(session.explain(error));
+  /** Closes a session that has failed, and returns the reason. */
+  #dropSession(session: ClientSession, error: unknown): string {
+    const reason = toSafeLine(session.describeFailure(error));
     void session.close().then(() => this.#sessions.delete(session));
     if (session === this.#current) {
       this.#current = undefined;
@@ -140,7 +140,7 @@ export class Connection {
   }
 }
 
-/** Over HTTP the refusal is the body of a 400. */
+/** Over HTTP, the error code arrives in the body of a 400 response. */
 function wantsNewerProtocol(error: unknown): boolean {
   const code = ProtocolErrorCode.UnsupportedProtocolVersion;
   return error instanceof ProtocolError ? error.code === code : messageOf(error).includes(`"code":${code}`);

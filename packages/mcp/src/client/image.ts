@@ -2,8 +2,8 @@ import type { ContentPart, ToolContext } from '@helve/core';
 import { IMAGE_LIMITS, messageOf } from '@helve/core';
 
 /**
- * The API refuses a whole conversation for one image that is mislabelled, damaged or too large. So a server's image
- * goes through the temporary folder, and is checked and shrunk like any other.
+ * The API rejects the whole conversation if one image is mislabelled, damaged or too large. A server's image is
+ * therefore written to the temporary folder, and then validated and resized like any image file.
  */
 export async function imagePart(base64: string, { files, tempDir }: ToolContext): Promise<ContentPart> {
   const file = `${tempDir}/image-${crypto.randomUUID().slice(0, 8)}`;

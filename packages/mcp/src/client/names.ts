@@ -1,38 +1,47 @@
 import { createHash } from 'node:crypto';
 
-const LONGEST_NAME = 64;
-const LONGEST_SERVER = 30;
+const MAX_NAME_LENGTH = 64;
+const MAX_SERVER_NAME_LENGTH = 30;
 const HASH_LENGTH = 6;
 
 /**
- * Gives each name a distinct spelling that fits. A name that is fine keeps it. The outcome does not depend on the
- * order of the names, so a permission rule means the same tool at every start.
+ * Maps each name to a unique valid name of at most `maxLength` characters. A valid name is unchanged. The result does
+ * not depend on the order of the names, so a permission rule refers to the same tool on every start.
  */
-function respell(names: readonly string[], mend: (name: string) => string, longest: number): Map<string, string> {
+function uniqueNames(
+  names: readonly string[],
+  sanitize: (name: string) => string,
+  maxLength: number,
+): Map<string, string> {
   const uses = new Map<string, number>();
-  for (const name of new Set(names)) uses.set(mend(name), (uses.get(mend(name)) ?? 0) + 1);
+  for (const name of new Set(names)) uses.set(sanitize(name), (uses.get(sanitize(name)) ?? 0) + 1);
   return new Map(
     names.map((name) => {
-      const mended = mend(name);
-      if (mended && mended.length <= longest && (mended === name || uses.get(mended) === 1)) return [name, mended];
+      const sanitized = sanitize(name);
+      if (sanitized && sanitized.length <= maxLength && (sanitized === name || uses.get(sanitized) === 1))
+        return [name, sanitized];
       const hash = createHash('sha256').update(name).digest('hex').slice(0, HASH_LENGTH);
-      return [name, `${mended.slice(0, longest - HASH_LENGTH - 1)}-${hash}`];
+      return [name, `${sanitized.slice(0, maxLength - HASH_LENGTH - 1)}-${hash}`];
     }),
   );
 }
 
-const plain = (name: string): string => name.replace(/[^\w-]/gu, '_');
+const replaceInvalid = (name: string): string => name.replace(/[^\w-]/gu, '_');
 
-/** Each server's `mcp__server__`. None starts another, or a rule for one server would cover two. */
+/**
+ * Each server's `mcp__server__` prefix. No prefix begins with another, so a rule for one server cannot match a second.
+ */
 export function serverPrefixes(servers: readonly string[]): Map<string, string> {
-  const mend = (name: string): string => plain(name).replace(/_+/g, '_').replace(/^_|_$/g, '');
-  return new Map([...respell(servers, mend, LONGEST_SERVER)].map(([name, spelling]) => [name, `mcp__${spelling}__`]));
+  const sanitize = (name: string): string => replaceInvalid(name).replace(/_+/g, '_').replace(/^_|_$/g, '');
+  return new Map(
+    [...uniqueNames(servers, sanitize, MAX_SERVER_NAME_LENGTH)].map(([name, safeName]) => [name, `mcp__${safeName}__`]),
+  );
 }
 
-/** What follows the prefix in the name of each of a server's tools. */
+/** The part of each tool's name that comes after the server's prefix. */
 export const toolNames = (tools: readonly string[], prefix: string): Map<string, string> =>
-  respell(tools, plain, LONGEST_NAME - prefix.length);
+  uniqueNames(tools, replaceInvalid, MAX_NAME_LENGTH - prefix.length);
 
 /** The API also refuses parameters such as `$filter` and `ids[]`. */
 export const parameterNames = (parameters: readonly string[]): Map<string, string> =>
-  respell(parameters, (name) => name.replace(/[^\w.-]/gu, '_'), LONGEST_NAME);
+  uniqueNames(parameters, (name) => name.replace(/[^\w.-]/gu, '_'), MAX_NAME_LENGTH);

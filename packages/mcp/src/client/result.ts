@@ -3,7 +3,7 @@ import { OUTPUT_LIMIT } from '@helve/core';
 import { parseJson } from '@helve/system';
 import { z } from 'zod';
 import { imagePart } from './image.ts';
-import { LARGEST_DATA, MOST_IMAGES } from './limits.ts';
+import { MAX_DATA_LENGTH, MAX_IMAGES } from './limits.ts';
 import type { RemoteResult } from './session.ts';
 
 type Block = Extract<ContentPart, { type: 'text' }> | { type: 'unchecked image'; base64: string };
@@ -17,7 +17,7 @@ const binary = (base64: string, mimeType?: string | null): Block =>
 
 const optional = z.string().nullish();
 
-/** Each kind of block, and what the model reads of it. */
+/** Converts each kind of content block to what is sent to the model. */
 const blockSchema = z
   .union([
     z.object({ type: z.literal('text'), text: z.string() }).transform((block) => text(block.text)),
@@ -35,17 +35,20 @@ const blockSchema = z
   ])
   .catch(text('[Left out: content of an unknown kind.]'));
 
-/** A server's result as a tool's. The runtime bounds its text. */
+/** Converts a server's result to a tool result. The runtime limits the length of its text. */
 export async function toToolResult(result: RemoteResult, context: ToolContext): Promise<ToolResult> {
   const { content, structuredContent, isError } = result;
   const parts = await partsOf(content ?? [], context);
   const json = structuredContent == null ? '' : JSON.stringify(structuredContent);
-  if (json && (parts.length === 0 || (json.length <= OUTPUT_LIMIT && addsTo(content, structuredContent)))) {
+  if (
+    json &&
+    (parts.length === 0 || (json.length <= OUTPUT_LIMIT && hasValuesMissingFrom(content, structuredContent)))
+  ) {
     parts.push(text(json));
   }
   return {
     content: parts,
-    ...(json && json.length <= LARGEST_DATA && { data: structuredContent }),
+    ...(json && json.length <= MAX_DATA_LENGTH && { data: structuredContent }),
     isError: isError === true,
   };
 }
@@ -55,16 +58,16 @@ async function partsOf(content: unknown[], context: ToolContext): Promise<Conten
   let images = 0;
   for (const block of content.map((each) => blockSchema.parse(each))) {
     if (block.type === 'text') parts.push(block);
-    else if (++images <= MOST_IMAGES) parts.push(await imagePart(block.base64, context));
+    else if (++images <= MAX_IMAGES) parts.push(await imagePart(block.base64, context));
   }
-  if (images > MOST_IMAGES) parts.push(text(`[Left out: ${images - MOST_IMAGES} more images.]`));
+  if (images > MAX_IMAGES) parts.push(text(`[Left out: ${images - MAX_IMAGES} more images.]`));
   return parts.filter((part) => part.type !== 'text' || part.text.trim());
 }
 
-/** Most servers repeat their structured result as text. Some only sum it up, and then the model needs both. */
-function addsTo(content: unknown, structured: unknown): boolean {
-  const said = new Set(leavesOf(content).flatMap((leaf) => [leaf, ...leavesOf(parseJson(leaf) ?? null)]));
-  return leavesOf(structured).some((leaf) => !said.has(leaf));
+/** Most servers repeat their structured result as text. Some only summarise it, and then the model needs both. */
+function hasValuesMissingFrom(content: unknown, structured: unknown): boolean {
+  const textValues = new Set(leavesOf(content).flatMap((leaf) => [leaf, ...leavesOf(parseJson(leaf) ?? null)]));
+  return leavesOf(structured).some((leaf) => !textValues.has(leaf));
 }
 
 const leavesOf = (value: unknown): string[] =>

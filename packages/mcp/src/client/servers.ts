@@ -15,7 +15,7 @@ export type ServerState = { name: string } & (
 export interface ConnectOptions {
   /** Where local servers run. The default is the current folder. */
   cwd?: string;
-  /** The values for `${VAR}`. Local servers inherit it, less the agent's own credentials. */
+  /** The values for `${VAR}`. Local servers inherit them, except for the agent's own credentials. */
   env?: Record<string, string | undefined>;
   /** How long a server may take to connect and list its tools. The default is 10 seconds. */
   deadlineMs?: number;
@@ -24,7 +24,9 @@ export interface ConnectOptions {
 }
 
 export interface Servers {
-  /** The tools of the servers that came up, named `mcp__server__tool`. It settles by the deadline and never rejects. */
+  /**
+   * The tools of the servers that connected, named `mcp__server__tool`. It resolves by the deadline and never rejects.
+   */
   tools: Promise<Tool[]>;
   states(): ServerState[];
   /** Ends every connection, and every process that was started for one. */
@@ -32,7 +34,7 @@ export interface Servers {
 }
 
 /**
- * Starts the servers of an `mcpServers` object side by side. One that fails costs only its own tools.
+ * Starts the servers of an `mcpServers` object in parallel. A server that fails does not affect the others.
  *
  * @example
  * const servers = connectServers({ docs: { url: 'https://example.com/mcp' } });
@@ -56,7 +58,7 @@ export function connectServers(entries: Record<string, unknown>, options: Connec
     states.set(name, { name, status: isDisabled ? 'disabled' : 'starting' });
     if (isDisabled) return [];
     try {
-      // The SDK takes tens of milliseconds to load, which neither a first screen nor our own server should wait for.
+      // The SDK takes tens of milliseconds to load, so it is imported only when a server is started.
       const [{ Connection }, { toTools }] = await Promise.all([import('./connection.ts'), import('./tools.ts')]);
       if (isClosed) return [];
       const connection: Connection = new Connection({

@@ -13,12 +13,12 @@ import { z } from 'zod';
 import { IDENTITY } from '../identity.ts';
 import type { ServerConfig } from './config.ts';
 import { httpTransport } from './http.ts';
-import { MOST_PAGES } from './limits.ts';
+import { MAX_TOOL_PAGES } from './limits.ts';
 import { ProcessTransport } from './stdio.ts';
 
-const FAREWELL_MS = 300;
+const TERMINATE_TIMEOUT_MS = 300;
 
-// Looser than the SDK's own schemas, under which one odd tool or block would cost all the others.
+// These are looser than the SDK's schemas, which reject a whole response for one malformed tool or block.
 const pageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 const resultSchema = z.object({
   content: z.array(z.unknown()).nullish(),
@@ -27,27 +27,27 @@ const resultSchema = z.object({
 });
 export type RemoteResult = z.output<typeof resultSchema>;
 
-export interface Place {
+export interface LaunchOptions {
   cwd: string;
-  /** What a local server inherits. */
+  /** The environment that a local server inherits. */
   env: Environment;
 }
 
-/** One connection to a server, from the handshake to its end. */
-export class Session {
+/** One protocol session with a server, from the handshake until it is closed. */
+export class ClientSession {
   onEnd?: () => void;
   readonly #client: Client;
   readonly #transport: Transport;
-  #broken?: string;
+  #streamFailure?: string;
 
-  constructor(config: ServerConfig, { cwd, env }: Place, handshake: 'legacy' | 'auto') {
+  constructor(config: ServerConfig, { cwd, env }: LaunchOptions, handshake: 'legacy' | 'auto') {
     this.#client = new Client(IDENTITY, { logger: {}, versionNegotiation: { mode: handshake } });
     this.#client.onclose = () => this.onEnd?.();
     this.#transport =
       config.type === 'stdio'
         ? new ProcessTransport(config, cwd, env)
         : httpTransport(config, (why) => {
-            this.#broken = why;
+            this.#streamFailure = why;
             void this.#transport.close();
           });
   }
@@ -60,32 +60,32 @@ export class Session {
     if (!this.#client.getServerCapabilities()?.tools) return [];
     const pages: unknown[][] = [];
     const seen = new Set<string>();
-    for (let params = {}; pages.length < MOST_PAGES; ) {
+    for (let params = {}; pages.length < MAX_TOOL_PAGES; ) {
       const { tools, nextCursor } = await this.#client.request({ method: 'tools/list', params }, pageSchema);
       pages.push(tools);
       if (!nextCursor || seen.has(nextCursor)) return pages.flat();
       seen.add(nextCursor);
       params = { cursor: nextCursor };
     }
-    throw new Error(`Its list of tools did not end after ${MOST_PAGES} pages.`);
+    throw new Error(`Its list of tools did not end after ${MAX_TOOL_PAGES} pages.`);
   }
 
   call(name: string, input: Record<string, unknown>, options: RequestOptions): Promise<RemoteResult> {
     return this.#client.request({ method: 'tools/call', params: { name, arguments: input } }, resultSchema, options);
   }
 
-  /** The cause of a failure. How the server ended says more than the error that followed from it. */
-  explain(error: unknown): string {
-    if (!(this.#transport instanceof ProcessTransport)) return this.#broken ?? describeHttpFailure(error);
-    const ending = error instanceof ProtocolError ? undefined : this.#transport.ending;
-    return (ending ?? messageOf(error)) + this.#transport.lastWords;
+  /** Describes a failure. If the server has exited, that is reported instead of the error that it caused. */
+  describeFailure(error: unknown): string {
+    if (!(this.#transport instanceof ProcessTransport)) return this.#streamFailure ?? describeHttpFailure(error);
+    const exitReason = error instanceof ProtocolError ? undefined : this.#transport.exitReason;
+    return (exitReason ?? messageOf(error)) + this.#transport.stderrSummary;
   }
 
   async close(): Promise<void> {
     this.onEnd = undefined;
     if (this.#transport instanceof StreamableHTTPClientTransport) {
-      const farewell = this.#transport.terminateSession().catch(() => {});
-      await Promise.race([farewell, sleep(FAREWELL_MS, undefined, { ref: false })]);
+      const terminated = this.#transport.terminateSession().catch(() => {});
+      await Promise.race([terminated, sleep(TERMINATE_TIMEOUT_MS, undefined, { ref: false })]);
     }
     await this.#transport.close();
   }

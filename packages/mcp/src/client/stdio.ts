@@ -1,5 +1,5 @@
-// The SDK's own stdio transport ends only the first process (`npx`, not the server under it), leaves even that one
-// running if we are killed, and does not say why a server ended.
+// The SDK's stdio transport is not used. It stops only the first process (`npx`, and not the server that it started),
+// leaves even that one running if we are killed, and does not report why a server exited.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -9,22 +9,22 @@ import { lastChars, messageOf } from '@helve/core';
 import { codeOf, type Environment, markVariables, newMark, Watchdog } from '@helve/system';
 import { type JSONRPCMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { LocalConfig } from './config.ts';
-import { MessageReader } from './reader.ts';
+import { MessageReader } from './message-reader.ts';
 
-const STDERR_KEPT = 8000;
-const STDERR_SHOWN = 500;
+const MAX_STDERR_KEPT = 8000;
+const MAX_STDERR_SHOWN = 500;
 const STACK_FRAME = /^\s+at .*\n/gm;
-/** How long a server gets to leave by itself. */
+/** How long a server has to exit by itself before it is killed. */
 const GRACE_MS = 300;
 
-/** A local server. It ends, with all that it started, when it is closed or this process dies. */
+/** Runs a local server. The server and its children are stopped when the transport closes or this process dies. */
 export class ProcessTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  /** Why the server is gone, once it is. */
-  ending?: string;
+  /** Set once the server has stopped. */
+  exitReason?: string;
   readonly #config: LocalConfig;
-  readonly #place: { cwd: string; env: Environment };
+  readonly #launchOptions: { cwd: string; env: Environment };
   readonly #reader = new MessageReader();
   readonly #mark = newMark();
   #stderr = '';
@@ -34,21 +34,24 @@ export class ProcessTransport implements Transport {
 
   constructor(config: LocalConfig, cwd: string, inherited: Environment) {
     this.#config = config;
-    this.#place = { cwd: resolve(cwd, config.cwd), env: { ...inherited, ...config.env, ...markVariables(this.#mark) } };
+    this.#launchOptions = {
+      cwd: resolve(cwd, config.cwd),
+      env: { ...inherited, ...config.env, ...markVariables(this.#mark) },
+    };
   }
 
   /** The end of the server's log, as a sentence to add to a failure. */
-  get lastWords(): string {
-    const log = lastChars(this.#stderr.replace(STACK_FRAME, '').trim(), STDERR_SHOWN);
+  get stderrSummary(): string {
+    const log = lastChars(this.#stderr.replace(STACK_FRAME, '').trim(), MAX_STDERR_SHOWN);
     return log && ` Its log ends: ${log}`;
   }
 
   async start(): Promise<void> {
     const { command, args } = this.#config;
     if (this.#closing) throw new Error('It was closed.');
-    if (!existsSync(this.#place.cwd)) throw new Error(`Its folder ${this.#place.cwd} does not exist.`);
+    if (!existsSync(this.#launchOptions.cwd)) throw new Error(`Its folder ${this.#launchOptions.cwd} does not exist.`);
     try {
-      const child = spawn(command, args, { ...this.#place, detached: true });
+      const child = spawn(command, args, { ...this.#launchOptions, detached: true });
       if (child.pid !== undefined) this.#attach(child, child.pid);
       await once(child, 'spawn');
     } catch (error) {
@@ -69,16 +72,16 @@ export class ProcessTransport implements Transport {
   #attach(child: ChildProcessWithoutNullStreams, group: number): void {
     const watchdog = new Watchdog({ mark: this.#mark, gracePeriods: [['SIGTERM', GRACE_MS]] });
     watchdog.setGroups([group]);
-    // A write to a server that has died fails; its exit says more.
+    // Writing to a dead server fails, but the exit event gives a better reason.
     child.stdin.on('error', () => {});
     child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = lastChars(this.#stderr + text, STDERR_KEPT);
+      this.#stderr = lastChars(this.#stderr + text, MAX_STDERR_KEPT);
     });
     child.on('exit', (code, signal) =>
       this.#end(signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`),
     );
-    // Its exit usually follows, and says more.
+    // Wait briefly, because the exit event usually follows and gives a better reason.
     child.stdout.on('end', () => setTimeout(() => this.#end('It closed its output.'), GRACE_MS).unref());
     const closed = new Promise((done) => child.on('close', done));
     this.#child = child;
@@ -99,7 +102,7 @@ export class ProcessTransport implements Transport {
   }
 
   #end(why: string): void {
-    this.ending ??= why;
+    this.exitReason ??= why;
     void this.close();
   }
 }

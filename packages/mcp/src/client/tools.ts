@@ -2,13 +2,13 @@ import { EventEmitter, on } from 'node:events';
 import { buildTool, firstChars, messageOf, type Progress, type Tool } from '@helve/core';
 import type { Progress as RemoteProgress } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { type Connection, oneLine } from './connection.ts';
-import { LARGEST_SCHEMA, LONGEST_DESCRIPTION } from './limits.ts';
+import { type Connection, toSafeLine } from './connection.ts';
+import { MAX_DESCRIPTION_LENGTH, MAX_SCHEMA_LENGTH } from './limits.ts';
 import { toolNames } from './names.ts';
 import { toToolResult } from './result.ts';
-import { mendSchema } from './schema.ts';
+import { normalizeSchema } from './schema.ts';
 
-// Annotations are not read: a server's word that a tool only reads grants nothing.
+// Annotations are ignored, because a server's claim that a tool is read-only must not grant any permission.
 const listingSchema = z.object({
   name: z.string(),
   description: z.string().catch(''),
@@ -17,7 +17,7 @@ const listingSchema = z.object({
 });
 type Listing = z.output<typeof listingSchema>;
 
-/** A server's listed tools as Tools, and why each of the rest was left out. */
+/** Converts a server's tool list. `skipped` gives the reason for each tool that could not be converted. */
 export function toTools(listed: unknown[], prefix: string, server: Connection): { tools: Tool[]; skipped: string[] } {
   const listings = new Map<string, Listing>();
   const skipped: string[] = [];
@@ -31,7 +31,7 @@ export function toTools(listed: unknown[], prefix: string, server: Connection): 
     try {
       return [toTool(listing, prefix + names.get(listing.name), server)];
     } catch (error) {
-      skipped.push(oneLine(`${listing.name}: ${messageOf(error)}`));
+      skipped.push(toSafeLine(`${listing.name}: ${messageOf(error)}`));
       return [];
     }
   });
@@ -40,13 +40,13 @@ export function toTools(listed: unknown[], prefix: string, server: Connection): 
 
 function toTool(listing: Listing, name: string, server: Connection): Tool {
   if (listing.execution?.taskSupport === 'required') throw new Error('It runs only as a task, which is not supported.');
-  const { jsonSchema, restore } = mendSchema(listing.inputSchema);
+  const { jsonSchema, restore } = normalizeSchema(listing.inputSchema);
   const json = JSON.stringify(jsonSchema, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value));
-  if (json.length > LARGEST_SCHEMA) throw new Error(`Its schema is over ${LARGEST_SCHEMA} characters.`);
+  if (json.length > MAX_SCHEMA_LENGTH) throw new Error(`Its schema is over ${MAX_SCHEMA_LENGTH} characters.`);
   const tool = buildTool({
     name,
-    description: firstChars(listing.description.trim() || `Calls ${name}.`, LONGEST_DESCRIPTION).toWellFormed(),
-    // The server checks the input: it knows its schema's dialect.
+    description: firstChars(listing.description.trim() || `Calls ${name}.`, MAX_DESCRIPTION_LENGTH).toWellFormed(),
+    // The server validates the input, because only it knows which JSON Schema draft it uses.
     inputSchema: z.looseObject({}),
     async *call(input, context) {
       const reports = new EventEmitter();
@@ -63,5 +63,5 @@ function toTool(listing: Listing, name: string, server: Connection): Tool {
 
 function toProgress({ progress, total, message }: RemoteProgress): Progress {
   const share = total ? `${Math.round((100 * progress) / total)}%` : '';
-  return { message: oneLine(`${message ?? ''} ${share}`) || `Step ${progress}` };
+  return { message: toSafeLine(`${message ?? ''} ${share}`) || `Step ${progress}` };
 }

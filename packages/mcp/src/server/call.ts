@@ -2,30 +2,33 @@ import { EventEmitter, on } from 'node:events';
 import type { Progress, ToolResult } from '@helve/core';
 import type { Runtime, ToolCall } from '@helve/runtime';
 import type { ServerContext } from '@modelcontextprotocol/server';
-import { type Form, type FormReply, userBehind } from './forms.ts';
+import { type Form, type FormReply, userFromForms } from './forms.ts';
 
 export type Request = ServerContext['mcpReq'];
 export type Runner = Pick<Runtime, 'tools' | 'run'>;
 
-export interface Pause {
+export interface PendingForm {
   form: Form;
-  /** Equal for two pauses only if they ask about exactly the same thing. */
+  /** Two forms have the same key only if they ask about exactly the same thing. */
   key: string;
-  /** Lets the call go on. A rejection denies it. */
+  /** Continues the call. A rejected promise denies it. */
   resume(reply: FormReply | Promise<FormReply>): void;
 }
 
-interface Order {
+interface ServedCallOptions {
   runtime: Runner;
   call: ToolCall;
   canAsk: boolean;
-  /** What the user answered in earlier tries of this call, by key. */
+  /** The user's replies from earlier attempts at this call, by key. */
   replies?: ReadonlyMap<string, FormReply>;
 }
 
-/** One call in the pipeline. It can span several requests: the 2026 protocol ends a request to ask something. */
+/**
+ * One tool call. It can span several requests, because in the 2026 protocol the server asks a question by ending the
+ * request.
+ */
 export class ServedCall {
-  readonly #order: Order;
+  readonly #options: ServedCallOptions;
   readonly #steps = new EventEmitter();
   readonly #queue = on(this.#steps, 'step');
   readonly #abort = new AbortController();
@@ -33,10 +36,10 @@ export class ServedCall {
   #reports = 0;
   #hasStarted = false;
 
-  constructor(order: Order) {
-    this.#order = order;
-    const result = order.runtime.run(order.call, {
-      ...(order.canAsk && userBehind((form, key) => this.#show(form, key))),
+  constructor(options: ServedCallOptions) {
+    this.#options = options;
+    const result = options.runtime.run(options.call, {
+      ...(options.canAsk && userFromForms((form, key) => this.#show(form, key))),
       signal: this.#abort.signal,
       onProgress: (progress) => this.#report(progress),
       onStart: () => {
@@ -46,8 +49,8 @@ export class ServedCall {
     void result.then((step) => this.#steps.emit('step', step));
   }
 
-  /** Runs on behalf of this request, until the call ends or needs the user. */
-  async advance(request: Request): Promise<ToolResult | Pause> {
+  /** Runs the call for this request, until it finishes or needs a reply from the user. */
+  async advance(request: Request): Promise<ToolResult | PendingForm> {
     const { signal } = request;
     if (signal.aborted) this.cancel();
     signal.addEventListener('abort', this.cancel);
@@ -59,14 +62,15 @@ export class ServedCall {
   }
 
   /**
-   * Leaves the call for a request that may never come, and gives the way to take it up. A call that has done nothing
-   * yet gives up its turn and is tried afresh, so a form that the user walks away from holds up no other call.
+   * Suspends the call until the client sends a reply, which it may never do, and returns the function that resumes it.
+   * A call that has not started is cancelled now and retried later, so that an abandoned form does not block other
+   * calls.
    */
-  suspend({ key, resume }: Pause): (reply: FormReply) => ServedCall {
+  suspend({ key, resume }: PendingForm): (reply: FormReply) => ServedCall {
     if (!this.#hasStarted) this.cancel();
     return (reply) => {
       if (!this.#hasStarted)
-        return new ServedCall({ ...this.#order, replies: new Map(this.#order.replies).set(key, reply) });
+        return new ServedCall({ ...this.#options, replies: new Map(this.#options.replies).set(key, reply) });
       resume(reply);
       return this;
     };
@@ -75,7 +79,7 @@ export class ServedCall {
   readonly cancel = (): void => this.#abort.abort();
 
   async #show(form: Form, key: string): Promise<FormReply> {
-    const earlier = this.#hasStarted ? undefined : this.#order.replies?.get(key);
+    const earlier = this.#hasStarted ? undefined : this.#options.replies?.get(key);
     return earlier ?? new Promise((resume) => this.#steps.emit('step', { form, key, resume }));
   }
 
@@ -83,7 +87,7 @@ export class ServedCall {
     const progressToken = this.#request?._meta?.progressToken;
     if (progressToken === undefined) return;
     const params = { progressToken, progress: ++this.#reports, message: [message, output].filter(Boolean).join('\n') };
-    // A client that has gone away cancels the call by itself.
+    // Errors are ignored, because the call is cancelled anyway if the client has disconnected.
     this.#request?.notify({ method: 'notifications/progress', params }).catch(() => {});
   }
 }

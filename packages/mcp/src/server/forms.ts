@@ -4,15 +4,15 @@ import type { ElicitRequestFormParams, ElicitResult } from '@modelcontextprotoco
 
 export type Form = Pick<ElicitRequestFormParams, 'message' | 'requestedSchema'>;
 export type FormReply = { action: ElicitResult['action']; content?: Record<string, unknown> };
-type Fields = Form['requestedSchema']['properties'];
+type FormFields = Form['requestedSchema']['properties'];
 
-const form = (paragraphs: string[], properties: Fields): Form => ({
+const form = (paragraphs: string[], properties: FormFields): Form => ({
   message: paragraphs.filter(Boolean).join('\n\n'),
   requestedSchema: { type: 'object', properties },
 });
 
-/** The client's user, reached through elicitation forms. */
-export function userBehind(show: (form: Form, key: string) => Promise<FormReply>): Required<User> {
+/** Asks the client's user for approvals and answers through elicitation forms. */
+export function userFromForms(show: (form: Form, key: string) => Promise<FormReply>): Required<User> {
   return {
     async approve({ tool, input, reasons, preview, suggestions }) {
       const subject = truncateMiddle(
@@ -21,7 +21,7 @@ export function userBehind(show: (form: Form, key: string) => Promise<FormReply>
       );
       const concerns = [...reasons, ...(preview?.warnings ?? [])].join('\n');
       const title = `Always allow ${suggestions.map(({ rule }) => rule).join(', ')}`;
-      const fields: Fields = suggestions.length ? { always: { type: 'boolean', title, default: false } } : {};
+      const fields: FormFields = suggestions.length ? { always: { type: 'boolean', title, default: false } } : {};
       const key = JSON.stringify([concerns, title, preview?.text, preview?.fingerprint]);
       const { action, content } = await show(form([`Allow ${tool}?`, concerns, subject], fields), key);
       return action === 'accept' && { allow: true, always: content?.always === true };
@@ -41,7 +41,7 @@ export function userBehind(show: (form: Form, key: string) => Promise<FormReply>
   };
 }
 
-function fieldsFor({ choices, multiple }: Question): Fields {
+function fieldsFor({ choices, multiple }: Question): FormFields {
   if (!choices?.length) return { text: { type: 'string', title: 'Answer' } };
   const oneOf = { type: 'string' as const, enum: choices.map(({ label }) => label) };
   return {

@@ -5,17 +5,17 @@ import { IDENTITY } from '../identity.ts';
 import { reserveStdout } from './stdout.ts';
 
 export interface ServeOptions {
-  /** How the server introduces itself. The default is Helve's own name and version. */
+  /** The name that the server reports. The defaults are Helve's own name and version. */
   name?: string;
   version?: string;
-  /** Ends the serving as the end of the input does. */
+  /** Stops the server, as closing its input does. */
   signal?: AbortSignal;
 }
 
-/** Room for a large Write. A longer message ends the connection. */
-const LARGEST_REQUEST = 256 * 2 ** 20;
-/** Requests that were piped in get this long to be answered after the input ends. Then they are cancelled. */
-const LAST_ANSWERS_MS = 1000;
+/** Large enough for a big Write call. A longer message closes the connection. */
+const MAX_REQUEST_BYTES = 256 * 2 ** 20;
+/** After the input ends, running requests have this long to finish before they are cancelled. */
+const DRAIN_TIMEOUT_MS = 1000;
 
 /**
  * Offers a runtime's tools over standard input and output, until the input closes. Meanwhile, whatever else the
@@ -39,8 +39,8 @@ export async function serveTools(runtime: Pick<Runtime, 'tools' | 'run'>, option
     running.add(result);
     return result;
   };
-  const input = lingeringStdin(() => Promise.all(running));
-  const transport = new StdioServerTransport(input, stdout.stream, { maxBufferSize: LARGEST_REQUEST });
+  const input = stdinWithDelayedEnd(() => Promise.all(running));
+  const transport = new StdioServerTransport(input, stdout.stream, { maxBufferSize: MAX_REQUEST_BYTES });
   serveStdio(({ era }) => createServer({ tools: runtime.tools, run }, { name, version }, era), {
     transport,
     onerror: (error) =>
@@ -52,20 +52,20 @@ export async function serveTools(runtime: Pick<Runtime, 'tools' | 'run'>, option
     if (signal?.aborted) void transport.close();
     signal?.addEventListener('abort', () => void transport.close());
   });
-  // Closing cancelled them. A call that was changing files gets to put them in order.
+  // Closing has cancelled the running calls. Wait, so that a call that was changing files can clean up.
   await Promise.all(running);
   process.stdin.unpipe(input);
   await new Promise((flushed) => stdout.stream.end(flushed));
   stdout.release();
 }
 
-/** Standard input, with its end held back for a moment, since the SDK answers nothing after it. */
-function lingeringStdin(idle: () => Promise<unknown>): PassThrough {
+/** Standard input, with its end delayed briefly, because the SDK sends no responses after the end. */
+function stdinWithDelayedEnd(idle: () => Promise<unknown>): PassThrough {
   const input = new PassThrough();
   const end = async (): Promise<void> => {
-    // The pauses let the last requests reach the runtime, and their answers the output.
+    // Yield to the event loop, so that the last requests reach the runtime and their responses are written.
     await sleep(0);
-    await Promise.race([idle(), sleep(LAST_ANSWERS_MS, undefined, { ref: false })]);
+    await Promise.race([idle(), sleep(DRAIN_TIMEOUT_MS, undefined, { ref: false })]);
     await sleep(0);
     input.end();
   };

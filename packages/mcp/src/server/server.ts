@@ -11,47 +11,47 @@ import {
   ProtocolErrorCode,
   Server,
 } from '@modelcontextprotocol/server';
-import { type Pause, type Request, type Runner, ServedCall } from './call.ts';
+import { type PendingForm, type Request, type Runner, ServedCall } from './call.ts';
 import type { FormReply } from './forms.ts';
 
 /** How long a form may stay unanswered. */
-const PATIENCE_MS = 600_000;
+const FORM_TIMEOUT_MS = 600_000;
 
-/** The low-level server, since the pipeline parses input and words its own errors. */
+/** Uses the SDK's low-level server, because the pipeline validates input and writes its own error messages. */
 export function createServer(runtime: Runner, identity: Implementation, era: 'legacy' | 'modern'): Server {
   const server = new Server(identity, { capabilities: { tools: {} } });
-  const paused = new Map<string, { call: ServedCall; takeUp(reply: FormReply): ServedCall; expiry: NodeJS.Timeout }>();
+  const paused = new Map<string, { call: ServedCall; resume(reply: FormReply): ServedCall; expiry: NodeJS.Timeout }>();
 
-  function park(call: ServedCall, pause: Pause): string {
-    const ticket = crypto.randomUUID();
-    const giveUp = (): void => {
-      paused.delete(ticket);
+  function suspendCall(call: ServedCall, pause: PendingForm): string {
+    const stateId = crypto.randomUUID();
+    const expire = (): void => {
+      paused.delete(stateId);
       call.cancel();
     };
-    paused.set(ticket, { call, takeUp: call.suspend(pause), expiry: setTimeout(giveUp, PATIENCE_MS).unref() });
-    return ticket;
+    paused.set(stateId, { call, resume: call.suspend(pause), expiry: setTimeout(expire, FORM_TIMEOUT_MS).unref() });
+    return stateId;
   }
 
-  function unpark(ticket: string, request: Request): ServedCall {
-    const entry = paused.get(ticket);
+  function resumeCall(stateId: string, request: Request): ServedCall {
+    const entry = paused.get(stateId);
     if (!entry) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'That question has expired. Call again.');
-    paused.delete(ticket);
+    paused.delete(stateId);
     clearTimeout(entry.expiry);
     const reply = inputResponse(request.inputResponses, 'form');
-    return entry.takeUp(reply.kind === 'elicit' ? reply : { action: 'cancel' });
+    return entry.resume(reply.kind === 'elicit' ? reply : { action: 'cancel' });
   }
 
   server.setRequestHandler('tools/list', () => ({ tools: runtime.tools.map(toListing) }));
   server.setRequestHandler('tools/call', async ({ params }, { mcpReq: request }) => {
-    const ticket = request.requestState<string>();
+    const stateId = request.requestState<string>();
     const envelope: { [CLIENT_CAPABILITIES_META_KEY]?: ClientCapabilities } = request.envelope ?? {};
     const capabilities = envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities();
-    const call = ticket
-      ? unpark(ticket, request)
+    const call = stateId
+      ? resumeCall(stateId, request)
       : new ServedCall({
           runtime,
           call: { name: params.name, input: params.arguments },
-          canAsk: showsForms(capabilities),
+          canAsk: supportsForms(capabilities),
         });
     for (;;) {
       const step = await call.advance(request);
@@ -59,10 +59,10 @@ export function createServer(runtime: Runner, identity: Implementation, era: 'le
       if (era === 'modern') {
         return inputRequired({
           inputRequests: { form: inputRequired.elicit(step.form) },
-          requestState: park(call, step),
+          requestState: suspendCall(call, step),
         });
       }
-      step.resume(request.elicitInput(step.form, { signal: request.signal, timeout: PATIENCE_MS }));
+      step.resume(request.elicitInput(step.form, { signal: request.signal, timeout: FORM_TIMEOUT_MS }));
     }
   });
   server.onclose = () => {
@@ -71,8 +71,8 @@ export function createServer(runtime: Runner, identity: Implementation, era: 'le
   return server;
 }
 
-/** An empty `elicitation` is how clients older than URL mode say so. */
-const showsForms = ({ elicitation }: ClientCapabilities = {}): boolean =>
+/** Clients that predate URL mode declare support for forms with an empty `elicitation` object. */
+const supportsForms = ({ elicitation }: ClientCapabilities = {}): boolean =>
   elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
 
 const toListing = ({ name, description, jsonSchema, isAlwaysReadOnly }: Tool): Listing => ({
@@ -82,7 +82,7 @@ const toListing = ({ name, description, jsonSchema, isAlwaysReadOnly }: Tool): L
   annotations: { title: name, readOnlyHint: isAlwaysReadOnly, destructiveHint: !isAlwaysReadOnly },
 });
 
-/** `data` stays behind: some clients show the model a structured result in place of the text that was written for it. */
+/** `data` is not sent, because some clients would show it to the model instead of the text that was written for it. */
 function toCallResult({ content, isError }: ToolResult): CallToolResult {
   if (typeof content === 'string') return { content: [{ type: 'text', text: content }], isError };
   return {

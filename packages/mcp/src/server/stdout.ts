@@ -1,7 +1,7 @@
 import { Console } from 'node:console';
 import { Writable } from 'node:stream';
 
-/** The write that reaches standard output, kept so that one reservation can be made inside another. */
+/** The original `write`, kept so that calls to `reserveStdout` can be nested. */
 let realWrite: typeof process.stdout.write | undefined;
 
 /**

@@ -1,10 +1,13 @@
 import { createHarness, createWorkspace } from '@helve/testkit';
 import { connectServers } from '../../src/main.ts';
 
-/** An entry for a server with these `pages` of tools and this `habit`. A tool it has no code for echoes its call. */
-export const moody = (options = {}, entry = {}) => ({
+/**
+ * The config of a server with these `pages` of tools and this `fault`. A tool without an implementation echoes its
+ * call.
+ */
+export const faultyServer = (options = {}, entry = {}) => ({
   command: process.execPath,
-  args: [`${import.meta.dir}/moody-server.mjs`, JSON.stringify(options)],
+  args: [`${import.meta.dir}/faulty-server.mjs`, JSON.stringify(options)],
   ...entry,
 });
 

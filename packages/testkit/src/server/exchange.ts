@@ -7,7 +7,7 @@ export interface ReplyOptions {
   usage?: Record<string, number>;
 }
 
-/** A call for a reply. */
+/** Builds a tool call to include in a reply. */
 export const toolUse = (name: string, input: unknown): ContentBlock & { id: string } => ({
   type: 'tool_use',
   id: `toolu_${crypto.randomUUID().replaceAll('-', '')}`,
@@ -15,7 +15,7 @@ export const toolUse = (name: string, input: unknown): ContentBlock & { id: stri
   input,
 });
 
-/** One request, and the ways to answer it: whole, in pieces, or badly. */
+/** One request, with methods that answer it in full, in pieces, or with an error. */
 export class Exchange {
   readonly request: ModelRequest;
   readonly #response: ServerResponse;
@@ -28,7 +28,7 @@ export class Exchange {
     this.#response = response;
   }
 
-  /** The tool results that this request brings. */
+  /** The tool results in the request's last message. */
   get results(): { text: string; isError: boolean }[] {
     return blocksOf(this.request.messages.at(-1)?.content)
       .filter(({ type }) => type === 'tool_result')
@@ -68,7 +68,7 @@ export class Exchange {
     this.#delta({ type: 'text_delta', text });
   }
 
-  /** Streams a whole block, and leaves the reply open. A call's `json` stands in for its input, to send it broken. */
+  /** Streams a whole block, and leaves the reply open. Set a call's `json` to send malformed input. */
   send(block: ContentBlock): void {
     this.#begin();
     this.#closeText();
@@ -87,7 +87,7 @@ export class Exchange {
     this.#stop();
   }
 
-  /** Answers with an API error: in the stream if one has begun, else as the status. */
+  /** Answers with an API error: as a stream event if the reply has begun, and otherwise as the HTTP status. */
   fail(status: number, type: string, message: string, headers?: Record<string, string>): void {
     if (this.#response.headersSent) {
       this.#event('error', { error: { type, message } });
@@ -95,7 +95,7 @@ export class Exchange {
     } else this.#json(status, { type: 'error', error: { type, message } }, headers);
   }
 
-  /** Ends the stream where it stands, with no last event. */
+  /** Ends the stream early, without its final event. */
   cut(): void {
     this.#begin();
     this.#response.end();

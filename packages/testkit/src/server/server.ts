@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Exchange } from './exchange.ts';
-import { findFault, type ModelRequest } from './protocol.ts';
+import { findRequestError, type ModelRequest } from './protocol.ts';
 
 export interface ModelServerOptions {
   /** Answers each request. Without it, requests wait for `next()`. */
   respond?(exchange: Exchange): unknown;
-  /** JSON to give for GET requests, by path. */
+  /** JSON responses to GET requests, by path. */
   routes?: Record<string, unknown>;
   /** Refuse what the real API refuses. The default is true; a benchmark turns it off. */
   strict?: boolean;
@@ -16,7 +16,7 @@ export interface ModelServerOptions {
 /** A Messages API on loopback whose every reply is written by the test. */
 export interface ModelServer extends Disposable {
   readonly url: string;
-  /** Why each request that the real API would refuse was refused. */
+  /** The reason for each request that was rejected as invalid. */
   readonly faults: readonly string[];
   /** The next request. Rejects if it was refused. */
   next(): Promise<Exchange>;
@@ -41,7 +41,7 @@ export async function startModelServer({
 
   const handle = (request: ModelRequest, response: http.ServerResponse): void => {
     const exchange = new Exchange(request, response);
-    const fault = strict ? findFault(request) : undefined;
+    const fault = strict ? findRequestError(request) : undefined;
     if (fault) {
       faults.push(fault);
       exchange.fail(400, 'invalid_request_error', fault);

@@ -4,15 +4,15 @@ import { type Environment, withoutCredentials } from '@helve/system';
 import { run } from '../run.ts';
 import { ROOT } from '../workspaces.ts';
 
-/** A stranger's machine: a folder outside the checkout, and a home with nothing in it but a git identity. */
-export interface Site {
+/** Simulates a new user's machine: a folder outside the checkout, and a home folder with only a git identity. */
+export interface CleanEnvironment {
   env: Environment;
-  /** Makes a folder, and gives its path. */
+  /** Creates a folder and returns its path. */
   folder(...names: string[]): string;
   run(argv: string[], cwd: string): Promise<string>;
 }
 
-export async function createSite(root: string): Promise<Site> {
+export async function createCleanEnvironment(root: string): Promise<CleanEnvironment> {
   const folder = (...names: string[]): string => {
     const made = path.resolve(root, ...names);
     fs.mkdirSync(made, { recursive: true });
@@ -35,7 +35,7 @@ export async function createSite(root: string): Promise<Site> {
 }
 
 /** The fenced blocks of a Markdown file. */
-export async function blocksOf(file: string): Promise<{ language?: string; code: string }[]> {
+export async function codeBlocksOf(file: string): Promise<{ language?: string; code: string }[]> {
   const markdown = await Bun.file(file).text();
   return [...markdown.matchAll(/^```(\w*)\n(.*?)^```$/gms)].map(([, language, code = '']) => ({ language, code }));
 }

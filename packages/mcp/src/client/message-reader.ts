@@ -1,9 +1,9 @@
-// The SDK's reader drops whatever is not exact, and the call that it answered would then wait for its whole timeout.
+// The SDK's reader silently drops a malformed response, which would leave the call waiting until its timeout.
 import { isObject, parseJson } from '@helve/system';
 import { type JSONRPCMessage, ProtocolErrorCode } from '@modelcontextprotocol/client';
-import { LARGEST_MESSAGE, TOO_LARGE } from './limits.ts';
+import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from './limits.ts';
 
-type Fields = Record<string, unknown>;
+type RawMessage = Record<string, unknown>;
 
 const NEWLINE = 0x0a;
 const MESSAGE_START = /\{\s*"(jsonrpc|id|result|error)"/;
@@ -13,13 +13,13 @@ export class MessageReader {
   #pieces: Buffer[] = [];
   #size = 0;
 
-  /** Gives the messages that this chunk completes. Throws if a line is too long. */
+  /** Returns the messages that this chunk completes. Throws if a line is too long. */
   push(chunk: Buffer): JSONRPCMessage[] {
     this.#pieces.push(chunk);
     this.#size += chunk.length;
-    if (this.#size > LARGEST_MESSAGE) {
+    if (this.#size > MAX_MESSAGE_BYTES) {
       this.#pieces = [];
-      throw new Error(TOO_LARGE);
+      throw new Error(MESSAGE_TOO_LARGE);
     }
     if (!chunk.includes(NEWLINE)) return [];
     const bytes = Buffer.concat(this.#pieces);
@@ -31,30 +31,30 @@ export class MessageReader {
   }
 }
 
-function messageIn(line: string): Fields | undefined {
+function messageIn(line: string): RawMessage | undefined {
   const whole = parse(line);
-  if (whole) return 'method' in whole ? whole : mendAnswer(whole);
-  // A log that lacks its line break runs on into the answer.
+  if (whole) return 'method' in whole ? whole : normalizeResponse(whole);
+  // A log message without a line break puts the response in the middle of a line.
   const start = line.search(MESSAGE_START);
   const tail = start > 0 ? parse(line.slice(start)) : undefined;
-  return tail && !mayBeOurs(tail) ? mendAnswer(tail) : undefined;
+  return tail && !mayBeEchoedMessage(tail) ? normalizeResponse(tail) : undefined;
 }
 
-function parse(text: string): Fields | undefined {
+function parse(text: string): RawMessage | undefined {
   if (!text.includes('"jsonrpc"')) return undefined;
   const value = parseJson(text);
   return isObject(value) && value.jsonrpc === '2.0' ? value : undefined;
 }
 
-/** Some servers log what they are sent: our requests, and our answers to theirs, which are empty or "not found". */
-function mayBeOurs({ method, result, error }: Fields): boolean {
+/** Some servers log the messages that they receive: our requests, and our responses, which are empty or "not found". */
+function mayBeEchoedMessage({ method, result, error }: RawMessage): boolean {
   if (isObject(error)) return error.code === ProtocolErrorCode.MethodNotFound;
   return method !== undefined || (isObject(result) && Object.keys(result).length === 0);
 }
 
-function mendAnswer({ jsonrpc, id, result, error }: Fields): Fields {
+function normalizeResponse({ jsonrpc, id, result, error }: RawMessage): RawMessage {
   if (!error && isObject(result)) return { jsonrpc, id, result };
-  const { code, message = error, data } = isObject(error) ? error : ({} as Fields);
+  const { code, message = error, data } = isObject(error) ? error : ({} as RawMessage);
   const text = typeof message === 'string' ? message : `Its answer was malformed: ${JSON.stringify({ result, error })}`;
   return {
     jsonrpc,

@@ -1,18 +1,18 @@
-// The `helve` command, however it was installed.
+// Checks the `helve` command, for each way of installing it.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
 import { run } from '../run.ts';
 import { ROOT } from '../workspaces.ts';
-import { blocksOf, type Site } from './site.ts';
+import { type CleanEnvironment, codeBlocksOf } from './clean-environment.ts';
 
-const OWN_TOOL = `import { buildTool } from '@helve/core';
+const CUSTOM_TOOL = `import { buildTool } from '@helve/core';
 import { z } from 'zod';
 export default buildTool({ name: 'Own', description: 'Own', inputSchema: z.object({}), isReadOnly: true, execute: () => 'mine' });`;
 
-/** Each call of a small repair, and what its result must hold. */
-const JOB: [tool: string, input: object, shows: string][] = [
+/** The calls of a small bug fix, each with text that its result must contain. */
+const REPAIR_STEPS: [tool: string, input: object, shows: string][] = [
   ['Glob', { pattern: '**/*.sh' }, 'sum.sh'],
   ['Grep', { pattern: '2 - 3' }, 'sum.sh'],
   ['Read', { file_path: 'sum.sh' }, '2 - 3'],
@@ -22,67 +22,67 @@ const JOB: [tool: string, input: object, shows: string][] = [
   ['Own', {}, 'mine'],
 ];
 
-export async function checkMainJob(helve: string): Promise<void> {
+export async function checkRepair(helve: string): Promise<void> {
   using workspace = createWorkspace({ git: true, files: { 'sum.sh': 'echo sum=$((2 - 3))\n' } });
-  workspace.write(path.join(workspace.home, '.config/helve/tools/own.ts'), OWN_TOOL);
-  // A machine's own ripgrep would hide the lack of ours.
+  workspace.write(path.join(workspace.home, '.config/helve/tools/own.ts'), CUSTOM_TOOL);
+  // Put a failing `rg` on the PATH, so that a system ripgrep cannot hide a missing bundled one.
   const decoy = path.join(workspace.home, 'bin/rg');
   workspace.write(decoy, '#!/bin/sh\nexit 2\n', 0o755);
   const results: { text: string; isError: boolean }[] = [];
   using server = await startModelServer({
     respond(exchange) {
       results.push(...exchange.results);
-      const step = JOB[results.length];
-      exchange.reply(step ? [toolUse(step[0], step[1])] : 'Mended.');
+      const step = REPAIR_STEPS[results.length];
+      exchange.reply(step ? [toolUse(step[0], step[1])] : 'Fixed.');
     },
   });
   const PATH = [path.dirname(decoy), path.dirname(process.execPath), workspace.env.PATH].join(path.delimiter);
   const env = { ...workspace.env, PATH, ANTHROPIC_API_KEY: 'dummy', ANTHROPIC_BASE_URL: server.url };
-  const answer = await run([helve, '-p', 'Mend the sum.', '--allowedTools', 'Edit,Bash,GitCommit'], workspace.dir, env);
-  for (const [index, [tool, , shows]] of JOB.entries()) {
+  const answer = await run([helve, '-p', 'Fix the sum.', '--allowedTools', 'Edit,Bash,GitCommit'], workspace.dir, env);
+  for (const [index, [tool, , shows]] of REPAIR_STEPS.entries()) {
     const { isError, text } = results[index] ?? { isError: true, text: 'no result' };
     assert.ok(!isError && text.includes(shows), `${tool} gave: ${text}`);
   }
-  assert.equal(answer.trim(), 'Mended.');
+  assert.equal(answer.trim(), 'Fixed.');
   assert.match(workspace.git('show', 'HEAD:sum.sh'), /2 \+ 3/);
 }
 
-export async function checkNewTool(site: Site, helve: string, name: string): Promise<void> {
-  const parent = site.folder('generated');
-  await site.run([helve, 'new-tool', name], parent);
+export async function checkNewTool(clean: CleanEnvironment, helve: string, name: string): Promise<void> {
+  const parent = clean.folder('generated');
+  await clean.run([helve, 'new-tool', name], parent);
   for (const argv of [
     ['bun', 'test'],
     ['bun', 'run', 'build'],
   ])
-    await site.run(argv, path.join(parent, name));
+    await clean.run(argv, path.join(parent, name));
 }
 
 /** Follows the tutorial: a block that starts with a file's name is saved, and a shell block is run. */
-export async function checkTutorial(site: Site, helve: string): Promise<void> {
-  const steps = (await blocksOf(path.join(ROOT, 'docs/writing-a-tool.md'))).map(({ language, code }) => {
+export async function checkTutorial(clean: CleanEnvironment, helve: string): Promise<void> {
+  const steps = (await codeBlocksOf(path.join(ROOT, 'docs/writing-a-tool.md'))).map(({ language, code }) => {
     const file = /^\/\/ (\S+\.tsx?)\n/.exec(code)?.[1];
     if (file) return `mkdir -p ${path.dirname(file)} && cat > ${file} <<'END'\n${code}END`;
     assert.ok(!language?.startsWith('ts'), `This block of the tutorial names no file:\n${code}`);
     return language === 'sh' ? code : '';
   });
-  const PATH = [path.dirname(helve), site.env.PATH].join(path.delimiter);
-  await run(['bash', '-ec', steps.join('\n')], site.folder('tutorial'), { ...site.env, PATH });
+  const PATH = [path.dirname(helve), clean.env.PATH].join(path.delimiter);
+  await run(['bash', '-ec', steps.join('\n')], clean.folder('tutorial'), { ...clean.env, PATH });
 }
 
-/** From a repository of the files as they stand, committed or not. Gives the command's path. */
-export async function installFromGit(site: Site): Promise<string> {
-  const repository = site.folder('repository');
+/** Installs from a git snapshot of the working tree, including uncommitted files. Returns the command's path. */
+export async function installFromGit(clean: CleanEnvironment): Promise<string> {
+  const repository = clean.folder('repository');
   const files = await run(['git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'], ROOT);
   for (const file of files.split('\0').filter((each) => each && fs.existsSync(path.join(ROOT, each)))) {
     fs.cpSync(path.join(ROOT, file), path.join(repository, file));
   }
-  await site.run(['sh', '-c', 'git init -q && git add -A && git commit -qm Snapshot'], repository);
-  await site.run(['bun', 'add', '-g', `git+file://${repository}`], site.folder('home'));
-  return path.join(site.folder('bun', 'bin'), 'helve');
+  await clean.run(['sh', '-c', 'git init -q && git add -A && git commit -qm Snapshot'], repository);
+  await clean.run(['bun', 'add', '-g', `git+file://${repository}`], clean.folder('home'));
+  return path.join(clean.folder('bun', 'bin'), 'helve');
 }
 
-export async function buildBinary(site: Site): Promise<string> {
-  const [built, copy] = [path.join(site.folder('built'), 'helve'), path.join(site.folder('copied'), 'helve')];
+export async function buildBinary(clean: CleanEnvironment): Promise<string> {
+  const [built, copy] = [path.join(clean.folder('built'), 'helve'), path.join(clean.folder('copied'), 'helve')];
   await run([process.execPath, 'scripts/build.ts', built], ROOT);
   fs.cpSync(built, copy);
   return copy;

@@ -3,12 +3,12 @@ import { expect, test } from 'bun:test';
 import * as fc from 'fast-check';
 import { parseConfig } from '../src/client/config.ts';
 import { serverPrefixes, toolNames } from '../src/client/names.ts';
-import { mendSchema } from '../src/client/schema.ts';
+import { normalizeSchema } from '../src/client/schema.ts';
 
 const string = { type: 'string' };
-const mend = (schema) => mendSchema(schema).jsonSchema;
+const mend = (schema) => normalizeSchema(schema).jsonSchema;
 
-test('a sound schema stays as it is', () => {
+test('a valid schema is unchanged', () => {
   const schema = {
     type: 'object',
     properties: { type: { $ref: '#/$defs/kind' }, required: { anyOf: [string, { type: 'null' }], default: null } },
@@ -19,7 +19,7 @@ test('a sound schema stays as it is', () => {
   expect(mend(schema)).toEqual(schema);
 });
 
-test('a union at the top offers all fields, and requires what every branch does', () => {
+test('a top-level union offers all fields, and requires those that every branch requires', () => {
   const branch = (kind, field) => ({
     properties: { kind: { const: kind }, [field]: string },
     required: ['kind', field],
@@ -33,7 +33,7 @@ test('a union at the top offers all fields, and requires what every branch does'
   });
 });
 
-test('definitions that refer to themselves end', () => {
+test('recursive definitions do not loop forever', () => {
   const loop = { allOf: [{ $ref: '#/$defs/loop' }, { $ref: '#/$defs/loop' }], properties: { a: string } };
   expect(mend({ $ref: '#/$defs/loop', $defs: { loop } }).properties).toEqual({ a: string });
 });
@@ -44,7 +44,7 @@ test.each([
   [{ minimum: 0, exclusiveMinimum: true }, { minimum: 0 }],
   [{ items: [string] }, { prefixItems: [string] }],
   ['string', {}],
-])('%j is brought up to date', (old, current) => {
+])('%j is converted to draft 2020-12', (old, current) => {
   expect(mend({ properties: { a: old } }).properties).toEqual({ a: current });
 });
 
@@ -61,7 +61,7 @@ test('any JSON becomes an object schema', async () => {
   await fc.assert(fc.property(schema, check), { seed: 1, numRuns: 300 });
 });
 
-test('names are valid and distinct in any order, and one server never covers another', async () => {
+test('names are valid and unique in any order, and no server prefix starts with another', async () => {
   const names = fc.uniqueArray(fc.string({ unit: fc.constantFrom('a', '_', '.', '😀', 'x'.repeat(30)), maxLength: 4 }));
   const check = (servers, tools) => {
     const prefixes = [...serverPrefixes(servers).values()];
@@ -76,7 +76,7 @@ test('names are valid and distinct in any order, and one server never covers ano
   await fc.assert(fc.property(names, names, check), { seed: 1 });
 });
 
-test('variables are expanded once, in every text of an entry', () => {
+test('variables are expanded once, in every string of an entry', () => {
   const env = { HOST: 'localhost', EMPTY: '', TOKEN: '$& ${HOST}' };
   expect(parseConfig({ url: 'http://${HOST}:${PORT:-80}/', headers: { a: '${TOKEN}' } }, env)).toMatchObject({
     url: 'http://localhost:80/',
@@ -93,6 +93,6 @@ test.each([
   [{ command: 'x', args: '--flag' }, 'In "args"'],
   [{ url: 'file:///etc' }, 'http or https'],
   [null, 'must be an object'],
-])('%j is refused with what to mend', (entry, message) => {
+])('%j is refused with a message that says what to fix', (entry, message) => {
   expect(() => parseConfig(entry, {})).toThrow(message);
 });

@@ -1,4 +1,4 @@
-// Serves tools that are not Helve's, in the folder that it is started in.
+// Serves custom tools in the current folder.
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { buildTool, effect } from '@helve/core';
@@ -37,8 +37,9 @@ const tools = [
     async *call(_, { signal }) {
       yield 'waiting';
       await once(signal, 'abort');
-      await Bun.sleep(50);
-      await Bun.write('tidied', '');
+      // Cleaning up takes real I/O, which a server that exited too early would cut off.
+      await Bun.spawn(['true']).exited;
+      await Bun.write('cleaned-up', '');
       return 'stopped';
     },
   }),
