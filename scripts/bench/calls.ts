@@ -1,9 +1,9 @@
 // Measures the agent's own overhead for each step, in a repository of 1,000 files.
 import type { BenchAgent, ToolInput } from './agents.ts';
-import { type Measurements, median, type Run, sourceRepository, startRun } from './run.ts';
+import { type AgentRun, type Measurements, median, sourceRepository, startRun } from './run.ts';
 
 async function medianOf(
-  run: Run,
+  run: AgentRun,
   count: number,
   name: string,
   inputFor: (index: number) => ToolInput,
@@ -15,7 +15,7 @@ async function medianOf(
 
 async function warmRun<Result>(
   agent: BenchAgent,
-  measure: (run: Run, folder: string) => Promise<Result>,
+  measure: (run: AgentRun, folder: string) => Promise<Result>,
 ): Promise<Result> {
   using workspace = sourceRepository(1000);
   // An agent's very first start sets up its home folder.

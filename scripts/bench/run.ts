@@ -8,7 +8,7 @@ export type Measurements = Record<string, number>;
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 /** One agent process, driven a call at a time by a model that answers at once. */
-export interface Run extends AsyncDisposable {
+export interface AgentRun extends AsyncDisposable {
   firstRequest: { ms: number; bytes: number };
   /** Milliseconds from the reply that holds the call to the request that holds its result. */
   time(name: string, input: ToolInput, expected?: 'success' | 'any result'): Promise<number>;
@@ -26,7 +26,7 @@ export function sourceRepository(fileCount: number, lines = 200): Workspace {
   return workspace;
 }
 
-export async function startRun(agent: BenchAgent, workspace: Workspace, flags: string[] = []): Promise<Run> {
+export async function startRun(agent: BenchAgent, workspace: Workspace, flags: string[] = []): Promise<AgentRun> {
   let arrival = Promise.withResolvers<{ exchange: Exchange; at: number }>();
   const server = await startModelServer({
     strict: false,

@@ -10,7 +10,7 @@ import {
 import type { ServerConfig } from './config.ts';
 import { ClientSession, type LaunchOptions, type RemoteResult } from './session.ts';
 
-interface ConnectionOptions extends LaunchOptions {
+interface ServerConnectionOptions extends LaunchOptions {
   name: string;
   config: ServerConfig;
   deadlineMs: number;
@@ -32,15 +32,15 @@ export const toSafeLine = (text: string): string =>
     .trim();
 
 /** The connection to one server. If its session ends, the next call starts a new one. A call is never sent twice. */
-export class Connection {
-  readonly #options: ConnectionOptions;
+export class ServerConnection {
+  readonly #options: ServerConnectionOptions;
   /** Every session that may still have a process. */
   readonly #sessions = new Set<ClientSession>();
   #current?: ClientSession;
   #restarting?: Promise<ClientSession>;
   #isClosed = false;
 
-  constructor(options: ConnectionOptions) {
+  constructor(options: ServerConnectionOptions) {
     this.#options = options;
   }
 

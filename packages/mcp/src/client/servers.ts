@@ -2,7 +2,7 @@ import type { Tool } from '@helve/core';
 import { messageOf } from '@helve/core';
 import { isObject, withoutCredentials } from '@helve/system';
 import { parseConfig } from './config.ts';
-import type { Connection } from './connection.ts';
+import type { ServerConnection } from './connection.ts';
 import { START_DEADLINE_MS } from './limits.ts';
 import { serverPrefixes } from './names.ts';
 
@@ -43,7 +43,7 @@ export interface Servers {
 export function connectServers(entries: Record<string, unknown>, options: ConnectOptions = {}): Servers {
   const { cwd = process.cwd(), env = process.env, deadlineMs = START_DEADLINE_MS, onChange } = options;
   const states = new Map<string, ServerState>();
-  const connections: Connection[] = [];
+  const connections: ServerConnection[] = [];
   let isClosed = false;
 
   function update(state: ServerState): void {
@@ -59,9 +59,9 @@ export function connectServers(entries: Record<string, unknown>, options: Connec
     if (isDisabled) return [];
     try {
       // The SDK takes tens of milliseconds to load, so it is imported only when a server is started.
-      const [{ Connection }, { toTools }] = await Promise.all([import('./connection.ts'), import('./tools.ts')]);
+      const [{ ServerConnection }, { toTools }] = await Promise.all([import('./connection.ts'), import('./tools.ts')]);
       if (isClosed) return [];
-      const connection: Connection = new Connection({
+      const connection: ServerConnection = new ServerConnection({
         name,
         config: parseConfig(entry, env),
         cwd,

@@ -2,7 +2,7 @@ import { EventEmitter, on } from 'node:events';
 import { buildTool, firstChars, messageOf, type Progress, type Tool } from '@helve/core';
 import type { Progress as RemoteProgress } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { type Connection, toSafeLine } from './connection.ts';
+import { type ServerConnection, toSafeLine } from './connection.ts';
 import { MAX_DESCRIPTION_LENGTH, MAX_SCHEMA_LENGTH } from './limits.ts';
 import { toolNames } from './names.ts';
 import { toToolResult } from './result.ts';
@@ -18,7 +18,11 @@ const listingSchema = z.object({
 type Listing = z.output<typeof listingSchema>;
 
 /** Converts a server's tool list. `skipped` gives the reason for each tool that could not be converted. */
-export function toTools(listed: unknown[], prefix: string, server: Connection): { tools: Tool[]; skipped: string[] } {
+export function toTools(
+  listed: unknown[],
+  prefix: string,
+  server: ServerConnection,
+): { tools: Tool[]; skipped: string[] } {
   const listings = new Map<string, Listing>();
   const skipped: string[] = [];
   for (const entry of listed) {
@@ -38,7 +42,7 @@ export function toTools(listed: unknown[], prefix: string, server: Connection): 
   return { tools, skipped };
 }
 
-function toTool(listing: Listing, name: string, server: Connection): Tool {
+function toTool(listing: Listing, name: string, server: ServerConnection): Tool {
   if (listing.execution?.taskSupport === 'required') throw new Error('It runs only as a task, which is not supported.');
   const { jsonSchema, restore } = normalizeSchema(listing.inputSchema);
   const json = JSON.stringify(jsonSchema, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value));

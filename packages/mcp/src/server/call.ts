@@ -4,7 +4,7 @@ import type { Runtime, ToolCall } from '@helve/runtime';
 import type { ServerContext } from '@modelcontextprotocol/server';
 import { type Form, type FormReply, userFromForms } from './forms.ts';
 
-export type Request = ServerContext['mcpReq'];
+export type McpRequest = ServerContext['mcpReq'];
 export type Runner = Pick<Runtime, 'tools' | 'run'>;
 
 export interface PendingForm {
@@ -32,7 +32,7 @@ export class ServedCall {
   readonly #steps = new EventEmitter();
   readonly #queue = on(this.#steps, 'step');
   readonly #abort = new AbortController();
-  #request?: Request;
+  #request?: McpRequest;
   #reports = 0;
   #hasStarted = false;
 
@@ -50,7 +50,7 @@ export class ServedCall {
   }
 
   /** Runs the call for this request, until it finishes or needs a reply from the user. */
-  async advance(request: Request): Promise<ToolResult | PendingForm> {
+  async advance(request: McpRequest): Promise<ToolResult | PendingForm> {
     const { signal } = request;
     if (signal.aborted) this.cancel();
     signal.addEventListener('abort', this.cancel);

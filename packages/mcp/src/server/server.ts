@@ -11,7 +11,7 @@ import {
   ProtocolErrorCode,
   Server,
 } from '@modelcontextprotocol/server';
-import { type PendingForm, type Request, type Runner, ServedCall } from './call.ts';
+import { type McpRequest, type PendingForm, type Runner, ServedCall } from './call.ts';
 import type { FormReply } from './forms.ts';
 
 /** How long a form may stay unanswered. */
@@ -32,7 +32,7 @@ export function createServer(runtime: Runner, identity: Implementation, era: 'le
     return stateId;
   }
 
-  function resumeCall(stateId: string, request: Request): ServedCall {
+  function resumeCall(stateId: string, request: McpRequest): ServedCall {
     const entry = paused.get(stateId);
     if (!entry) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'That question has expired. Call again.');
     paused.delete(stateId);

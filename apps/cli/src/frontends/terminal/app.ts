@@ -12,7 +12,7 @@ import { createCompleter } from './input/completion.ts';
 import { Composer } from './input/composer.ts';
 import { PromptHistory } from './input/history.ts';
 import { PathIndex } from './input/paths.ts';
-import type { Key } from './screen/keys.ts';
+import type { Keypress } from './screen/keys.ts';
 import type { Size } from './screen/painter.ts';
 import type { Frame, Screen, Terminal } from './screen/terminal.ts';
 import { type StatusLineData, statusRows } from './status/status-line.ts';
@@ -72,7 +72,7 @@ export class App implements Screen {
     terminal.refresh();
   }
 
-  press(key: Key): void {
+  press(key: Keypress): void {
     const { agent, transcript, exit } = this.#options;
     const { activity, queue } = this.submissions;
     if (this.#dialogs.press(key)) return;

@@ -13,7 +13,7 @@ export interface CommandContext {
   exit(): void;
 }
 
-export interface Command {
+export interface SlashCommand {
   name: string;
   /** The argument as shown in the help. Square brackets mean that it is optional. */
   argument?: string;

@@ -1,12 +1,12 @@
 import { PERMISSION_MODES } from '@helve/policy';
-import type { Command } from './command.ts';
+import type { SlashCommand } from './command.ts';
 import { changeModel, clear, resume, showCost } from './conversation.tsx';
 import { showHelp } from './help.tsx';
 import { showPermissions } from './permissions.tsx';
 import { callTool, runShell, showJobs, showServers, showTools } from './tools.tsx';
-import { restore, showDiff } from './undo.tsx';
+import { showDiff, undoCommand } from './undo.tsx';
 
-export const COMMANDS: readonly Command[] = [
+export const COMMANDS: readonly SlashCommand[] = [
   { name: 'help', summary: 'Show commands and keys', skipsQueue: true, run: (context) => showHelp(context, COMMANDS) },
   { name: 'run', argument: 'COMMAND', summary: 'Run a shell command; so does !COMMAND', run: runShell },
   {
@@ -37,13 +37,14 @@ export const COMMANDS: readonly Command[] = [
   },
   { name: 'clear', summary: 'Start a new conversation', run: clear },
   { name: 'resume', argument: '[ID]', summary: 'Go back to a conversation', run: resume },
-  { name: 'undo', argument: '[--force]', summary: 'Undo the last turn’s changes', run: restore('undo') },
-  { name: 'redo', argument: '[--force]', summary: 'Reverse the last undo', run: restore('redo') },
+  { name: 'undo', argument: '[--force]', summary: 'Undo the last turn’s changes', run: undoCommand('undo') },
+  { name: 'redo', argument: '[--force]', summary: 'Reverse the last undo', run: undoCommand('redo') },
   { name: 'diff', summary: 'Show what this conversation changed', run: showDiff },
   { name: 'exit', summary: 'Exit Helve', skipsQueue: true, run: ({ exit }) => exit() },
 ];
 
-export const findCommand = (name: string): Command | undefined => COMMANDS.find((command) => command.name === name);
+export const findCommand = (name: string): SlashCommand | undefined =>
+  COMMANDS.find((command) => command.name === name);
 
 /** Returns undefined for a message to the model, including one that starts with a path such as `/usr/bin/env`. */
 export function parseCommand(text: string): { name: string; argument: string } | undefined {

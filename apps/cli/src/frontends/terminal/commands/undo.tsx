@@ -1,8 +1,8 @@
 import { Diff, Prose } from '@helve/ui';
-import type { Command, CommandContext } from './command.ts';
+import type { CommandContext, SlashCommand } from './command.ts';
 
-export const restore =
-  (direction: 'undo' | 'redo'): Command['run'] =>
+export const undoCommand =
+  (direction: 'undo' | 'redo'): SlashCommand['run'] =>
   async ({ agent, transcript }, flag) => {
     if (flag && flag !== '--force') throw new Error(`/${direction} takes only --force. Repeat it for more turns.`);
     const { ok, message } = await agent[direction]({ force: flag !== '' });

@@ -1,7 +1,7 @@
 import { safeText, style } from '@helve/ui';
 import { hangingIndent, truncateRow, wrap } from '@helve/ui/internal';
 import { directionOf, Editor } from '../input/editor.ts';
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 
 export interface Choice {
@@ -31,7 +31,7 @@ export class Choices {
     this.#selected = selected;
   }
 
-  press(key: Key, mayBeTyping: boolean): boolean {
+  press(key: Keypress, mayBeTyping: boolean): boolean {
     const current = this.#choices[this.#selected];
     if (!current) return false;
     if (current.placeholder !== undefined && this.#field.press(key)) return true;

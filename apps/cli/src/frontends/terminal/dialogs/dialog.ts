@@ -1,6 +1,6 @@
 import { style } from '@helve/ui';
 import { labelledRule } from '../format.ts';
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 
 /** A dialog replaces the input until it is answered or closed. */
@@ -10,7 +10,7 @@ export interface Dialog {
   /**
    * Returns false if the key was not used. With `mayBeTyping`, letters may belong to a message and are not shortcuts.
    */
-  press(key: Key, mayBeTyping: boolean): boolean;
+  press(key: Keypress, mayBeTyping: boolean): boolean;
 }
 
 /** Makes a dialog that calls `close` with its outcome. */

@@ -1,4 +1,4 @@
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Dialog, DialogFactory } from './dialog.ts';
 
@@ -59,7 +59,7 @@ export class DialogGate {
   }
 
   /** Returns false if the key should go to the input. */
-  press(key: Key): boolean {
+  press(key: Keypress): boolean {
     const [asked] = this.#questions;
     this.#lastKeyAt = this.#now();
     if (asked && this.#acceptsKeys(asked)) {

@@ -1,5 +1,5 @@
 import { style } from '@helve/ui';
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import { type Choice, Choices } from './choices.ts';
 import { type Dialog, MARGIN, titleRow } from './dialog.ts';
@@ -45,7 +45,7 @@ export class Menu implements Dialog {
     this.#body = this.#bodies.alone;
   }
 
-  press(key: Key, mayBeTyping: boolean): boolean {
+  press(key: Keypress, mayBeTyping: boolean): boolean {
     if (key.name === 'escape') {
       this.#options.cancel();
       return true;

@@ -1,5 +1,5 @@
 import { style } from '@helve/ui';
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import { type FinishedCall, finishedCallRows } from '../transcript/call.tsx';
 import { type Dialog, MARGIN, titleRow } from './dialog.ts';
@@ -17,7 +17,7 @@ export class Pager implements Dialog {
     this.#index = calls.length - 1;
   }
 
-  press(key: Key): boolean {
+  press(key: Keypress): boolean {
     if (['escape', 'enter', 'ctrl+o'].includes(key.name) || key.text === 'q') this.#close();
     else if (key.name === 'left') this.#index = Math.max(0, this.#index - 1);
     else if (key.name === 'right') this.#index = Math.min(this.#pages.length - 1, this.#index + 1);

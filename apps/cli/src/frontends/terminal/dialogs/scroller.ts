@@ -1,5 +1,5 @@
 import { style } from '@helve/ui';
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 
 /** A scrolling view of a list of rows. The rows are rendered once for each width. */
@@ -13,7 +13,7 @@ export class Scroller {
     this.#render = render;
   }
 
-  press({ name }: Key): boolean {
+  press({ name }: Keypress): boolean {
     const page = Math.max(1, this.#height - 1);
     const all = this.#content.rows.length;
     const distances: Record<string, number> = { up: -1, down: 1, pageup: -page, pagedown: page, home: -all, end: all };

@@ -1,6 +1,6 @@
 import { style } from '@helve/ui';
 import { hangingIndent } from '@helve/ui/internal';
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Completer } from './completion.ts';
 import { directionOf, Editor } from './editor.ts';
@@ -47,7 +47,7 @@ export class Composer {
   }
 
   /** Returns false if the key was not used, such as Esc when there is nothing to close. */
-  press(key: Key): boolean {
+  press(key: Keypress): boolean {
     const step = directionOf(key);
     this.#isBrowsing &&= step !== undefined;
     if (this.#historyBrowser.search(key)) {

@@ -1,5 +1,5 @@
 import { safeText } from '@helve/ui';
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import { CURSOR, type Size } from '../screen/painter.ts';
 import { DELETES, KILLS, left, MOVES, type Motion, right } from './motions.ts';
 import { Pastes } from './pastes.ts';
@@ -15,7 +15,7 @@ const NEW_LINE_KEYS = ['ctrl+j', 'alt+enter', 'shift+enter'];
 const STEPS: Record<string, 1 | -1> = { up: -1, 'ctrl+p': -1, down: 1, 'ctrl+n': 1 };
 
 /** Returns -1 for Up or Ctrl+P, and 1 for Down or Ctrl+N. */
-export const directionOf = (key: Key): 1 | -1 | undefined => STEPS[key.name];
+export const directionOf = (key: Keypress): 1 | -1 | undefined => STEPS[key.name];
 
 /** A multi-line text field with the readline keys. */
 export class Editor {
@@ -60,7 +60,7 @@ export class Editor {
   }
 
   /** Returns false if the key was not used, such as Up on the first row. */
-  press(key: Key): boolean {
+  press(key: Keypress): boolean {
     const { name, text } = key;
     const [move, remove, kill, step] = [MOVES[name], DELETES[name], KILLS[name], directionOf(key)];
     const previousKey = this.#previousKey;

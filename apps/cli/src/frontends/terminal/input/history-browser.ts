@@ -1,5 +1,5 @@
 import { safeText, style } from '@helve/ui';
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import type { Editor } from './editor.ts';
 import type { PromptHistory } from './history.ts';
 
@@ -38,7 +38,7 @@ export class HistoryBrowser {
   }
 
   /** Starts or continues a search. Returns false if the key should go to the editor. */
-  search({ name, text }: Key): boolean {
+  search({ name, text }: Keypress): boolean {
     const query = this.#search?.query;
     if (query === undefined) {
       if (name === 'ctrl+r') this.#search = { query: '', isFound: true };

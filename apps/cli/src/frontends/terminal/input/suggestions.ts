@@ -1,6 +1,6 @@
 import { safeText, style } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
-import type { Key } from '../screen/keys.ts';
+import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Completer, Completion } from './completion.ts';
 import { directionOf, type Editor } from './editor.ts';
@@ -33,7 +33,7 @@ export class Suggestions {
   }
 
   /** Returns false if the key should go to the input, as Enter does when there is nothing left to complete. */
-  press(key: Key): boolean {
+  press(key: Keypress): boolean {
     const { word = '', suggestions = [] } = this.#completion ?? {};
     const chosen = suggestions[this.#selected];
     const step = directionOf(key);

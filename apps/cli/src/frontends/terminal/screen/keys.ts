@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: keys are made of control characters
 
-export interface Key {
+export interface Keypress {
   /** `text`, `paste`, or a key with its modifiers, such as `enter`, `ctrl+a` or `shift+tab`. */
   name: string;
   /** What was typed or pasted. Empty for other keys. */
@@ -49,8 +49,8 @@ export class KeyDecoder {
     return this.#pending !== '' && !this.#pasted;
   }
 
-  push(chunk: string): Key[] {
-    const keys: Key[] = [];
+  push(chunk: string): Keypress[] {
+    const keys: Keypress[] = [];
     this.#pending += chunk;
     while (this.#pending) {
       if (this.#pasted) {
@@ -70,7 +70,7 @@ export class KeyDecoder {
     return keys;
   }
 
-  flush(): Key[] {
+  flush(): Keypress[] {
     if (!this.hasPartialSequence) return [];
     const held = this.#pending;
     this.#pending = '';
@@ -88,10 +88,10 @@ export class KeyDecoder {
   }
 }
 
-const named = (name: string): Key => ({ name, text: '' });
-const paste = (text: string): Key => ({ name: 'paste', text: text.replace(/\r\n?/g, '\n') });
+const named = (name: string): Keypress => ({ name, text: '' });
+const paste = (text: string): Keypress => ({ name: 'paste', text: text.replace(/\r\n?/g, '\n') });
 
-function firstKey(input: string): [key: Key, length: number] {
+function firstKey(input: string): [key: Keypress, length: number] {
   const sequence = SEQUENCE.exec(input);
   if (sequence) {
     const [whole, alt, parameters = '', final = ''] = sequence;

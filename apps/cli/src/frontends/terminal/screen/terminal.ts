@@ -1,4 +1,4 @@
-import { type Key, KeyDecoder } from './keys.ts';
+import { KeyDecoder, type Keypress } from './keys.ts';
 import { CURSOR, Painter, type Size } from './painter.ts';
 
 export interface Frame {
@@ -11,7 +11,7 @@ export interface Frame {
 /** What a terminal shows, and sends its keys to. */
 export interface Screen {
   frame(size: Size): Frame;
-  press(key: Key): void;
+  press(key: Keypress): void;
 }
 
 const BRACKETED_PASTE_ON = '\x1b[?2004h';
@@ -122,7 +122,7 @@ export class Terminal {
     this.#escapeTimer = setTimeout(() => this.#deliver(this.#decoder.flush()), ESCAPE_WAIT_MS);
   };
 
-  #deliver(keys: Key[]): void {
+  #deliver(keys: Keypress[]): void {
     for (const key of keys) {
       if (key.name === 'ctrl+z') this.#suspend();
       else if (key.name === 'ctrl+l') this.#clear();
