@@ -1,11 +1,11 @@
-import { isSame, type State } from './state.ts';
+import { isSameState, type PathState } from './state.ts';
 
 export interface Change {
-  /** From the workspace. */
+  /** Relative to the workspace. */
   path: string;
-  before: State;
-  /** Missing if the call was cut short, so that nobody saw how it left the path. */
-  after?: State;
+  before: PathState;
+  /** Missing if the call was interrupted, so its final state was never recorded. */
+  after?: PathState;
 }
 
 export interface NetChange extends Change {
@@ -13,14 +13,17 @@ export interface NetChange extends Change {
   isInterleaved: boolean;
 }
 
-/** Two states that are not on record may differ. */
-export const isReal = ({ before, after }: Change): boolean =>
-  !after || before.kind === 'unrecorded' || !isSame(before, after);
+/** An unrecorded state is treated as changed, because it cannot be compared. */
+export const isEffective = ({ before, after }: Change): boolean =>
+  !after || before.kind === 'unrecorded' || !isSameState(before, after);
 
-/** Each path's changes, joined wherever one takes up from the last. A break is someone else's work. */
-export function runsByPath(changes: readonly Change[]): Map<string, Change[]> {
+/**
+ * Groups changes by path, and merges consecutive ones. Where one does not start in the state that the previous one
+ * ended in, someone else changed the path in between, and the two stay separate.
+ */
+export function mergeByPath(changes: readonly Change[]): Map<string, Change[]> {
   const byPath = new Map<string, Change[]>();
-  for (const change of changes.filter(isReal)) {
+  for (const change of changes.filter(isEffective)) {
     const runs = byPath.get(change.path) ?? [];
     const last = runs.at(-1);
     if (last && continues(last, change)) last.after = change.after;
@@ -30,18 +33,18 @@ export function runsByPath(changes: readonly Change[]): Map<string, Change[]> {
   return byPath;
 }
 
-/** One change a path, from its first state to its last. */
+/** One change for each path, from its first state to its last. */
 export function netChanges(changes: readonly Change[]): NetChange[] {
-  return [...runsByPath(changes)].flatMap(([path, all]) => {
-    const runs = all.filter(isReal);
+  return [...mergeByPath(changes)].flatMap(([path, all]) => {
+    const runs = all.filter(isEffective);
     const [first, last] = [runs[0], runs.at(-1)];
     if (!first || !last) return [];
     const whole = { path, before: first.before, after: last.after, isInterleaved: runs.length > 1 };
-    // If the calls ended where they began, what they destroyed is the other's version.
-    return [isReal(whole) ? whole : { ...last, isInterleaved: false }];
+    // If the calls ended in the state they started from, what they overwrote is the other author's version.
+    return [isEffective(whole) ? whole : { ...last, isInterleaved: false }];
   });
 }
 
 function continues({ after }: Change, next: Change): boolean {
-  return after !== undefined && (next.before.kind === 'unrecorded' || isSame(after, next.before));
+  return after !== undefined && (next.before.kind === 'unrecorded' || isSameState(after, next.before));
 }

@@ -1,10 +1,10 @@
-import type { Engine } from './engine.ts';
+import type { CheckpointService } from './service.ts';
 import type { Turn } from './store/entry.ts';
 import type { CheckpointOptions, Checkpoints, Recording } from './types.ts';
 
 /**
- * Records what calls change in a workspace, and puts it back. No file is touched, and little code is loaded,
- * until something is watched or asked for.
+ * Records what calls change in a workspace, and restores it. No file is accessed, and little code is loaded,
+ * until the first call that needs it.
  *
  * @example
  * const checkpoints = createCheckpoints({ workspace, directory });
@@ -17,9 +17,9 @@ import type { CheckpointOptions, Checkpoints, Recording } from './types.ts';
  */
 export function createCheckpoints(options: CheckpointOptions): Checkpoints {
   let turn: Turn = { label: '' };
-  let loading: Promise<Engine> | undefined;
-  const engine = (): Promise<Engine> => {
-    loading ??= import('./engine.ts').then(({ Engine }) => new Engine(options));
+  let loading: Promise<CheckpointService> | undefined;
+  const service = (): Promise<CheckpointService> => {
+    loading ??= import('./service.ts').then(({ CheckpointService }) => new CheckpointService(options));
     return loading;
   };
 
@@ -31,7 +31,7 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
       const ownTurn = turn;
       let started: Promise<Recording> | undefined;
       const recording = (): Promise<Recording> => {
-        started ??= engine().then((loaded) => loaded.record(ownTurn));
+        started ??= service().then((loaded) => loaded.record(ownTurn));
         return started;
       };
       return {
@@ -40,10 +40,10 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
         finish: async () => (await started)?.finish() ?? [],
       };
     },
-    undo: async ({ force = false } = {}) => (await engine()).restore('undo', force),
-    redo: async ({ force = false } = {}) => (await engine()).restore('redo', force),
-    diff: async ({ conversation } = {}) => (await engine()).diff(conversation),
-    restorationsSince: async (time) => (await engine()).restorationsSince(time),
+    undo: async ({ force = false } = {}) => (await service()).restore('undo', force),
+    redo: async ({ force = false } = {}) => (await service()).restore('redo', force),
+    diff: async ({ conversation } = {}) => (await service()).diff(conversation),
+    restorationsSince: async (time) => (await service()).restorationsSince(time),
     close: async () => (await loading)?.close(),
   };
 }

@@ -1,21 +1,23 @@
 import { quoteIfUnprintable } from '@helve/core';
 import { decodeText, detectEncoding, isBinary } from '@helve/system';
-import { type Change, isReal, runsByPath } from './change.ts';
+import { type Change, isEffective, mergeByPath } from './change.ts';
 import { MB } from './limits.ts';
-import { GAPS, type State } from './state.ts';
+import { type PathState, UNRECORDED_REASONS } from './state.ts';
 import { readContent } from './store/pack.ts';
 
 const MAX_FILE_BYTES = 2 * MB;
 const MAX_DIFF_LENGTH = 4 * MB;
-/** Comparing takes time by the square of this. */
+/** The time to compare two files grows with the square of this number. */
 const MAX_CHANGED_LINES = 4000;
 
-/** In git's format. What someone else changed between two calls is left out, so a path may come twice. */
+/** A patch in git's format. Someone else's changes between two calls are omitted, so a path can appear twice. */
 export async function unifiedDiff(changes: readonly Change[]): Promise<string> {
-  const runs = [...runsByPath(changes)].sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([, all]) => all.filter(isReal));
+  const runs = [...mergeByPath(changes)]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([, all]) => all.filter(isEffective));
   let diff = '';
   for (const [index, run] of runs.entries()) {
-    if (diff.length > MAX_DIFF_LENGTH) return `${diff}[${runs.length - index} more changes are left out]\n`;
+    if (diff.length > MAX_DIFF_LENGTH) return `${diff}[${runs.length - index} more changes are omitted]\n`;
     diff += await diffOf(run);
   }
   return diff;
@@ -24,9 +26,9 @@ export async function unifiedDiff(changes: readonly Change[]): Promise<string> {
 async function diffOf({ path, before, after }: Change): Promise<string> {
   const [oldName, newName] = [quoteIfUnprintable(`a/${path}`), quoteIfUnprintable(`b/${path}`)];
   const title = `diff --git ${oldName} ${newName}\n`;
-  if (!after) return `${title}[not shown: the call was cut short]\n`;
-  const gap = [before, after].find((state) => state.kind === 'unrecorded');
-  if (gap) return `${title}[not shown: ${GAPS[gap.why]}]\n`;
+  if (!after) return `${title}[not shown: the call was interrupted]\n`;
+  const reason = [before, after].find((state) => state.kind === 'unrecorded');
+  if (reason) return `${title}[not shown: ${UNRECORDED_REASONS[reason.why]}]\n`;
 
   const [oldMode, newMode] = [gitMode(before), gitMode(after)];
   if (!oldMode && !newMode) return '';
@@ -51,7 +53,7 @@ async function diffOf({ path, before, after }: Change): Promise<string> {
   return `${header}--- ${oldLabel}\n+++ ${newLabel}\n${hunks}`;
 }
 
-function gitMode(state: State): string | undefined {
+function gitMode(state: PathState): string | undefined {
   if (state.kind === 'link') return '120000';
   return state.kind === 'file' ? (0o100000 | state.mode).toString(8) : undefined;
 }
@@ -69,7 +71,7 @@ function decodeVersions(before: Buffer, after: Buffer): [string, string] {
   return [decodeText(before, oldEncoding), decodeText(after, areBothLegacy ? oldEncoding : newEncoding)];
 }
 
-function bytesOf(state: State): Buffer {
+function bytesOf(state: PathState): Buffer {
   if (state.kind === 'link') return Buffer.from(state.target);
   if (state.kind !== 'file') return Buffer.alloc(0);
   return Buffer.concat(Array.from(readContent(state), (chunk) => Buffer.from(chunk)));

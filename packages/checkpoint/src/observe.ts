@@ -1,39 +1,39 @@
 import { closeSync, constants, lstatSync, openSync, type Stats } from 'node:fs';
 import { codeOf } from '@helve/system';
-import { linkTarget, native } from './names.ts';
-import { ABSENT, type State, unrecorded } from './state.ts';
-import { type Chunks, type Content, chunksOf } from './store/pack.ts';
+import { linkTarget, toFsPath } from './paths.ts';
+import { ABSENT, type PathState, unrecorded } from './state.ts';
+import { type Chunks, chunksOf, type StoredContent } from './store/pack.ts';
 
-/** Takes a file's bytes, to store them or only to hash them. */
-type Keep = (chunks: Chunks) => Content;
+/** Consumes a file's bytes, either to store them or only to hash them. */
+type ContentSink = (chunks: Chunks) => StoredContent;
 
-type FileFacts = Pick<Stats, 'mode' | 'size' | 'ino' | 'nlink'>;
+type FileStats = Pick<Stats, 'mode' | 'size' | 'ino' | 'nlink'>;
 
 const PERMISSION_BITS = 0o7777;
 const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
-/** Whatever has taken the file's place since it was looked at, opening it neither leaves the path nor waits. */
+/** If the file was replaced since `lstat`, opening it must not follow a link or block on a pipe. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 export const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 
-/** Never follows a link at the end of the path. */
+/** Calls `lstat`, so a link at the end of the path is not followed. */
 export function statsOf(path: string): Stats | 'absent' | 'unreadable' {
   try {
-    return lstatSync(native(path), MAY_BE_MISSING) ?? 'absent';
+    return lstatSync(toFsPath(path), MAY_BE_MISSING) ?? 'absent';
   } catch (error) {
     return isMissing(error) ? 'absent' : 'unreadable';
   }
 }
 
-export function observe(path: string, maxBytes: number, keep: Keep): State {
+export function readState(path: string, maxBytes: number, keep: ContentSink): PathState {
   const stats = statsOf(path);
   if (typeof stats === 'string') return stats === 'absent' ? ABSENT : unrecorded(stats);
-  if (!stats.isFile()) return observeOther(path, stats);
-  return stats.size > maxBytes ? unrecorded('large') : observeFile(path, stats, keep);
+  if (!stats.isFile()) return readNonFileState(path, stats);
+  return stats.size > maxBytes ? unrecorded('large') : readFileState(path, stats, keep);
 }
 
-/** Anything but a regular file. */
-export function observeOther(path: string, stats: Stats): State {
+/** Reads the state of anything except a regular file. */
+export function readNonFileState(path: string, stats: Stats): PathState {
   if (stats.isDirectory()) return { kind: 'folder', mode: stats.mode & PERMISSION_BITS };
   if (!stats.isSymbolicLink()) return unrecorded('special');
   try {
@@ -43,17 +43,17 @@ export function observeOther(path: string, stats: Stats): State {
   }
 }
 
-export function observeFile(path: string, facts: FileFacts, keep: Keep): State {
+export function readFileState(path: string, stats: FileStats, keep: ContentSink): PathState {
   let descriptor: number;
   try {
-    descriptor = openSync(native(path), READ_FLAGS);
+    descriptor = openSync(toFsPath(path), READ_FLAGS);
   } catch (error) {
     return isMissing(error) ? ABSENT : unrecorded('unreadable');
   }
   try {
-    const { hash, size, pack, offset } = keep(chunksOf(descriptor, 0, facts.size));
-    const inode = facts.nlink > 1 ? facts.ino : undefined;
-    return { kind: 'file', mode: facts.mode & PERMISSION_BITS, inode, hash, size, pack, offset };
+    const { hash, size, pack, offset } = keep(chunksOf(descriptor, 0, stats.size));
+    const inode = stats.nlink > 1 ? stats.ino : undefined;
+    return { kind: 'file', mode: stats.mode & PERMISSION_BITS, inode, hash, size, pack, offset };
   } finally {
     closeSync(descriptor);
   }

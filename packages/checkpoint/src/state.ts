@@ -1,37 +1,37 @@
-import type { Content } from './store/pack.ts';
+import type { StoredContent } from './store/pack.ts';
 
-/** Why a path's state is not on record, as the user is told. */
-export const GAPS = {
+/** The reasons why a path's state was not recorded, with the text shown to the user. */
+export const UNRECORDED_REASONS = {
   ignored: 'ignored, so not recorded',
   large: 'too large to keep',
   unreadable: 'could not be read',
   special: 'a pipe, socket or device',
-  moved: 'moved here from an ignored place',
+  moved: 'moved here from an ignored path',
   damaged: 'its saved copy is damaged',
 } as const;
 
-export type Gap = keyof typeof GAPS;
+export type UnrecordedReason = keyof typeof UNRECORDED_REASONS;
 
-/** `inode` is given only for a file that has other names. */
-export type FileState = { kind: 'file'; mode: number; inode?: number } & Content;
+/** `inode` is set only for a file with more than one hard link. */
+export type FileState = { kind: 'file'; mode: number; inode?: number } & StoredContent;
 
-/** What is at a path. "Unrecorded" is never taken for "absent": such a path is neither removed nor written. */
-export type State =
+/** The state of a path. "Unrecorded" is different from "absent": an unrecorded path is never removed or written. */
+export type PathState =
   | FileState
   | { kind: 'folder'; mode: number }
   | { kind: 'link'; target: string }
   | { kind: 'absent' }
-  | { kind: 'unrecorded'; why: Gap };
+  | { kind: 'unrecorded'; why: UnrecordedReason };
 
-export const ABSENT: State = { kind: 'absent' };
+export const ABSENT: PathState = { kind: 'absent' };
 
-export const unrecorded = (why: Gap): State => ({ kind: 'unrecorded', why });
+export const unrecorded = (why: UnrecordedReason): PathState => ({ kind: 'unrecorded', why });
 
-/** Given if both are states of one file that has other names. */
-export const sharedInode = (a: State, b: State): number | undefined =>
+/** The inode, if both states belong to the same hard-linked file. */
+export const sharedInode = (a: PathState, b: PathState): number | undefined =>
   a.kind === 'file' && b.kind === 'file' && a.inode === b.inode ? a.inode : undefined;
 
-export function isSame(a: State, b: State): boolean {
+export function isSameState(a: PathState, b: PathState): boolean {
   if (a.kind === 'file' && b.kind === 'file') return a.hash === b.hash && a.mode === b.mode;
   if (a.kind === 'folder' && b.kind === 'folder') return a.mode === b.mode;
   if (a.kind === 'link' && b.kind === 'link') return a.target === b.target;

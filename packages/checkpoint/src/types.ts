@@ -1,5 +1,5 @@
 export interface CheckpointOptions {
-  /** A real path. */
+  /** An absolute path with no symbolic links in it. */
   workspace: string;
   /** Where the checkpoints of all workspaces are kept. Nothing is read or created until it is needed. */
   directory: string;
@@ -14,54 +14,57 @@ export interface CheckpointOptions {
 }
 
 export interface CheckpointLimits {
-  /** A larger file is not kept. */
+  /** A larger file is not stored. */
   fileBytes: number;
-  /** A workspace with more files and folders than this, ignored ones aside, is not watched for commands. */
+  /** Commands are not recorded in a workspace with more files and folders than this, not counting ignored ones. */
   treeEntries: number;
-  /** Nor is one whose files of up to 1 MB add up to more. Larger files get a quarter as much again. */
+  /**
+   * Commands are not recorded if the files of up to 1 MB total more than this. Larger files have a separate budget of a
+   * quarter of this.
+   */
   treeBytes: number;
-  /** The oldest of a workspace's turns, undos and redos go when there are more, or they take more room. */
+  /** A workspace's oldest turns, undos and redos are deleted when their number or size exceeds these limits. */
   historyEntries: number;
   historyBytes: number;
-  /** The workspaces used least lately go when all of them take more. */
+  /** When all workspaces together exceed this size, the least recently used ones are deleted. */
   storeBytes: number;
-  /** Whatever is older goes. */
+  /** Turns and unused workspaces older than this are deleted. */
   days: number;
 }
 
-/** One call's record. It costs nothing until something is watched. */
+/** Records the changes of one tool call. It does no work until something is watched. */
 export interface Recording {
   /** Records the workspace before a command that can write. Rejects if it could not. */
   watchTree(): Promise<void>;
   /** Records one real path, ignored or not, before a file tool changes it. Rejects if it could not. */
   watchPath(path: string): Promise<void>;
-  /** Stores what changed among the watched. Gives what the user should know, such as a file too large to keep. */
+  /** Stores the changes to the watched paths. Returns notices for the user, such as about a file that is too large. */
   finish(): Promise<string[]>;
 }
 
 export interface Restoration {
-  /** False if there was nothing to do, or something stopped it. Only a failing disk stops it part way. */
+  /** False if there was nothing to do, or if it was refused or failed. Only a disk error can leave it unfinished. */
   ok: boolean;
-  /** For the user: what was put back, what stood in the way, and what is not covered. */
+  /** A report for the user: what was restored, what conflicted, and what undo does not cover. */
   message: string;
-  /** The paths that were changed, from the workspace. */
+  /** The changed paths, relative to the workspace. */
   paths: string[];
 }
 
 export interface PastRestoration {
   kind: 'undo' | 'redo';
-  /** Of the turn. */
+  /** The label of the turn. */
   label: string;
   paths: string[];
 }
 
 export interface Checkpoints {
-  /** The calls recorded from now on are undone together. A turn that changes nothing leaves no trace. */
+  /** The calls recorded from now on are undone together. A turn that changes nothing is skipped by undo. */
   beginTurn(turn: { label: string; conversation?: string; id?: string }): void;
   record(): Recording;
   undo(options?: { force?: boolean }): Promise<Restoration>;
   redo(options?: { force?: boolean }): Promise<Restoration>;
-  /** A unified diff of what the turns that are not undone changed: the last turn's, or all of one conversation's. */
+  /** A unified diff of the last turn, or of all turns of one conversation. Undone turns are omitted. */
   diff(options?: { conversation?: string }): Promise<string>;
   /** Undos and redos after this time (ms), by any process, so that the model can be told of them. */
   restorationsSince(time: number): Promise<PastRestoration[]>;

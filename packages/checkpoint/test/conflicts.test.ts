@@ -1,15 +1,15 @@
 import { expect, test } from 'bun:test';
-import { scene } from './support.ts';
+import { createFixture } from './support.ts';
 
 const FILES = { a: 'a', b: 'b', 'd/x': 'x' };
 
-test("the user's work before, between and after the calls stays", async () => {
-  await using s = scene({ files: FILES });
+test("the user's work before, between and after the calls is kept", async () => {
+  await using s = createFixture({ files: FILES });
   await s.command('echo agent > a; mkdir out; touch out/made');
   s.sh('echo user > b; echo user > between');
   await s.command('rm d/x');
   s.sh('echo user > out/after');
-  expect((await s.undo()).message).toContain('out (holds other files)');
+  expect((await s.undo()).message).toContain('out (contains other files)');
   expect(s.sh('cat a d/x b between out/*')).toBe('axuser\nuser\nuser');
   expect(s.exists('out/made')).toBe(false);
 });
@@ -19,13 +19,13 @@ test.each([
   ['echo agent > a', 'chmod 600 a', 'a (changed since)'],
   ['echo agent > a', 'rm a', 'a (removed since)'],
   ['rm a', 'echo user > a', 'a (changed since)'],
-  ['rm a', 'mkdir -p a/deep; echo user > a/deep/file', 'a (holds other files)'],
-  ['rm a; mkdir a', 'echo user > a/file', 'a (holds other files)'],
+  ['rm a', 'mkdir -p a/deep; echo user > a/deep/file', 'a (contains other files)'],
+  ['rm a; mkdir a', 'echo user > a/file', 'a (contains other files)'],
   ['rm d/x', 'rmdir d; ln -s ../outside d', 'd (was a folder, and is now a link)'],
   ['echo agent > d/x', 'rm -r d; ln -s ../outside d', 'd (was a folder, and is now a link)'],
   ['echo agent > a', 'ln -sf ../outside/x a', 'a (changed since)'],
 ])('after "%s", "%s" stops an undo; a forced one can be redone', async (agent, user, conflict) => {
-  await using s = scene({ files: FILES });
+  await using s = createFixture({ files: FILES });
   s.write('../outside/x', 'agent\n');
   const original = s.snapshot();
   await s.command(`${agent}; rm b`);
@@ -42,7 +42,7 @@ test.each([
 });
 
 test('an edit by the user between two calls on the same file is a conflict', async () => {
-  await using s = scene({ files: FILES });
+  await using s = createFixture({ files: FILES });
   await s.edit('a', 'agent\n');
   s.sh('echo user >> a');
   await s.command('echo again >> a');
@@ -51,8 +51,8 @@ test('an edit by the user between two calls on the same file is a conflict', asy
   expect(await s.diff()).not.toContain('+user');
 });
 
-test('a file that the agent made, the user filled and the agent removed comes back filled', async () => {
-  await using s = scene();
+test("restores the user's content in a file that the agent created and later removed", async () => {
+  await using s = createFixture();
   await s.edit('notes', 'empty');
   s.write('notes', 'precious');
   await s.command('rm notes');
@@ -60,15 +60,15 @@ test('a file that the agent made, the user filled and the agent removed comes ba
   expect(s.read('notes')).toBe('precious');
 });
 
-test('a path that the user has already put back is no conflict', async () => {
-  await using s = scene({ files: FILES });
+test('a path that the user has already restored is not a conflict', async () => {
+  await using s = createFixture({ files: FILES });
   await s.command('rm a b');
   s.write('a', 'a');
   expect(await s.undo()).toMatchObject({ ok: true, paths: ['b'] });
 });
 
-test('a redo has the same care, and a forced one can be undone', async () => {
-  await using s = scene({ files: FILES });
+test('a redo also detects conflicts, and a forced redo can be undone', async () => {
+  await using s = createFixture({ files: FILES });
   await s.edit('a', 'agent');
   await s.undo();
   s.write('a', 'user');
@@ -79,8 +79,8 @@ test('a redo has the same care, and a forced one can be undone', async () => {
   expect(s.read('a')).toBe('user');
 });
 
-test("another agent's edits and an undo during a command are not taken for its work", async () => {
-  await using s = scene({ files: FILES });
+test("another agent's edits and an undo during a command are not attributed to the command", async () => {
+  await using s = createFixture({ files: FILES });
   const other = s.newAgent();
   await other.edit('undone', 'new');
   await s.command(async () => {
@@ -93,8 +93,8 @@ test("another agent's edits and an undo during a command are not taken for its w
   expect((await s.undo()).paths).toEqual(['a', 'd/x']);
 });
 
-test('calls that overlap, or watch both the tree and a path, are undone whole', async () => {
-  await using s = scene({ files: FILES });
+test('calls that overlap, or watch both the tree and a path, are undone completely', async () => {
+  await using s = createFixture({ files: FILES });
   const before = s.snapshot();
   const [first, second] = [s.checkpoints.record(), s.checkpoints.record()];
   await first.watchTree();

@@ -1,25 +1,28 @@
 import { expect, test } from 'bun:test';
 import fs from 'node:fs';
-import { createWorkspace } from '@helve/testkit';
-import { TICK_MS } from '../src/tree/node.ts';
-import { isRoot, scene, snapshot } from './support.ts';
+import { createWorkspace, until } from '@helve/testkit';
+import { TICK_MS } from '../src/tree/stamp.ts';
+import { createFixture, isRoot, snapshot } from './support.ts';
 
 const undone = async (s) => (await s.undo()).paths;
 
 test.each([true, false])('ignored files are covered for file tools only (git: %p)', async (git) => {
-  await using s = scene({ files: { '.gitignore': '*.log\ndist/\n', a: 'a' }, git });
+  await using s = createFixture({ files: { '.gitignore': '*.log\ndist/\n', a: 'a' }, git });
   s.sh('mkdir dist node_modules; echo old | tee edited.log run.log dist/out node_modules/dep');
   await s.edit('edited.log', 'new');
   await s.command('echo new | tee a run.log made.log dist/out node_modules/dep');
   expect(await undone(s)).toEqual(['a', 'edited.log']);
 });
 
-/** A file from the clock's present tick cannot be told from one that a command has just made. */
-const letFilesAge = () => Bun.sleep(3 * TICK_MS);
+/** Waits until the clock has passed the current tick, because a newer file looks as if a command had created it. */
+function waitForNextTick() {
+  const deadline = Date.now() + 2 * TICK_MS;
+  return until(() => Date.now() > deadline);
+}
 
 test('follows nested ignore files as git does', async () => {
   const files = { '.gitignore': 'build\n*.tmp\n', '[p]/.gitignore': '!build\n/top\ngen/\n!keep.tmp\n' };
-  await using s = scene({ files, git: true });
+  await using s = createFixture({ files, git: true });
   s.write('.git/info/exclude', 'private\n');
   await s.command(
     'mkdir -p build [p]/{build,gen,deep/gen}; touch private build/f "[p]"/{top,a.tmp,keep.tmp,build/f,gen/f,deep/{top,gen/f}}',
@@ -30,7 +33,7 @@ test('follows nested ignore files as git does', async () => {
 
 test("a linked worktree uses the main repository's info/exclude", async () => {
   using main = createWorkspace({ files: { a: 'a' }, git: true });
-  await using s = scene();
+  await using s = createFixture();
   main.git('worktree', 'add', '-q', s.dir);
   main.write('.git/info/exclude', 'private\n');
   await s.command('touch private public');
@@ -38,7 +41,7 @@ test("a linked worktree uses the main repository's info/exclude", async () => {
 });
 
 test('a tracked file is covered although a rule ignores it, also if it was added since', async () => {
-  await using s = scene({ files: { '.gitignore': 'dist/\n*.log\n' }, git: true });
+  await using s = createFixture({ files: { '.gitignore': 'dist/\n*.log\n' }, git: true });
   s.sh('mkdir dist; touch dist/{tracked,loose} a.log b.log; git add -f dist/tracked');
   await s.command('true');
   s.git('add', '-f', 'b.log');
@@ -46,16 +49,16 @@ test('a tracked file is covered although a rule ignores it, also if it was added
   expect(await undone(s)).toEqual(['b.log', 'dist/tracked']);
 });
 
-test('a file that a command reveals is not taken for its work, and is covered from then on', async () => {
-  await using s = scene({ files: { '.gitignore': '.env\ndata/\n', '.env': 'key', 'data/x': 'x' } });
+test('a file that a command stops ignoring is not treated as new, and is covered afterwards', async () => {
+  await using s = createFixture({ files: { '.gitignore': '.env\ndata/\n', '.env': 'key', 'data/x': 'x' } });
   await s.command('rm .gitignore');
   await s.command('echo new > data/x');
   expect(await undone(s)).toEqual(['.gitignore', 'data/x']);
   expect([s.read('.env'), s.read('data/x')]).toEqual(['key', 'x']);
 });
 
-test('a file that a turn hides is followed until the turn ends, and no further', async () => {
-  await using s = scene({ files: { mine: 'mine' } });
+test('a file that a turn starts ignoring is tracked only until the turn ends', async () => {
+  await using s = createFixture({ files: { mine: 'mine' } });
   const before = s.snapshot();
   await s.command('mkdir dist; echo 1 > dist/out');
   await s.edit('.gitignore', 'dist/\nmine\n');
@@ -69,8 +72,8 @@ test('a file that a turn hides is followed until the turn ends, and no further',
   expect(await undone(s)).toEqual(['other']);
 });
 
-test('an ignored file that the turn edited is followed through its commands', async () => {
-  await using s = scene({ files: { '.gitignore': '*.local\ntmp/\n', 'a.local': 'old' } });
+test('an ignored file that the turn edited is tracked through its commands', async () => {
+  await using s = createFixture({ files: { '.gitignore': '*.local\ntmp/\n', 'a.local': 'old' } });
   const before = s.snapshot();
   await s.edit('a.local', 'edited');
   await s.edit('tmp/run.sh', 'true');
@@ -88,8 +91,8 @@ test('an ignored file that the turn edited is followed through its commands', as
   expect((await s.undo()).ok).toBe(false);
 });
 
-test('a file that a command hides is still put back', async () => {
-  await using s = scene({ files: { a: 'a', b: 'b' } });
+test('a file that a command starts ignoring is still restored', async () => {
+  await using s = createFixture({ files: { a: 'a', b: 'b' } });
   const before = s.snapshot();
   await s.command('printf "a\\nb\\n" > .gitignore; echo new > a');
   await s.command('true');
@@ -97,9 +100,9 @@ test('a file that a command hides is still put back', async () => {
   expect(s.snapshot()).toEqual(before);
 });
 
-test('what was moved out of an ignored place is not removed, and a lost ignored file is named', async () => {
-  await using s = scene({ files: { '.gitignore': '.env\n', '.env': 'key', a: 'a' } });
-  await letFilesAge();
+test('a file moved from an ignored path is not removed, and a lost ignored file is reported', async () => {
+  await using s = createFixture({ files: { '.gitignore': '.env\n', '.env': 'key', a: 'a' } });
+  await waitForNextTick();
   await s.command('mv .env env.txt; mv a b; touch new');
   const { paths, message } = await s.undo();
   expect(paths).toEqual(['a', 'b', 'new']);
@@ -107,8 +110,11 @@ test('what was moved out of an ignored place is not removed, and a lost ignored 
   expect(s.read('env.txt')).toBe('key');
 });
 
-test("covers the files of nested repositories, and touches no repository's own data or programs", async () => {
-  await using s = scene({ files: { '.gitignore': '*.log\n', '.gitattributes': '* text=auto\n', a: 'a\n' }, git: true });
+test('covers the files of nested repositories, without changing .git or running a configured program', async () => {
+  await using s = createFixture({
+    files: { '.gitignore': '*.log\n', '.gitattributes': '* text=auto\n', a: 'a\n' },
+    git: true,
+  });
   s.sh('git init -q inner; printf "x\\r\\n" > inner/x.log; touch outer.log; git config core.fsmonitor "touch ../ran"');
   const before = s.snapshot();
   await s.command('rm a inner/x.log');
@@ -121,7 +127,7 @@ test.each([
   ['*.log\n', ['a']],
   ['*\n', ['a', 'b.log']],
 ])('in a folder of a repository that ignores %j', async (rules, expected) => {
-  await using s = scene();
+  await using s = createFixture();
   s.write('../.gitignore', rules);
   s.git('init', '-q', '..');
   await s.command('touch a b.log');
@@ -129,7 +135,7 @@ test.each([
 });
 
 test('a file too large to keep gets a notice, and is never removed or overwritten', async () => {
-  await using s = scene({ files: { big: 'x'.repeat(200), grows: 'small' }, limits: { fileBytes: 100 } });
+  await using s = createFixture({ files: { big: 'x'.repeat(200), grows: 'small' }, limits: { fileBytes: 100 } });
   expect(await s.command('true')).toEqual(['Undo does not cover big: too large to keep.']);
   expect(await s.command('true')).toEqual([]);
   expect(await s.command('cp big grows; cp big made; echo > big; mkfifo pipe; touch a')).toHaveLength(1);
@@ -138,24 +144,27 @@ test('a file too large to keep gets a notice, and is never removed or overwritte
   for (const name of ['big', 'grows', 'made']) expect(message).toContain(`${name} (too large to keep)`);
 });
 
-test.each([{ treeEntries: 2 }, { treeBytes: 2 }])('a tree past %j is refused until it is trimmed', async (limits) => {
-  await using s = scene({ files: { 'bulk/a': 'a', 'bulk/b': 'b', 'bulk/c': 'c' }, limits });
-  for (const _ of [1, 2]) await expect(s.command('true')).rejects.toThrow('holds more than');
-  expect(fs.readdirSync(s.stored('mirrors'))).toEqual([]);
-  await s.edit('.gitignore', 'b*');
-  await s.command('true');
-  expect(await undone(s)).toEqual(['.gitignore']);
-});
+test.each([{ treeEntries: 2 }, { treeBytes: 2 }])(
+  'a tree that exceeds %j is refused until it is smaller',
+  async (limits) => {
+    await using s = createFixture({ files: { 'bulk/a': 'a', 'bulk/b': 'b', 'bulk/c': 'c' }, limits });
+    for (const _ of [1, 2]) await expect(s.command('true')).rejects.toThrow('contains more than');
+    expect(fs.readdirSync(s.stored('mirrors'))).toEqual([]);
+    await s.edit('.gitignore', 'b*');
+    await s.command('true');
+    expect(await undone(s)).toEqual(['.gitignore']);
+  },
+);
 
-test('a command that takes the tree past the limit still has its damage undone', async () => {
-  await using s = scene({ files: { 'src/a': 'a' }, limits: { treeEntries: 10 } });
+test('a command that makes the tree exceed the limit can still be undone', async () => {
+  await using s = createFixture({ files: { 'src/a': 'a' }, limits: { treeEntries: 10 } });
   await s.command('rm src/a; mkdir -p gen/{1..20}; touch gen/{1..20}/f');
   await s.undo();
   expect(s.read('src/a')).toBe('a');
 });
 
-test.skipIf(isRoot)('what could not be read is never taken for absent', async () => {
-  await using s = scene({ files: { 'closed/x': 'x', locked: 'locked', 'open/y': 'y' } });
+test.skipIf(isRoot)('an unreadable path is never treated as absent', async () => {
+  await using s = createFixture({ files: { 'closed/x': 'x', locked: 'locked', 'open/y': 'y' } });
   s.sh('chmod 0 closed locked');
   await s.command('chmod 700 closed locked; chmod 0 open');
   await s.undo();
@@ -164,7 +173,7 @@ test.skipIf(isRoot)('what could not be read is never taken for absent', async ()
 });
 
 test('a store inside the workspace is not recorded, nor seen by git', async () => {
-  await using s = scene({ files: { a: 'a' }, git: true, store: 'data/checkpoints' });
+  await using s = createFixture({ files: { a: 'a' }, git: true, store: 'data/checkpoints' });
   await s.edit('b', 'b');
   await s.command('rm a');
   expect(await undone(s)).toEqual(['a', 'b']);
@@ -173,13 +182,13 @@ test('a store inside the workspace is not recorded, nor seen by git', async () =
 });
 
 test('in a tree large enough for a second thread, no change is missed at either end', async () => {
-  await using s = scene();
-  // Further names for a file are much quicker to make than files.
+  await using s = createFixture();
+  // Hard links are much faster to create than files.
   s.sh(
     'mkdir 0; touch 0/{1..1000}; for n in {1..15}; do cp -al 0 $n; done; for n in {0..15}; do echo 0 > $n/own; done',
   );
   const expected = Array.from({ length: 16 }, (_, folder) => `${folder}/own`).sort();
-  await letFilesAge();
+  await waitForNextTick();
   for (const _ of [1, 2]) await s.command('true');
   await s.command('for n in {0..15}; do echo 1 > $n/own; done');
   expect(await undone(s)).toEqual(expected);

@@ -2,9 +2,9 @@ import { expect, test } from 'bun:test';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as fc from 'fast-check';
-import { scene } from './support.ts';
+import { createFixture } from './support.ts';
 
-// Few names, so that operations meet one another's files.
+// Few names, so that operations often affect the same files.
 const name = fc
   .array(fc.constantFrom('a', 'a.b', 'é x'), { minLength: 1, maxLength: 3 })
   .map((parts) => parts.join('/'));
@@ -52,7 +52,7 @@ function isEditable(s, name) {
 
 test('after random edits and commands, undo restores each earlier tree and redo each later one', async () => {
   const property = fc.asyncProperty(command, fc.array(turn, { minLength: 1, maxLength: 4 }), async (setup, turns) => {
-    await using s = scene();
+    await using s = createFixture();
     perform(s, setup);
     const trees = [s.snapshot()];
     let agent = s.newAgent();

@@ -2,9 +2,9 @@ import { expect, test } from 'bun:test';
 import fs from 'node:fs';
 import path from 'node:path';
 import { createCheckpoints } from '../src/main.ts';
-import { isRoot, scene, snapshot } from './support.ts';
+import { createFixture, isRoot, snapshot } from './support.ts';
 
-/** Runs the code in a process of its own, after a shell prelude, with `checkpoints` and `sh` at hand. */
+/** Runs the code in a process of its own, after a shell prelude, with `checkpoints` and `sh` defined. */
 function inProcess(s, code, prelude = '') {
   s.write(
     '../script.ts',
@@ -19,7 +19,7 @@ function inProcess(s, code, prelude = '') {
 }
 
 test('nothing is created until something is watched', async () => {
-  await using s = scene();
+  await using s = createFixture();
   s.turn();
   await s.checkpoints.record().finish();
   expect((await s.undo()).message).toMatch(/^There is nothing to undo in \/.+\.$/);
@@ -27,7 +27,7 @@ test('nothing is created until something is watched', async () => {
 });
 
 test('is private to the user', async () => {
-  await using s = scene({ files: { a: 'a' } });
+  await using s = createFixture({ files: { a: 'a' } });
   await s.command('rm a');
   const modes = Object.entries(snapshot(s.settings.directory)).map(([, facts]) => facts.split(' ')[0]);
   expect(new Set(modes)).toEqual(new Set(['40700', '100600']));
@@ -36,27 +36,27 @@ test('is private to the user', async () => {
 test.each([
   ['a command', 'await call.watchTree()'],
   ['an edit', 'await call.watchPath(process.cwd() + "/a")'],
-])('the state before %s outlives kill -9, and force puts it back', async (_, watch) => {
-  await using s = scene({ files: { a: 'before' } });
+])('the state before %s survives kill -9, and a forced undo restores it', async (_, watch) => {
+  await using s = createFixture({ files: { a: 'before' } });
   inProcess(s, `${watch}; sh('echo half > a'); die()`);
-  expect((await s.undo()).message).toContain('a (changed during or after a call that was cut short)');
+  expect((await s.undo()).message).toContain('a (changed during or after an interrupted call)');
   await s.undo({ force: true });
   expect(s.read('a')).toBe('before');
   await s.redo();
   expect(s.read('a')).toBe('half\n');
 });
 
-test("a killed turn's finished calls are undone without force, and later work stays", async () => {
-  await using s = scene({ files: { a: 'a', b: 'b' } });
+test("a killed turn's finished calls are undone without force, and later work is kept", async () => {
+  await using s = createFixture({ files: { a: 'a', b: 'b' } });
   inProcess(s, "await call.watchTree(); sh('rm a'); await call.finish(); await call.watchTree(); sh('rm b'); die()");
   s.write('mine', 'typed afterwards');
-  expect(await s.undo()).toMatchObject({ paths: ['a'], message: expect.stringContaining('cut short') });
+  expect(await s.undo()).toMatchObject({ paths: ['a'], message: expect.stringContaining('interrupted') });
   expect((await s.undo()).ok).toBe(false);
   expect(s.read('mine')).toBe('typed afterwards');
 });
 
-test('the next process reuses the mirror, after torn lines too', async () => {
-  await using s = scene({ files: { a: 'a', 'd/b': 'b', 'd/c': 'c' } });
+test('the next process reuses the mirror, even if its last line is incomplete', async () => {
+  await using s = createFixture({ files: { a: 'a', 'd/b': 'b', 'd/c': 'c' } });
   await s.command('rm a');
   await s.checkpoints.close();
   const mirror = s.stored('mirrors', fs.readdirSync(s.stored('mirrors'))[0]);
@@ -68,23 +68,23 @@ test('the next process reuses the mirror, after torn lines too', async () => {
   expect([(await s.undo()).paths, (await s.undo()).paths]).toEqual([['d/b'], ['a']]);
 });
 
-test('works again after the store is removed, and says so if that was in mid-call', async () => {
-  await using s = scene({ files: { a: 'a', b: 'b' } });
+test('works again after the store is removed, and reports a removal during a call', async () => {
+  await using s = createFixture({ files: { a: 'a', b: 'b' } });
   expect(await s.command('rm -r a ../store')).toEqual([expect.stringContaining('could not be recorded')]);
   await s.command('rm b');
   expect((await s.undo()).paths).toEqual(['b']);
 });
 
 test('a damaged copy is never written to the workspace', async () => {
-  await using s = scene({ files: { a: 'before' } });
+  await using s = createFixture({ files: { a: 'before' } });
   await s.edit('a', 'after');
   fs.writeFileSync(s.stored('history/1.pack'), 'garbage');
   expect(await s.undo()).toMatchObject({ ok: false, message: expect.stringContaining('damaged') });
   expect(s.read('a')).toBe('after');
 });
 
-test('an undo with no room to save changes nothing', async () => {
-  await using s = scene({ files: { a: 'a'.repeat(300_000), b: 'b' } });
+test('an undo without disk space for its backup changes nothing', async () => {
+  await using s = createFixture({ files: { a: 'a'.repeat(300_000), b: 'b' } });
   const before = s.snapshot();
   await s.command('echo new | tee a b');
   const after = s.snapshot();
@@ -95,8 +95,8 @@ test('an undo with no room to save changes nothing', async () => {
   expect(s.snapshot()).toEqual(before);
 });
 
-test('an undo that stops part way is finished by the next, and all of it can be redone', async () => {
-  await using s = scene({ files: { a: 'a', 'd/x': 'x', z: 'z' } });
+test('an undo that fails partway is finished by the next undo, and all of it can be redone', async () => {
+  await using s = createFixture({ files: { a: 'a', 'd/x': 'x', z: 'z' } });
   const before = s.snapshot();
   await s.command('echo new | tee a d/x; rm z; mkdir z');
   s.write('a', 'the user');
@@ -111,13 +111,13 @@ test('an undo that stops part way is finished by the next, and all of it can be 
 });
 
 test.skipIf(isRoot)('a store that cannot be written is reported', async () => {
-  await using s = scene();
+  await using s = createFixture();
   s.sh('mkdir -m 500 ../store');
   await expect(s.command('true')).rejects.toThrow('EACCES');
 });
 
-test.each([{ historyEntries: 2 }, { historyBytes: 2500 }])('the oldest turns are pruned past %j', async (limits) => {
-  await using s = scene({ limits });
+test.each([{ historyEntries: 2 }, { historyBytes: 2500 }])('the oldest turns are pruned beyond %j', async (limits) => {
+  await using s = createFixture({ limits });
   for (const name of ['a', 'b', 'c', 'd', 'e']) {
     s.turn();
     await s.edit(name, name.repeat(600));
@@ -126,25 +126,28 @@ test.each([{ historyEntries: 2 }, { historyBytes: 2500 }])('the oldest turns are
   expect(fs.readdirSync(s.dir).sort()).toEqual(['a', 'b']);
 });
 
-test('one turn cannot grow without end', async () => {
-  await using s = scene({ limits: { historyBytes: 500 } });
+test('the size of one turn is limited', async () => {
+  await using s = createFixture({ limits: { historyBytes: 500 } });
   await s.edit('a', 'a'.repeat(600));
   await expect(s.edit('b', 'b')).rejects.toThrow('Start a new turn');
 });
 
-test.each([{ days: -1 }, { storeBytes: 1 }])('other workspaces go past %j, unless they are in use', async (limits) => {
-  await using idle = scene();
-  const { directory } = idle.settings;
-  await using busy = scene({ store: directory });
-  await using current = scene({ store: directory, limits });
-  for (const s of [idle, busy]) await s.command('touch a');
-  await idle.checkpoints.close();
-  await current.edit('a', 'a');
-  expect([(await idle.undo()).ok, (await busy.undo()).ok, (await current.undo()).ok]).toEqual([false, true, true]);
-});
+test.each([{ days: -1 }, { storeBytes: 1 }])(
+  'other workspaces are deleted beyond %j, unless they are in use',
+  async (limits) => {
+    await using idle = createFixture();
+    const { directory } = idle.settings;
+    await using busy = createFixture({ store: directory });
+    await using current = createFixture({ store: directory, limits });
+    for (const s of [idle, busy]) await s.command('touch a');
+    await idle.checkpoints.close();
+    await current.edit('a', 'a');
+    expect([(await idle.undo()).ok, (await busy.undo()).ok, (await current.undo()).ok]).toEqual([false, true, true]);
+  },
+);
 
-test('a newer format is refused by name, and left untouched', async () => {
-  await using s = scene();
+test('a newer format is refused with its number, and not modified', async () => {
+  await using s = createFixture();
   await s.edit('a', 'a');
   fs.writeFileSync(s.stored('format.json'), '{"version":2}');
   const stored = snapshot(s.stored());
@@ -154,7 +157,7 @@ test('a newer format is refused by name, and left untouched', async () => {
 });
 
 test('opens the sample of format 1', async () => {
-  await using s = scene({ files: { 'notes.txt': 'second\n', 'kept.txt': 'kept\n' } });
+  await using s = createFixture({ files: { 'notes.txt': 'second\n', 'kept.txt': 'kept\n' } });
   await s.edit('notes.txt', 'second\n');
   const folder = s.stored();
   fs.rmSync(folder, { recursive: true });

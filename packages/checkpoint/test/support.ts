@@ -24,7 +24,7 @@ export function snapshot(folder, skip = []) {
 }
 
 /** A workspace with an agent in it. `undo`, `redo` and `diff` use checkpoints of their own, as `helve undo` does. */
-export function scene({ files = {}, git = false, store = '../store', ...options } = {}) {
+export function createFixture({ files = {}, git = false, store = '../store', ...options } = {}) {
   const workspace = createWorkspace({ files, git });
   const directory = workspace.path(store);
   const settings = { workspace: workspace.dir, directory, ...options };

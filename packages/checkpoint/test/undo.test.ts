@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import fs from 'node:fs';
-import { scene } from './support.ts';
+import { createFixture } from './support.ts';
 
 const FILES = { a: 'a\r\n', b: 'b\n', 'd/x': 'x', 'd/e/y': 'y', bytes: Buffer.from([0, 255, 13, 10]) };
 const SETUP = String.raw`ln -s a link; ln -s d folder-link; mkdir empty; chmod 750 b; printf odd > $'caf\xe9'`;
@@ -26,7 +26,7 @@ test.each([
   String.raw`rm $'caf\xe9'; mkdir $'\xff\n'; echo new > $'\xff\n/é'; ln -s $'\xfe' $'\xef\xbf\xbd'`,
   'touch __proto__ ... -- "a b" "back\\slash"',
 ])('undoes and redoes: %s', async (command) => {
-  await using s = scene({ files: FILES });
+  await using s = createFixture({ files: FILES });
   s.sh(SETUP);
   const before = s.snapshot();
   expect(await s.command(command)).toEqual([]);
@@ -37,8 +37,8 @@ test.each([
   expect(s.snapshot()).toEqual(after);
 });
 
-test('goes back and forth a turn at a time, passing over turns that changed nothing', async () => {
-  await using s = scene({ files: { a: '0' } });
+test('undoes and redoes one turn at a time, skipping turns that changed nothing', async () => {
+  await using s = createFixture({ files: { a: '0' } });
   for (const version of ['1', '2', '2']) {
     s.turn(`write ${version}`);
     await s.edit('a', version);
@@ -52,7 +52,7 @@ test('goes back and forth a turn at a time, passing over turns that changed noth
 });
 
 test('after a new turn, a redo needs force', async () => {
-  await using s = scene();
+  await using s = createFixture();
   await s.edit('first', '1');
   await s.undo();
   s.turn();
@@ -61,8 +61,8 @@ test('after a new turn, a redo needs force', async () => {
   expect((await s.redo({ force: true })).paths).toEqual(['first']);
 });
 
-test('a turn that is undone while it runs goes on as a new one', async () => {
-  await using s = scene();
+test('a turn that is undone while it runs continues in a new entry', async () => {
+  await using s = createFixture();
   await s.command('touch first');
   await s.undo();
   await s.command('touch second');
@@ -70,22 +70,22 @@ test('a turn that is undone while it runs goes on as a new one', async () => {
 });
 
 test('removes the folders that a file tool made, and ignores paths outside the workspace and in .git', async () => {
-  await using s = scene({ git: true });
+  await using s = createFixture({ git: true });
   for (const file of ['p/q/r', '../outside', '.git/description']) await s.edit(file, 'new');
   expect((await s.undo()).paths).toEqual(['p', 'p/q', 'p/q/r']);
   expect([s.read('../outside'), s.read('.git/description')]).toEqual(['new', 'new']);
 });
 
-test('keeps a hard link whole', async () => {
-  await using s = scene({ files: { a: 'old' } });
+test('preserves a hard link', async () => {
+  await using s = createFixture({ files: { a: 'old' } });
   s.sh('ln a ../twin');
   await s.edit('a', 'a longer text');
   await s.undo();
   expect([s.read('../twin'), fs.statSync(s.path('a')).nlink]).toEqual(['old', 2]);
 });
 
-test('a file that was changed through two of its names goes back to its first bytes', async () => {
-  await using s = scene({ files: { a: 'old' } });
+test('a file that was changed through two hard links is restored to its original content', async () => {
+  await using s = createFixture({ files: { a: 'old' } });
   s.sh('ln a b');
   await s.edit('a', 'edited');
   await s.command('printf " more" >> b');
@@ -95,16 +95,16 @@ test('a file that was changed through two of its names goes back to its first by
   expect([s.read('a'), s.read('b')]).toEqual(['edited more', 'edited more']);
 });
 
-test('says what it did, what it does not cover, and nothing that a terminal would act on', async () => {
-  await using s = scene({ files: { a: 'a' } });
+test('reports what it restored and what it does not cover, without terminal escapes', async () => {
+  await using s = createFixture({ files: { a: 'a' } });
   s.turn('Tidy\nup');
   await s.command(String.raw`rm a; touch $'\e[2J'`);
   const { message } = await s.undo();
   expect(message).toStartWith('Undid "Tidy up":\n  removed  "\\u001b[2J"\n  restored a\nNot covered: ignored files');
 });
 
-test('tells of undos and redos by other processes', async () => {
-  await using s = scene();
+test('reports undos and redos by other processes', async () => {
+  await using s = createFixture();
   s.turn('make a');
   await s.edit('a', 'a');
   await s.undo();
@@ -117,7 +117,7 @@ test('tells of undos and redos by other processes', async () => {
 });
 
 test("the diff is a patch of the last turn or a conversation, without the user's edits", async () => {
-  await using s = scene({ files: { a: '1\n', gone: 'gone\n', run: 'run\n' }, git: true });
+  await using s = createFixture({ files: { a: '1\n', gone: 'gone\n', run: 'run\n' }, git: true });
   s.turn('one', 'talk');
   await s.command('echo 2 > a; rm gone; chmod +x run');
   s.write('mine', 'typed\n');
@@ -131,8 +131,8 @@ test("the diff is a patch of the last turn or a conversation, without the user's
   expect(await s.diff({ conversation: 'other' })).toBe('');
 });
 
-test('the diff names binary files, and leaves out what was undone', async () => {
-  await using s = scene();
+test('the diff lists binary files, and omits undone turns', async () => {
+  await using s = createFixture();
   await s.edit('blob', Buffer.of(0, 1));
   expect(await s.diff()).toContain('Binary files /dev/null and b/blob differ');
   await s.undo();

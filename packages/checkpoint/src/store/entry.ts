@@ -1,8 +1,9 @@
-import { closeSync, fsyncSync, openSync, rmSync } from 'node:fs';
+import { appendFileSync, closeSync, fsyncSync, openSync, rmSync } from 'node:fs';
+import { appendJsonLines } from '@helve/system';
 import { type Change, netChanges } from '../change.ts';
-import { type State, unrecorded } from '../state.ts';
-import { appendLines, readLines, sizeOf, unlessMissing } from './disk.ts';
-import { type Chunks, type Content, DamagedError, Pack, readContent } from './pack.ts';
+import { type PathState, unrecorded } from '../state.ts';
+import { readRecords, sizeOf, unlessMissing } from './disk.ts';
+import { type Chunks, DamagedError, Pack, readContent, type StoredContent } from './pack.ts';
 
 export interface Turn {
   label: string;
@@ -13,35 +14,35 @@ export interface Turn {
 
 export type Direction = 'undo' | 'redo';
 
-export interface Header extends Turn {
+export interface EntryHeader extends Turn {
   kind: 'turn' | Direction;
   time: number;
   /** For an undo or a redo: the entry that it reverses. */
   reverses?: number;
-  /** For what was found after a command was cut short: the entry that holds the rest of that turn. */
+  /** For changes recovered after an interrupted command: the entry with the finished calls of the same turn. */
   restOfTurn?: number;
 }
 
-/** A later line with the same key takes this one's place. */
+/** A later line with the same key replaces this one. */
 export type KeyedChange = Change & { key?: number | string };
 
 const DONE = { done: true };
 
-type Line = KeyedChange | Header | typeof DONE;
+type Line = KeyedChange | EntryHeader | typeof DONE;
 
 /**
- * One turn, undo or redo: `N.jsonl` has a header and then its changes, and `N.pack` has their bytes.
- * It needs no other file, so pruning is deleting.
+ * One turn, undo or redo. `N.jsonl` holds a header followed by the changes, and `N.pack` holds the file contents. An
+ * entry depends on no other file, so it can be pruned by deleting these two.
  */
-export class Entry {
+export class HistoryEntry {
   readonly id: number;
-  readonly header: Header;
+  readonly header: EntryHeader;
   readonly log: string;
   readonly #pack: Pack;
-  readonly #kept = new Map<string, Content>();
+  readonly #kept = new Map<string, StoredContent>();
   #keys = 0;
 
-  constructor(folder: string, id: number, header: Header) {
+  constructor(folder: string, id: number, header: EntryHeader) {
     this.id = id;
     this.header = header;
     this.log = logOf(folder, id);
@@ -56,29 +57,36 @@ export class Entry {
     return ++this.#keys;
   }
 
-  keep(chunks: Chunks): Content {
+  keep(chunks: Chunks): StoredContent {
     const content = this.#pack.add(chunks, (hash) => this.#kept.get(hash));
     this.#kept.set(content.hash, content);
     return content;
   }
 
-  /** Copies in the bytes that other packs hold, and only then writes the lines that point to them. */
+  /** Copies content from other packs into this entry's pack before it writes the lines that refer to it. */
   append(changes: readonly KeyedChange[]): void {
-    const own = this.#pack.batch(() => changes.map((change) => mapStates(change, (state) => this.#adopt(state))));
-    appendLines(this.log, own, (change) => mapStates(change, withoutPack));
+    const own = this.#pack.batch(() =>
+      changes.map((change) => mapStates(change, (state) => this.#copyIntoPack(state))),
+    );
+    appendJsonLines(
+      this.log,
+      own.map((change) => mapStates(change, withoutPack)),
+    );
   }
 
-  /** An undo or a redo counts only once this is written. */
+  /**
+   * An undo or a redo takes effect in the history only once this line is written. Format 1 has no line break after it.
+   */
   markDone(): void {
-    appendLines(this.log, [DONE], (line) => line);
+    appendFileSync(this.log, `\n${JSON.stringify(DONE)}`);
   }
 
   isDone(): boolean {
     const start = Math.max(0, sizeOf(this.log) - JSON.stringify(DONE).length);
-    return [...readLines<Line>(this.log, start)].some((line) => 'done' in line);
+    return [...readRecords<Line>(this.log, start)].some((line) => 'done' in line);
   }
 
-  /** Waits until the disk has it all. */
+  /** Flushes the entry to disk. */
   sync(): void {
     for (const file of [this.#pack.path, this.log]) {
       const descriptor = unlessMissing(() => openSync(file, 'r'));
@@ -91,22 +99,23 @@ export class Entry {
     }
   }
 
-  /** What was written from byte `start` of the log on. */
+  /** The changes in the log, starting at byte `start`. */
   changes(start = 0): Change[] {
     const changes = new Map<unknown, Change>();
-    const withPack = (state: State): State => (state.kind === 'file' ? { ...state, pack: this.#pack.path } : state);
-    for (const line of readLines<Line>(this.log, start)) {
-      if ('path' in line && staysInside(line.path)) changes.set(line.key ?? line, mapStates(line, withPack));
+    const withPack = (state: PathState): PathState =>
+      state.kind === 'file' ? { ...state, pack: this.#pack.path } : state;
+    for (const line of readRecords<Line>(this.log, start)) {
+      if ('path' in line && isInsideWorkspace(line.path)) changes.set(line.key ?? line, mapStates(line, withPack));
     }
     return [...changes.values()];
   }
 
-  /** A turn whose changes cancel out is passed over, as if it had left no entry. */
-  matters(): boolean {
+  /** False for a turn whose changes cancel each other out. Undo skips such a turn. */
+  hasEffect(): boolean {
     return this.header.kind !== 'turn' || netChanges(this.changes()).length > 0;
   }
 
-  #adopt(state: State): State {
+  #copyIntoPack(state: PathState): PathState {
     if (state.kind !== 'file' || state.pack === this.#pack.path) return state;
     try {
       return { ...state, ...(this.#kept.get(state.hash) ?? this.keep(readContent(state))) };
@@ -124,11 +133,11 @@ export function removeEntry(folder: string, id: number): void {
   for (const file of [packOf(folder, id), logOf(folder, id)]) rmSync(file, { force: true });
 }
 
-/** A stored state does not name its pack, so that the store can be moved. */
-export const withoutPack = (state: State): State => (state.kind === 'file' ? { ...state, pack: '' } : state);
+/** A stored state omits the path of its pack, so that the store can be moved. */
+export const withoutPack = (state: PathState): PathState => (state.kind === 'file' ? { ...state, pack: '' } : state);
 
-function mapStates(change: KeyedChange, map: (state: State) => State): KeyedChange {
+function mapStates(change: KeyedChange, map: (state: PathState) => PathState): KeyedChange {
   return { ...change, before: map(change.before), after: change.after && map(change.after) };
 }
 
-const staysInside = (path: string): boolean => path.split('/').every((name) => !['', '.', '..'].includes(name));
+const isInsideWorkspace = (path: string): boolean => path.split('/').every((name) => !['', '.', '..'].includes(name));

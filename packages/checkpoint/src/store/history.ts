@@ -1,34 +1,34 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
-import { codeOf } from '@helve/system';
+import { appendJsonLines, codeOf } from '@helve/system';
 import type { Change } from '../change.ts';
 import { DAY_MS, inMegabytes } from '../limits.ts';
 import type { CheckpointLimits } from '../types.ts';
-import { appendLines, listing, modifiedAt, readLines, sizeOf } from './disk.ts';
-import { type Direction, Entry, type Header, logOf, packOf, removeEntry, type Turn } from './entry.ts';
+import { listOrEmpty, modifiedAt, readRecords, sizeOf } from './disk.ts';
+import { type Direction, type EntryHeader, HistoryEntry, logOf, packOf, removeEntry, type Turn } from './entry.ts';
 import { PRIVATE_FILE } from './pack.ts';
 
-/** How long the newest entries' logs were at some moment, as [id, bytes]. */
-export type Mark = [number, number][];
+/** The sizes of the newest entries' logs at one moment, as [id, bytes]. */
+export type HistoryPosition = [number, number][];
 
-/** More agents than this are not expected to be in mid-turn in one workspace. */
-const MARKED_ENTRIES = 8;
+/** The most turns that are expected to be in progress at once in one workspace. */
+const MAX_OPEN_ENTRIES = 8;
 const MAX_LABEL_LENGTH = 200;
 
 /**
- * A workspace's turns, undos and redos, numbered in order. An undo is an entry like a turn, and a redo reverses it
- * just as it reversed the turn. Each entry has one writer, so processes share a history without locks.
+ * A workspace's turns, undos and redos, as numbered entries. An undo reverses a turn, and a redo reverses an undo in
+ * the same way. Each entry has only one writer, so processes can share a history without locks.
  */
 export class History {
   readonly #folder: string;
   readonly #limits: CheckpointLimits;
-  readonly #ofTurn = new WeakMap<Turn, Entry>();
+  readonly #ofTurn = new WeakMap<Turn, HistoryEntry>();
 
   constructor(folder: string, limits: CheckpointLimits) {
     this.#folder = folder;
     this.#limits = limits;
   }
 
-  create(header: Omit<Header, 'time'>): Entry {
+  create(header: Omit<EntryHeader, 'time'>): HistoryEntry {
     const whole = { ...header, label: header.label.slice(0, MAX_LABEL_LENGTH).toWellFormed(), time: Date.now() };
     for (let id = (this.#ids()[0] ?? 0) + 1; ; id++) {
       try {
@@ -37,21 +37,21 @@ export class History {
         if (codeOf(error) === 'EEXIST') continue;
         throw error;
       }
-      const entry = new Entry(this.#folder, id, whole);
-      appendLines(entry.log, [whole], (line) => line);
+      const entry = new HistoryEntry(this.#folder, id, whole);
+      appendJsonLines(entry.log, [whole]);
       return entry;
     }
   }
 
-  /** The turn's entry so far. Once that is undone or pruned, the turn goes on in a new one. */
-  openEntryOf(turn: Turn): Entry | undefined {
+  /** The entry that the turn is writing to. If it has been undone or pruned, the turn needs a new one. */
+  openEntryOf(turn: Turn): HistoryEntry | undefined {
     const entry = this.#ofTurn.get(turn);
     if (!entry || !existsSync(entry.log)) return undefined;
     if (!existsSync(logOf(this.#folder, entry.id + 1))) return entry;
     return this.#load((id) => id > entry.id).some(({ header }) => header.reverses === entry.id) ? undefined : entry;
   }
 
-  entryFor(turn: Turn): Entry {
+  entryFor(turn: Turn): HistoryEntry {
     let entry = this.openEntryOf(turn);
     if (!entry) {
       this.prune();
@@ -61,14 +61,14 @@ export class History {
     return entry;
   }
 
-  requireRoom(turn: Turn): void {
+  requireBelowSizeLimit(turn: Turn): void {
     const { historyBytes } = this.#limits;
     if ((this.openEntryOf(turn)?.bytes ?? 0) <= historyBytes) return;
     throw new Error(`This turn's changes already take more than ${inMegabytes(historyBytes)}. Start a new turn.`);
   }
 
   /** The entries that an undo, or a redo, could reverse. Newest first. */
-  reversible(direction: Direction): Entry[] {
+  reversible(direction: Direction): HistoryEntry[] {
     const finished = this.#load().filter((entry) => entry.header.kind === 'turn' || entry.isDone());
     const reversed = new Set(finished.map(({ header }) => header.reverses));
     return finished.filter(
@@ -76,26 +76,26 @@ export class History {
     );
   }
 
-  /** An earlier try at reversing the entry, which stopped part way. */
-  unfinishedReversalOf(entry: Entry): Entry | undefined {
+  /** An earlier attempt to reverse the entry that did not finish. */
+  unfinishedReversalOf(entry: HistoryEntry): HistoryEntry | undefined {
     return this.#load((id) => id > entry.id).find(({ header }) => header.reverses === entry.id);
   }
 
-  /** Oldest first. */
-  since(time: number): Entry[] {
-    // A file's time may trail the clock by as much as the file system rounds it.
+  /** The entries created after `time`, oldest first. */
+  since(time: number): HistoryEntry[] {
+    // Some file systems round modification times down by up to two seconds.
     const recent = this.#load((id) => modifiedAt(logOf(this.#folder, id)) > time - 2000);
     return recent.filter(({ header }) => header.time > time).reverse();
   }
 
-  mark(): Mark {
+  mark(): HistoryPosition {
     return this.#ids()
-      .slice(0, MARKED_ENTRIES)
+      .slice(0, MAX_OPEN_ENTRIES)
       .map((id) => [id, sizeOf(logOf(this.#folder, id))]);
   }
 
-  /** What any process has recorded since the mark. */
-  changesSince(mark: Mark): Change[] {
+  /** The changes that any process has recorded since that position. */
+  changesSince(mark: HistoryPosition): Change[] {
     const sizes = new Map(mark);
     const newest = mark[0]?.[0] ?? 0;
     const hasGrown = (id: number): boolean => sizes.has(id) && sizes.get(id) !== sizeOf(logOf(this.#folder, id));
@@ -104,7 +104,7 @@ export class History {
       .flatMap((entry) => entry.changes(sizes.get(entry.id)));
   }
 
-  /** The oldest go first, so no entry outlives the one that reversed it. The newest always stays. */
+  /** Deletes the oldest entries first, so that an undone turn never outlives its undo. The newest is always kept. */
   prune(): void {
     const { historyEntries, historyBytes, days } = this.#limits;
     const ids = this.#ids();
@@ -120,16 +120,16 @@ export class History {
 
   /** Newest first. */
   #ids(): number[] {
-    const logs = listing(this.#folder).filter((name) => /^\d+\.jsonl$/.test(name));
+    const logs = listOrEmpty(this.#folder).filter((name) => /^\d+\.jsonl$/.test(name));
     return logs.map((name) => Number.parseInt(name, 10)).sort((a, b) => b - a);
   }
 
-  #load(isWanted: (id: number) => boolean = () => true): Entry[] {
+  #load(isWanted: (id: number) => boolean = () => true): HistoryEntry[] {
     return this.#ids()
       .filter(isWanted)
       .flatMap((id) => {
-        const [header] = readLines<Header>(logOf(this.#folder, id));
-        return header?.kind ? [new Entry(this.#folder, id, header)] : [];
+        const [header] = readRecords<EntryHeader>(logOf(this.#folder, id));
+        return header?.kind ? [new HistoryEntry(this.#folder, id, header)] : [];
       });
   }
 }

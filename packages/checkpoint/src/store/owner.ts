@@ -1,32 +1,17 @@
-// A part of the store that one process holds is named for it, so that others can tell when it has died.
-import { randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { codeOf, parseProcStat } from '@helve/system';
+// A mirror's folder is named after the process that owns it, so that other processes can tell when the owner has died.
+import { isRunning, processIdentity } from '@helve/system';
 
-/** `PID-START-NONCE`. The start time tells a process from a later one with the same id. */
-export const newOwnerName = (): string => `${process.pid}-${startOf(process.pid)}-${randomBytes(4).toString('hex')}`;
+const randomSuffix = (): string => crypto.randomUUID().slice(0, 8);
 
-/** Held by nobody. */
-export const newIdleName = (): string => `idle-${randomBytes(4).toString('hex')}`;
-
-export function isOwnerAlive(name: string): boolean {
-  const [id, start] = name.split('-');
-  const pid = Number(id);
-  if (!(pid > 0)) return false;
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if (codeOf(error) !== 'EPERM') return false;
-  }
-  return startOf(pid) === start;
+export function newOwnerName(): string {
+  const { pid, startTime } = processIdentity();
+  return `${pid}-${startTime}-${randomSuffix()}`;
 }
 
-/** "0" where there is no /proc. */
-function startOf(pid: number): string {
-  try {
-    const { isZombie, startTime } = parseProcStat(readFileSync(`/proc/${pid}/stat`, 'latin1'));
-    return isZombie ? 'ended' : startTime;
-  } catch {
-    return '0';
-  }
+/** The name of a mirror that no process owns. */
+export const newIdleName = (): string => `idle-${randomSuffix()}`;
+
+export function isOwnerAlive(name: string): boolean {
+  const [pid, startTime = ''] = name.split('-');
+  return isRunning({ pid: Number(pid), startTime });
 }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { closeSync, constants, fstatSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
 
-/** Bytes in pieces. All pieces share one buffer, so each must be used before the next is taken. */
+/** A stream of bytes. All chunks share one buffer, so each must be consumed before the next is read. */
 export type Chunks = Iterable<Uint8Array>;
 
 /** Where a file's bytes are kept. */
-export interface Content {
+export interface StoredContent {
   hash: string;
   size: number;
   /** The pack's path. */
@@ -18,7 +18,10 @@ export class DamagedError extends Error {}
 export const PRIVATE_FILE = 0o600;
 const buffer = Buffer.allocUnsafe(256 * 1024);
 
-/** Many files' bytes, end to end in one file, with one writer. A file apiece would cost several times as much. */
+/**
+ * The contents of many files, concatenated in one file that has one writer. This is several times faster than storing a
+ * file for each.
+ */
 export class Pack {
   readonly path: string;
   #descriptor: number | undefined;
@@ -29,7 +32,7 @@ export class Pack {
   }
 
   /** Stores the bytes, unless `find` knows of a copy that is stored already. */
-  add(chunks: Chunks, find: (hash: string) => Content | undefined): Content {
+  add(chunks: Chunks, find: (hash: string) => StoredContent | undefined): StoredContent {
     return this.batch((descriptor) => {
       const offset = this.#end;
       try {
@@ -39,7 +42,7 @@ export class Pack {
         else this.#end += size;
         return known ?? { hash, size, pack: this.path, offset };
       } catch (error) {
-        // On a full disk, give the room back.
+        // Free the space again, in case the disk is full.
         ftruncateSync(descriptor, offset);
         throw error;
       }
@@ -61,11 +64,11 @@ export class Pack {
   }
 }
 
-/** A content that can be compared, but not read back. */
-export const hashOnly = (chunks: Chunks): Content => ({ ...digest(chunks), pack: '', offset: 0 });
+/** Hashes the bytes without storing them. The result can be compared, but not read back. */
+export const hashOnly = (chunks: Chunks): StoredContent => ({ ...digest(chunks), pack: '', offset: 0 });
 
-/** Throws after the last piece if the bytes are not the ones that were stored. */
-export function* readContent({ pack, offset, size, hash }: Content): Chunks {
+/** Throws after the last chunk if the bytes do not match their hash. */
+export function* readContent({ pack, offset, size, hash }: StoredContent): Chunks {
   const descriptor = openSync(pack, 'r');
   try {
     const found = createHash('sha256');

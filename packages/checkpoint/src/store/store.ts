@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { codeOf, type ProgramSearch, resolveWritableFolders } from '@helve/system';
+import { acquireLock, LockHeldError, type ProgramSearch, resolveWritableFolders } from '@helve/system';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import type { CheckpointLimits, CheckpointOptions } from '../types.ts';
 import { PRIVATE_FOLDER, unlessMissing } from './disk.ts';
 import { FORMAT_VERSION, readVersion, writeVersion } from './format.ts';
 import { History } from './history.ts';
-import { isOwnerAlive, newOwnerName } from './owner.ts';
 import { PRIVATE_FILE } from './pack.ts';
-import { sweep } from './sweep.ts';
+import { pruneStores } from './prune-stores.ts';
 
 /** One workspace's folder of checkpoints: `format.json`, `history/` and `mirrors/`. */
 export class Store {
@@ -48,7 +47,7 @@ export class Store {
     return path.startsWith(this.prefix) && path !== this.prefix && !this.isExcluded(path);
   }
 
-  /** For a path in the workspace. */
+  /** Whether a path in the workspace is inside `.git` or an excluded folder. */
   isExcluded(path: string): boolean {
     const slashed = `${path}/`;
     return (
@@ -57,44 +56,42 @@ export class Store {
     );
   }
 
-  /** Throws if a newer Helve wrote it. */
+  /** Throws if a newer version of Helve wrote the store. */
   exists(): boolean {
     const version = readVersion(this.#folder);
     if (version === undefined || version <= FORMAT_VERSION) return version !== undefined;
     throw new Error(
       `The checkpoints in ${this.#folder} have format ${version}, and this version of Helve reads format ` +
-        `${FORMAT_VERSION}. Update Helve, or remove that folder.`,
+        `${FORMAT_VERSION}. NodeUpdate Helve, or remove that folder.`,
     );
   }
 
-  /** Makes it ready for writing, also after something has removed it. */
+  /** Creates the store's folders, again if they have been deleted. */
   prepare(): void {
     if (this.#isPrepared && existsSync(this.mirrors)) return;
     this.exists();
     mkdirSync(join(this.#folder, 'history'), PRIVATE_FOLDER);
     mkdirSync(this.mirrors, PRIVATE_FOLDER);
     writeVersion(this.#folder, this.workspace);
-    // Should the store lie in a repository, git and searches pass it by.
+    // If the store is inside a repository, this makes git and searches skip it.
     writeFileSync(join(this.#folder, '.gitignore'), '*\n', { mode: PRIVATE_FILE });
     this.#excluded = this.#excluded.map((folder) => join(unlessMissing(() => realpathSync(folder)) ?? folder, '/'));
-    sweep(this.#directory, this.#folder, this.limits);
+    pruneStores(this.#directory, this.#folder, this.limits);
     this.#isPrepared = true;
   }
 
-  /** Keeps two undos from running at once. */
+  /** Prevents two undos or redos from running at once. */
   locked<Result>(work: () => Result): Result {
-    const lock = join(this.#folder, 'lock');
-    const holder = unlessMissing(() => readlinkSync(lock));
-    if (holder && !isOwnerAlive(holder)) rmSync(lock, { force: true });
+    let release: (() => void) | undefined;
     try {
-      symlinkSync(newOwnerName(), lock);
-    } catch (error) {
-      throw codeOf(error) === 'EEXIST' ? new Error('Another undo or redo is running. Try again when it ends.') : error;
-    }
-    try {
+      release = acquireLock(join(this.#folder, 'locks'), 'restore');
       return work();
+    } catch (error) {
+      throw error instanceof LockHeldError
+        ? new Error('Another undo or redo is running. Try again when it ends.')
+        : error;
     } finally {
-      rmSync(lock, { force: true });
+      release?.();
     }
   }
 }

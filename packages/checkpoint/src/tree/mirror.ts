@@ -1,37 +1,47 @@
 import { existsSync, mkdirSync, renameSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { appendJsonLines } from '@helve/system';
 import { MB } from '../limits.ts';
-import { parentOf } from '../names.ts';
-import type { State } from '../state.ts';
-import { appendLines, listing, PRIVATE_FOLDER, readLines, sizeOf, unlessMissing } from '../store/disk.ts';
+import { parentOf } from '../paths.ts';
+import type { PathState } from '../state.ts';
+import { listOrEmpty, PRIVATE_FOLDER, readRecords, sizeOf, unlessMissing } from '../store/disk.ts';
 import { type Turn, withoutPack } from '../store/entry.ts';
-import type { Mark } from '../store/history.ts';
+import type { HistoryPosition } from '../store/history.ts';
 import { isOwnerAlive, newIdleName, newOwnerName } from '../store/owner.ts';
 import { Pack } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
-import { type Node, newNode, unstamped } from './node.ts';
-import type { Update } from './survey.ts';
+import { newNode, nodeWithoutStamp, type TreeNode } from './node.ts';
+import type { NodeUpdate } from './walk-result.ts';
 
-/** A command is running, and the mirror holds the state before it. */
-export interface Pending {
+/** Describes a running command. While this exists, the mirror holds the state from before that command. */
+export interface PendingCommand {
   turn: Turn;
-  /** The turn's entry so far. */
+  /** The id of the entry with the turn's earlier calls. */
   entry: number | undefined;
-  mark: Mark;
+  mark: HistoryPosition;
   since: number;
 }
 
-type Line = [path: string, state: State, ctimeMs: number, mtimeMs: number, size: number, ino: number, flag: boolean];
+/** `flag` means "was listed" for a folder, and `isRacy` for anything else. */
+type Line = [
+  path: string,
+  state: PathState,
+  ctimeMs: number,
+  mtimeMs: number,
+  size: number,
+  ino: number,
+  flag: boolean,
+];
 
 const PENDING = 'pending.jsonl';
-const MIN_WASTE_BYTES = 64 * MB;
+const MIN_STALE_BYTES = 64 * MB;
 
 /**
- * A copy of the workspace as it was last seen, which outlasts the process: a log of nodes, and a pack of their bytes.
- * A process takes one for itself by renaming its folder. History copies what it needs, so a mirror can be thrown away.
+ * A copy of the workspace as it was last seen, stored as a log of nodes and a pack of file contents. A process claims a
+ * mirror by renaming its folder. The history copies what it needs, so a mirror can be deleted safely.
  */
 export class Mirror {
-  readonly root: Node = unstamped({ kind: 'folder', mode: 0 });
+  readonly root: TreeNode = nodeWithoutStamp({ kind: 'folder', mode: 0 });
   readonly pack: Pack;
   readonly #store: Store;
   readonly #folder: string;
@@ -45,8 +55,8 @@ export class Mirror {
     this.#load();
   }
 
-  /** One that nobody holds, or a new one. Any others are left over from agents that ran side by side. */
-  static take(store: Store): Mirror {
+  /** Claims an unused mirror, or creates one. Further unused ones, left by concurrent agents, are deleted. */
+  static claim(store: Store): Mirror {
     const [first, ...spare] = [...claimAll(store, false)];
     for (const folder of spare) rmSync(folder, { recursive: true, force: true });
     const folder = first ?? join(store.mirrors, newOwnerName());
@@ -54,8 +64,8 @@ export class Mirror {
     return new Mirror(store, folder);
   }
 
-  /** Those whose process died, or gave up, while a command ran. */
-  static *takeInterrupted(store: Store): Generator<Mirror> {
+  /** Claims the mirrors whose process died or released them while a command was running. */
+  static *claimInterrupted(store: Store): Generator<Mirror> {
     for (const folder of claimAll(store, true)) yield new Mirror(store, folder);
   }
 
@@ -63,13 +73,13 @@ export class Mirror {
     return existsSync(this.#folder);
   }
 
-  /** Whether it is mostly old versions, given the bytes that the workspace holds now. */
-  isWasteful(liveBytes: number): boolean {
-    return sizeOf(this.pack.path) + sizeOf(this.#log) > 2 * liveBytes + MIN_WASTE_BYTES;
+  /** Whether most of its size is old versions, given the current size of the workspace. */
+  needsRebuild(liveBytes: number): boolean {
+    return sizeOf(this.pack.path) + sizeOf(this.#log) > 2 * liveBytes + MIN_STALE_BYTES;
   }
 
-  save(updates: readonly Update[]): void {
-    appendLines(this.#log, updates, ({ path, node }): Line => {
+  save(updates: readonly NodeUpdate[]): void {
+    const lines = updates.map(({ path, node }): Line => {
       const flag = node.state.kind === 'folder' ? node.folder !== undefined : node.isRacy;
       return [
         this.#store.relative(path),
@@ -81,14 +91,15 @@ export class Mirror {
         flag,
       ];
     });
+    appendJsonLines(this.#log, lines);
   }
 
-  readPending(): Pending | undefined {
-    return [...readLines<Pending>(join(this.#folder, PENDING))].at(-1);
+  readPending(): PendingCommand | undefined {
+    return [...readRecords<PendingCommand>(join(this.#folder, PENDING))].at(-1);
   }
 
-  setPending(pending: Pending): void {
-    appendLines(join(this.#folder, PENDING), [pending], (line) => line);
+  setPending(pending: PendingCommand): void {
+    appendJsonLines(join(this.#folder, PENDING), [pending]);
   }
 
   clearPending(): void {
@@ -107,12 +118,12 @@ export class Mirror {
     this.root.folder = { children: new Map() };
     const folders = new Map([[this.#store.workspace, this.root.folder]]);
     const packBytes = sizeOf(this.pack.path);
-    for (const [name, state, ctimeMs, mtimeMs, size, ino, flag] of readLines<Line>(this.#log)) {
+    for (const [name, state, ctimeMs, mtimeMs, size, ino, flag] of readRecords<Line>(this.#log)) {
       const path = this.#store.prefix + name;
       const siblings = folders.get(parentOf(path))?.children;
       if (state.kind === 'file') state.pack = this.pack.path;
       const isLost = state.kind === 'file' && state.offset + state.size > packBytes;
-      // A folder is always listed anew, in case a crash cut off the lines of its children.
+      // A folder is always listed again, in case a crash lost the lines of its children.
       const node = newNode(state, { ctimeMs, mtimeMs, size, ino }, state.kind === 'folder' || flag);
       if (state.kind === 'folder' && flag) node.folder = siblings?.get(path)?.folder ?? { children: new Map() };
       if (node.folder) folders.set(path, node.folder);
@@ -124,7 +135,7 @@ export class Mirror {
 }
 
 function* claimAll(store: Store, isPending: boolean): Generator<string> {
-  for (const name of listing(store.mirrors)) {
+  for (const name of listOrEmpty(store.mirrors)) {
     const free = join(store.mirrors, name);
     if (existsSync(join(free, PENDING)) !== isPending || isOwnerAlive(name)) continue;
     const own = join(store.mirrors, newOwnerName());

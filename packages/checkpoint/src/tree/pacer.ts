@@ -1,6 +1,9 @@
 const SLICE_MS = 30;
 
-/** Synchronous calls are several times quicker. Awaiting this between them keeps the screen and signals alive. */
+/**
+ * Synchronous file calls are several times faster than asynchronous ones. Awaiting the returned function between them
+ * yields to the event loop regularly, so that the screen and signal handlers stay responsive.
+ */
 export function createPacer(): () => Promise<void> | undefined {
   let due = performance.now() + SLICE_MS;
   return () => {

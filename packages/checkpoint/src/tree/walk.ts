@@ -1,139 +1,150 @@
 import type { Stats } from 'node:fs';
-import { namesIn, withSlash } from '../names.ts';
-import { isMissing, observeOther, statsOf } from '../observe.ts';
+import { isMissing, readNonFileState, statsOf } from '../observe.ts';
+import { listNames, withTrailingSlash } from '../paths.ts';
 import { unrecorded } from '../state.ts';
 import type { Store } from '../store/store.ts';
-import { type Folder, hasStamp, isIgnored, isRacy, type Node, newNode, unstamped } from './node.ts';
+import { createIgnoreTest, type IgnoreRules, rulesIn } from './ignore-rules.ts';
+import { type FolderListing, isIgnored, newNode, nodeWithoutStamp, type TreeNode } from './node.ts';
 import { createPacer } from './pacer.ts';
-import { ignoreTest, type Rules, rulesIn } from './rules.ts';
-import type { Scout } from './scout.ts';
-import { Survey, UNREADABLE } from './survey.ts';
+import { hasStamp, isRacy } from './stamp.ts';
+import type { StatWorker } from './stat-worker.ts';
+import { UNREADABLE, WalkResult } from './walk-result.ts';
 
-/** Whether a turn's first command is about to run, or a later one is, or one has run. */
-export type Moment = 'before' | 'between' | 'after';
+/** When a walk runs: before a turn's first command, before a later command, or after a command. */
+export type WalkPhase = 'before' | 'between' | 'after';
 
 interface Visit {
   path: string;
-  node: Node;
-  outer: Rules;
-  /** Its names may have changed. */
+  node: TreeNode;
+  outer: IgnoreRules;
+  /** Whether the folder must be listed again. */
   isStale: boolean;
-  isNews: boolean;
+  isComparable: boolean;
 }
 
 const IGNORED = unrecorded('ignored');
-/** What a regular file is until its bytes are read. */
-const NOT_KEPT = unrecorded('large');
+/** The state of a regular file until its content has been read. */
+const NOT_STORED = unrecorded('large');
 
 /**
- * Brings a tree of nodes up to date with one `lstat` a path, and reads no file.
+ * Updates a tree of nodes with one `lstat` for each path. It reads only ignore files.
  *
- * Only a walk before a command applies changed ignore rules to paths that it knows, so a file that the command reveals
- * is not taken for its work. Only a turn's first walk hides any, so a file is followed to the end of the turn.
+ * Changed ignore rules are applied to known paths only before a command, so a file that a command stops ignoring is not
+ * mistaken for one that it created. Known paths become ignored only in a turn's first walk, so a file is tracked until
+ * the turn ends.
  */
 export class Walk {
   readonly #store: Store;
-  readonly #scout: Scout;
-  readonly #moment: Moment;
-  readonly #survey: Survey;
+  readonly #statWorker: StatWorker;
+  readonly #phase: WalkPhase;
+  readonly #result: WalkResult;
   readonly #visits: Visit[] = [];
   readonly #startedAt = Date.now();
 
-  constructor(store: Store, scout: Scout, moment: Moment) {
+  constructor(store: Store, statWorker: StatWorker, phase: WalkPhase) {
     this.#store = store;
-    this.#scout = scout;
-    this.#moment = moment;
-    this.#survey = new Survey(store.limits);
+    this.#statWorker = statWorker;
+    this.#phase = phase;
+    this.#result = new WalkResult(store.limits);
   }
 
-  async run(root: Node, outer: Rules): Promise<Survey> {
+  async run(root: TreeNode, outer: IgnoreRules): Promise<WalkResult> {
     const pace = createPacer();
-    this.#scout.start();
-    this.#visits.push({ path: this.#store.workspace, node: root, outer, isStale: true, isNews: true });
-    for (let visit = this.#visits.pop(); visit && !this.#hasGivenUp(); visit = this.#visits.pop()) {
-      // Past the limit, what was known is still followed, so that a command's damage to it is on record.
-      if (visit.node.folder || !this.#survey.hasTooMany) this.#visitFolder(visit);
+    this.#statWorker.start();
+    this.#visits.push({ path: this.#store.workspace, node: root, outer, isStale: true, isComparable: true });
+    for (let visit = this.#visits.pop(); visit && !this.#shouldStop(); visit = this.#visits.pop()) {
+      // Known folders are still visited beyond the limit, so that a command's changes to them are recorded.
+      if (visit.node.folder || !this.#result.hasTooManyEntries) this.#visitFolder(visit);
       await pace();
     }
-    this.#scout.stop();
-    return this.#survey;
+    this.#statWorker.stop();
+    return this.#result;
   }
 
-  #hasGivenUp(): boolean {
-    return this.#moment !== 'after' && this.#survey.hasTooMany;
+  #shouldStop(): boolean {
+    return this.#phase !== 'after' && this.#result.hasTooManyEntries;
   }
 
-  #visitFolder({ path, node, outer, isStale, isNews }: Visit): void {
-    const prefix = withSlash(path);
+  #visitFolder({ path, node, outer, isStale, isComparable }: Visit): void {
+    const prefix = withTrailingSlash(path);
     const listed = isStale || !node.folder ? pathsIn(prefix) : undefined;
     if (listed === 'unreadable') {
-      this.#survey.forgetChildren(node, UNREADABLE);
+      this.#result.forgetChildren(node, UNREADABLE);
       node.folder = undefined;
       return;
     }
     node.folder ??= { children: new Map() };
     const { folder } = node;
-    if (listed) for (const child of folder.children.keys()) if (!listed.has(child)) this.#survey.remove(folder, child);
+    if (listed) for (const child of folder.children.keys()) if (!listed.has(child)) this.#result.remove(folder, child);
 
     const present = listed ?? folder.children;
     const rules = rulesIn(path, (name) => present.has(prefix + name), outer, folder.rules);
-    if (rules !== folder.rules) folder.isSorted = false;
+    if (rules !== folder.rules) folder.areRulesApplied = false;
     folder.rules = rules;
-    this.#visitChildren(folder, present.keys(), rules, isNews);
+    this.#visitChildren(folder, present.keys(), rules, isComparable);
   }
 
-  #visitChildren(folder: Folder, paths: Iterable<string>, rules: Rules, isNews: boolean): void {
-    const survey = this.#survey;
-    const mayReveal = this.#moment !== 'after' && !folder.isSorted;
-    const mayHide = mayReveal && this.#moment === 'before';
-    if (mayHide) folder.isSorted = true;
-    let ignores: ReturnType<typeof ignoreTest> | undefined;
-    const isLeftOut = (path: string, stats: Stats | 'unreadable'): boolean => {
-      ignores ??= ignoreTest(rules);
+  #visitChildren(folder: FolderListing, paths: Iterable<string>, rules: IgnoreRules, isComparable: boolean): void {
+    const result = this.#result;
+    const mayUnignore = this.#phase !== 'after' && !folder.areRulesApplied;
+    const mayIgnore = mayUnignore && this.#phase === 'before';
+    if (mayIgnore) folder.areRulesApplied = true;
+    let ignores: ReturnType<typeof createIgnoreTest> | undefined;
+    const shouldIgnore = (path: string, stats: Stats | 'unreadable'): boolean => {
+      ignores ??= createIgnoreTest(rules);
       return this.#store.isExcluded(path) || ignores(path, stats !== 'unreadable' && stats.isDirectory());
     };
 
     for (const path of paths) {
       const old = folder.children.get(path);
-      const isSettled = old !== undefined && !(isIgnored(old) ? mayReveal : mayHide);
-      if (isSettled && isIgnored(old)) continue;
-      if (isSettled && this.#scout.vouchesFor(old)) {
-        survey.count(old.size);
+      const keepsIgnoreStatus = old !== undefined && !(isIgnored(old) ? mayUnignore : mayIgnore);
+      if (keepsIgnoreStatus && isIgnored(old)) continue;
+      if (keepsIgnoreStatus && this.#statWorker.isUnchanged(old)) {
+        result.count(old.size);
         continue;
       }
       const stats = statsOf(path);
       if (stats === 'absent') {
-        survey.remove(folder, path);
-      } else if (!isSettled && isLeftOut(path, stats)) {
-        if (!old || !isIgnored(old)) survey.put(folder, { path, old, node: unstamped(IGNORED), isNews: false });
+        result.remove(folder, path);
+      } else if (!keepsIgnoreStatus && shouldIgnore(path, stats)) {
+        if (!old || !isIgnored(old))
+          result.put(folder, { path, old, node: nodeWithoutStamp(IGNORED), isComparable: false });
       } else if (stats === 'unreadable') {
-        if (old?.state !== UNREADABLE) survey.put(folder, { path, old, node: unstamped(UNREADABLE), isNews });
+        if (old?.state !== UNREADABLE)
+          result.put(folder, { path, old, node: nodeWithoutStamp(UNREADABLE), isComparable });
       } else {
-        this.#visitChild(folder, path, old, stats, rules, isNews);
-        if (this.#hasGivenUp()) return;
+        this.#visitChild(folder, path, old, stats, rules, isComparable);
+        if (this.#shouldStop()) return;
       }
     }
   }
 
-  #visitChild(parent: Folder, path: string, old: Node | undefined, stats: Stats, outer: Rules, isNews: boolean): void {
+  #visitChild(
+    parent: FolderListing,
+    path: string,
+    old: TreeNode | undefined,
+    stats: Stats,
+    outer: IgnoreRules,
+    isComparable: boolean,
+  ): void {
     const isFile = stats.isFile();
-    this.#survey.count(isFile ? stats.size : 0);
+    this.#result.count(isFile ? stats.size : 0);
     let node = old;
     if (!node || node.isRacy || !hasStamp(node, stats)) {
-      node = newNode(isFile ? NOT_KEPT : observeOther(path, stats), stats, isRacy(stats, this.#startedAt));
+      node = newNode(isFile ? NOT_STORED : readNonFileState(path, stats), stats, isRacy(stats, this.#startedAt));
       if (node.state.kind === 'folder') node.folder = old?.folder;
       const file = isFile ? { mode: stats.mode, nlink: stats.nlink } : undefined;
-      this.#survey.put(parent, { path, old, node, isNews, file });
+      this.#result.put(parent, { path, old, node, isComparable, file });
     }
     if (node.state.kind !== 'folder') return;
-    const wasUnseen = old?.state.kind === 'unrecorded' || (old?.state.kind === 'folder' && !old.folder);
-    this.#visits.push({ path, node, outer, isStale: node !== old, isNews: isNews && !wasUnseen });
+    const wasUnlisted = old?.state.kind === 'unrecorded' || (old?.state.kind === 'folder' && !old.folder);
+    this.#visits.push({ path, node, outer, isStale: node !== old, isComparable: isComparable && !wasUnlisted });
   }
 }
 
 function pathsIn(prefix: string): Set<string> | 'unreadable' {
   try {
-    return new Set(namesIn(prefix).map((name) => prefix + name));
+    return new Set(listNames(prefix).map((name) => prefix + name));
   } catch (error) {
     return isMissing(error) ? new Set() : 'unreadable';
   }

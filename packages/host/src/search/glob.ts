@@ -1,25 +1,28 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { ToolError } from '@helve/core';
 
-/** Globs are matched here, because a file that fits ripgrep's own `--glob` is searched even if it is ignored. */
+/** Globs are matched here, because ripgrep searches a file that matches its `--glob` even if the file is ignored. */
 interface GlobFilter {
-  /** Takes a path from the searched folder. */
+  /** The path is relative to the searched folder. */
   matches(path: string): boolean;
-  /** Flags that spare ripgrep work, and never lose a match. */
+  /** Flags that reduce ripgrep's work without excluding any match. */
   depthFlags: string[];
   nameFlags: string[];
 }
 
 const MAX_GLOB_LENGTH = 4096;
-/** Each further star in one name multiplies the time that a near miss takes to reject. */
+/** Each additional star in a name multiplies the time needed to reject a path that almost matches. */
 const MAX_STARS_IN_A_NAME = 6;
 const WILDCARD = /[*?[{]/;
-/** A last segment that ripgrep and picomatch read alike. */
+/** A final path segment that ripgrep and picomatch interpret in the same way. */
 const PLAIN_NAME = /^[\w.-]*\*?[\w.-]*(\{[\w.-]+(,[\w.-]+)+\})?$/;
 
 export const leavesFolder = (glob: string): boolean => isAbsolute(glob) || glob.split('/').includes('..');
 
-/** Restates a glob that is absolute or climbs, from `folder` if it stays inside, else from its own fixed start. */
+/**
+ * Rewrites a glob that is absolute or contains `..`. The result is relative to `folder` if it stays inside that folder,
+ * and otherwise to the part of the glob before its first wildcard.
+ */
 export function rebase(folder: string, glob: string): { folder: string; glob: string } {
   const whole = resolve(folder, glob);
   const inside = relative(folder, whole);
@@ -33,7 +36,7 @@ export async function compileGlob(text: string): Promise<GlobFilter> {
   const starsInName = (name: string): number => name.match(/\*+/g)?.length ?? 0;
   if (text.length > MAX_GLOB_LENGTH || text.split(/[/,\s]/).some((name) => starsInName(name) > MAX_STARS_IN_A_NAME)) {
     throw new ToolError(
-      `The glob is too complex. Keep it within ${MAX_GLOB_LENGTH} characters, and ${MAX_STARS_IN_A_NAME} stars a name.`,
+      `The glob is too complex. Keep it within ${MAX_GLOB_LENGTH} characters, and ${MAX_STARS_IN_A_NAME} stars in each name.`,
     );
   }
   const { default: picomatch } = await import('picomatch/posix.js');
@@ -41,7 +44,7 @@ export async function compileGlob(text: string): Promise<GlobFilter> {
   const wanted = globs.filter((glob) => !glob.startsWith('!')).map(anchor);
   const unwanted = globs.filter((glob) => glob.startsWith('!')).map((glob) => anchor(glob.slice(1)));
   const matcher = (patterns: string[]): ((path: string) => boolean) =>
-    picomatch(patterns.map(literalParentheses), { dot: true, flags: 's', posix: true, nonegate: true });
+    picomatch(patterns.map(escapeParentheses), { dot: true, flags: 's', posix: true, nonegate: true });
   const isWanted = matcher(wanted.length ? wanted : ['**']);
   const isUnwanted = matcher(unwanted.flatMap((glob) => [glob, `${glob}/**`]));
 
@@ -55,19 +58,22 @@ export async function compileGlob(text: string): Promise<GlobFilter> {
   };
 }
 
-/** Models write `*.js,*.ts` and `*.ts !*.d.ts`. A name with a space or a comma in it stays whole. */
+/** Splits lists such as `*.js,*.ts` and `*.ts !*.d.ts`. A name that contains a space or a comma is not split. */
 function splitList(text: string): string[] {
   const parts = text.split(/[\s,]+(?![^{]*\})/);
   return parts.every((part) => part.includes('*')) ? parts : [text];
 }
 
-/** As in .gitignore, only a slash before the end ties a glob to the folder. */
+/** As in .gitignore, a glob matches at any depth unless it has a slash before its last character. */
 function anchor(glob: string): string {
-  const tied = glob.slice(0, -1).includes('/') ? glob.replace(/^(\.\/)+/, '') : `**/${glob}`;
-  return tied === '' || tied.endsWith('/') ? `${tied}**` : tied;
+  const anchored = glob.slice(0, -1).includes('/') ? glob.replace(/^(\.\/)+/, '') : `**/${glob}`;
+  return anchored === '' || anchored.endsWith('/') ? `${anchored}**` : anchored;
 }
 
-/** `app/(shop)/*.tsx` names a folder; picomatch would read a group. `@(a|b)` and its kin are left as they are. */
-function literalParentheses(glob: string): string {
+/**
+ * Escapes the parentheses in `app/(shop)/*.tsx`, which picomatch would read as a group. Extended globs such as `@(a|b)`
+ * are unchanged.
+ */
+function escapeParentheses(glob: string): string {
   return glob.replace(/(?<![@+!?*\\])\(([^()]*)\)/g, '[(]$1[)]');
 }

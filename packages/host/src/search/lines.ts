@@ -1,9 +1,9 @@
 import { closeSync, openSync } from 'node:fs';
 import type { LineMatch } from '@helve/core';
 import { excerpt } from './excerpt.ts';
-import type { Listed, Session } from './listing.ts';
+import type { ListedFile, SearchContext } from './listing.ts';
 
-interface MatchWindow {
+interface PageOptions {
   offset: number;
   limit: number;
   before: number;
@@ -13,37 +13,38 @@ interface MatchWindow {
 /** Far below any system's limit on a command line. */
 const MAX_BATCH_CHARACTERS = 30_000;
 const MAX_PAGE_LINES = 20_000;
-/** One thread keeps the files in the order given. They are known to be text, or were asked for by name. */
+/** One thread keeps the files in the given order. They are known to be text, or were requested by name. */
 const FLAGS = ['--threads=1', '--text', '--with-filename', '--no-heading', '--column', '--no-context-separator'];
-/** `12:5:` starts a matching line, and `12-` a neighbour. */
+/** `12:5:` starts a matching line, and `12-` starts a context line. */
 const PREFIX = /^(\d+)(?:-|:(\d+):|:)/;
 const MAX_PREFIX_BYTES = 44;
 
-/** Reads one page of matches from the files, in their order, and stops there. */
+/** Reads one page of matches from the files, in order, and stops when the page is full. */
 export async function readMatches(
-  { ripgrep, scope, signal }: Session,
+  { ripgrep, target, signal }: SearchContext,
   patternFlags: string[],
-  files: Listed[],
-  page: MatchWindow,
+  files: ListedFile[],
+  page: PageOptions,
 ): Promise<{ matches: LineMatch[]; hasMore: boolean; hasUnreadable: boolean }> {
-  const { matches, add, hasMore } = collector(page);
+  const { matches, add, hasMore } = createCollector(page);
   const flags = [...patternFlags, ...FLAGS, `--before-context=${page.before}`, `--after-context=${page.after}`, '--'];
   let hasUnreadable = false;
 
   for (const batch of batches(files)) {
-    // A name that is not UTF-8 cannot be an argument, so that file goes to standard input.
-    const odd = batch.find((file) => file.rawPath);
-    const stdin = odd?.rawPath && openSync(Buffer.concat([Buffer.from(`${scope.folder}/`), odd.rawPath]), 'r');
+    // A name that is not UTF-8 cannot be an argument, so that file is passed on standard input.
+    const nonUtf8File = batch.find((file) => file.rawPath);
+    const stdin =
+      nonUtf8File?.rawPath && openSync(Buffer.concat([Buffer.from(`${target.folder}/`), nonUtf8File.rawPath]), 'r');
     try {
-      const missedSome = await ripgrep({
-        args: [...flags, ...(odd ? ['-'] : batch.map((file) => file.path))],
-        cwd: scope.folder,
+      const hadUnreadable = await ripgrep({
+        args: [...flags, ...(nonUtf8File ? ['-'] : batch.map((file) => file.path))],
+        cwd: target.folder,
         stdin,
         hasText: true,
         signal,
-        onRecord: (path, text) => add(odd?.path ?? path.toString(), text),
+        onRecord: (path, text) => add(nonUtf8File?.path ?? path.toString(), text),
       });
-      hasUnreadable ||= missedSome;
+      hasUnreadable ||= hadUnreadable;
     } finally {
       if (stdin !== undefined) closeSync(stdin);
     }
@@ -52,8 +53,8 @@ export async function readMatches(
   return { matches, hasMore: hasMore(), hasUnreadable };
 }
 
-function* batches(files: Listed[]): Generator<Listed[]> {
-  let batch: Listed[] = [];
+function* batches(files: ListedFile[]): Generator<ListedFile[]> {
+  let batch: ListedFile[] = [];
   let size = 0;
   for (const file of files) {
     const cost = file.rawPath ? Number.POSITIVE_INFINITY : file.path.length;
@@ -74,8 +75,8 @@ interface Collector {
   hasMore(): boolean;
 }
 
-/** Gives each printed neighbour to its match, and keeps the matches that are on the page. */
-function collector({ offset, limit, after }: MatchWindow): Collector {
+/** Attaches each context line to its match, and keeps the matches that are on the page. */
+function createCollector({ offset, limit, after }: PageOptions): Collector {
   const matches: LineMatch[] = [];
   let latest: LineMatch | undefined;
   let before: string[] = [];

@@ -1,52 +1,56 @@
 import { isUtf8 } from 'node:buffer';
 import type { Ripgrep } from './ripgrep.ts';
-import type { Scope } from './scope.ts';
+import type { SearchTarget } from './scope.ts';
 
-/** What the runs of one search share. */
-export interface Session {
+/** The state shared by the ripgrep runs of one search. */
+export interface SearchContext {
   ripgrep: Ripgrep;
-  scope: Scope;
+  target: SearchTarget;
   signal: AbortSignal;
 }
 
-export interface Listed {
+export interface ListedFile {
   path: string;
   /** Zero unless ripgrep was counting. */
   count: number;
-  /** The path from the folder, if it is not UTF-8: then `path` cannot open the file. */
+  /** Set if the path is not UTF-8, in which case `path` cannot open the file. It is relative to the folder. */
   rawPath?: Buffer;
 }
 
 export interface Listing {
-  files: Listed[];
+  files: ListedFile[];
   total: number;
   sum: number;
   hasUnreadable: boolean;
 }
 
-/** Sorting is put off until this many more than are wanted have gathered. */
-const SLACK = 2000;
+/** Sorting is delayed until this many extra files have been collected. */
+const SORT_BATCH_SIZE = 2000;
 
-/** The first `keep` files in order of path. ripgrep runs on all cores, in no order; memory grows only with `keep`. */
-export async function listFiles({ ripgrep, scope, signal }: Session, flags: string[], keep: number): Promise<Listing> {
-  let files: Listed[] = [];
+/** The first `keep` files, sorted by path. Ripgrep prints them in any order, but memory use depends only on `keep`. */
+export async function listFiles(
+  { ripgrep, target, signal }: SearchContext,
+  flags: string[],
+  keep: number,
+): Promise<Listing> {
+  let files: ListedFile[] = [];
   let total = 0;
   let sum = 0;
-  const first = (): Listed[] => files.sort((a, b) => (a.path < b.path ? -1 : 1)).slice(0, keep);
+  const first = (): ListedFile[] => files.sort((a, b) => (a.path < b.path ? -1 : 1)).slice(0, keep);
 
   const hasUnreadable = await ripgrep({
-    args: [...flags, ...scope.args],
-    cwd: scope.folder,
+    args: [...flags, ...target.args],
+    cwd: target.folder,
     hasText: flags.includes('--count'),
     signal,
     onRecord(printed, text) {
-      const path = scope.admit(printed.toString());
+      const path = target.resolveResult(printed.toString());
       if (path === undefined) return;
       const count = Number(text.toString());
       files.push(isUtf8(printed) ? { path, count } : { path, count, rawPath: Buffer.from(printed) });
       total++;
       sum += count;
-      if (files.length > 2 * keep + SLACK) files = first();
+      if (files.length > 2 * keep + SORT_BATCH_SIZE) files = first();
     },
   });
   return { files: first(), total, sum, hasUnreadable };

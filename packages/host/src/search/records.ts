@@ -1,4 +1,4 @@
-/** Takes one result, and may say that no more are wanted. */
+/** Receives one result. It returns 'enough' to stop the search. */
 export type OnRecord = (path: Buffer, text: Buffer) => 'enough' | undefined;
 
 /** The rest of a longer line is dropped as it arrives. */
@@ -9,7 +9,7 @@ const NO_TEXT = Buffer.alloc(0);
 
 /**
  * Splits what `rg --null` prints: `path NUL`, or with `hasText`, `path NUL text NEWLINE`.
- * A path may hold a newline and a text may hold a NUL, so the two ends are looked for in turn.
+ * A path may hold a newline and a text may hold a NUL, so the two terminators are searched for alternately.
  */
 export function recordSplitter(hasText: boolean, onRecord: OnRecord): (chunk: Buffer) => 'enough' | undefined {
   let path: Buffer | undefined;

@@ -6,10 +6,10 @@ import { type OnRecord, recordSplitter } from './records.ts';
 
 export type RipgrepOptions = Pick<HostOptions, 'ripgrep'> & ProgramSearch;
 
-export interface Run {
+export interface RipgrepRun {
   args: string[];
   cwd: string;
-  /** An open file to give as standard input. */
+  /** A file descriptor to use as standard input. */
   stdin?: number;
   /** Whether each path is followed by a line of text. */
   hasText: boolean;
@@ -17,13 +17,13 @@ export interface Run {
   signal: AbortSignal;
 }
 
-/** Runs ripgrep to its end, or until `onRecord` has had enough. Gives whether some file could not be read. */
-export type Ripgrep = (run: Run) => Promise<boolean>;
+/** Runs ripgrep until it exits or `onRecord` stops it. Returns whether any file could not be read. */
+export type Ripgrep = (run: RipgrepRun) => Promise<boolean>;
 
 /** With `--no-messages`, whatever still reaches stderr is fatal. */
-const ALWAYS = ['--no-config', '--no-messages', '--no-mmap', '--null', '--color=never'];
+const BASE_FLAGS = ['--no-config', '--no-messages', '--no-mmap', '--null', '--color=never'];
 const MAX_ERROR_LENGTH = 2000;
-const FAILED = 2;
+const ERROR_EXIT_CODE = 2;
 const NOT_FOUND = 'it was not found';
 
 export function createRipgrep(options: RipgrepOptions): Ripgrep {
@@ -33,7 +33,7 @@ export function createRipgrep(options: RipgrepOptions): Ripgrep {
   return async ({ args, cwd, stdin, hasText, onRecord, signal }) => {
     const program = await findRipgrep(options);
     signal.throwIfAborted();
-    const child = spawn(program, [...ALWAYS, ...args], {
+    const child = spawn(program, [...BASE_FLAGS, ...args], {
       cwd,
       env: { HOME, XDG_CONFIG_HOME },
       stdio: [stdin ?? 'ignore', 'pipe', 'pipe'],
@@ -44,26 +44,26 @@ export function createRipgrep(options: RipgrepOptions): Ripgrep {
     child.stderr?.on('data', (chunk) => {
       stderr = (stderr + chunk).slice(0, MAX_ERROR_LENGTH);
     });
-    const ending = new Promise<number | string | Error>((resolve) => {
+    const exited = new Promise<number | string | Error>((resolve) => {
       child.on('error', resolve).on('close', (code, killedBy) => resolve(code ?? String(killedBy)));
     });
 
     try {
       if (child.pid === undefined) {
-        const error = await ending;
-        throw cannotStart(program, codeOf(error) === 'ENOENT' ? NOT_FOUND : messageOf(error));
+        const error = await exited;
+        throw startError(program, codeOf(error) === 'ENOENT' ? NOT_FOUND : messageOf(error));
       }
       const split = recordSplitter(hasText, onRecord);
       for await (const chunk of child.stdout ?? []) if (split(chunk) === 'enough') return false;
-      const code = await ending;
+      const code = await exited;
       signal.throwIfAborted();
       if (typeof code !== 'number') throw new ToolError(`ripgrep was ended by ${code}. Try a narrower search.`);
-      if (code >= FAILED && stderr) throw new ToolError(explain(stderr));
-      return code >= FAILED;
+      if (code >= ERROR_EXIT_CODE && stderr) throw new ToolError(describeError(stderr));
+      return code >= ERROR_EXIT_CODE;
     } finally {
       signal.removeEventListener('abort', stop);
       stop();
-      await ending;
+      await exited;
     }
   };
 }
@@ -72,7 +72,7 @@ async function findRipgrep(options: RipgrepOptions): Promise<string> {
   const program = options.ripgrep ? await options.ripgrep() : await packagedRipgrep(options);
   if (program.includes('/')) return program;
   const found = findTrustedProgram(program, options);
-  if (!found) throw cannotStart(program, NOT_FOUND);
+  if (!found) throw startError(program, NOT_FOUND);
   return found;
 }
 
@@ -86,15 +86,15 @@ async function packagedRipgrep(search: ProgramSearch): Promise<string> {
   return trustedLocation(packaged.rgPath, search) ?? findTrustedProgram('rg', search) ?? packaged.rgPath;
 }
 
-function explain(stderr: string): string {
-  // A bad pattern is reported at length, once for each engine. The first says it best.
+function describeError(stderr: string): string {
+  // Ripgrep reports an invalid pattern once for each regex engine. The first report is the clearest.
   const cause = /regex parse error:[\s\S]*^error: (.*)/m.exec(stderr)?.[1];
   if (cause) return `The pattern is not a valid regular expression: ${cause}. Escape ( [ { to match them literally.`;
   const message = stderr.replace(/^rg: /, '').trim();
   return message.startsWith('unrecognized file type') ? `${message}. Give a glob instead.` : message;
 }
 
-function cannotStart(program: string, cause: string): ToolError {
+function startError(program: string, cause: string): ToolError {
   return new ToolError(
     `Searching needs ripgrep, and ${program} could not be started: ${cause}. ` +
       'Install it (apt install ripgrep, brew install ripgrep), so that rg is on PATH.',

@@ -7,18 +7,18 @@ import { statOf } from '../files/reader.ts';
 import { didYouMean } from '../files/suggest-path.ts';
 import { compileGlob, leavesFolder, rebase } from './glob.ts';
 
-/** Where one search looks, once the guard has cleared it. */
-export interface Scope {
+/** The folder or file to search, after the guard has authorized it. */
+export interface SearchTarget {
   folder: string;
-  /** Set if the search is aimed at one file. */
+  /** Set if only one file is searched. */
   file?: string;
-  /** What tells ripgrep where to look. They come last. */
+  /** The arguments that tell ripgrep where to search. They must come last. */
   args: string[];
-  /** The absolute form of a path that ripgrep printed, unless it must be left out. */
-  admit(printed: string): string | undefined;
+  /** Makes a path that ripgrep printed absolute. Returns undefined if it must be omitted from the results. */
+  resolveResult(printed: string): string | undefined;
 }
 
-export async function openScope(query: SearchScope, guard: Guard): Promise<Scope> {
+export async function authorizeTarget(query: SearchScope, guard: Guard): Promise<SearchTarget> {
   let { glob } = query;
   let folder = await guard.authorizePath({ kind: 'search', path: query.path });
   if (glob && leavesFolder(glob)) {
@@ -29,9 +29,9 @@ export async function openScope(query: SearchScope, guard: Guard): Promise<Scope
 
   const stats = requireStats(folder, guard);
   if (stats.isFile()) {
-    // A secret file is not left out when it is asked for by name: it is asked about.
+    // A secret file that is requested by name needs the same permission as reading it.
     const file = await guard.authorizePath({ kind: 'read', path: folder });
-    return { folder: dirname(file), file, args: ['--text', '--', file], admit: () => file };
+    return { folder: dirname(file), file, args: ['--text', '--', file], resolveResult: () => file };
   }
   if (!stats.isDirectory()) throw new ToolError(`${folder} is a pipe, socket or device. Search a file or a folder.`);
 
@@ -42,13 +42,13 @@ export async function openScope(query: SearchScope, guard: Guard): Promise<Scope
     args: [
       '--hidden',
       '--glob=!.git',
-      // Inside a repository this flag would also apply the ignore files that lie above it.
+      // Inside a repository, this flag would also apply the ignore files above the repository.
       ...(findRepository(folder) ? [] : ['--no-require-git']),
       ...(query.type ? [`--type=${query.type}`] : (filter?.nameFlags ?? [])),
       ...(filter?.depthFlags ?? []),
       './',
     ],
-    admit(printed) {
+    resolveResult(printed) {
       const path = printed.slice('./'.length);
       if (filter && !filter.matches(path)) return undefined;
       return guard.isHidden(prefix + path) ? undefined : prefix + path;

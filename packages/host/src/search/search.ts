@@ -1,28 +1,31 @@
 import { type Search, type SearchScope, type TextQuery, ToolError } from '@helve/core';
 import type { Guard } from '@helve/core/guard';
 import { readMatches } from './lines.ts';
-import { type Listing, listFiles, type Session } from './listing.ts';
+import { type Listing, listFiles, type SearchContext } from './listing.ts';
 import { createRipgrep, type RipgrepOptions } from './ripgrep.ts';
-import { openScope } from './scope.ts';
+import { authorizeTarget } from './scope.ts';
 
 const TIME_LIMIT_MS = 30_000;
-const MAX_HINT_LENGTH = 200;
+const MAX_PREFILTER_LENGTH = 200;
 
 export function createSearch(options: RipgrepOptions & { timeLimitMs?: number }): (guard: Guard) => Search {
   const { timeLimitMs = TIME_LIMIT_MS } = options;
   const ripgrep = createRipgrep(options);
 
   return (guard) => {
-    async function within<Result>(query: SearchScope, search: (session: Session) => Promise<Result>): Promise<Result> {
-      // The clock starts after this, since the user may be asked.
-      const scope = await openScope(query, guard);
-      const clock = new AbortController();
-      const timer = setTimeout(() => clock.abort(tooSlow(scope.folder, timeLimitMs)), timeLimitMs);
-      const abort = (): void => clock.abort(guard.signal.reason);
+    async function runSearch<Result>(
+      query: SearchScope,
+      search: (context: SearchContext) => Promise<Result>,
+    ): Promise<Result> {
+      // The time limit starts after this call, because it may wait for the user's approval.
+      const target = await authorizeTarget(query, guard);
+      const controller = new AbortController();
+      const timer = setTimeout(() => controller.abort(timeoutError(target.folder, timeLimitMs)), timeLimitMs);
+      const abort = (): void => controller.abort(guard.signal.reason);
       guard.signal.addEventListener('abort', abort);
       try {
         guard.signal.throwIfAborted();
-        return await search({ ripgrep, scope, signal: clock.signal });
+        return await search({ ripgrep, target, signal: controller.signal });
       } finally {
         clearTimeout(timer);
         guard.signal.removeEventListener('abort', abort);
@@ -31,7 +34,7 @@ export function createSearch(options: RipgrepOptions & { timeLimitMs?: number })
 
     async function page(query: SearchScope, flags: string[]): Promise<Listing> {
       const { offset = 0, limit } = query;
-      const listing = await within(query, (session) => listFiles(session, flags, offset + limit));
+      const listing = await runSearch(query, (context) => listFiles(context, flags, offset + limit));
       return { ...listing, files: listing.files.slice(offset) };
     }
 
@@ -41,22 +44,22 @@ export function createSearch(options: RipgrepOptions & { timeLimitMs?: number })
     }
 
     return {
-      files: (query) => pathPage(query, hintFlags(query.containing)),
+      files: (query) => pathPage(query, prefilterFlags(query.containing)),
       filesMatching: (query) => pathPage(query, ['--files-with-matches', ...patternFlags(query)]),
       async counts(query) {
         const listing = await page(query, ['--count', '--with-filename', ...patternFlags(query)]);
         return { ...listing, files: listing.files.map(({ path, count }) => ({ path, count })) };
       },
       lines: (query) =>
-        within(query, async (session) => {
+        runSearch(query, async (context) => {
           const { offset = 0, limit, before = 0, after = 0 } = query;
-          const { file } = session.scope;
+          const { file } = context.target;
           const flags = patternFlags(query);
-          // Each listed file has a match, so this many fill the page and show whether another follows.
+          // Each listed file has a match, so this many files fill the page and show whether there is another page.
           const { files, hasUnreadable } = file
             ? { files: [{ path: file, count: 0 }], hasUnreadable: false }
-            : await listFiles(session, ['--files-with-matches', ...flags], offset + limit + 1);
-          const found = await readMatches(session, flags, files, { offset, limit, before, after });
+            : await listFiles(context, ['--files-with-matches', ...flags], offset + limit + 1);
+          const found = await readMatches(context, flags, files, { offset, limit, before, after });
           return { ...found, hasUnreadable: hasUnreadable || found.hasUnreadable };
         }),
     };
@@ -74,15 +77,18 @@ function patternFlags({ pattern, ignoreCase, multiline }: TextQuery): string[] {
   ];
 }
 
-/** Only a run of printable ASCII is the same bytes whatever a file's encoding and line ends. */
-function hintFlags(text = ''): string[] {
+/**
+ * Flags that preselect the files that may contain `text`. Only printable ASCII is searched for, because its bytes do
+ * not depend on the encoding or the line endings.
+ */
+function prefilterFlags(text = ''): string[] {
   const longest = (text.match(/[ -~]+/g) ?? []).reduce((best, run) => (run.length > best.length ? run : best), '');
   if (!longest) return ['--files'];
-  const bytes = [...longest.slice(0, MAX_HINT_LENGTH)].map((each) => `\\x${each.charCodeAt(0).toString(16)}`);
-  // UTF-16 without a BOM has a zero between them, and would be passed over as binary.
+  const bytes = [...longest.slice(0, MAX_PREFILTER_LENGTH)].map((each) => `\\x${each.charCodeAt(0).toString(16)}`);
+  // UTF-16 without a BOM has a zero byte between the characters, and would be skipped as binary.
   return ['--files-with-matches', '--text', '--regexp', `${bytes.join('')}|${bytes.join('\\x00')}`];
 }
 
-function tooSlow(folder: string, limitMs: number): ToolError {
+function timeoutError(folder: string, limitMs: number): ToolError {
   return new ToolError(`The search of ${folder} was stopped after ${limitMs / 1000} s. Give a narrower path or glob.`);
 }

@@ -2,16 +2,19 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY_MS } from '../limits.ts';
 import type { CheckpointLimits } from '../types.ts';
-import { listing, sizeOf } from './disk.ts';
+import { listOrEmpty, sizeOf } from './disk.ts';
 import { FORMAT_VERSION, lastUsed, readVersion } from './format.ts';
 import { isOwnerAlive } from './owner.ts';
 
-/** Removes the stores of other workspaces that are old, or over the cap. Mirrors go first: they can be rebuilt. */
-export function sweep(directory: string, own: string, { days, storeBytes }: CheckpointLimits): void {
-  const stores = listing(directory)
+/**
+ * Deletes other workspaces' stores that are too old or exceed the size limit. Mirrors are deleted first, because they
+ * can be rebuilt.
+ */
+export function pruneStores(directory: string, own: string, { days, storeBytes }: CheckpointLimits): void {
+  const stores = listOrEmpty(directory)
     .map((name) => join(directory, name))
     .filter((folder) => /\/[0-9a-f]{24}$/.test(folder) && readVersion(folder) === FORMAT_VERSION)
-    .map((folder) => ({ folder, used: lastUsed(folder), mirrors: listing(join(folder, 'mirrors')) }))
+    .map((folder) => ({ folder, used: lastUsed(folder), mirrors: listOrEmpty(join(folder, 'mirrors')) }))
     .map((store) => ({
       ...store,
       mirrorBytes: sum(store.mirrors.map((name) => bytesIn(join(store.folder, 'mirrors', name)))),
@@ -35,6 +38,6 @@ export function sweep(directory: string, own: string, { days, storeBytes }: Chec
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
-const bytesIn = (folder: string): number => sum(listing(folder).map((name) => sizeOf(join(folder, name))));
+const bytesIn = (folder: string): number => sum(listOrEmpty(folder).map((name) => sizeOf(join(folder, name))));
 
 const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true });

@@ -1,17 +1,17 @@
 import { availableParallelism } from 'node:os';
 import type { Worker } from 'node:worker_threads';
-import type { Node } from './node.ts';
+import type { TreeNode } from './node.ts';
 
 /** Below this many entries, a thread costs more in memory than it saves in time. */
 const MIN_ENTRIES = 15_000;
-/** The list is sent anew once this share of its files has changed or been added. */
-const STALE_SHARE = 0.1;
+/** The list is sent again once this fraction of its files has changed or been added. */
+const STALE_FRACTION = 0.1;
 
 /**
- * Given as text, so that no bundler has to find a second file. `shared[0]` is the number of the walk under way, and
+ * The worker is a string, so that bundlers need no second entry. `shared[0]` is the number of the current walk, and
  * `shared[slot]` that of the last walk during which the file was seen unchanged.
  */
-const PROGRAM = `
+const WORKER_SOURCE = `
 const { lstatSync } = require('node:fs');
 let paths, stamps, shared;
 require('node:worker_threads').parentPort.on('message', (message) => {
@@ -28,17 +28,17 @@ require('node:worker_threads').parentPort.on('message', (message) => {
 });`;
 
 /**
- * In a large tree, a second thread checks files from the far end while the walk comes from the near one.
- * The walk never waits for it, and checks for itself whatever the thread has not vouched for.
+ * In a large tree, a second thread checks files from the end of the list while the walk starts at the beginning. The
+ * walk never waits for the thread, and checks every file that the thread has not confirmed as unchanged.
  */
-export class Scout {
+export class StatWorker {
   #worker: Worker | undefined;
   #shared = new Int32Array(new SharedArrayBuffer(4));
   #walk = 0;
   #unlisted = 0;
 
-  /** Whether the file was seen with its node's stamp since this walk began. */
-  vouchesFor({ slot }: Node): boolean {
+  /** Whether the thread has seen the file unchanged since this walk began. */
+  isUnchanged({ slot }: TreeNode): boolean {
     return slot > 0 && Atomics.load(this.#shared, slot) === this.#walk;
   }
 
@@ -51,15 +51,15 @@ export class Scout {
     Atomics.store(this.#shared, 0, 0);
   }
 
-  /** Gets ready for the next walk, after one that saw so many entries and replaced so many nodes. */
-  async prepare(root: Node, entries: number, replaced: number): Promise<void> {
+  /** Prepares for the next walk, given how many entries the last one saw and how many nodes it replaced. */
+  async prepare(root: TreeNode, entries: number, replaced: number): Promise<void> {
     this.#unlisted += replaced;
     if (entries < MIN_ENTRIES || availableParallelism() < 2) return;
-    if (this.#worker && this.#unlisted < entries * STALE_SHARE) return;
+    if (this.#worker && this.#unlisted < entries * STALE_FRACTION) return;
     if (!this.#worker) {
       const { Worker } = await import('node:worker_threads');
       // If the thread fails, walks only take longer.
-      this.#worker = new Worker(PROGRAM, { eval: true, execArgv: [] }).on('error', () => {});
+      this.#worker = new Worker(WORKER_SOURCE, { eval: true, execArgv: [] }).on('error', () => {});
       this.#worker.unref();
     }
     this.#sendList(root, entries);
@@ -70,8 +70,8 @@ export class Scout {
     this.#worker = undefined;
   }
 
-  /** In the order of the walk. */
-  #sendList(root: Node, entries: number): void {
+  /** Sends the files in the order in which the walk visits them. */
+  #sendList(root: TreeNode, entries: number): void {
     const paths: string[] = [];
     const stamps = new Float64Array(entries * 4);
     this.#unlisted = 0;

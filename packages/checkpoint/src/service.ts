@@ -1,44 +1,44 @@
 import { messageOf } from '@helve/core';
 import { unifiedDiff } from './diff.ts';
 import { noticesFor } from './notices.ts';
-import { watchPath } from './path-watch.ts';
 import { restore } from './restore/restore.ts';
 import type { Direction, Turn } from './store/entry.ts';
 import { Store } from './store/store.ts';
-import { TreeWatch } from './tree/watch.ts';
+import { TreeTracker } from './tree/tracker.ts';
 import type { CheckpointOptions, PastRestoration, Recording, Restoration } from './types.ts';
+import { watchPath } from './watch-path.ts';
 
-/** Everything behind `createCheckpoints`. Its operations run one at a time, in the order asked. */
-export class Engine {
+/** Implements `createCheckpoints`, which loads it on first use. Operations run one at a time, in call order. */
+export class CheckpointService {
   readonly #store: Store;
-  readonly #tree: TreeWatch;
+  readonly #tree: TreeTracker;
   /** The paths that each turn's file tools changed. */
   readonly #edited = new WeakMap<Turn, Set<string>>();
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(options: CheckpointOptions) {
     this.#store = new Store(options);
-    this.#tree = new TreeWatch(this.#store);
+    this.#tree = new TreeTracker(this.#store);
   }
 
   record(turn: Turn): Recording {
     const edited = this.#edited.get(turn) ?? new Set();
     this.#edited.set(turn, edited);
-    // One for each path, and one for the tree. Each ends its watch, and gives what the user should know.
-    const endings = new Map<string, () => string[] | Promise<string[]>>();
+    // There is one function for each watched path, and one for the tree. Each records the result and returns notices.
+    const finishers = new Map<string, () => string[] | Promise<string[]>>();
     const watch = (key: string, begin: () => Promise<() => string[] | Promise<string[]>>): Promise<void> =>
       this.#enqueue(async () => {
-        if (endings.has(key)) return;
+        if (finishers.has(key)) return;
         this.#store.prepare();
         await this.#tree.recover();
-        endings.set(key, await begin());
+        finishers.set(key, await begin());
       });
 
     return {
       watchTree: () =>
         watch('', async () => {
           const skipped = await this.#tree.begin(turn);
-          // Unless these are followed, what a command does to an edited file passes for the user's work.
+          // Watch the ignored files that this turn edited, or a command's change to one would look like the user's.
           const ends = [...edited]
             .filter((path) => this.#tree.ignores(path))
             .map((path) => watchPath(this.#store, turn, path));
@@ -56,14 +56,14 @@ export class Engine {
       finish: () =>
         this.#enqueue(async () => {
           const notices: string[] = [];
-          for (const end of endings.values()) {
+          for (const end of finishers.values()) {
             try {
               notices.push(...(await end()));
             } catch (error) {
               notices.push(`What this call changed could not be recorded, so undo needs --force: ${messageOf(error)}`);
             }
           }
-          endings.clear();
+          finishers.clear();
           return [...new Set(notices)];
         }),
     };
@@ -86,10 +86,10 @@ export class Engine {
 
   diff(conversation: string | undefined): Promise<string> {
     return this.#enqueue(() => {
-      const standing = this.#store.exists() ? this.#store.history.reversible('undo') : [];
+      const notUndone = this.#store.exists() ? this.#store.history.reversible('undo') : [];
       const entries = conversation
-        ? standing.filter((entry) => entry.header.conversation === conversation).reverse()
-        : [standing.find((entry) => entry.matters())];
+        ? notUndone.filter((entry) => entry.header.conversation === conversation).reverse()
+        : [notUndone.find((entry) => entry.hasEffect())];
       return unifiedDiff(entries.flatMap((entry) => entry?.changes() ?? []));
     });
   }

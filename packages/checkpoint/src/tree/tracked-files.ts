@@ -1,14 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { listTrackedFilesSync, type ProgramSearch, type Repository } from '@helve/system';
-import { MB } from '../limits.ts';
-import { native } from '../names.ts';
 import { statsOf } from '../observe.ts';
-import { hasStamp, NO_STAMP, type Stamp } from './node.ts';
+import { toFsPath } from '../paths.ts';
+import { hasStamp, NO_STAMP, type Stamp } from './stamp.ts';
 
 const NUL = 0;
-const MAX_TEXT_BYTES = MB;
 
-/** What a git repository tracks. Git is asked only once some path turns out to be ignored, and writes nothing. */
+/** The paths that a repository tracks. Git is run only once some path matches an ignore rule. */
 export class TrackedFiles {
   readonly #repository: Repository;
   readonly #gitSearch: ProgramSearch;
@@ -20,17 +17,17 @@ export class TrackedFiles {
     this.#gitSearch = gitSearch;
   }
 
-  /** Whether it now tracks other paths than when it last answered. */
+  /** Whether the set of tracked paths has changed since it was last listed. */
   hasChanged(): boolean {
     const known = this.#tracked;
     return known !== undefined && !hasStamp(this.#indexStamp, this.#stampNow()) && !known.equals(this.#list());
   }
 
-  /** Takes a file's path from the root, or a folder's with a slash at the end. */
+  /** The path is relative to the top of the repository. A folder's path must end in a slash. */
   tracks(path: string): boolean {
     const paths = this.#tracked ?? this.#list();
-    const wanted = Buffer.from(native(path.endsWith('/') ? path : `${path}\0`));
-    // The list is sorted, and stays one buffer: as strings it would take several times the memory.
+    const wanted = Buffer.from(toFsPath(path.endsWith('/') ? path : `${path}\0`));
+    // This is a binary search in git's sorted output. As strings, the list would take several times the memory.
     for (let low = 0, high = paths.length; low < high; ) {
       const middle = (low + high) >> 1;
       const start = middle === 0 ? 0 : paths.lastIndexOf(NUL, middle - 1) + 1;
@@ -51,16 +48,5 @@ export class TrackedFiles {
   #stampNow(): Stamp {
     const stats = statsOf(`${this.#repository.gitDir}/index`);
     return typeof stats === 'string' ? NO_STAMP : stats;
-  }
-}
-
-/** Empty unless the path is a regular file that can be read. Git follows no link to an ignore file either. */
-export function smallText(path: string): string {
-  const stats = statsOf(path);
-  if (typeof stats === 'string' || !stats.isFile() || stats.size > MAX_TEXT_BYTES) return '';
-  try {
-    return readFileSync(native(path), 'utf8').replace(/^\uFEFF/, '');
-  } catch {
-    return '';
   }
 }
