@@ -62,7 +62,7 @@ export class Store {
     if (version === undefined || version <= FORMAT_VERSION) return version !== undefined;
     throw new Error(
       `The checkpoints in ${this.#folder} have format ${version}, and this version of Helve reads format ` +
-        `${FORMAT_VERSION}. NodeUpdate Helve, or remove that folder.`,
+        `${FORMAT_VERSION}. Update Helve, or remove that folder.`,
     );
   }
 
