@@ -19,10 +19,10 @@ export function findRepository(folder: string): Repository | undefined {
   return top === undefined ? undefined : repositoryAt(top);
 }
 
-/** The nearest folder, at or above this one, that has a `.git` entry. Code that does no I/O passes its own `exists`. */
-export function findRepositoryTop(folder: string, exists: (path: string) => unknown = existsSync): string | undefined {
-  if (exists(join(folder, '.git'))) return folder;
-  return folder === dirname(folder) ? undefined : findRepositoryTop(dirname(folder), exists);
+/** The nearest folder, at or above this one, that has a `.git` entry. */
+export function findRepositoryTop(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return folder === dirname(folder) ? undefined : findRepositoryTop(dirname(folder));
 }
 
 /**

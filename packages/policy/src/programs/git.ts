@@ -1,7 +1,7 @@
 // Parses git's global options, to find the subcommand and the folder that it runs in.
 
+import { join } from 'node:path';
 import type { Inspector } from '@helve/core/guard';
-import { findRepositoryTop } from '@helve/system';
 import { programName, textsOf } from '../command/args.ts';
 import type { ShellArg, ShellCommand } from '../command/types.ts';
 import { parseOptions } from './options.ts';
@@ -53,5 +53,8 @@ export const asGit = (command: ShellCommand): GitCommand | undefined =>
 
 /** The root of the working tree that contains this folder. */
 export function repositoryOf(folder: string, inspector: Inspector): string | undefined {
-  return findRepositoryTop(inspector.realPath(folder, '/'), (path) => inspector.kindOf(path));
+  for (let at = inspector.realPath(folder, '/'); ; at = join(at, '..')) {
+    if (inspector.kindOf(join(at, '.git'))) return at;
+    if (at === '/') return undefined;
+  }
 }
