@@ -14,7 +14,7 @@ async function ask(given, answer) {
 
 describeConformance(askUserTool, { test, input, answer: async () => ['SQLite'] });
 
-test('puts the question and its options to the user, with no approval first', async () => {
+test('shows the question and its options to the user without asking for approval', async () => {
   const questions = [];
   const result = await ask({ ...input, multiSelect: true }, async (question) => {
     questions.push(question);
@@ -31,7 +31,7 @@ test('passes on a typed answer', async () => {
   expect((await ask({ question: 'What name?' }, async () => ['小明'])).text).toBe('The user answered: 小明');
 });
 
-test('tells the model that the user declined, which is no error', async () => {
+test('tells the model that the user declined, without reporting an error', async () => {
   const result = await ask(input, async () => undefined);
   expect(result).toMatchObject({ isError: false, data: { answers: [] } });
   expect(result.text).toContain('declined');

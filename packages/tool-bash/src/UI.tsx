@@ -2,7 +2,7 @@ import { Code, Output, Prose, type ToolView } from '@helve/ui';
 import { Box } from 'ink';
 import type { BashData, BashInput } from './types.ts';
 
-/** A failure gets more room, since its last lines are what the user wants. */
+/** More lines are shown for a failure, because its last lines usually explain it. */
 const BRIEF_LINES = { passed: 4, failed: 8 };
 
 export const bashView: ToolView<BashInput, BashData> = {
@@ -31,7 +31,7 @@ export const bashView: ToolView<BashInput, BashData> = {
 
   question: 'Run this command?',
 
-  // The command comes first: the description is only the model's word for it.
+  // The command is shown first, because the description is only the model's claim about it.
   Preview: ({ input }) => (
     <Box flexDirection="column">
       <Code code={input.command} language="bash" />

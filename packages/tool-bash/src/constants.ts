@@ -3,7 +3,7 @@ export const NAME = 'Bash';
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const MAX_TIMEOUT_MS = 600_000;
 
-/** Commands whose exit code 1 is an answer and not a failure, and what that answer is. */
+/** Commands for which exit code 1 is a normal result, and what it means. */
 export const EXIT_ONE_MEANS: ReadonlyMap<string, string> = new Map([
   ...['grep', 'egrep', 'fgrep', 'zgrep', 'rg', 'pgrep', 'git grep'].map((name) => [name, 'no match'] as const),
   ...['diff', 'cmp', 'git diff'].map((name) => [name, 'they differ'] as const),

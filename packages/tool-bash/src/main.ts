@@ -2,12 +2,12 @@ import { buildTool, effect, type Tool } from '@helve/core';
 import { DEFAULT_TIMEOUT_MS, NAME } from './constants.ts';
 import { PROMPT } from './prompt.ts';
 import { type BashData, type BashInput, inputSchema } from './types.ts';
-import { finished, started } from './utils.ts';
+import { backgroundResult, foregroundResult } from './utils.ts';
 import { validateInput } from './validation.ts';
 
 export type { BashData, BashInput } from './types.ts';
 
-/** Runs a shell command, to its end or as a background job. */
+/** Runs a shell command, in the foreground or as a background job. */
 export const bashTool: Tool<BashInput, BashData> = buildTool({
   name: NAME,
   description: PROMPT,
@@ -16,7 +16,7 @@ export const bashTool: Tool<BashInput, BashData> = buildTool({
   validateInput,
   async *call(input, { processes, jobs }) {
     const { command, timeout: timeoutMs = DEFAULT_TIMEOUT_MS, dangerouslyDisableSandbox: unsandboxed } = input;
-    if (input.run_in_background) return started(await jobs.start(command, { unsandboxed }));
-    return finished(command, timeoutMs, yield* processes.shell(command, { timeoutMs, unsandboxed }));
+    if (input.run_in_background) return backgroundResult(await jobs.start(command, { unsandboxed }));
+    return foregroundResult(command, timeoutMs, yield* processes.shell(command, { timeoutMs, unsandboxed }));
   },
 });

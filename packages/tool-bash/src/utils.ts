@@ -2,7 +2,7 @@ import type { CommandResult, Job, ToolResult } from '@helve/core';
 import { meaningOfExitOne } from './exit-one.ts';
 import type { BashData } from './types.ts';
 
-export function started({ id }: Job): ToolResult<BashData> {
+export function backgroundResult({ id }: Job): ToolResult<BashData> {
   return {
     content: `Started ${id} in the background. Use Job to read its output, wait for it or stop it.`,
     data: { kind: 'background', jobId: id },
@@ -10,21 +10,21 @@ export function started({ id }: Job): ToolResult<BashData> {
   };
 }
 
-export async function finished(
+export async function foregroundResult(
   command: string,
   timeoutMs: number,
   result: CommandResult,
 ): Promise<ToolResult<BashData>> {
   const { ending, output, notices, sandboxHint } = result;
   const code = ending.kind === 'exit' ? ending.code : undefined;
-  const answer = code === 1 ? await meaningOfExitOne(command, output) : undefined;
-  const status = answer ? `Exit code 1: ${answer}` : statusOf(result, timeoutMs);
+  const meaning = code === 1 ? await meaningOfExitOne(command, output) : undefined;
+  const status = meaning ? `Exit code 1: ${meaning}` : statusOf(result, timeoutMs);
   const notes = [status, ...notices, sandboxHint].filter(Boolean).map((note) => `[${note}]`);
   const text = output.endsWith('\n') ? output.slice(0, -1) : output;
   return {
     content: [text.trim() ? text : '(no output)', ...notes].join('\n'),
     data: { kind: 'finished', status, ...result },
-    isError: code !== 0 && !answer,
+    isError: code !== 0 && !meaning,
   };
 }
 

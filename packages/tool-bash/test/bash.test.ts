@@ -26,7 +26,7 @@ test.each([
   'echo start; diff a.txt b.txt',
   'git -C . grep z',
   '[ -f missing ]',
-])('exit code 1 from %s is an answer', async (command) => {
+])('exit code 1 from %s is a normal result', async (command) => {
   expect(await bash(command)).toMatchObject({ isError: false, data: { ending: { code: 1 } } });
 });
 
@@ -73,7 +73,7 @@ sandboxTest('leaving the sandbox is suggested, and needs an approval of its own'
   expect(harness.workspace.exists('../outside')).toBe(true);
 });
 
-test('a background command gives its id at once', async () => {
+test('a background command returns its id immediately', async () => {
   expect((await bash('sleep 99', { run_in_background: true })).data).toEqual({ kind: 'background', jobId: 'job1' });
   expect(harness.runtime.runningJobs()).toBe(1);
 });

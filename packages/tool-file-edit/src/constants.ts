@@ -1,11 +1,11 @@
 export const NAME = 'Edit';
 
-/** With `replace_all`. Each one costs memory until the change is made. */
+/** The limit for `replace_all`. Each replacement uses memory until the file is written. */
 export const MAX_REPLACEMENTS = 1_000_000;
-/** Past this many, an error no longer counts the matches. */
-export const MAX_COUNTED = 100;
-/** How many places an error names. */
+/** An error stops counting matches at this number. */
+export const MAX_COUNTED_MATCHES = 100;
+/** The number of line numbers that an error lists. */
 export const MAX_LISTED_LINES = 10;
 
-/** The most that an error quotes of the nearest text. */
+/** Limits on how much of the most similar text an error quotes. */
 export const EXCERPT = { lines: 30, lineLength: 300 };

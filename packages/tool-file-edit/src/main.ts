@@ -11,7 +11,7 @@ export const editTool: Tool<EditInput, EditData, EditData> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,
-  // It reads too: its errors quote the file.
+  // The read effect is needed because errors quote the file.
   effects: ({ file_path }) => [effect.read(file_path), effect.write(file_path)],
 
   async validateInput(input, context) {
@@ -22,7 +22,7 @@ export const editTool: Tool<EditInput, EditData, EditData> = buildTool({
   async preview(input, context) {
     const plan = await context.once(planEdit, input);
     const data = await dataOf(plan);
-    // Not the diff: a formatter may move or change the lines around the match while the user decides.
+    // The fingerprint excludes the diff, because a formatter may change nearby lines while the user decides.
     const fingerprint = `${plan.replacements} ${plan.change.realPath}`;
     return { text: data.diff, warnings: data.warning ? [data.warning] : [], data, fingerprint };
   },

@@ -13,7 +13,7 @@ async function edit(content, old_string, new_string, rest = {}) {
   return { ...result, after: harness.workspace.read('a') };
 }
 
-test('the result says where, and carries the diff', async () => {
+test('the result contains the line number and the diff', async () => {
   expect(await edit('one\ntwo\n', 'two', '2')).toMatchObject({
     text: 'Edited a at line 2.',
     data: { path: 'a', diff: '--- a\n+++ a\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n', added: 1, removed: 1, replacements: 1 },
@@ -32,7 +32,7 @@ test.each([
   expect((await edit(content, from, to)).after).toBe(expected);
 });
 
-test('replace_all is split and join, and without it only a single match is changed', async () => {
+test('replace_all replaces every match, and without it the match must be unique', async () => {
   await using harness = createHarness({ tools: [editTool] });
   const text = (minLength, maxLength) =>
     fc.string({ unit: fc.constantFrom('a', 'b', '\n', '😀'), minLength, maxLength });

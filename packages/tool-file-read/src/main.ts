@@ -10,7 +10,7 @@ import { validateInput } from './validation.ts';
 
 export type { ReadData, ReadInput } from './types.ts';
 
-/** Reads text, folders, images and PDFs. What a file is goes by its content, never by its name. */
+/** Reads text files, folders, images and PDFs. The file type is detected from the content, not the extension. */
 export const readTool: Tool<ReadInput, ReadData> = buildTool({
   name: NAME,
   description: PROMPT,

@@ -10,7 +10,7 @@ export const inputSchema = z.strictObject({
 
 export type ReadInput = z.infer<typeof inputSchema>;
 
-/** `path` counts from the working folder if the file is inside it. */
+/** `path` is relative to the working folder if the file is inside it. */
 export type ReadData = { path: string } & (
   | {
       kind: 'text';

@@ -2,9 +2,9 @@ import type { ToolResult } from '@helve/core';
 import { count } from '@helve/core';
 import type { ReadData } from './types.ts';
 
-export type Reading = Omit<ToolResult<ReadData>, 'isError'>;
+export type ReadResult = Omit<ToolResult<ReadData>, 'isError'>;
 
-/** Notes stand apart and in brackets, so that they are not taken for the file's text. */
+/** Each note gets its own line, in brackets, so that it is not mistaken for the file's text. */
 export function withNotes(body: string, notes: (string | false | undefined)[]): string {
   return [body, ...notes.map((note) => note && `[${note}]`)].filter(Boolean).join('\n');
 }

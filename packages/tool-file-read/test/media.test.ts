@@ -35,7 +35,7 @@ const IMAGES = [
   ],
 ];
 
-test.each(IMAGES)('%s is known by its content, and refused if it is cut short', async (mediaType, bytes) => {
+test.each(IMAGES)('%s is detected from its content, and refused if it is truncated', async (mediaType, bytes) => {
   const { content, data } = await read(bytes);
   expect(content).toContainEqual({ type: 'image', mediaType, base64: bytes.toString('base64') });
   expect(data).toMatchObject({ kind: 'image', width: 30, height: 20, wasShrunk: false });
@@ -85,7 +85,7 @@ test.each([
   ['2', /^\[Page 2 of 25\]\nText 2$/],
   ['1, 24-', /^\[Page 1 of 25\]\nText 1\n\n\[Page 24 .*Text 25$/s],
   ['3', /No text/],
-  [undefined, /Text 20\n\[Go on with pages "21-25"\.\]$/],
+  [undefined, /Text 20\n\[Continue with pages "21-25"\.\]$/],
   ['30', /has only 25 pages/],
   ['5-2', /pages cannot be "5-2"/],
 ])(

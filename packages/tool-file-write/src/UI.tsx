@@ -1,7 +1,7 @@
 import { count, Diff, lineCounts, Prose, type ToolView } from '@helve/ui';
 import type { WriteData, WriteInput } from './types.ts';
 
-/** A new file is known by its first lines; a change has to be seen. */
+/** The first lines are enough to identify a new file, but the user needs to see more of a change. */
 const BRIEF_ROWS = { created: 8, replaced: 20 };
 
 export const writeView: ToolView<WriteInput, WriteData, WriteData> = {

@@ -2,5 +2,5 @@ export const NAME = 'Write';
 
 export const BOM = '\uFEFF';
 
-/** In bytes. To advise reading a larger file, only to replace it, would be to advise filling the context. */
+/** In bytes. The model is not advised to read a larger file just to replace it, since that would fill its context. */
 export const MAX_SIZE_WORTH_READING = 200_000;

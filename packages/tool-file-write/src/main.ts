@@ -6,7 +6,7 @@ import { dataOf, planWrite, summaryOf } from './utils.ts';
 
 export type { WriteData, WriteInput } from './types.ts';
 
-/** Creates a file, or replaces one whose present content the model has seen. */
+/** Creates a file, or replaces one whose current content the model has read. */
 export const writeTool: Tool<WriteInput, WriteData, WriteData> = buildTool({
   name: NAME,
   description: PROMPT,

@@ -2,9 +2,9 @@ import { type TextFile, ToolError } from '@helve/core';
 import { MAX_SIZE_WORTH_READING } from './constants.ts';
 import type { WriteInput } from './types.ts';
 
-const UNSEEN = {
+const REFUSAL_REASONS = {
   none: 'exists, and you have not read it',
-  part: 'was read only in part, and the rest would be lost unseen',
+  part: 'was read only in part, and the rest would be lost',
   outdated: 'has changed since you read it, and that change would be lost',
 };
 
@@ -12,8 +12,8 @@ export function checkPath({ file_path }: WriteInput): void {
   if (file_path.endsWith('/')) throw new ToolError(`${file_path} names a folder. Add the name of the file.`);
 }
 
-/** Only text that the model has seen, as it is now, may be replaced. */
-export function requireSeen(file: TextFile | undefined, path: string): TextFile {
+/** A file may be replaced only if the model has read all of its current content. */
+export function requireFullyRead(file: TextFile | undefined, path: string): TextFile {
   if (!file) throw new ToolError(`${path} is a binary file. To put text in its place, remove it first.`);
   const seen = file.seen();
   if (seen.kind === 'all') return file;
@@ -21,5 +21,5 @@ export function requireSeen(file: TextFile | undefined, path: string): TextFile 
     file.size > MAX_SIZE_WORTH_READING
       ? 'It is too long to read whole: use Edit, or if the user wants none of it, remove it first.'
       : `Read it ${seen.kind === 'part' ? `from offset ${seen.firstUnseenLine} to its end` : 'first'}, or use Edit.`;
-  throw new ToolError(`${path} ${UNSEEN[seen.kind]}. ${remedy}`);
+  throw new ToolError(`${path} ${REFUSAL_REASONS[seen.kind]}. ${remedy}`);
 }

@@ -48,7 +48,7 @@ test('content that the model has not seen is never replaced', async () => {
   expect(harness.workspace.read('a')).toBe('x');
 });
 
-test('the refusal gives a remedy that works', async () => {
+test('following the advice in the refusal makes the write succeed', async () => {
   await using harness = setUp({ a: 'one\ntwo\nthree\n', big: 'line\n'.repeat(50_000) });
   await harness.read({ limit: 2 });
   expect((await harness.write('x')).text).toContain('Read it from offset 3 to its end');
@@ -81,7 +81,7 @@ test('a file that appears while the user decides is kept', async () => {
 test.each([
   ['CRLF', 'a\r\n', 'x\ny\n', 'x\r\ny\r\n'],
   ['LF', 'a\n', 'x\r\ny\r\n', 'x\ny\n'],
-  ['mixed line ends', 'a\r\nb\nc\r\nd\n', 'A\nb\nc\nnew\nd\n', 'A\r\nb\nc\r\nnew\nd\n'],
+  ['mixed line endings', 'a\r\nb\nc\r\nd\n', 'A\nb\nc\nnew\nd\n', 'A\r\nb\nc\r\nnew\nd\n'],
   ['a BOM', '\uFEFFa\n', 'x\n', '\uFEFFx\n'],
   ['one BOM', '\uFEFFa\n', '\uFEFFx\n', '\uFEFFx\n'],
   ['UTF-16', utf16('a\r\n'), '价\n😀\n', utf16('价\r\n😀\r\n')],

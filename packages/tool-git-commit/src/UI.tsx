@@ -5,9 +5,9 @@ import type { ChangedFile, GitCommitData, GitCommitInput, GitCommitPreview } fro
 import { describeAuthor, describeBranch } from './utils.ts';
 
 const BRIEF_FILES = 5;
-/** A subject of 72 columns, with the box's borders and padding. */
+/** Fits a subject of 72 columns, plus the box's borders and padding. */
 const BOX_COLUMNS = 76;
-const LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' } as const;
+const STATUS_LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' } as const;
 
 export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPreview> = {
   subject: ({ message }) => message.trim().split('\n', 1).join(''),
@@ -17,7 +17,7 @@ export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPre
 
   Result: ({ data: { files, hookChanges, notices }, expanded }) => (
     <>
-      <Output text={listOf(files)} limit={expanded ? undefined : BRIEF_FILES} />
+      <Output text={formatList(files)} limit={expanded ? undefined : BRIEF_FILES} />
       {hookChanges.length > 0 && (
         <Prose text={`A hook changed ${hookChanges.map(({ path }) => path).join(', ')}.`} tone="warning" />
       )}
@@ -31,7 +31,7 @@ export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPre
     <>
       <MessageBox message={message} />
       <Prose text={`${count(files.length, 'file')} on ${describeBranch(branch)}, by ${describeAuthor(author)}`} />
-      <Output text={listOf(files)} />
+      <Output text={formatList(files)} />
       {!isDiffComplete && <Prose text="The diff below leaves out what is very large or secret." tone="warning" />}
       <Box flexDirection="column" marginTop={diff ? 1 : 0}>
         <Diff diff={diff} />
@@ -51,9 +51,9 @@ function MessageBox({ message }: { message: string }): ReactNode {
   );
 }
 
-function listOf(files: ChangedFile[]): string {
+function formatList(files: ChangedFile[]): string {
   const lineOf = ({ status, path, oldPath, lines }: ChangedFile): string =>
-    `${LETTERS[status]} ${oldPath ? `${oldPath} → ` : ''}${path}${lines ? `  ${lineCounts(lines)}` : ''}`;
-  // A line break in a name must not pass for another file.
+    `${STATUS_LETTERS[status]} ${oldPath ? `${oldPath} → ` : ''}${path}${lines ? `  ${lineCounts(lines)}` : ''}`;
+  // A line break in a file name must not look like another entry.
   return files.map((file) => safeText(lineOf(file)).replaceAll('\n', '␊')).join('\n');
 }

@@ -11,7 +11,7 @@ export const DEFAULT_SETTINGS = {
   signingTimeoutMs: 20_000,
 };
 
-/** How long to wait for someone else's `index.lock`. Once the commit exists, giving up costs more. */
+/** How long to wait for another process's `index.lock`. The wait is longer after the commit, when giving up costs more. */
 export const LOCK_WAIT_MS = { beforeCommit: 2000, afterCommit: 4000 };
 
 /** The preview lists every file, and shows the diff of as many as fit. */
@@ -19,5 +19,5 @@ export const DIFF_LIMIT = { files: 500, fileBytes: 4 * 2 ** 20, totalBytes: 16 *
 
 export const INTERRUPTED = 'The call was interrupted. Nothing was committed or staged.';
 
-/** How many items of a list the model reads. The result's data has them all. */
-export const LISTED_ITEMS = 50;
+/** How many items of a list the model is shown. The result's data contains all of them. */
+export const MAX_LISTED_ITEMS = 50;

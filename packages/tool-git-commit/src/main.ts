@@ -8,12 +8,12 @@ import { planCommit } from './plan/plan.ts';
 import { previewOf } from './plan/preview.ts';
 import { promptFor } from './prompt.ts';
 import {
+  type CommitRequest,
   type GitCommitData,
   type GitCommitInput,
   type GitCommitPreview,
   type GitCommitSettings,
   inputSchema,
-  type Request,
 } from './types.ts';
 import { withDefaults } from './utils.ts';
 import { validate } from './validation.ts';
@@ -33,14 +33,14 @@ export { gitCommitSettingsSchema } from './types.ts';
 type GitCommitTool = Tool<GitCommitInput, GitCommitData, GitCommitPreview>;
 
 /**
- * GitCommit with limits of your own. Throws if a setting is unknown or out of range.
+ * Creates a GitCommit tool with custom settings. Throws if a setting is unknown or out of range.
  *
  * @example
  * const tool = createGitCommitTool({ maxSubjectLength: 50, protectedBranches: ['main', 'release/*'] });
  */
 export function createGitCommitTool(overrides: GitCommitSettings = {}): GitCommitTool {
   const settings = withDefaults(overrides);
-  const requestOf = (input: GitCommitInput): Request => ({ ...input, settings });
+  const requestOf = (input: GitCommitInput): CommitRequest => ({ ...input, settings });
 
   return buildTool({
     name: NAME,

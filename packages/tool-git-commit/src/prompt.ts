@@ -1,6 +1,6 @@
-import type { Settings } from './types.ts';
+import type { CommitSettings } from './types.ts';
 
-export const promptFor = ({ maxSubjectLength }: Settings): string => `\
+export const promptFor = ({ maxSubjectLength }: CommitSettings): string => `\
 Makes a git commit. Use it instead of \`git commit\`, and only when the user asks for a commit.
 With files, commits just those paths as they are on disk (no \`git add\` needed; for a rename, name both), and other \
 staged work stays staged. Without, commits what is staged.

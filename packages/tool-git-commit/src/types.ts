@@ -19,7 +19,7 @@ export const inputSchema = z.strictObject({
 
 const limit = z.int().positive().optional();
 
-/** What can be set, under `gitCommit` in Helve's settings or through `createGitCommitTool`. */
+/** The settings, given under `gitCommit` in Helve's settings or to `createGitCommitTool`. */
 export const gitCommitSettingsSchema = z.strictObject({
   /** In display columns, so that a short Chinese subject passes. */
   minMessageLength: z.int().nonnegative().optional(),
@@ -29,20 +29,20 @@ export const gitCommitSettingsSchema = z.strictObject({
   vagueSubjects: z.array(z.string().min(1)).optional(),
   /** Committing to one needs `GitCommit(branch:NAME)`. A `*` matches any text. */
   protectedBranches: z.array(z.string().min(1)).optional(),
-  /** A larger file is not scanned for secrets, so only the user can let it through. */
+  /** A larger file is not scanned for secrets, so it needs the user's explicit approval. */
   maxFileBytes: limit,
-  /** For `git commit`, hooks included. */
+  /** The time limit for `git commit`, including its hooks. */
   timeoutMs: limit,
-  /** For the trial signature that precedes a signed commit. */
+  /** The time limit for the trial signature that precedes a signed commit. */
   signingTimeoutMs: limit,
 });
 
 export type GitCommitInput = z.infer<typeof inputSchema>;
 export type GitCommitSettings = z.infer<typeof gitCommitSettingsSchema>;
-export type Settings = Required<GitCommitSettings>;
+export type CommitSettings = Required<GitCommitSettings>;
 
-/** One call's input, with the settings in force. */
-export type Request = GitCommitInput & { settings: Settings };
+/** One call's input, together with the effective settings. */
+export type CommitRequest = GitCommitInput & { settings: CommitSettings };
 
 export interface Author {
   name: string;
@@ -50,40 +50,40 @@ export interface Author {
 }
 
 export interface ChangedFile {
-  /** From the repository's root. */
+  /** Relative to the repository root. */
   path: string;
   status: 'added' | 'modified' | 'deleted' | 'renamed';
-  /** Where a renamed file was. */
+  /** The previous path of a renamed file. */
   oldPath?: string;
   /** Absent for a binary or very large file. */
   lines?: { added: number; removed: number };
 }
 
-/** Something that should probably not be committed. It never holds the secret itself. */
+/** Something that should probably not be committed. It never contains the secret itself. */
 export interface Finding {
-  /** Absent when it is in the commit message. */
+  /** Absent if the finding is in the commit message. */
   path?: string;
-  /** Absent when it is the file as a whole. */
+  /** Absent if the finding applies to the whole file. */
   line?: number;
   /** What was found, such as "a private key". */
   what: string;
 }
 
-/** What git is in the middle of. */
+/** A git operation that is in progress. */
 export type Operation = 'merge' | 'cherry-pick' | 'revert' | 'rebase';
 
 /** What the user approves. The warnings are in the preview's own `warnings`. */
 export interface GitCommitPreview {
-  /** With any secret masked, as in `diff`. */
+  /** Secrets are masked here and in `diff`. */
   message: string;
   /** Null on a detached HEAD. */
   branch: string | null;
   author: Author;
-  /** For an amend, all that the new commit will hold. */
+  /** For an amend, this includes the changes of the amended commit. */
   files: ChangedFile[];
   /** A unified diff of `files`, as git prints it. */
   diff: string;
-  /** False if the diff was cut, or leaves out a file that is large or secret. */
+  /** False if the diff was truncated, or omits a large or secret file. */
   isDiffComplete: boolean;
   /** The commit that an amend replaces. */
   amends?: { shortHash: string; subject: string };
@@ -104,6 +104,6 @@ export interface GitCommitData {
   amended?: string;
   /** How the commit differs from what was approved, because a hook changed it. */
   hookChanges: ChangedFile[];
-  /** What else the reader should know, a sentence each. */
+  /** Further information for the reader, one sentence per item. */
   notices: string[];
 }

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { DEFAULT_SETTINGS, LISTED_ITEMS } from './constants.ts';
+import { DEFAULT_SETTINGS, MAX_LISTED_ITEMS } from './constants.ts';
 import {
   type Author,
   type ChangedFile,
+  type CommitSettings,
   type Finding,
   type GitCommitSettings,
   gitCommitSettingsSchema,
-  type Settings,
 } from './types.ts';
 
-export function withDefaults(overrides: GitCommitSettings): Settings {
+export function withDefaults(overrides: GitCommitSettings): CommitSettings {
   const given = Object.entries(overrides).filter(([, value]) => value !== undefined);
   // The default tool is built at start-up, where a schema's first use would cost time.
   const error = given.length ? gitCommitSettingsSchema.safeParse(overrides).error : undefined;
@@ -19,13 +19,13 @@ export function withDefaults(overrides: GitCommitSettings): Settings {
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
-/** One indented item a line, and a count of those that do not fit. */
-export function listOf(items: readonly string[], limit: number = LISTED_ITEMS): string {
+/** Formats one indented item per line, followed by the number of items over the limit. */
+export function formatList(items: readonly string[], limit: number = MAX_LISTED_ITEMS): string {
   const rest = items.length > limit ? [`and ${items.length - limit} more`] : [];
   return [...items.slice(0, limit), ...rest].map((item) => `  ${item}`).join('\n');
 }
 
-/** A file's name can hold a line break or an escape, which must not pass for part of our own text. */
+/** A file name can contain a line break or an escape sequence, which must not look like part of the message. */
 export const quotePath = (path: string): string => (/\p{Cc}/u.test(path) ? JSON.stringify(path) : path);
 
 export const describeAuthor = ({ name, email }: Author): string => `${name} <${email}>`;
@@ -44,7 +44,7 @@ export function describeFinding({ path, line, what }: Finding): string {
 
 export const subjectOf = (message: string): string => message.split('\n', 1)[0]?.trim() ?? '';
 
-/** Splits a list into runs whose weights add up to `limit` at most. A heavier item gets a run of its own. */
+/** Splits a list into batches whose total weight is at most `limit`. A heavier item gets a batch of its own. */
 export function* batches<Item>(items: Iterable<Item>, weigh: (item: Item) => number, limit: number): Generator<Item[]> {
   let batch: Item[] = [];
   let weight = 0;

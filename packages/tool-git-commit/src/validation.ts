@@ -1,30 +1,30 @@
 import type { ToolContext, Validation } from '@helve/core';
 import { planCommit } from './plan/plan.ts';
-import type { Request, Settings } from './types.ts';
-import { describeFinding, listOf, subjectOf } from './utils.ts';
+import type { CommitRequest, CommitSettings } from './types.ts';
+import { describeFinding, formatList, subjectOf } from './utils.ts';
 
 const ADVICE = 'Say what changed and where, such as "Fix the crash on an empty password".';
 
-/** The message is checked first, since that costs nothing. Planning throws if the repository allows no such commit. */
-export async function validate(request: Request, context: ToolContext): Promise<Validation> {
-  const problem = await problemWith(request.message, request.settings);
+/** Checks the message first, because that is cheap. Planning throws if the commit is not possible. */
+export async function validate(request: CommitRequest, context: ToolContext): Promise<Validation> {
+  const problem = await findMessageProblem(request.message, request.settings);
   if (problem) return { ok: false, message: problem };
 
   const { findings } = await context.once(planCommit, request);
   if (!findings.length) return { ok: true };
   const message = [
-    'This commit holds what may be secret or unwanted:',
-    listOf(findings.map(describeFinding)),
+    'This commit contains content that may be secret or unwanted:',
+    formatList(findings.map(describeFinding)),
     'Take it out, or leave the file out. If it is a false alarm, only the user can let it through.',
   ].join('\n');
   return { ok: false, overridable: true, message };
 }
 
-async function problemWith(message: string, settings: Settings): Promise<string | undefined> {
+async function findMessageProblem(message: string, settings: CommitSettings): Promise<string | undefined> {
   const { minMessageLength, maxMessageLength, maxSubjectLength, vagueSubjects } = settings;
   const subject = subjectOf(message);
   if (isLongerThan(maxMessageLength, message)) return `The message is over ${maxMessageLength} characters. Shorten it.`;
-  if (message.includes('\0')) return 'The message holds a NUL character, which git cannot store. Remove it.';
+  if (message.includes('\0')) return 'The message contains a NUL character, which git cannot store. Remove it.';
   if (!subject) return `The subject (the message's first line) is empty. ${ADVICE}`;
   if (isLongerThan(maxSubjectLength, subject)) {
     return `The subject is over ${maxSubjectLength} characters. Shorten it, and put the rest after a blank line.`;
@@ -39,7 +39,7 @@ async function problemWith(message: string, settings: Settings): Promise<string 
 /** Counts characters, which are one or two UTF-16 units each. */
 const isLongerThan = (limit: number, text: string): boolean => text.length > 2 * limit || [...text].length > limit;
 
-/** Sees through case, punctuation, repetition and a conventional prefix: `WIP!`, `fix fix`, `chore: update`. */
+/** Ignores case, punctuation, repetition and a conventional-commit prefix. */
 function isVague(subject: string, vagueWords: readonly string[]): boolean {
   const vague = new Set(vagueWords.map((word) => word.toLowerCase()));
   const description = subject.toLowerCase().replace(/^[a-z]+!?:/, '');

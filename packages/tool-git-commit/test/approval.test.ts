@@ -4,7 +4,7 @@ import { approver, MESSAGE, repository } from './support.ts';
 
 setDefaultTimeout(60_000);
 
-test('the preview holds the real commit, whatever the config says about diffs', async () => {
+test('the preview shows the real commit, regardless of the diff configuration', async () => {
   await using repo = repository({ permissions: {}, env: { GIT_DIFF_OPTS: '-u0', GIT_EXTERNAL_DIFF: 'false' } });
   const config = ['color.ui always', 'diff.noprefix true', 'diff.external false', 'diff.x.textconv false'];
   for (const line of [...config, 'status.showUntrackedFiles no', 'log.showSignature true'])
@@ -23,7 +23,7 @@ test('the preview holds the real commit, whatever the config says about diffs', 
   expect(warnings).toEqual([]);
 });
 
-test('an amend is previewed whole, with its author kept and each risk named', async () => {
+test('the preview of an amend shows the whole commit, keeps the author and lists the warnings', async () => {
   await using repo = repository();
   repo.sh("git commit -q --amend --no-edit --author='First <first@example.com>'; git branch -m main; echo c > c.txt");
   const replaced = repo.git('rev-parse', '--short', 'HEAD');
@@ -79,7 +79,7 @@ test('once staged, the approved content is committed even if the file changes', 
   expect(repo.status()).toEqual([' M a.txt']);
 });
 
-test('a commit that lands on a parent that slipped in is withdrawn', async () => {
+test('a commit is undone if another commit became its parent at the last moment', async () => {
   using shims = createWorkspace();
   const git = shims.sh('command -v git');
   const slipIn = `${git} update-ref HEAD $(echo Theirs | ${git} commit-tree -p HEAD HEAD^{tree})`;
@@ -110,7 +110,7 @@ test('a deny rule for `git commit` stops it', async () => {
   expect(await repo.refusal({ amend: true })).toContain('Bash(git commit *)');
 });
 
-test('deny rules for other commands do not', async () => {
+test('deny rules for other git commands do not stop it', async () => {
   const commands = ['add', 'reset', 'stash', 'config', 'branch', 'checkout', 'rm'].map((name) => `git ${name}`);
   const deny = [...commands, 'rm', 'cp'].map((command) => `Bash(${command} *)`);
   await using repo = repository({ permissions: { allow: ['GitCommit'], deny } });

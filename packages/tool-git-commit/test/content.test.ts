@@ -38,7 +38,7 @@ test('without files, commits the index and not the working tree', async () => {
   expect(repo.status()).toEqual([' M a.txt', ' A later.txt']);
 });
 
-test('takes names literally', async () => {
+test('treats paths literally', async () => {
   const names = ['*', '-A', ':(top)x', '[id].ts', 'line\nbreak', 'tab\t"quote"', '中 文.txt'];
   await using repo = repository();
   for (const name of [...names, 'i.ts']) repo.write(name, name);
@@ -54,7 +54,7 @@ test.skipIf(process.platform !== 'linux')('keeps names that are not UTF-8 apart'
   expect(repo.status()).toEqual(['A  "\\376"']);
 });
 
-test('a folder brings its new, changed and deleted files, but not ignored ones', async () => {
+test('a folder includes its new, changed and deleted files, but not ignored ones', async () => {
   await using repo = repository({ files: { 'src/a': 'a', 'src/b': 'b', 'srcs/c': 'c', '.gitignore': '*.log' } });
   repo.sh('echo x > src/a; rm src/b; echo n > src/n; echo l > src/x.log; echo x > srcs/c');
   await repo.commit({ files: ['src/'] });

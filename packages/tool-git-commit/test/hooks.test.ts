@@ -50,7 +50,7 @@ test("what a hook adds is reported, and the user's staged version survives it", 
   expect(repo.status()).toEqual(['MM b.txt']);
 });
 
-test('an abort during a hook, whose output is live, commits nothing', async () => {
+test('hook output is streamed, and an abort during a hook commits nothing', async () => {
   await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('pre-commit', 'echo running; sleep 60');
@@ -59,7 +59,7 @@ test('an abort during a hook, whose output is live, commits nothing', async () =
   await repo.commit({ files: ['a.txt'] });
 });
 
-test('a stash that a stopped hook left behind is pointed out', async () => {
+test('a stash left by a stopped hook is reported', async () => {
   await using repo = sandboxed();
   repo.sh('echo x > a.txt; echo unstaged > b.txt');
   repo.hook('pre-commit', 'git stash -q --keep-index; echo running; sleep 60; git stash pop');
@@ -68,7 +68,7 @@ test('a stash that a stopped hook left behind is pointed out', async () => {
   expect(repo.git('show', 'stash:b.txt')).toBe('unstaged');
 });
 
-test('an abort after the commit was made reports it, and the index follows', async () => {
+test('an abort after the commit was made still reports it and updates the index', async () => {
   await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('post-commit', 'echo running; sleep 60');
@@ -82,7 +82,7 @@ test('a hook that never ends is stopped', async () => {
   expect(await repo.refusal({ amend: true })).toContain('gitCommit.timeoutMs');
 });
 
-test("someone else's commit during a hook is not taken for ours", async () => {
+test("another process's commit during a hook is not mistaken for this one", async () => {
   await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('pre-commit', 'git update-ref HEAD $(echo Theirs | git commit-tree -p HEAD HEAD^{tree})');
@@ -95,9 +95,9 @@ test('a lock that is taken briefly after the commit is waited for', async () => 
   await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('post-commit', 'touch .git/index.lock');
+  const trace = repo.traceGit();
   const committing = repo.commit({ files: ['a.txt'] });
-  await until(() => repo.exists('.git/index.lock'));
-  await Bun.sleep(500);
+  await until(() => trace().includes("index.lock': File exists"));
   repo.sh('rm .git/index.lock');
   await committing;
   expect(repo.status()).toEqual([]);
@@ -107,11 +107,11 @@ test('a lock that appears after the commit is reported with the commit, and left
   await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
   repo.hook('post-commit', 'touch .git/index.lock');
-  expect((await repo.commit({ files: ['a.txt'] })).text).toContain('the index could not be brought up to it');
+  expect((await repo.commit({ files: ['a.txt'] })).text).toContain('the index could not be updated');
   expect(repo.exists('.git/index.lock')).toBe(true);
 });
 
-test('housekeeping does not run on the private index, where it would prune staged work', async () => {
+test('garbage collection does not run on the private index, where it would prune staged work', async () => {
   await using repo = sandboxed();
   repo.sh('git config gc.autoPackLimit 1; git config gc.autoDetach false; git config gc.pruneExpire now');
   repo.sh("git repack -q; git commit -q --allow-empty -m 'Pack again'; git repack -q");

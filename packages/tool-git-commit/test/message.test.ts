@@ -34,7 +34,7 @@ test('stores the message as written, whatever the config says', async () => {
   expect(repo.exists('ran')).toBe(false);
 });
 
-test('the limits are settings', async () => {
+test('the message limits can be configured', async () => {
   await using repo = repository({ settings: { minMessageLength: 2, maxSubjectLength: 5, vagueSubjects: ['Stuff'] } });
   expect(await repo.refusal({ message: 'stuff', amend: true })).toContain('vague');
   expect(await repo.refusal({ message: 'Add it', amend: true })).toContain('over 5');
@@ -46,7 +46,7 @@ test('a bad setting is refused at once', () => {
   expect(() => createGitCommitTool({ protectedBranch: ['main'] })).toThrow('protectedBranch');
 });
 
-test('an author cannot smuggle in another field', async () => {
+test('an author name cannot inject another field', async () => {
   await using repo = repository();
   expect(await repo.refusal({ amend: true, author: { name: 'A <a@x>', email: 'b@x' } })).toContain('author.name');
   const { data } = await repo.commit({ amend: true, author: { name: '--Zoë', email: 'zoe@example.com' } });

@@ -1,6 +1,7 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { textOf } from '@helve/core';
 import { createRuntime } from '@helve/runtime';
+import { until } from '@helve/testkit';
 import { gitCommitTool } from '../src/main.ts';
 import { approver, MESSAGE, sandboxed } from './support.ts';
 
@@ -27,7 +28,7 @@ test.each(['sha1', 'sha256'])('makes the first commit of a %s repository', async
   expect(repo.status()).toEqual(['?? b.txt']);
 });
 
-test('says so on a detached HEAD', async () => {
+test('reports a commit on a detached HEAD', async () => {
   await using repo = sandboxed();
   repo.sh('git switch -q --detach; echo x > a.txt');
   const { text, data } = await repo.commit({ files: ['a.txt'] });
@@ -35,7 +36,7 @@ test('says so on a detached HEAD', async () => {
   expect(data.branch).toBeNull();
 });
 
-test('counts paths from a subfolder', async () => {
+test('resolves paths relative to a subfolder', async () => {
   await using repo = sandboxed();
   repo.sh('mkdir -p deep/er; echo n > deep/er/a.txt; echo x > b.txt; echo x > a.txt');
   expect(await commitIn(repo, 'deep/er', { files: ['a.txt', '../../b.txt'] })).toStartWith('Committed');
@@ -131,7 +132,7 @@ test('applies clean filters and line-ending conversion', async () => {
   expect([repo.git('show', 'HEAD:a.txt'), repo.git('show', 'HEAD:b.txt')]).toEqual(['x\ny', 'SHOUT']);
 });
 
-test('is not led astray by inherited variables', async () => {
+test('ignores inherited git environment variables', async () => {
   await using other = sandboxed();
   const stray = { GIT_DIR: other.path('.git'), GIT_INDEX_FILE: other.path('.git/index'), GIT_GLOB_PATHSPECS: '1' };
   await using repo = sandboxed({ env: { ...stray, GIT_AUTHOR_NAME: 'From Env' } });
@@ -145,12 +146,12 @@ test("waits for someone else's lock, and never removes it", async () => {
   repo.sh('echo x > a.txt; touch .git/index.lock');
   expect(await repo.refusal({ files: ['a.txt'] })).toContain('index.lock');
   expect(repo.exists('.git/index.lock')).toBe(true);
-  const release = () => repo.sh('rm -f .git/index.lock');
-  const committing = Promise.withResolvers();
-  // The lock outlasts the first look at it, and goes during the wait.
-  const released = committing.promise.then(() => Bun.sleep(100)).then(release);
-  const onProgress = ({ message }) => message === 'Committing' && committing.resolve();
-  await Promise.all([repo.commit({ files: ['a.txt'] }, { onProgress }), released]);
+  const trace = repo.traceGit();
+  const committing = repo.commit({ files: ['a.txt'] });
+  // A second check for the lock shows that the first one found it.
+  await until(() => trace().match(/start .*hash-object.*index\.lock/g)?.length >= 2);
+  repo.sh('rm .git/index.lock');
+  await committing;
 });
 
 test('explains a missing identity, repository or git', async () => {

@@ -14,7 +14,7 @@ function signWithSsh(repo, key, passphrase = '') {
 const isSigned = (repo) => repo.git('cat-file', 'commit', 'HEAD').includes('BEGIN SSH SIGNATURE');
 
 describe.skipIf(!Bun.which('ssh-keygen'))('signing', () => {
-  test('needs no approval when the key is in reach', async () => {
+  test('needs no approval when the key is readable in the sandbox', async () => {
     await using repo = sandboxed();
     signWithSsh(repo, repo.path('.git/key'));
     await repo.commit({ amend: true });
@@ -47,7 +47,7 @@ test('a signer that never answers is stopped', async () => {
   expect(await repo.refusal({ amend: true })).toContain('Signing gave no answer');
 });
 
-test.skipIf(!canSandbox)('a hook is confined, until the user lets it out for the approved content', async () => {
+test.skipIf(!canSandbox)('a hook runs in the sandbox until the user approves running it outside', async () => {
   await using repo = sandboxed();
   repo.sh('echo x > a.txt; echo y > b.txt');
   repo.hook('pre-commit', 'touch ~/cache || { git add b.txt; exit 1; }');
@@ -59,7 +59,7 @@ test.skipIf(!canSandbox)('a hook is confined, until the user lets it out for the
   expect(repo.committed()).toEqual(['a.txt']);
 });
 
-test.skipIf(!canSandbox)('a hook that gets by in the sandbox stays in it', async () => {
+test.skipIf(!canSandbox)('a hook that succeeds in the sandbox is not run outside it', async () => {
   await using repo = sandboxed();
   repo.hook('pre-commit', 'touch ~/cache; true');
   expect((await repo.commit({ amend: true })).text).toContain('cache');

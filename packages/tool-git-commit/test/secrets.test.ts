@@ -1,12 +1,13 @@
 import { describe, expect, setDefaultTimeout, test } from 'bun:test';
-import { detect } from '../src/secrets/detect.ts';
+import { findSecrets } from '../src/secrets/detect.ts';
 import { isEnvFile } from '../src/secrets/rules.ts';
 import { approver, privateKey, repository, TOKEN } from './support.ts';
 
 setDefaultTimeout(60_000);
 
 /** In these tables `PW` stands for the word, so that the tables themselves hold no password. */
-const spell = (text) => text.replaceAll('PW', 'PASSWORD').replaceAll('pw', 'password').replaceAll('Pw', 'Password');
+const expandPassword = (text) =>
+  text.replaceAll('PW', 'PASSWORD').replaceAll('pw', 'password').replaceAll('Pw', 'Password');
 const RANDOM = 'Zq8x3Lm0Vb7Tn4Ks9Rw2';
 
 describe('finds', () => {
@@ -42,7 +43,7 @@ describe('finds', () => {
     ['a.py', `Client('sk-${RANDOM}${RANDOM}')`],
     ['long.txt', `${'x '.repeat(131_065)}${TOKEN}`],
   ])('case %# in %s', async (path, text) => {
-    expect(await detect(spell(text), path)).toHaveLength(1);
+    expect(await findSecrets(expandPassword(text), path)).toHaveLength(1);
   });
 });
 
@@ -70,11 +71,11 @@ describe('passes', () => {
     ['.env.example', 'DB_PW=changeme\nAPI_KEY=your-key-here\nPW=<pw>'],
     ['README.md', 'Set `pw = "********"`. The id looks like AKIAIOSFODNN7EXAMPLE.'],
   ])('case %# in %s', async (path, text) => {
-    expect(await detect(spell(text), path)).toEqual([]);
+    expect(await findSecrets(expandPassword(text), path)).toEqual([]);
   });
 });
 
-test('knows environment files from their templates', () => {
+test('distinguishes environment files from their templates', () => {
   const files = ['.env', 'app/.env.local', 'prod.env'];
   expect([...files, '.env.example', 'sample.env', '.envrc', 'env.ts', '.env/lib.py'].filter(isEnvFile)).toEqual(files);
 });
@@ -106,9 +107,9 @@ test('a secret may be kept, moved or removed, and the preview never shows it', a
 });
 
 test('the preview hides nothing in ordinary code', async () => {
-  await using repo = repository({ files: { 'app.yml': spell('pw: hunter2\n') }, permissions: {} });
+  await using repo = repository({ files: { 'app.yml': expandPassword('pw: hunter2\n') }, permissions: {} });
   repo.write('app.yml', '');
-  repo.write('user.js', spell('save({\n  pw: argon2Hash,\n});\n'));
+  repo.write('user.js', expandPassword('save({\n  pw: argon2Hash,\n});\n'));
   const user = approver();
   await repo.commit({ files: ['.'] }, user);
   expect(user.requests[0].preview.data.diff).toMatch(/-password: \[secret hidden\].*: argon2Hash,/s);
@@ -121,7 +122,7 @@ test('a merge may bring what the other branch already has', async () => {
   expect(await repo.refusal()).toMatch(/unwanted:\n {2}ours:1.*\nTake/);
 });
 
-test('only the user can let a finding through, and sees no value', async () => {
+test('only the user can override a finding, and the secret is not shown', async () => {
   await using repo = repository({ files: { id: privateKey() } });
   repo.write('id', privateKey().replaceAll('k5Zq', 'n5Zq'));
   repo.runtime.mode = 'bypassPermissions';
@@ -135,7 +136,7 @@ test('only the user can let a finding through, and sees no value', async () => {
   expect(JSON.stringify(preview)).not.toMatch(/n5Zq|ghp_/);
 });
 
-test('refuses .env, ignored and unscannable files, however they got in', async () => {
+test('refuses .env, ignored and oversized files, however they were staged', async () => {
   await using repo = repository({ files: { '.gitignore': '*.log\n' }, settings: { maxFileBytes: 100 } });
   repo.sh('echo A=1 > .env; echo x > named.log; echo x > forced.log; git add -f forced.log; seq 100 > large');
   expect(await repo.refusal({ files: ['.env', 'large', 'named.log'] })).toMatch(

@@ -33,13 +33,19 @@ export function repository({ settings = undefined, ...options } = {}) {
       expect(result.data.hash).toBe(workspace.git('rev-parse', 'HEAD'));
       return result;
     },
-    /** Gives the refusal's text, having checked that HEAD and the index are as they were. */
+    /** Returns the refusal's text, after checking that HEAD and the index are unchanged. */
     async refusal(input = {}, runOptions = {}) {
       const before = state();
       const { isError, text } = await run(input, runOptions);
       expect(isError ? 'refused' : text).toBe('refused');
       expect(state()).toBe(before);
       return text;
+    },
+    /** Logs every later git command, and returns a function that reads the log. */
+    traceGit() {
+      workspace.write('.git/trace', '');
+      workspace.git('config', '--global', 'trace2.normalTarget', workspace.path('.git/trace'));
+      return () => workspace.read('.git/trace');
     },
     hook: (name, script) => workspace.write(`.git/hooks/${name}`, `#!/bin/sh\n${script}\n`, 0o755),
     status: () => workspace.git('status', '--porcelain', '-uall').split('\n').filter(Boolean),
@@ -52,7 +58,7 @@ export function repository({ settings = undefined, ...options } = {}) {
 /** The same in the sandbox, where there is one. It is slower, so it is kept for what the sandbox could affect. */
 export const sandboxed = (options = {}) => repository({ sandbox: { mode: 'auto' }, ...options });
 
-/** An approver that keeps what it was asked. */
+/** An approver that records its requests. */
 export function approver(answer = () => true) {
   const requests = [];
   return {

@@ -8,8 +8,8 @@ export const inputSchema = z.strictObject({
 export type GlobInput = z.infer<typeof inputSchema>;
 
 export interface GlobData {
-  /** As shown to the model: from the working folder if inside it, else absolute. */
+  /** Relative to the working folder for files inside it, and absolute otherwise. */
   paths: string[];
-  /** How many files matched. It is more than `paths` holds when the list was cut. */
+  /** The number of matching files. It exceeds the length of `paths` if the list was truncated. */
   total: number;
 }

@@ -41,7 +41,7 @@ test.each([
   expect(await list(harness, pattern)).toEqual(expected);
 });
 
-test.each([true, false])('no glob brings back an ignored or secret file (git: %p)', async (git) => {
+test.each([true, false])('no glob matches an ignored or secret file (git: %p)', async (git) => {
   await using harness = open({ '.gitignore': 'dist\n*.log\n', ...empty('dist/a.js', 'src/b.log', '.env') }, { git });
   for (const pattern of ['*.js', '*.log', 'dist/**', '.env', '**/HEAD'])
     expect(await list(harness, pattern)).toEqual([]);
@@ -49,13 +49,13 @@ test.each([true, false])('no glob brings back an ignored or secret file (git: %p
   expect(await list(harness, '*', 'dist')).toEqual(['dist/a.js']);
 });
 
-test('an ignore file above a repository has no say in it', async () => {
+test('an ignore file above a repository does not apply inside it', async () => {
   await using harness = open(empty('a.ts'), { git: true });
   harness.workspace.write('../.gitignore', '*\n');
   expect(await list(harness, '*')).toEqual(['a.ts']);
 });
 
-test('a glob that leaves the workspace is asked about', async () => {
+test('a glob outside the workspace needs approval', async () => {
   await using harness = open(empty('src/a.ts'));
   const { workspace } = harness;
   workspace.write('../outside/b.ts', '');

@@ -1,6 +1,6 @@
 export const NAME = 'Grep';
 
-/** Results on a page: files, or matching lines. */
+/** The number of results on a page, in files or matching lines. */
 export const DEFAULT_LIMIT = 250;
 export const MAX_LIMIT = 2000;
 

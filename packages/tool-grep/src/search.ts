@@ -2,21 +2,25 @@ import type { TextQuery, ToolContext } from '@helve/core';
 import { countThatFit, coverageNotices, quoteIfUnprintable, relativeIfInside } from '@helve/core';
 import { DEFAULT_LIMIT, MAX_LIMIT } from './constants.ts';
 import type { GrepData, GrepInput } from './types.ts';
-import { formatMatch, isApart } from './utils.ts';
+import { formatMatch, hasGapBetween } from './utils.ts';
 
 /** One page of results, each with its text. */
-interface Page {
+interface ResultPage {
   results: { path: string; text: string }[];
   hasMore: boolean;
   hasUnreadable: boolean;
-  /** What the results are, such as "of 12 files". */
+  /** The phrase that follows the range in the paging notice, such as "of 12 files". */
   unit: string;
   summary?: string;
 }
 
-type Finder = (query: TextQuery & { offset: number }, input: GrepInput, context: ToolContext) => Promise<Page>;
+type ModeSearch = (
+  query: TextQuery & { offset: number },
+  input: GrepInput,
+  context: ToolContext,
+) => Promise<ResultPage>;
 
-const FINDERS: Record<GrepData['mode'], Finder> = {
+const SEARCH_BY_MODE: Record<GrepData['mode'], ModeSearch> = {
   async files_with_matches(query, _, { search, cwd }) {
     const { paths, total, hasUnreadable } = await search.filesMatching(query);
     const results = paths.map((path) => ({ path, text: listedPath(path, cwd) }));
@@ -29,10 +33,10 @@ const FINDERS: Record<GrepData['mode'], Finder> = {
     return { results, hasUnreadable, hasMore: query.offset + files.length < total, unit: `of ${total} files`, summary };
   },
   async content(query, input, { search, cwd }) {
-    const { before, after } = neighboursOf(input);
+    const { before, after } = contextLinesOf(input);
     const { matches, ...rest } = await search.lines({ ...query, before, after });
     const results = matches.map((match, index) => {
-      const divider = before + after > 0 && isApart(matches[index - 1], match) ? '--\n' : '';
+      const divider = before + after > 0 && hasGapBetween(matches[index - 1], match) ? '--\n' : '';
       return { path: match.path, text: divider + formatMatch(match, listedPath(match.path, cwd), input['-n'] ?? true) };
     });
     return { ...rest, results, unit: 'of the matching lines' };
@@ -41,40 +45,40 @@ const FINDERS: Record<GrepData['mode'], Finder> = {
 
 export async function grep(input: GrepInput, context: ToolContext): Promise<{ content: string; data: GrepData }> {
   const { pattern, glob, type, multiline, offset = 0, head_limit = DEFAULT_LIMIT } = input;
-  const { before, after } = neighboursOf(input);
+  const { before, after } = contextLinesOf(input);
   const mode = input.output_mode ?? (before + after > 0 ? 'content' : 'files_with_matches');
   // Models write 0 for "no limit".
   const limit = Math.min(head_limit || MAX_LIMIT, MAX_LIMIT);
   const query = { pattern, path: input.path || '.', glob, type, multiline, ignoreCase: input['-i'], offset, limit };
-  const page = await FINDERS[mode](query, input, context);
+  const page = await SEARCH_BY_MODE[mode](query, input, context);
 
   const shown = page.results.slice(0, countThatFit(page.results.map(({ text }) => text)));
   const end = offset + shown.length;
-  const isCut = page.hasMore || shown.length < page.results.length;
+  const isTruncated = page.hasMore || shown.length < page.results.length;
   const lines = shown.flatMap(({ text }) => text.split('\n'));
   const notices = [
     shown.length === 0 && (await explainNoMatch(query, context)),
     page.summary,
-    isCut && `[Showing ${offset + 1} to ${end} ${page.unit}. For more, use offset ${end}, or narrow the search.]`,
+    isTruncated && `[Showing ${offset + 1} to ${end} ${page.unit}. For more, use offset ${end}, or narrow the search.]`,
     ...coverageNotices(page),
   ];
   const paths = [...new Set(shown.map(({ path }) => listedPath(path, context.cwd)))];
   return {
     content: [...lines, ...notices.filter(Boolean)].join('\n'),
-    data: { mode, lines, shown: shown.length, paths, ...(isCut && { nextOffset: end }) },
+    data: { mode, lines, shown: shown.length, paths, ...(isTruncated && { nextOffset: end }) },
   };
 }
 
-function neighboursOf(input: GrepInput): { before: number; after: number } {
+function contextLinesOf(input: GrepInput): { before: number; after: number } {
   const around = input['-C'] ?? input.context ?? 0;
   return { before: input['-B'] ?? around, after: input['-A'] ?? around };
 }
 
-/** A model takes "no matches" for proof that the text is not there, so a search that could not find it says why. */
+/** A model treats "no matches" as proof that the text is absent, so this names any likely mistake in the query. */
 async function explainNoMatch(query: TextQuery, { search }: ToolContext): Promise<string> {
   if (query.offset) return `No matches at offset ${query.offset} or later.`;
   if (query.glob && (await search.files({ ...query, limit: 1 })).total === 0) {
-    return 'No matches, as no file fits. glob counts from path, and an ignored folder must be given as path.';
+    return 'No matches, as no file fits. glob is relative to path, and an ignored folder must be given as path.';
   }
   return query.pattern.includes('\\|') ? 'No matches. For "or", write | with no backslash.' : 'No matches.';
 }

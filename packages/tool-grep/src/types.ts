@@ -27,9 +27,9 @@ export interface GrepData {
   mode: NonNullable<GrepInput['output_mode']>;
   /** The lines of output, without the closing notices. */
   lines: string[];
-  /** How many results they hold: matching lines in `content` mode, else files. */
+  /** The number of results shown: matching lines in `content` mode, and files otherwise. */
   shown: number;
-  /** The files that they come from. */
+  /** The files that the results are in. */
   paths: string[];
   /** The offset of the next page, if there is one. */
   nextOffset?: number;

@@ -1,6 +1,6 @@
 import type { LineMatch } from '@helve/core';
 
-/** As grep prints it: colons on the matching line, dashes on its neighbours. */
+/** Uses grep's format: colons on the matching line, and dashes on context lines. */
 export function formatMatch({ line, text, before, after }: LineMatch, path: string, isNumbered: boolean): string {
   return [...before, text, ...after]
     .map((each, index) => {
@@ -10,8 +10,8 @@ export function formatMatch({ line, text, before, after }: LineMatch, path: stri
     .join('\n');
 }
 
-/** Whether lines that are not shown lie between two matches. */
-export function isApart(previous: LineMatch | undefined, next: LineMatch): boolean {
+/** Whether there are lines between two matches that are not shown. */
+export function hasGapBetween(previous: LineMatch | undefined, next: LineMatch): boolean {
   if (!previous) return false;
   return previous.path !== next.path || previous.line + previous.after.length + 1 < next.line - next.before.length;
 }

@@ -9,12 +9,12 @@ const PROBLEMS: { applies(input: GrepInput): boolean; message: string }[] = [
   },
   {
     applies: ({ pattern, glob, type }) => [pattern, glob, type].some((text) => text?.includes('\0')),
-    message: 'The input holds a NUL character. To search one file for that byte, write \\x00.',
+    message: 'The input contains a NUL character. To search one file for that byte, write \\x00.',
   },
   {
-    // An even run of backslashes escapes only itself.
+    // An even number of backslashes does not escape the `n` after them.
     applies: ({ pattern, multiline }) => !multiline && /\n|(?<!\\)(\\\\)*\\n/.test(withoutClasses(pattern)),
-    message: 'pattern holds a line break, and lines are searched one at a time. Set multiline to true.',
+    message: 'pattern contains a line break, and lines are searched one at a time. Set multiline to true.',
   },
 ];
 
@@ -23,7 +23,7 @@ export function validateInput(input: GrepInput): Validation {
   return problem ? { ok: false, message: problem.message } : { ok: true };
 }
 
-/** `[^\n]*` is harmless in a search by lines. */
+/** Removes character classes, because `[^\n]*` is valid in a single-line search. */
 const withoutClasses = (pattern: string): string => pattern.replace(/\\.|\[(\\.|[^\]\\])*\]/g, keepEscapes);
 
 const keepEscapes = (token: string): string => (token.startsWith('[') ? '' : token);

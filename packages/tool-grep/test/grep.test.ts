@@ -57,7 +57,7 @@ test.each([
   expect(await harness.run('Grep', input)).toMatchObject({ isError: true, text: expect.stringContaining(reason) });
 });
 
-test.each(MODES)('%s tells nothing of secret, denied, ignored or outside files', async (output_mode) => {
+test.each(MODES)('%s reveals nothing about secret, denied, ignored or outside files', async (output_mode) => {
   const files = { '.env': 'value', 'private/a': 'value', 'out.log': 'value', '.gitignore': '*.log' };
   await using harness = open(files, { permissions: { deny: ['Read(private/**)'] } });
   harness.workspace.write('../outside/a', 'value');
@@ -70,7 +70,7 @@ test.each(MODES)('%s tells nothing of secret, denied, ignored or outside files',
   }
 });
 
-test('a secret file that is named is asked about once', async () => {
+test('searching a secret file by name asks for approval once', async () => {
   await using harness = open({ '.env': 'KEY=value' });
   let asked = 0;
   const { text } = await harness.run('Grep', { pattern: 'KEY', path: '.env' }, { approve: () => ++asked > 0 });
@@ -83,7 +83,7 @@ test("the user's ripgrep settings change nothing", async () => {
   expect(await grep(harness, { pattern: 'needle' })).toBe('a:1:needle');
 });
 
-test('odd names and text come through as text', async () => {
+test('unusual file names and content are returned as plain text', async () => {
   await using harness = open({ '-x': 'hit \x1b[2J', 'a:1:b\nc': 'hit', z: 'hit' });
   writeFileSync(Buffer.from(harness.workspace.path('caf\xe9'), 'latin1'), 'hit');
   expect(await grep(harness, { pattern: 'hit' })).toBe(

@@ -3,5 +3,5 @@ export const NAME = 'Job';
 export const DEFAULT_WAIT_MS = 30_000;
 export const MAX_WAIT_MS = 600_000;
 
-/** How much of a job's command a list shows. */
+/** The number of characters of a job's command that a list shows. */
 export const COMMAND_WIDTH = 120;

@@ -2,14 +2,14 @@ import type { Job, JobReport, ToolResult } from '@helve/core';
 import { COMMAND_WIDTH } from './constants.ts';
 import type { JobData } from './types.ts';
 
-export function listed(all: Job[]): ToolResult<JobData> {
+export function listResult(all: Job[]): ToolResult<JobData> {
   const jobs = all.map((job) => ({ ...job, status: statusOf(job) }));
   const lines = jobs.map(({ id, status, command }) => `${id} (${status}): ${oneLine(command)}`);
   return { content: lines.join('\n') || 'There are no jobs.', data: { kind: 'list', jobs }, isError: false };
 }
 
-/** A job's failure is news about the job. The call that brought the news did not fail. */
-export function reported(report: JobReport): ToolResult<JobData> {
+/** A failed job is reported as a normal result, because the Job call itself succeeded. */
+export function reportResult(report: JobReport): ToolResult<JobData> {
   const status = statusOf(report);
   const notes = [`${report.id}: ${status}`, ...report.notices, report.sandboxHint].filter(Boolean);
   return {

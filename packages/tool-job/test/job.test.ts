@@ -25,7 +25,7 @@ async function withJob(command) {
 
 const UNTIL_GO = 'until [ -e go ]; do sleep 0.02; done';
 
-test('each look gives only what is new, and a character is never cut between two', async () => {
+test('each read returns only new output, and never splits a character', async () => {
   await using h = await withJob(String.raw`printf 'ready\n\xe4'; ${UNTIL_GO}; printf '\xb8\xad'; exit 3`);
   expect(await h.job('wait', { until: 'ready' })).toBe('ready\n[job1: running]');
   expect(await h.job('read')).toBe('(no new output)\n[job1: running]');
@@ -56,7 +56,7 @@ test('a job that puts its work in the background still runs, and can be read and
   expect(await h.job('stop')).toContain('job1: stopped');
 });
 
-test('a flood that nobody reads keeps its two ends', async () => {
+test('a large unread output keeps its start and end', async () => {
   await using h = await withJob('echo first; seq 1000000; echo last');
   const text = await h.job('wait');
   expect(text).toMatch(/^first\n.*left out.*\nlast\n\[job1: exited with code 0\]\n\[The whole output is in /s);

@@ -1,15 +1,15 @@
 export const NAME = 'Replace';
 
-/** Files that are opened, because the glob names them and they may hold the pattern. */
+/** The limit on files that are opened because they match the glob and may contain the pattern. */
 export const MAX_CANDIDATES = 20_000;
 export const MAX_CHANGED_FILES = 1000;
-/** Of all the files that change. Old and new content are both held until every one is written. */
+/** The total size of the changed files. Their old and new content stays in memory until all are written. */
 export const MAX_CHANGED_BYTES = 128 * 2 ** 20;
 export const MAX_REPLACEMENTS = 200_000;
 
-/** The time that a regular expression has for all files together. */
+/** The time limit for a regular expression, across all files. */
 export const REGEX_BUDGET_MS = 3000;
 
-/** What the model is shown. The data has every file. */
+/** Limits on the text for the model. The result's data contains every file. */
 export const MAX_LISTED_FILES = 100;
 export const MAX_SHOWN_DIFF = 12_000;

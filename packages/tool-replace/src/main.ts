@@ -3,7 +3,7 @@ import { NAME } from './constants.ts';
 import { planReplace } from './plan.ts';
 import { PROMPT } from './prompt.ts';
 import { inputSchema, type ReplaceData, type ReplaceInput } from './types.ts';
-import { dataOf, diffOf, diffWarningsOf, headlineOf, reportOf } from './utils.ts';
+import { combinedDiff, dataOf, diffWarningsOf, headlineOf, reportOf } from './utils.ts';
 
 export type { ReplaceData, ReplaceInput } from './types.ts';
 
@@ -20,7 +20,7 @@ export const replaceTool: Tool<ReplaceInput, ReplaceData, ReplaceData> = buildTo
   async effects(input, context) {
     const search = effect.search(input.path || '.');
     if (isDryRun(input)) return [search];
-    // A plan that fails is reported by validateInput, once the call itself has been judged.
+    // A planning error is ignored here. validateInput reports it after the permission check.
     const plan = await context.once(planReplace, input).catch(() => undefined);
     return [search, ...(plan?.files ?? []).map(({ change }) => effect.write(change.realPath))];
   },
@@ -34,7 +34,7 @@ export const replaceTool: Tool<ReplaceInput, ReplaceData, ReplaceData> = buildTo
     const plan = await context.once(planReplace, input);
     const data = await dataOf(plan, isDryRun(input));
     return {
-      text: `${headlineOf(data)}\n${diffOf(data)}`,
+      text: `${headlineOf(data)}\n${combinedDiff(data)}`,
       warnings: [...plan.warnings, ...diffWarningsOf(data)],
       data,
     };

@@ -2,19 +2,26 @@ import { type FileChange, type ToolContext, ToolError } from '@helve/core';
 import { MAX_CANDIDATES, MAX_REPLACEMENTS } from './constants.ts';
 import { type Matcher, textMatcher } from './match/text.ts';
 import type { ReplaceInput } from './types.ts';
-import { checkCandidates, checkInput, checkTotals, inputWarnings, nothingToChange, type Totals } from './validation.ts';
+import {
+  type ChangeTotals,
+  checkCandidates,
+  checkInput,
+  checkTotals,
+  inputWarnings,
+  nothingToChange,
+} from './validation.ts';
 
-export interface Plan {
+export interface ReplacePlan {
   files: { change: FileChange; replacements: number }[];
-  /** Where the pattern may be left, or the result may not be what was meant. */
+  /** Warnings about skipped files and about input that may be a mistake. */
   warnings: string[];
 }
 
-/** Files are read synchronously. Pausing this often lets an interrupt in, and the screen draw. */
+/** Files are read synchronously, so the loop yields this often to handle interrupts and redraw the screen. */
 const PAUSE_EVERY_MS = 30;
 
-/** Works out every file's change. One that cannot be made refuses them all. */
-export async function planReplace(input: ReplaceInput, context: ToolContext): Promise<Plan> {
+/** Computes the change to every file. If one change cannot be made, the whole call fails. */
+export async function planReplace(input: ReplaceInput, context: ToolContext): Promise<ReplacePlan> {
   checkInput(input);
   const matcher = await matcherFor(input);
   const scope = { path: input.path || '.', glob: input.glob };
@@ -22,9 +29,9 @@ export async function planReplace(input: ReplaceInput, context: ToolContext): Pr
   const { paths, total, hasUnreadable } = await context.search.files({ ...scope, containing, limit: MAX_CANDIDATES });
   checkCandidates(input, total);
 
-  const files: Plan['files'] = [];
-  const warnings = hasUnreadable ? ['Some files or folders could not be read, and may still hold the pattern.'] : [];
-  const totals: Totals = { files: 0, bytes: 0, replacements: 0 };
+  const files: ReplacePlan['files'] = [];
+  const warnings = hasUnreadable ? ['Some files or folders could not be read, and may still contain the pattern.'] : [];
+  const totals: ChangeTotals = { files: 0, bytes: 0, replacements: 0 };
   let pausedAt = performance.now();
   for (const path of paths) {
     if (performance.now() - pausedAt > PAUSE_EVERY_MS) {
@@ -38,9 +45,9 @@ export async function planReplace(input: ReplaceInput, context: ToolContext): Pr
     checkTotals(totals);
     const edits = matches.filter(({ start, end, text }) => text !== file.text.slice(start, end));
     if (edits.length === 0) continue;
-    // Text at its head only, like an installer with its archive. Moving the bytes could break it.
+    // The file only starts as text, like a self-extracting installer. Shifting its bytes could break it.
     if (file.text.includes('\0')) {
-      warnings.push(`${file.path} matches, but holds a NUL byte and is left alone. If it is text, use Edit.`);
+      warnings.push(`${file.path} matches, but contains a NUL byte and is left alone. If it is text, use Edit.`);
       continue;
     }
     totals.files++;

@@ -2,16 +2,16 @@ import { ToolError } from '@helve/core';
 import { MAX_CANDIDATES, MAX_CHANGED_BYTES, MAX_CHANGED_FILES, MAX_REPLACEMENTS } from './constants.ts';
 import type { ReplaceInput } from './types.ts';
 
-export interface Totals {
+export interface ChangeTotals {
   files: number;
   bytes: number;
   replacements: number;
 }
 
-const LIMITS: { total: keyof Totals; most: number; excess: string }[] = [
-  { total: 'files', most: MAX_CHANGED_FILES, excess: `${MAX_CHANGED_FILES} files` },
-  { total: 'bytes', most: MAX_CHANGED_BYTES, excess: `${MAX_CHANGED_BYTES / 2 ** 20} MB of files` },
-  { total: 'replacements', most: MAX_REPLACEMENTS, excess: `${MAX_REPLACEMENTS} places` },
+const LIMITS: { total: keyof ChangeTotals; max: number; excess: string }[] = [
+  { total: 'files', max: MAX_CHANGED_FILES, excess: `${MAX_CHANGED_FILES} files` },
+  { total: 'bytes', max: MAX_CHANGED_BYTES, excess: `${MAX_CHANGED_BYTES / 2 ** 20} MB of files` },
+  { total: 'replacements', max: MAX_REPLACEMENTS, excess: `${MAX_REPLACEMENTS} places` },
 ];
 
 const LOOKS_LIKE_REGEX = /\\[bdsw.(]|\.[*+]|^\^|\$$/;
@@ -20,7 +20,7 @@ export function checkInput({ pattern, replacement, mode }: ReplaceInput): void {
   if (mode !== 'regex' && pattern === replacement) throw new ToolError('pattern and replacement are the same.');
 }
 
-/** To sed, `\n` is a line break. Here it stays two characters, as in a string literal, which may be what is meant. */
+/** In sed, `\n` is a line break. Here it stays two characters, which may or may not be what the caller intended. */
 export function inputWarnings({ replacement, mode }: ReplaceInput): string[] {
   const sequence = mode === 'regex' && /\\[nt]/.exec(replacement)?.[0];
   return sequence ? [`${sequence} in replacement is a backslash and a letter, not a line break or a tab.`] : [];
@@ -32,15 +32,15 @@ export function checkCandidates({ glob }: ReplaceInput, total: number): void {
   }
 }
 
-export function checkTotals(totals: Totals): void {
-  const broken = LIMITS.find(({ total, most }) => totals[total] > most);
-  if (broken) throw new ToolError(`This would change over ${broken.excess}. Narrow the glob, and work in parts.`);
+export function checkTotals(totals: ChangeTotals): void {
+  const exceeded = LIMITS.find(({ total, max }) => totals[total] > max);
+  if (exceeded) throw new ToolError(`This would change over ${exceeded.excess}. Narrow the glob, and work in parts.`);
 }
 
 export function nothingToChange({ pattern, glob, mode }: ReplaceInput, globMatches: number): ToolError {
   if (globMatches === 0) {
     return new ToolError(
-      `No file matches ${glob}. It counts from \`path\`, and ignored and secret files are left out.`,
+      `No file matches ${glob}. It is relative to \`path\`, and ignored and secret files are left out.`,
     );
   }
   const advice = mode !== 'regex' && LOOKS_LIKE_REGEX.test(pattern) ? ' For a regular expression, set mode regex.' : '';

@@ -63,10 +63,10 @@ test('each file keeps its own encoding; binary, ignored and secret files are lef
   expect(harness.contents()).toMatchObject(untouched);
 });
 
-test('a file that is text only at its head is left alone, and named', async () => {
+test('a file that only starts as text is skipped and reported', async () => {
   const installer = `old\n${'#\n'.repeat(5000)}\0\0`;
   await using harness = setUp({ 'a.ts': 'old', 'b.ts': installer });
-  expect((await harness.replace()).text).toContain('b.ts matches, but holds a NUL byte');
+  expect((await harness.replace()).text).toContain('b.ts matches, but contains a NUL byte');
   expect(harness.contents()).toEqual({ 'a.ts': 'new', 'b.ts': installer });
 });
 
@@ -117,7 +117,7 @@ test.each([
   expect(await harness.replace(input)).toMatchObject({ isError: true, text: expect.stringContaining(reason) });
 });
 
-test('the approval warns of an escape that is none, and of diffs that are cut', async () => {
+test('the approval warns about a literal backslash sequence and about truncated diffs', async () => {
   const line = `old ${'x'.repeat(3000)}`;
   await using harness = setUp({ 'a.ts': line, 'b.ts': line }, { permissions: {} });
   const warnings = [];
@@ -127,7 +127,7 @@ test('the approval warns of an escape that is none, and of diffs that are cut', 
   expect(text).toContain('not a line break');
 });
 
-test('a runaway pattern is stopped', async () => {
+test('a pattern that exceeds the time limit is stopped', async () => {
   await using harness = setUp({ 'a.ts': 'a'.repeat(190_000) });
   expect((await harness.replace({ mode: 'regex', pattern: 'a.*b|a' })).text).toContain('was stopped');
 }, 30_000);

@@ -50,7 +50,9 @@ export async function splice(
 
 export function checkWellFormed(path: string, text: string): void {
   if (text.isWellFormed()) return;
-  throw new ToolError(`The new text for ${path} holds half of a surrogate pair, which no file can store. Remove it.`);
+  throw new ToolError(
+    `The new text for ${path} contains half of a surrogate pair, which no file can store. Remove it.`,
+  );
 }
 
 function checkEdits(path: string, decoded: DecodedFile, edits: readonly TextEdit[]): void {

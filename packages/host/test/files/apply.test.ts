@@ -9,7 +9,7 @@ const WRITER = `${import.meta.dir}/limited-writer.ts`;
 const writer = `'${process.execPath}' '${WRITER}'`;
 const isRoot = process.getuid() === 0;
 
-test('mode, symbolic links and hard links survive, and nothing is left behind', async () => {
+test('the mode, symbolic links and hard links are preserved, and no temporary file is left', async () => {
   using scratch = setUp({ plain: 'old\n', linked: 'old and long\n' });
   scratch.sh('chmod 2751 plain linked; ln -s plain soft; ln linked hard');
   await scratch.replace('soft', 'old', 'new');
@@ -20,7 +20,7 @@ test('mode, symbolic links and hard links survive, and nothing is left behind', 
   expect(scratch.names()).toEqual(['hard', 'linked', 'plain', 'soft']);
 });
 
-test.if(isRoot)('the owner survives', async () => {
+test.if(isRoot)('the owner and group are preserved', async () => {
   using scratch = setUp({ a: 'old\n' });
   fs.chownSync(scratch.path('a'), 1234, 5678);
   await scratch.replace('a', 'old', 'new');
@@ -93,7 +93,7 @@ test('write follows a dangling link, and refuses what is not a file', async () =
   await expect(scratch.files.write('file/below', 'x')).rejects.toThrow('a part of the path is a file');
 });
 
-test('what was seen goes by content, and an own change does not refresh an outdated view', async () => {
+test("the read record compares content, and the agent's own change does not refresh an outdated record", async () => {
   using scratch = setUp({ a: 'one\ntwo\nthree\n' });
   const { files } = scratch;
   const seen = async () => (await files.openText('a')).seen().kind;

@@ -65,13 +65,13 @@ test.each([
   expect(scratch.bytes('a')).toEqual(Buffer.concat([latin1('y'), bytes.subarray(1)]));
 });
 
-test('text that is only repeated does not count as added', async () => {
+test('unchanged non-ASCII text in an edit is not treated as added', async () => {
   using scratch = setUp({ a: latin1('caf\xe9 = 1\ncr\xe8me\nb = 2\n') });
   await scratch.replace('a', 'café = 1\ncrème\nb = 2', 'café = 3\ncrème\nb = 4');
   expect(scratch.bytes('a')).toEqual(latin1('caf\xe9 = 3\ncr\xe8me\nb = 4\n'));
 });
 
-test('a stated encoding settles an uncertain file, but never overrules valid UTF-8', async () => {
+test('a stated encoding applies to an uncertain file, but never overrides valid UTF-8', async () => {
   using scratch = setUp({ old: latin1('caf\xe9 x\n'), modern: 'café x\n' });
   for (const path of ['old', 'modern']) {
     await scratch.files.readLines(path, { ...QUERY, encoding: 'latin1' });
@@ -86,7 +86,7 @@ test.each(['klingon', 'base64', 'hex', 'utf7'])('%s is refused as an encoding', 
   await expect(scratch.files.readLines('a', { ...QUERY, encoding })).rejects.toThrow('not a supported encoding');
 });
 
-test('the second byte of a character is not taken for a backslash', async () => {
+test('the second byte of a character is not mistaken for a backslash', async () => {
   using scratch = setUp({ long: iconv.encode(`${JAPANESE}表示\n`, 'sjis'), short: iconv.encode('表示\n', 'sjis') });
   expect((await scratch.files.openText('long')).text).not.toContain('\\');
   await expect(scratch.replace('short', '\\', '/')).rejects.toThrow('starts inside a character');
@@ -101,13 +101,13 @@ test('half a character is neither matched nor written', async () => {
 
 test.each([
   ['zeros', Buffer.alloc(100), true],
-  ['names parted by NUL', latin1('abc\0def\0ghi\0'), true],
+  ['names separated by NUL', latin1('abc\0def\0ghi\0'), true],
   ['small 16-bit numbers', Buffer.from(Uint16Array.from({ length: 200 }, (_, index) => index).buffer), true],
   ['noise without a NUL', Buffer.from(Array.from({ length: 999 }, (_, index) => 1 + ((index * 97) % 255))), true],
   ['source with one NUL', latin1(`${CODE.slice(0, 99)}join('\0')\n`), false],
   ['a coloured log', latin1('\x1b[31mred\x1b[0m\x07\n'), false],
-  ['fields parted by a control', latin1('8=FIX.4.2\x019=65\x0135=A\x01\n'), false],
-])('binary is told from text: %s', async (_, bytes, isBinary) => {
+  ['fields separated by a control', latin1('8=FIX.4.2\x019=65\x0135=A\x01\n'), false],
+])('binary data is distinguished from text: %s', async (_, bytes, isBinary) => {
   using scratch = setUp({ a: bytes });
   expect((await scratch.files.openText('a')) === undefined).toBe(isBinary);
 });

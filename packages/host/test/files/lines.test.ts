@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { QUERY, setUp } from './support.ts';
 
-test('paging gives every line once, whatever the encoding, line ends and page size', async () => {
+test('paging gives every line once, whatever the encoding, line endings and page size', async () => {
   using scratch = setUp();
   const lines = fc.array(fc.string({ unit: fc.constantFrom('a', ' ', '价', '😀', '\u0a0a') }), { minLength: 1 });
   const ends = fc.constantFrom('\n', '\r\n', '\r');
@@ -22,7 +22,7 @@ test('paging gives every line once, whatever the encoding, line ends and page si
   );
 });
 
-test('a large file is streamed, and its encoding is judged by the page too', async () => {
+test('a large file is streamed, and the requested page is used to detect its encoding', async () => {
   const filler = Buffer.from('0123456789abcde\r\n'.repeat(600_000));
   using scratch = setUp({ a: Buffer.concat([filler, iconv.encode('计算订单的总价，包括运费和税\r\nlast', 'gbk')]) });
   // This page straddles the first two chunks.
@@ -58,7 +58,7 @@ test.each([
   if (!scratch.exists(asked)) await expect(scratch.files.find(asked)).rejects.toThrow(`Did you mean "${name}"`);
 });
 
-test('a suggestion spells out what cannot be seen, and leaves out hidden files', async () => {
+test('a suggestion escapes invisible characters, and omits hidden files', async () => {
   using scratch = setUp({ 'a\u00a0b.txt': '', 'prod.env': '' });
   await expect(scratch.files.find('a b.txt')).rejects.toThrow('(in JSON, "a\\u00a0b.txt")');
   await expect(scratch.files.find('prod.en')).rejects.toThrow('does not exist. The working folder is');

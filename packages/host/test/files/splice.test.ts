@@ -20,7 +20,7 @@ const ENCODINGS = [
   { name: 'windows-1252', letters: 'aé€', odd: ['\x81'] },
 ];
 
-/** A file as a list of pieces, each one character of its text. So the right bytes are known without the code under test. */
+/** Generates a file as one piece per character, so that the expected bytes are known without the code under test. */
 const cases = fc.constantFrom(...ENCODINGS).chain(({ name, bom = '', letters, odd }) => {
   const piece = (text) => ({ text, bytes: iconv.encode(text, name) });
   const letter = fc.constantFrom(...letters, ' ').map(piece);
@@ -41,7 +41,7 @@ const cases = fc.constantFrom(...ENCODINGS).chain(({ name, bom = '', letters, od
 
 const textOf = (pieces) => pieces.map(({ text }) => text).join('');
 
-test('no byte outside an edit changes, in any encoding, with any line ends and odd bytes', async () => {
+test('no byte outside an edit changes, in any encoding, with any line endings and odd bytes', async () => {
   await fc.assert(
     fc.asyncProperty(cases, async ({ name, bom, parts, tail, piece }) => {
       const [before, after, edits] = [[piece('#')], [piece('#')], []];
@@ -110,7 +110,7 @@ test.each([
   expect(scratch.read('a')).toBe(after);
 });
 
-test('edits that overlap are a mistake of the caller', async () => {
+test('overlapping edits throw a RangeError', async () => {
   const edits = [0, 1].map((start) => ({ start, end: start + 2, text: 'x' }));
   await expect(splice('a', decodeFile(Buffer.from('aaa')), edits)).rejects.toThrow(RangeError);
 });
@@ -122,7 +122,7 @@ test('the diff of a huge line shows the part that changed', async () => {
   expect(diff.length).toBeLessThan(5000);
 });
 
-test('a huge diff is cut, and its counts are whole', async () => {
+test('a huge diff is truncated, but its line counts are complete', async () => {
   const text = 'some old line\n'.repeat(50_000);
   const { diff, added, removed } = await diffOf('a', text, [{ start: 0, end: text.length, text: 'new\n' }]);
   expect([added, removed]).toEqual([1, 50_000]);

@@ -1,4 +1,4 @@
-/** Where `needle` starts, up to `limit` times. With `overlapping`, "aa" is in "aaa" twice. */
+/** Returns the offsets of up to `limit` matches. With `overlapping`, "aa" occurs twice in "aaa". */
 export function findAll(text: string, needle: string, options: { overlapping: boolean; limit: number }): number[] {
   const step = options.overlapping ? 1 : needle.length;
   const starts: number[] = [];
@@ -8,7 +8,7 @@ export function findAll(text: string, needle: string, options: { overlapping: bo
   return starts;
 }
 
-/** The line, from 1, of each of these ascending offsets. */
+/** Returns the one-based line number of each offset. The offsets must be in ascending order. */
 export function linesAt(text: string, offsets: readonly number[]): number[] {
   let line = 1;
   let end = text.indexOf('\n');

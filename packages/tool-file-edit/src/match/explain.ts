@@ -1,37 +1,37 @@
-// Why old_string did not match, in terms that let the model get it right on the next try.
+// Explains why old_string did not match, so that the model can correct it in one attempt.
 import type { TextFile } from '@helve/core';
 import { EXCERPT } from '../constants.ts';
 import { linesAt } from './exact.ts';
 import { findNearest } from './nearest.ts';
 
-interface Miss {
+interface FailedMatch {
   file: TextFile;
   needle: string;
   replacement: string;
-  /** The nearest text, as whole lines. Empty if nothing is near. */
+  /** The most similar text, as whole lines. It is empty if nothing is similar. */
   nearest: string;
 }
 
-const squeeze = (text: string): string => text.replace(/\s+/g, '');
-const straighten = (text: string): string =>
+const removeWhitespace = (text: string): string => text.replace(/\s+/g, '');
+const normalizePunctuation = (text: string): string =>
   text
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"')
     .replace(/\p{Pd}/gu, '-');
 const matchesAfter =
-  (fold: (text: string) => string) =>
-  ({ nearest, needle }: Miss): boolean =>
-    nearest !== '' && fold(nearest).includes(fold(needle));
+  (normalize: (text: string) => string) =>
+  ({ nearest, needle }: FailedMatch): boolean =>
+    nearest !== '' && normalize(nearest).includes(normalize(needle));
 
-/** The first that applies is given. */
-const HINTS: { hint: string; applies(miss: Miss): boolean }[] = [
+/** Only the first hint that applies is shown. */
+const HINTS: { hint: string; applies(failed: FailedMatch): boolean }[] = [
   {
     hint: "Leave out Read's line numbers and the tab after each.",
     applies: ({ needle }) => needle.split('\n').every((line) => line === '' || /^ *\d+\t/.test(line)),
   },
-  { hint: 'Every line end is matched as \\n.', applies: ({ needle }) => needle.includes('\r') },
-  { hint: 'Only the whitespace differs.', applies: matchesAfter(squeeze) },
-  { hint: 'Only the kind of quotes or dashes differs.', applies: matchesAfter(straighten) },
+  { hint: 'Every line ending is matched as \\n.', applies: ({ needle }) => needle.includes('\r') },
+  { hint: 'Only the whitespace differs.', applies: matchesAfter(removeWhitespace) },
+  { hint: 'Only the kind of quotes or dashes differs.', applies: matchesAfter(normalizePunctuation) },
   {
     hint: 'The file spells an accented letter in another Unicode form. Match the text beside it.',
     applies: matchesAfter((text) => text.normalize()),
@@ -47,7 +47,7 @@ const HINTS: { hint: string; applies(miss: Miss): boolean }[] = [
   },
 ];
 
-export function explainMiss(file: TextFile, needle: string, replacement: string): string {
+export function explainNoMatch(file: TextFile, needle: string, replacement: string): string {
   const { text, path } = file;
   const found = findNearest(text, needle);
   const start = found ? Math.max(text.lastIndexOf('\n', found.start) + 1, found.start - EXCERPT.lineLength / 2) : 0;
@@ -59,18 +59,18 @@ export function explainMiss(file: TextFile, needle: string, replacement: string)
 
   const lines = nearest.replace(/\n$/, '').split('\n');
   const needleLines = new Set(needle.split('\n'));
-  // Of a long excerpt, the part around its first line that differs. The very first may match only in part.
+  // A long excerpt is centred on its first differing line. Line 0 is skipped, as the match may start in its middle.
   const differing = lines.findIndex((line, index) => index > 0 && !needleLines.has(line));
   const skipped = Math.max(0, Math.min(differing - EXCERPT.lines / 2, lines.length - EXCERPT.lines));
   const [firstLine = 1] = linesAt(text, [start]);
   const excerpt = lines
     .slice(skipped, skipped + EXCERPT.lines)
-    .map((line, index) => `${firstLine + skipped + index}\t${visible(line)}`);
+    .map((line, index) => `${firstLine + skipped + index}\t${showWhitespace(line)}`);
   return `${opening} The nearest text, with → for a tab and · for a space:\n${excerpt.join('\n')}`;
 }
 
-/** A single space between words stays as it is, so the line can still be read. */
-function visible(line: string): string {
+/** Makes whitespace visible, except for single spaces between words, so that the line stays readable. */
+function showWhitespace(line: string): string {
   const shown = line.length > EXCERPT.lineLength ? `${line.slice(0, EXCERPT.lineLength)}…` : line;
   return shown
     .toWellFormed()

@@ -2,8 +2,8 @@
 
 const BUCKETS = 2 ** 16;
 const MIN_SHARED = 0.35;
-/** The window is this much longer than the needle, which may have left something out. */
-const SLACK = 1.2;
+/** The window is longer than the needle by this factor, because the needle may omit some text. */
+const WINDOW_FACTOR = 1.2;
 
 /**
  * Slides a window over the text, and keeps the one that shares the most trigrams with it.
@@ -12,23 +12,23 @@ const SLACK = 1.2;
 export function findNearest(text: string, needle: string): { start: number; end: number } | undefined {
   const wanted = new Int32Array(BUCKETS);
   let size = 0;
-  eachTrigram(needle, (hash) => {
+  forEachTrigram(needle, (hash) => {
     add(wanted, hash, 1);
     size++;
   });
   if (size === 0) return undefined;
 
-  const lacking = wanted.slice();
-  const width = Math.ceil(size * SLACK);
+  const unmatched = wanted.slice();
+  const width = Math.ceil(size * WINDOW_FACTOR);
   const window = new Uint16Array(width);
   const starts = new Int32Array(width);
   let seen = 0;
   let shared = 0;
   let best = { shared: 0, start: 0, end: 0 };
-  eachTrigram(text, (hash, start, end) => {
+  forEachTrigram(text, (hash, start, end) => {
     const slot = seen % width;
-    if (seen++ >= width && add(lacking, window[slot] ?? 0, 1) > 0) shared--;
-    if (add(lacking, hash, -1) >= 0) shared++;
+    if (seen++ >= width && add(unmatched, window[slot] ?? 0, 1) > 0) shared--;
+    if (add(unmatched, hash, -1) >= 0) shared++;
     window[slot] = hash;
     starts[slot] = start;
     if (shared > best.shared) best = { shared, start: starts[seen < width ? 0 : seen % width] ?? 0, end };
@@ -37,7 +37,7 @@ export function findNearest(text: string, needle: string): { start: number; end:
 
   // The best window ends at its last shared trigram, but may start well before its first.
   let first: number | undefined;
-  eachTrigram(text.slice(best.start, best.end), (hash, start) => {
+  forEachTrigram(text.slice(best.start, best.end), (hash, start) => {
     if (wanted[hash]) first ??= start;
   });
   return { start: best.start + (first ?? 0), end: best.end };
@@ -49,7 +49,7 @@ function add(counts: Int32Array, index: number, amount: number): number {
   return sum;
 }
 
-function eachTrigram(text: string, visit: (hash: number, start: number, end: number) => void): void {
+function forEachTrigram(text: string, visit: (hash: number, start: number, end: number) => void): void {
   let [first, second, firstAt, secondAt] = [0, 0, -1, -1];
   for (let at = 0; at < text.length; at++) {
     const unit = text.charCodeAt(at);

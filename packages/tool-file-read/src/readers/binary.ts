@@ -1,9 +1,9 @@
 import type { FileInfo, ToolContext } from '@helve/core';
 import { IMAGE_LIMITS } from '@helve/core';
-import { formatSize, type Reading } from '../utils.ts';
+import { formatSize, type ReadResult } from '../utils.ts';
 
-/** An image that the API takes is shown. Any other binary file gets a notice. */
-export async function readBinary({ path, realPath, size }: FileInfo, context: ToolContext): Promise<Reading> {
+/** Returns an image in a format that the API accepts, or a notice for any other binary file. */
+export async function readBinary({ path, realPath, size }: FileInfo, context: ToolContext): Promise<ReadResult> {
   const image = await context.files.readImage(realPath, IMAGE_LIMITS);
   if (!image) {
     return {

@@ -1,7 +1,7 @@
 import { count, type FileInfo, isToolError, messageOf, type ToolContext, ToolError } from '@helve/core';
 import { MAX_PAGE_LENGTH, MAX_PDF_PAGES, PDF_SIGNATURE } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
-import { type Reading, withNotes } from '../utils.ts';
+import { type ReadResult, withNotes } from '../utils.ts';
 import { type PageRange, parsePages } from '../validation.ts';
 
 export async function isPdf({ realPath }: FileInfo, context: ToolContext): Promise<boolean> {
@@ -9,11 +9,15 @@ export async function isPdf({ realPath }: FileInfo, context: ToolContext): Promi
   return String.fromCharCode(...head) === PDF_SIGNATURE;
 }
 
-export async function readPdf({ path, realPath }: FileInfo, input: ReadInput, context: ToolContext): Promise<Reading> {
+export async function readPdf(
+  { path, realPath }: FileInfo,
+  input: ReadInput,
+  context: ToolContext,
+): Promise<ReadResult> {
   const bytes = new Uint8Array(await context.files.readBytes(realPath));
   const { extractText, getDocumentProxy } = await import('unpdf');
   // At any other verbosity PDF.js warns on standard output, which may be carrying JSON.
-  const pdf = await getDocumentProxy(bytes, { verbosity: 0 }).catch((error: unknown) => refuse(path, error));
+  const pdf = await getDocumentProxy(bytes, { verbosity: 0 }).catch((error: unknown) => throwUnreadable(path, error));
   try {
     const totalPages = pdf.numPages;
     const wanted = pagesIn(parsePages(input.pages), totalPages);
@@ -30,18 +34,18 @@ export async function readPdf({ path, realPath }: FileInfo, input: ReadInput, co
     }
     const rest = wanted.slice(sections.length);
     return {
-      content: withNotes(sections.join('\n\n'), [rest.length > 0 && `Go on with pages "${asRanges(rest)}".`]),
+      content: withNotes(sections.join('\n\n'), [rest.length > 0 && `Continue with pages "${asRanges(rest)}".`]),
       data: { kind: 'pdf', path, pages: wanted.slice(0, sections.length), totalPages },
     };
   } catch (error) {
     if (isToolError(error) || context.signal.aborted) throw error;
-    return refuse(path, error);
+    return throwUnreadable(path, error);
   } finally {
     await pdf.loadingTask.destroy();
   }
 }
 
-function refuse(path: string, error: unknown): never {
+function throwUnreadable(path: string, error: unknown): never {
   const isLocked = error instanceof Error && error.name === 'PasswordException';
   const cause = isLocked ? 'it needs a password. Ask the user for an unlocked copy.' : messageOf(error);
   throw new ToolError(`${path} cannot be read as a PDF: ${cause}`, { cause: error });

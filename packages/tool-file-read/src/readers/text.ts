@@ -2,14 +2,14 @@ import type { FileInfo, LinePage, TextEncoding, ToolContext } from '@helve/core'
 import { count } from '@helve/core';
 import { DEFAULT_LINE_LIMIT, MAX_LINE_LENGTH, MAX_PAGE_LENGTH } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
-import { formatSize, type Reading, withNotes } from '../utils.ts';
+import { formatSize, type ReadResult, withNotes } from '../utils.ts';
 
-/** Undefined if the file is binary. */
+/** Returns undefined for a binary file. */
 export async function readText(
   { path, realPath }: FileInfo,
   input: ReadInput,
   context: ToolContext,
-): Promise<Reading | undefined> {
+): Promise<ReadResult | undefined> {
   const offset = input.offset || 1;
   const page = await context.files.readLines(realPath, {
     offset,
@@ -25,11 +25,12 @@ export async function readText(
     const cut = fullSize === undefined ? '' : `… [cut: the line is ${formatSize(fullSize)}]`;
     return `${offset + index}\t${text.replaceAll('\0', '␀')}${cut}`;
   });
-  const isAnyCut = lines.some(({ fullSize }) => fullSize !== undefined);
+  const hasTruncatedLine = lines.some(({ fullSize }) => fullSize !== undefined);
   return {
     content: withNotes(numbered.join('\n'), [
       positionNote(path, offset, page),
-      isAnyCut && `For more of a cut line, use ${input.limit === 1 ? 'Grep or a command' : 'its offset with limit 1'}.`,
+      hasTruncatedLine &&
+        `For more of a cut line, use ${input.limit === 1 ? 'Grep or a command' : 'its offset with limit 1'}.`,
       encodingNote(encoding),
     ]),
     data: {
@@ -48,7 +49,7 @@ function positionNote(path: string, offset: number, { lines, hasMore, totalLines
   if (lines.length === 0) return `${path} has ${count(totalLines ?? 0, 'line')}, so offset ${offset} is past its end.`;
   const next = offset + lines.length;
   const total = totalLines === undefined ? '' : ` of ${totalLines}`;
-  return hasMore ? `Lines ${offset}-${next - 1}${total}. Go on with offset ${next}.` : undefined;
+  return hasMore ? `Lines ${offset}-${next - 1}${total}. Continue with offset ${next}.` : undefined;
 }
 
 function encodingNote({ name, certainty }: TextEncoding): string | undefined {

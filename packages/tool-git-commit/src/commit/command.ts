@@ -2,10 +2,10 @@ import { type CommandResult, effect, type Progress, type ToolContext } from '@he
 import { INTERRUPTED } from '../constants.ts';
 import { environmentOf } from '../git/git.ts';
 import { redact } from '../secrets/redact.ts';
-import type { GitCommitInput, Request } from '../types.ts';
+import type { CommitRequest, GitCommitInput } from '../types.ts';
 import { describeAuthor } from '../utils.ts';
 
-/** The command that makes the commit, as the rules see it. The message goes in on its standard input. */
+/** The commit command, as permission rules see it. The message is passed on standard input. */
 export const commitCommand = ({ amend, noVerify, author }: GitCommitInput): string[] => [
   'git',
   'commit',
@@ -20,25 +20,25 @@ export const commitCommand = ({ amend, noVerify, author }: GitCommitInput): stri
 const CONFIG = {
   'i18n.commitEncoding': 'UTF-8',
   'core.splitIndex': 'false',
-  // Housekeeping would inherit the private index, and take what only the user's own index refers to for garbage.
+  // Garbage collection would inherit the private index, and prune objects that only the user's index refers to.
   'gc.auto': '0',
   'maintenance.auto': 'false',
 };
 
-interface Placement {
+interface CommitRunOptions {
   cwd: string;
   indexFile: string;
   unsandboxed: boolean;
 }
 
-/** Runs `git commit` on the private index, which is also the one that hooks see, and yields what they print. */
+/** Runs `git commit` with the private index, which hooks also see, and yields their output. */
 export async function* runCommit(
-  request: Request,
-  { indexFile, ...placement }: Placement,
+  request: CommitRequest,
+  { indexFile, ...options }: CommitRunOptions,
   context: ToolContext,
 ): AsyncGenerator<Progress, CommandResult> {
   const steps = context.processes.run(commitCommand(request), {
-    ...placement,
+    ...options,
     env: environmentOf({ env: { GIT_INDEX_FILE: indexFile }, config: CONFIG }),
     input: request.message.endsWith('\n') ? request.message : `${request.message}\n`,
     timeoutMs: request.settings.timeoutMs,
@@ -50,14 +50,14 @@ export async function* runCommit(
   }
 }
 
-/** Why the sandbox made this run fail, if it did: the hint's first sentence, since the rest is advice for Bash. */
+/** The reason, if the sandbox caused this failure. Only the hint's first sentence is used; the rest is advice for Bash. */
 export function sandboxCause({ ending, sandboxHint }: CommandResult): string | undefined {
   return ending.kind === 'exit' && ending.code !== 0 ? sandboxHint?.split(/(?<=\.) /)[0] : undefined;
 }
 
-/** Asks to run the commit outside the sandbox. If that is refused, the refusal tells of the `failure` too. */
-export async function leaveSandbox(
-  request: Request,
+/** Asks to run the commit outside the sandbox. A refusal includes `failure` in its message. */
+export async function askToLeaveSandbox(
+  request: CommitRequest,
   context: ToolContext,
   why: string,
   failure: string,
@@ -70,7 +70,7 @@ export async function leaveSandbox(
   }
 }
 
-export function describeFailure({ settings }: Request, { ending, output, notices }: CommandResult): string {
+export function describeFailure({ settings }: CommitRequest, { ending, output, notices }: CommandResult): string {
   const lead = {
     exit: 'git commit failed, so nothing was committed or staged. Fix what it reports, then call again.',
     signal: 'git commit was killed. Nothing was committed or staged.',

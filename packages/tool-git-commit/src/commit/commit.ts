@@ -1,37 +1,37 @@
 import { type CommandResult, type Progress, type ToolContext, ToolError, type ToolResult } from '@helve/core';
 import { waitForLock } from '../git/index-file.ts';
 import { isSameHead, type Repository, readHead } from '../git/repository.ts';
-import type { Plan } from '../plan/plan.ts';
-import { createScratch } from '../plan/scratch.ts';
+import type { CommitPlan } from '../plan/plan.ts';
+import { createScratchIndex } from '../plan/scratch.ts';
 import { stage } from '../plan/stage.ts';
-import type { GitCommitData, Request } from '../types.ts';
-import { describeFailure, leaveSandbox, runCommit, sandboxCause } from './command.ts';
-import { hookNotices, omissionNotices, situationNotices } from './notices.ts';
+import type { CommitRequest, GitCommitData } from '../types.ts';
+import { askToLeaveSandbox, describeFailure, runCommit, sandboxCause } from './command.ts';
+import { hookNotices, omissionNotices, repositoryStateNotices } from './notices.ts';
 import { readOutcome } from './outcome.ts';
 import { report } from './report.ts';
-import { settleIndex } from './settle.ts';
 import { trySigning } from './signing.ts';
+import { updateUserIndex } from './update-index.ts';
 
 /**
- * Commits the planned tree, or nothing. Staging and hooks work on a copy of the index, and the user's own is not
- * written until the commit exists, so a failure at any point leaves nothing to put back.
+ * Commits the planned tree, or nothing. Staging and hooks use a copy of the index, and the user's index is not
+ * written until the commit exists, so a failure at any point leaves nothing to restore.
  */
 export async function* commit(
-  request: Request,
-  plan: Plan,
+  request: CommitRequest,
+  plan: CommitPlan,
   context: ToolContext,
 ): AsyncGenerator<Progress, ToolResult<GitCommitData>> {
   const { repository } = plan;
   yield { message: 'Staging' };
-  const { staging, indexFile, remove } = await createScratch(repository, context);
+  const { staging, indexFile, remove } = await createScratchIndex(repository, context);
   try {
-    if ((await stage(staging, plan.selection)) !== plan.tree) throw changedMeanwhile('The content');
+    if ((await stage(staging, plan.selection)) !== plan.tree) throw changedAfterCheckError('The content');
 
     yield { message: 'Checking' };
     const signingFailure = await trySigning(request, plan, context);
     if (signingFailure) {
       const why = 'Signing failed, perhaps because the sandbox hides keys and agents. Hooks would run outside it too.';
-      await leaveSandbox(request, context, why, signingFailure);
+      await askToLeaveSandbox(request, context, why, signingFailure);
     }
 
     async function* attempt(unsandboxed: boolean): AsyncGenerator<Progress, CommandResult> {
@@ -44,22 +44,22 @@ export async function* commit(
     const cause = sandboxCause(run);
     if (cause) {
       const why = `A hook failed, and would run again outside the sandbox. ${cause}`;
-      await leaveSandbox(request, context, why, describeFailure(request, run));
-      // The first run may have staged things before it failed.
+      await askToLeaveSandbox(request, context, why, describeFailure(request, run));
+      // A hook may have staged files before the first run failed.
       await staging.bytes(['read-tree', '--reset', '-i', plan.tree]);
       run = yield* attempt(true);
     }
 
-    // From here on an abort changes nothing: if there is a commit, it must be reported and the index must follow it.
+    // An abort is ignored from here on: if the commit exists, it must be reported and the index must be updated.
     const git = repository.git.with({ uninterruptible: true });
     const outcome = await readOutcome(git, request, plan, run);
-    const aboutIndex = await settleIndex(git, plan, outcome);
-    const aboutHooks = await hookNotices(git, request, plan, outcome);
+    const indexNotices = await updateUserIndex(git, plan, outcome);
+    const noticesAboutHooks = await hookNotices(git, request, plan, outcome);
     return await report(plan, outcome, [
       ...omissionNotices(plan),
-      ...aboutHooks,
-      ...situationNotices(plan, outcome),
-      ...aboutIndex,
+      ...noticesAboutHooks,
+      ...repositoryStateNotices(plan, outcome),
+      ...indexNotices,
     ]);
   } finally {
     await remove();
@@ -68,8 +68,10 @@ export async function* commit(
 
 async function checkReady({ git, gitDir, head }: Repository): Promise<void> {
   await waitForLock(git, gitDir);
-  if (!isSameHead(head, await readHead(git))) throw changedMeanwhile('HEAD');
+  if (!isSameHead(head, await readHead(git))) throw changedAfterCheckError('HEAD');
 }
 
-const changedMeanwhile = (what: string): ToolError =>
-  new ToolError(`${what} changed after this commit was checked, so nothing was committed. Look again, then retry.`);
+const changedAfterCheckError = (what: string): ToolError =>
+  new ToolError(
+    `${what} changed after this commit was checked, so nothing was committed. Review the changes, then retry.`,
+  );

@@ -1,14 +1,19 @@
 import { toChangedFile } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
-import { fromRaw, lineageOf } from '../git/paths.ts';
-import type { Plan } from '../plan/plan.ts';
+import { fromRaw, selfAndAncestors } from '../git/paths.ts';
+import type { CommitPlan } from '../plan/plan.ts';
 import { scanCommit } from '../secrets/scan.ts';
-import type { Request } from '../types.ts';
-import { describeChange, describeFinding, listOf, quotePath } from '../utils.ts';
-import type { Outcome } from './outcome.ts';
+import type { CommitRequest } from '../types.ts';
+import { describeChange, describeFinding, formatList, quotePath } from '../utils.ts';
+import type { CommitOutcome } from './outcome.ts';
 
-/** What hooks did that the user did not approve. */
-export async function hookNotices(git: Git, request: Request, plan: Plan, outcome: Outcome): Promise<string[]> {
+/** Reports changes by hooks that the user did not approve. */
+export async function hookNotices(
+  git: Git,
+  request: CommitRequest,
+  plan: CommitPlan,
+  outcome: CommitOutcome,
+): Promise<string[]> {
   const { commit, hookChanges: changes, run } = outcome;
   const approved = new Set(plan.changes.map(({ path }) => path));
   const extra = changes.filter(({ path }) => !approved.has(path)).map(toChangedFile);
@@ -16,25 +21,25 @@ export async function hookNotices(git: Git, request: Request, plan: Plan, outcom
 
   const notices: string[] = [];
   if (extra.length) {
-    notices.push(`A hook added files that were not approved. Tell the user:\n${listOf(extra.map(describeChange))}`);
+    notices.push(`A hook added files that were not approved. Tell the user:\n${formatList(extra.map(describeChange))}`);
   }
   if (findings.length) {
-    notices.push(`A hook committed what may be secret. Tell the user:\n${listOf(findings.map(describeFinding))}`);
+    notices.push(`A hook committed what may be secret. Tell the user:\n${formatList(findings.map(describeFinding))}`);
   }
   if (commit.message.trimEnd() !== request.message.trimEnd()) notices.push('A hook changed the message.');
   if (run.ending.kind !== 'exit') notices.push('Git was stopped after it made the commit, perhaps in a later hook.');
   return notices;
 }
 
-/** The named paths that the commit does not touch. A change that the sandbox hides from git is among them. */
-export function omissionNotices({ names = new Set(), changes }: Plan): string[] {
-  const touched = new Set(changes.flatMap(({ path, oldPath = path }) => [path, oldPath].flatMap(lineageOf)));
+/** Reports the requested paths that the commit does not change. This includes changes that the sandbox hides from git. */
+export function omissionNotices({ names = new Set(), changes }: CommitPlan): string[] {
+  const touched = new Set(changes.flatMap(({ path, oldPath = path }) => [path, oldPath].flatMap(selfAndAncestors)));
   const omitted = [...names].filter((name) => name && !touched.has(name)).map((name) => quotePath(fromRaw(name)));
-  return omitted.length ? [`Not in the commit, as git sees no change in them:\n${listOf(omitted)}`] : [];
+  return omitted.length ? [`Not in the commit, as git sees no change in them:\n${formatList(omitted)}`] : [];
 }
 
-/** Where the commit leaves the repository. */
-export function situationNotices({ operation }: Plan, { branch }: Outcome): string[] {
+/** Reports a concluded or unfinished operation, and a detached HEAD. */
+export function repositoryStateNotices({ operation }: CommitPlan, { branch }: CommitOutcome): string[] {
   if (operation === 'rebase') return ['A rebase is in progress: `git rebase --continue` resumes it.'];
   const notices = operation ? [`This concludes the ${operation}.`] : [];
   if (branch === null) notices.push('The commit is on no branch: `git switch -c NAME` keeps it.');

@@ -1,18 +1,18 @@
 import type { ToolResult } from '@helve/core';
 import { toChangedFile } from '../git/changes.ts';
-import type { Plan } from '../plan/plan.ts';
+import type { CommitPlan } from '../plan/plan.ts';
 import { redact } from '../secrets/redact.ts';
 import type { GitCommitData } from '../types.ts';
-import { describeBranch, describeChange, listOf } from '../utils.ts';
-import type { Outcome } from './outcome.ts';
+import { describeBranch, describeChange, formatList } from '../utils.ts';
+import type { CommitOutcome } from './outcome.ts';
 
-/** How much of what hooks print is worth the model's while, when they pass. */
+/** How many lines of output the model is shown when the hooks succeed. */
 const HOOK_OUTPUT_LINES = 20;
 
-/** Tells what the commit really holds, as text and as data. */
+/** Describes what the commit contains, as text and as data. */
 export async function report(
-  { amends }: Plan,
-  outcome: Outcome,
+  { amends }: CommitPlan,
+  outcome: CommitOutcome,
   notices: string[],
 ): Promise<ToolResult<GitCommitData>> {
   const { branch, commit, run } = outcome;
@@ -24,10 +24,10 @@ export async function report(
   const action = amends ? `Amended ${amends.shortHash} into` : 'Committed';
   const lines = [
     `${action} ${shortHash} on ${describeBranch(branch)}: ${subject}`,
-    listOf(files.map(describeChange)),
-    hookChanges.length && `Hooks changed what was committed:\n${listOf(hookChanges.map(describeChange))}`,
+    formatList(files.map(describeChange)),
+    hookChanges.length && `Hooks changed what was committed:\n${formatList(hookChanges.map(describeChange))}`,
     ...notices,
-    run.output && `Hook output:\n${listOf(run.output.split('\n').slice(-HOOK_OUTPUT_LINES))}`,
+    run.output && `Hook output:\n${formatList(run.output.split('\n').slice(-HOOK_OUTPUT_LINES))}`,
   ];
   const data = { hash, shortHash, branch, subject, author, files, hookChanges, notices };
   return {

@@ -1,18 +1,18 @@
 import { type ToolContext, ToolError } from '@helve/core';
 import { INTERRUPTED } from '../constants.ts';
 import { environmentOf, type Git } from '../git/git.ts';
-import type { Plan } from '../plan/plan.ts';
-import type { Request } from '../types.ts';
+import type { CommitPlan } from '../plan/plan.ts';
+import type { CommitRequest } from '../types.ts';
 
-const NEVER_UNSIGNED = 'Nothing was committed. Do not turn signing off: tell the user.';
+const SIGNING_ADVICE = 'Nothing was committed. Do not turn signing off: tell the user.';
 
 /**
- * If commits are signed, tries a signature in the sandbox, and describes the failure if there is one. Finding out
- * first spares the hooks a second run, and catches a signer that waits for a passphrase which nobody can type.
+ * If commits are signed, makes a trial signature in the sandbox and returns the failure, if any. Trying this first
+ * avoids running the hooks twice, and detects a signer that waits for a passphrase that nobody can type.
  */
 export async function trySigning(
-  { settings }: Request,
-  { repository: { git, root }, tree }: Plan,
+  { settings }: CommitRequest,
+  { repository: { git, root }, tree }: CommitPlan,
   context: ToolContext,
 ): Promise<string | undefined> {
   if (!(await signsCommits(git))) return undefined;
@@ -24,15 +24,15 @@ export async function trySigning(
   if (ending.kind === 'abort') throw new ToolError(INTERRUPTED);
   if (ending.kind === 'timeout') {
     throw new ToolError(
-      `Signing gave no answer in ${settings.signingTimeoutMs / 1000} s. The key may need unlocking in its agent. ${NEVER_UNSIGNED}`,
+      `Signing gave no answer in ${settings.signingTimeoutMs / 1000} s. The key may need unlocking in its agent. ${SIGNING_ADVICE}`,
     );
   }
   return ending.kind === 'exit' && ending.code === 0
     ? undefined
-    : `Signing failed. ${NEVER_UNSIGNED}\n${stderr.trim()}`;
+    : `Signing failed. ${SIGNING_ADVICE}\n${stderr.trim()}`;
 }
 
-/** `git var` lists the config too, and unlike `git config` it is not something that people write deny rules for. */
+/** Uses `git var`, which also lists the configuration, because people write deny rules for `git config`. */
 async function signsCommits(git: Git): Promise<boolean> {
   const setting = (await git.text(['var', '-l'])).match(/^commit\.gpgsign(?:=.*)?$/gm)?.at(-1);
   return setting !== undefined && !/=(?:false|no|off|0|)$/i.test(setting);

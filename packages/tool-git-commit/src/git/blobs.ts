@@ -1,16 +1,19 @@
 import { batches } from '../utils.ts';
 import type { Git } from './git.ts';
-import type { Version } from './index-file.ts';
+import type { BlobVersion } from './index-file.ts';
 
 const BATCH_BYTES = 16 * 2 ** 20;
-/** Room for the line that git prints before each blob. */
+/** Allows for the header line that git prints before each blob. */
 const HEADER_BYTES = 100;
 
 /** False for an absent file and for a submodule. */
-export const isBlob = ({ mode }: Version): boolean => mode.startsWith('10') || mode.startsWith('12');
+export const isBlob = ({ mode }: BlobVersion): boolean => mode.startsWith('10') || mode.startsWith('12');
 
-/** Gives a function that knows the size of each of these versions. */
-export async function measure(git: Git, versions: readonly Version[]): Promise<(version: Version) => number> {
+/** Returns a function that looks up the size of any of these versions. */
+export async function readBlobSizes(
+  git: Git,
+  versions: readonly BlobVersion[],
+): Promise<(version: BlobVersion) => number> {
   const ids = versions.filter(isBlob).map(({ id }) => id);
   const output = ids.length ? await git.text(['cat-file', '--batch-check=%(objectsize)'], { input: linesOf(ids) }) : '';
   const sizes = new Map(output.split('\n').map((size, index) => [ids[index], Number(size) || 0]));

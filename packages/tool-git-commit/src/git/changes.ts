@@ -1,39 +1,39 @@
 import type { ChangedFile } from '../types.ts';
 import type { Git } from './git.ts';
-import type { Version } from './index-file.ts';
+import type { BlobVersion } from './index-file.ts';
 import { fromRaw, type RawPath } from './paths.ts';
 
-export interface Change extends Omit<ChangedFile, 'path' | 'oldPath'> {
+export interface TreeChange extends Omit<ChangedFile, 'path' | 'oldPath'> {
   path: RawPath;
   oldPath?: RawPath;
-  before: Version;
-  after: Version;
+  before: BlobVersion;
+  after: BlobVersion;
 }
 
-/** Above this, git calls a file binary without loading it. */
-const LARGEST_COUNTED_FILE = '16m';
+/** Git treats a larger file as binary without loading it. */
+const MAX_COUNTED_FILE_SIZE = '16m';
 
 const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
-/** How two trees differ, with renames found and lines counted. */
-export async function diffTrees(git: Git, from: string, to: string): Promise<Change[]> {
-  const counting = git.with({ config: { 'core.bigFileThreshold': LARGEST_COUNTED_FILE } });
+/** Compares two trees, with rename detection and line counts. */
+export async function diffTrees(git: Git, from: string, to: string): Promise<TreeChange[]> {
+  const counting = git.with({ config: { 'core.bigFileThreshold': MAX_COUNTED_FILE_SIZE } });
   const flags = ['-r', '-z', '-M', '--raw', '--numstat', '--ignore-submodules=none'];
   return parseChanges(await counting.records(['diff-tree', ...flags, from, to]));
 }
 
 /** The entries that would have to change for the index to equal `tree`. */
-export async function diffIndex(git: Git, tree: string): Promise<Change[]> {
+export async function diffIndex(git: Git, tree: string): Promise<TreeChange[]> {
   return parseChanges(
     await git.records(['diff-index', '--cached', '-R', '-z', '--ignore-submodules=none', tree, '--']),
   );
 }
 
 /** Git prints all the `--raw` records, then any `--numstat` records, in the same order. */
-function parseChanges(records: readonly string[]): Change[] {
+function parseChanges(records: readonly string[]): TreeChange[] {
   let position = 0;
   const next = (): string => records[position++] ?? '';
-  const changes: Change[] = [];
+  const changes: TreeChange[] = [];
   while (records[position]?.startsWith(':')) {
     const [oldMode = '', mode = '', oldId = '', id = '', code = ''] = next().slice(1).split(' ');
     const status = STATUSES[code.charAt(0)] ?? 'modified';
@@ -48,9 +48,9 @@ function parseChanges(records: readonly string[]): Change[] {
   return changes;
 }
 
-export const pathsOf = ({ oldPath, path }: Change): RawPath[] => (oldPath ? [oldPath, path] : [path]);
+export const pathsOf = ({ oldPath, path }: TreeChange): RawPath[] => (oldPath ? [oldPath, path] : [path]);
 
-export const toChangedFile = ({ path, status, oldPath, lines }: Change): ChangedFile => ({
+export const toChangedFile = ({ path, status, oldPath, lines }: TreeChange): ChangedFile => ({
   path: fromRaw(path),
   status,
   ...(oldPath && { oldPath: fromRaw(oldPath) }),

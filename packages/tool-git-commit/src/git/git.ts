@@ -3,8 +3,8 @@ import { INTERRUPTED } from '../constants.ts';
 
 type Env = Record<string, string | undefined>;
 
-/** Inherited from a hook or a script, these would point git at another repository, or change how it reads a path. */
-const STRAY_VARIABLES = [
+/** If inherited from a hook or script, these would point git at another repository or change how it reads paths. */
+const UNSET_VARIABLES = [
   'GIT_DIR',
   'GIT_COMMON_DIR',
   'GIT_WORK_TREE',
@@ -25,20 +25,20 @@ interface GitOptions extends Pick<ProgramOptions, 'cwd' | 'env' | 'uninterruptib
 /** The environment for a git command. Config goes here, not in `-c`, so that rules see a plain `git commit`. */
 export function environmentOf({ env, config = {} }: GitOptions): Env {
   const settings = Object.entries(config).map(([key, value]) => `'${`${key}=${value}`.replaceAll("'", "'\\''")}'`);
-  const unset = Object.fromEntries(STRAY_VARIABLES.map((name) => [name, undefined]));
+  const unset = Object.fromEntries(UNSET_VARIABLES.map((name) => [name, undefined]));
   return { ...unset, ...env, GIT_CONFIG_PARAMETERS: settings.join(' ') };
 }
 
-/** Helper commands speak English, take paths literally, run no hook, and write only what they are told to. */
-const HELPER: GitOptions = {
+/** Plumbing commands print English, treat paths literally, run no hooks, and take no optional locks. */
+const PLUMBING_OPTIONS: GitOptions = {
   env: { LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0' },
   config: { 'core.hooksPath': '/dev/null', 'core.fsmonitor': 'false', 'core.quotePath': 'false' },
 };
 
-/** A clean filter may have a large file to work through. */
+/** This is long because a clean filter may have to process a large file. */
 const TIMEOUT_MS = 600_000;
 
-interface Io {
+interface CommandIo {
   input?: string | Uint8Array;
   maxBytes?: number;
 }
@@ -48,12 +48,12 @@ export class Git {
   readonly #processes: Processes;
   readonly #options: GitOptions;
 
-  constructor(processes: Processes, options: GitOptions = HELPER) {
+  constructor(processes: Processes, options: GitOptions = PLUMBING_OPTIONS) {
     this.#processes = processes;
     this.#options = options;
   }
 
-  /** A copy, with `options` laid over this one's. */
+  /** Returns a copy with the given options merged in. */
   with({ env, config, ...rest }: GitOptions): Git {
     const own = this.#options;
     return new Git(this.#processes, {
@@ -64,8 +64,8 @@ export class Git {
     });
   }
 
-  /** For a command whose failure is an answer. */
-  async attempt(args: readonly string[], io?: Io): Promise<{ ok: boolean; stdout: Buffer; stderr: string }> {
+  /** Runs a command whose non-zero exit code is a valid result. */
+  async attempt(args: readonly string[], io?: CommandIo): Promise<{ ok: boolean; stdout: Buffer; stderr: string }> {
     const { cwd, uninterruptible } = this.#options;
     const options = { ...io, cwd, uninterruptible, env: environmentOf(this.#options), timeoutMs: TIMEOUT_MS };
     const { ending, stdout, stderr } = await this.#processes.capture(['git', ...args], options);
@@ -75,29 +75,29 @@ export class Git {
     return { ok: ending.code === 0, stdout: bytes, stderr: stderr.trim() };
   }
 
-  async bytes(args: readonly string[], io?: Io): Promise<Buffer> {
+  async bytes(args: readonly string[], io?: CommandIo): Promise<Buffer> {
     const { ok, stdout, stderr } = await this.attempt(args, io);
     if (!ok) throw new ToolError(`git ${args[0]} failed:\n${stderr}`);
     return stdout;
   }
 
   /** The output without its final newline. */
-  async text(args: readonly string[], io?: Io): Promise<string> {
+  async text(args: readonly string[], io?: CommandIo): Promise<string> {
     return (await this.bytes(args, io)).toString().replace(/\n$/, '');
   }
 
-  /** The records that a command prints under `-z`, a byte to a character: see `RawPath`. */
+  /** Returns the records that a command prints with `-z`, with one character per byte (see `RawPath`). */
   async records(args: readonly string[]): Promise<string[]> {
     return (await this.bytes(args)).toString('latin1').split('\0').slice(0, -1);
   }
 
-  /** Sends records to a command that reads them under `-z`. With none, it is not run. */
-  async feed(args: readonly string[], records: readonly string[]): Promise<void> {
+  /** Sends records to a command that reads them with `-z`. The command is not run if there are none. */
+  async sendRecords(args: readonly string[], records: readonly string[]): Promise<void> {
     if (records.length) await this.bytes(args, { input: Buffer.from(`${records.join('\0')}\0`, 'latin1') });
   }
 
-  /** Whether a file is there. Git does the looking, since its own folder can lie outside the workspace. */
-  async sees(file: string): Promise<boolean> {
+  /** Checks through git, because the git directory can be outside the workspace. */
+  async fileExists(file: string): Promise<boolean> {
     return (await this.attempt(['hash-object', '--no-filters', '--', file])).ok;
   }
 }

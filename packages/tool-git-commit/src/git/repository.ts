@@ -24,18 +24,18 @@ export interface Repository {
   /** Runs in `root`. */
   git: Git;
   root: string;
-  /** The working folder, from `root`. */
+  /** The working folder, relative to `root`. */
   prefix: string;
   gitDir: string;
   objectsDir: string;
   head: Head;
 }
 
-/** The repository that holds the working folder. It has the shape that `context.once` takes. */
+/** Opens the repository that contains the working folder. The unused parameter lets `context.once` call it. */
 export async function openRepository(_: unknown, { processes, cwd }: ToolContext): Promise<Repository> {
   const here = new Git(processes);
-  const places = ['--show-toplevel', '--show-prefix', '--absolute-git-dir', '--git-path', 'objects'];
-  const { ok, stdout, stderr } = await here.attempt(['rev-parse', ...places]);
+  const queries = ['--show-toplevel', '--show-prefix', '--absolute-git-dir', '--git-path', 'objects'];
+  const { ok, stdout, stderr } = await here.attempt(['rev-parse', ...queries]);
   if (!ok) throw new ToolError(`There is no git working tree to commit in at ${cwd}. Move into one.\n${stderr}`);
   const [root = '', prefix = '', gitDir = '', objects = ''] = stdout.toString().split('\n');
   const git = here.with({ cwd: root });
@@ -67,15 +67,15 @@ export async function readCommit(git: Git, revision: string): Promise<Commit | u
   };
 }
 
-/** A remote branch that already has this commit. */
+/** Finds a remote-tracking branch that already contains this commit. */
 export async function findPushedTo(git: Git, { hash }: Commit): Promise<string | undefined> {
   const refs = await git.text(['for-each-ref', '--format=%(refname:lstrip=2)', '--contains', hash, 'refs/remotes']);
   return refs.split('\n').find((ref) => ref && !ref.endsWith('/HEAD'));
 }
 
-interface Underway {
+interface OperationInProgress {
   operation: Operation;
-  /** The commit that is being brought in. */
+  /** The commit that is being merged, cherry-picked or reverted. */
   incoming?: Commit;
 }
 
@@ -85,14 +85,16 @@ const OPERATION_REFS = [
   ['revert', 'REVERT_HEAD'],
 ] as const;
 
-export async function readOperation({ git, gitDir, head }: Repository): Promise<Underway | undefined> {
+export async function readOperation({ git, gitDir, head }: Repository): Promise<OperationInProgress | undefined> {
   const input = OPERATION_REFS.map(([, ref]) => `${ref}\n`).join('');
   const answers = (await git.text(['cat-file', '--batch-check=found'], { input })).split('\n');
   const [operation, ref] = OPERATION_REFS[answers.indexOf('found')] ?? [];
   if (operation && ref) return { operation, incoming: await readCommit(git, ref) };
   if (head.branch !== null) return undefined;
-  const marks = await Promise.all(['merge', 'apply'].map((kind) => git.sees(`${gitDir}/rebase-${kind}/head-name`)));
-  return marks.includes(true) ? { operation: 'rebase' } : undefined;
+  const markers = await Promise.all(
+    ['merge', 'apply'].map((kind) => git.fileExists(`${gitDir}/rebase-${kind}/head-name`)),
+  );
+  return markers.includes(true) ? { operation: 'rebase' } : undefined;
 }
 
 export async function readIdentity(git: Git, role: 'AUTHOR' | 'COMMITTER'): Promise<Author> {
@@ -104,5 +106,5 @@ export async function readIdentity(git: Git, role: 'AUTHOR' | 'COMMITTER'): Prom
   );
 }
 
-/** Its hash depends on the repository's hash function. */
+/** The hash of the empty tree depends on the repository's hash function. */
 export const emptyTree = (git: Git): Promise<string> => git.text(['hash-object', '-t', 'tree', '--stdin']);

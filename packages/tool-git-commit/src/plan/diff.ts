@@ -1,30 +1,30 @@
 import { DIFF_LIMIT } from '../constants.ts';
-import { measure } from '../git/blobs.ts';
-import { type Change, pathsOf } from '../git/changes.ts';
+import { readBlobSizes } from '../git/blobs.ts';
+import { pathsOf, type TreeChange } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
 import { fromRaw } from '../git/paths.ts';
 import { type Masks, redact } from '../secrets/redact.ts';
 import { isEnvFile } from '../secrets/rules.ts';
 import { batches } from '../utils.ts';
 
-export interface Diff {
+export interface PreviewDiff {
   text: string;
   isComplete: boolean;
 }
 
-interface Comparison {
+interface DiffInput {
   base: string;
   tree: string;
-  changes: readonly Change[];
+  changes: readonly TreeChange[];
   masks: Masks;
 }
 
-/** The diff for the user to read, with secrets masked. Plumbing ignores the settings that restyle `git diff`. */
-export async function readDiff(git: Git, { base, tree, changes, masks }: Comparison): Promise<Diff> {
+/** Returns the diff for the preview, with secrets masked. `diff-tree` ignores the settings that restyle `git diff`. */
+export async function readDiff(git: Git, { base, tree, changes, masks }: DiffInput): Promise<PreviewDiff> {
   const candidates = changes.filter((change) => !pathsOf(change).some(isEnvFile)).slice(0, DIFF_LIMIT.files);
   const versions = candidates.flatMap(({ before, after }) => [before, after]);
-  const sizeOf = await measure(git, versions);
-  const weigh = ({ before, after, lines }: Change): number => (lines ? sizeOf(before) + sizeOf(after) : 0);
+  const sizeOf = await readBlobSizes(git, versions);
+  const weigh = ({ before, after, lines }: TreeChange): number => (lines ? sizeOf(before) + sizeOf(after) : 0);
   const small = candidates.filter(({ before, after }) => sizeOf(before) + sizeOf(after) <= DIFF_LIMIT.fileBytes);
   const [shown = []] = batches(small, weigh, DIFF_LIMIT.totalBytes);
   if (!shown.length) return { text: '', isComplete: !changes.length };
@@ -37,7 +37,7 @@ export async function readDiff(git: Git, { base, tree, changes, masks }: Compari
   return { text: await redactByFile(text, masks), isComplete: hasAll && fits };
 }
 
-/** What counts as a secret depends on the kind of file. A section's first line ends in its path. */
+/** The secret rules depend on the file type, so each file's section is masked separately. Its first line endings with the path. */
 async function redactByFile(diff: string, masks: Masks): Promise<string> {
   let safe = '';
   for (const section of diff.split(/(?<=\n)(?=diff --git )/)) {

@@ -1,16 +1,19 @@
 import { findPushedTo, type Repository } from '../git/repository.ts';
-import type { Request } from '../types.ts';
+import type { CommitRequest } from '../types.ts';
 
-interface Grant {
+interface RequiredGrant {
   /** `noVerify` needs the rule `GitCommit(noVerify)`. */
   name: string;
   reason: string;
 }
 
-/** What this commit needs that a plain `GitCommit` rule does not give. */
-export async function grantsFor({ amend, noVerify, settings }: Request, { git, head }: Repository): Promise<Grant[]> {
+/** Lists the permissions that this commit needs beyond a plain `GitCommit` rule. */
+export async function grantsFor(
+  { amend, noVerify, settings }: CommitRequest,
+  { git, head }: Repository,
+): Promise<RequiredGrant[]> {
   const { branch, commit } = head;
-  const grants: Grant[] = [];
+  const grants: RequiredGrant[] = [];
   if (branch && settings.protectedBranches.some((pattern) => matches(pattern, branch))) {
     grants.push({ name: `branch:${branch}`, reason: `It commits to the protected branch ${branch}.` });
   }

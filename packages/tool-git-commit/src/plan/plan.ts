@@ -1,5 +1,5 @@
 import { type ToolContext, ToolError } from '@helve/core';
-import { type Change, diffTrees } from '../git/changes.ts';
+import { diffTrees, type TreeChange } from '../git/changes.ts';
 import type { RawPath } from '../git/paths.ts';
 import {
   type Commit,
@@ -11,61 +11,61 @@ import {
   readOperation,
 } from '../git/repository.ts';
 import { scanCommit } from '../secrets/scan.ts';
-import type { Author, Finding, Operation, Request } from '../types.ts';
-import { type Diff, readDiff } from './diff.ts';
-import { resolveNames } from './names.ts';
-import { createScratch } from './scratch.ts';
-import { type Selection, select } from './selection.ts';
+import type { Author, CommitRequest, Finding, Operation } from '../types.ts';
+import { type PreviewDiff, readDiff } from './diff.ts';
+import { resolveInputPaths } from './resolve-paths.ts';
+import { createScratchIndex } from './scratch.ts';
+import { type PathSelection, select } from './selection.ts';
 import { stage } from './stage.ts';
 
 /** The commit that a call would make. Validation, the preview and the call itself all work from one plan. */
-export interface Plan {
+export interface CommitPlan {
   repository: Repository;
-  /** The input's `files`, from the repository's root. */
+  /** The input's `files`, relative to the repository root. */
   names?: ReadonlySet<RawPath>;
-  selection: Selection;
+  selection: PathSelection;
   /** The hash of the tree to commit. */
   tree: string;
-  /** The commit, or the empty tree, that `changes` count from. */
+  /** The commit, or the empty tree, that `changes` are compared with. */
   base: string;
-  changes: Change[];
-  diff: Diff;
+  changes: TreeChange[];
+  diff: PreviewDiff;
   findings: Finding[];
   author: Author;
   amends?: Commit;
   operation?: Operation;
-  /** The newest stash, by which one that a hook leaves behind is noticed. */
+  /** The newest stash before the commit, used to detect a stash that a hook leaves behind. */
   stash?: Commit;
 }
 
-/** Rehearses the commit in a scratch folder. Throws a ToolError if there can be no such commit. */
-export async function planCommit(request: Request, context: ToolContext): Promise<Plan> {
+/** Builds the commit's tree in a temporary folder. Throws a ToolError if the commit is not possible. */
+export async function planCommit(request: CommitRequest, context: ToolContext): Promise<CommitPlan> {
   const repository = await context.once(openRepository, request);
   const { git, head } = repository;
-  const [underway, stash] = await Promise.all([
+  const [inProgress, stash] = await Promise.all([
     readOperation(repository),
     readCommit(git, 'refs/stash'),
     readIdentity(git, 'COMMITTER'),
   ]);
-  const { operation, incoming } = underway ?? {};
-  checkCircumstances(request, repository, operation);
+  const { operation, incoming } = inProgress ?? {};
+  checkRepositoryState(request, repository, operation);
   const amends = request.amend ? head.commit : undefined;
   const picked = operation === 'cherry-pick' ? incoming : undefined;
   const author = request.author ?? (amends ?? picked)?.author ?? (await readIdentity(git, 'AUTHOR'));
   const base = (amends ? amends.parents[0] : head.commit?.hash) ?? (await emptyTree(git));
-  const names = request.files && (await resolveNames(request.files, repository));
+  const names = request.files && (await resolveInputPaths(request.files, repository));
 
-  const { rehearsal, remove } = await createScratch(repository, context);
+  const { isolatedGit, remove } = await createScratchIndex(repository, context);
   try {
-    // `git status` may run a clean filter, so it too gets the private store.
-    const selection = await select(rehearsal.with({ env: { GIT_INDEX_FILE: undefined } }), names);
-    const tree = await stage(rehearsal, selection);
-    const changes = await diffTrees(rehearsal, base, tree);
+    // `git status` may run a clean filter that stores objects, so it also uses the private object store.
+    const selection = await select(isolatedGit.with({ env: { GIT_INDEX_FILE: undefined } }), names);
+    const tree = await stage(isolatedGit, selection);
+    const changes = await diffTrees(isolatedGit, base, tree);
     if (!changes.length && !amends && operation !== 'merge') throw nothingToCommit(request);
 
     const merged = operation === 'merge' ? incoming?.hash : amends?.parents[1];
-    const { findings, masks } = await scanCommit(rehearsal, { ...request, tree, changes, merged, operation });
-    const diff = await readDiff(rehearsal, { base, tree, changes, masks });
+    const { findings, masks } = await scanCommit(isolatedGit, { ...request, tree, changes, merged, operation });
+    const diff = await readDiff(isolatedGit, { base, tree, changes, masks });
     return {
       repository,
       names,
@@ -85,19 +85,23 @@ export async function planCommit(request: Request, context: ToolContext): Promis
   }
 }
 
-function checkCircumstances({ amend, files }: Request, { head }: Repository, operation: Operation | undefined): void {
+function checkRepositoryState(
+  { amend, files }: CommitRequest,
+  { head }: Repository,
+  operation: Operation | undefined,
+): void {
   if (amend && !head.commit) throw new ToolError('There is no commit to amend yet. Call again without amend.');
   if (operation !== 'merge' && operation !== 'cherry-pick') return;
   const lead = `A ${operation} is in progress`;
   if (amend) throw new ToolError(`${lead}, so nothing can be amended. Finish it first: commit without amend.`);
   if (files) {
     throw new ToolError(
-      `${lead}, and its commit must hold all of it. Resolve any conflicts, \`git add\` them, then call again without files.`,
+      `${lead}, and it cannot be committed in part. Resolve any conflicts, \`git add\` them, then call again without files.`,
     );
   }
 }
 
-const nothingToCommit = ({ files }: Request): ToolError =>
+const nothingToCommit = ({ files }: CommitRequest): ToolError =>
   new ToolError(
     files
       ? 'Nothing to commit: the paths in files have no changes since the last commit.'

@@ -1,13 +1,13 @@
 import type { Preview } from '@helve/core';
 import { toChangedFile } from '../git/changes.ts';
 import { redact } from '../secrets/redact.ts';
-import type { GitCommitPreview, Request } from '../types.ts';
-import { count, describeAuthor, describeBranch, describeChange, listOf } from '../utils.ts';
+import type { CommitRequest, GitCommitPreview } from '../types.ts';
+import { count, describeAuthor, describeBranch, describeChange, formatList } from '../utils.ts';
 import { grantsFor } from './grants.ts';
-import type { Plan } from './plan.ts';
+import type { CommitPlan } from './plan.ts';
 
 /** What the user is asked to approve. */
-export async function previewOf(request: Request, plan: Plan): Promise<Preview<GitCommitPreview>> {
+export async function previewOf(request: CommitRequest, plan: CommitPlan): Promise<Preview<GitCommitPreview>> {
   const { repository, tree, changes, diff, findings, author, amends, operation } = plan;
   const { branch, commit } = repository.head;
   const data: GitCommitPreview = {
@@ -38,8 +38,8 @@ function warningsOf({ amends, branch, operation }: GitCommitPreview): string[] {
 function textOf({ message, branch, author, files, diff, isDiffComplete }: GitCommitPreview): string {
   return [
     `Commit ${count(files.length, 'file')} to ${describeBranch(branch)}, as ${describeAuthor(author)}`,
-    listOf(message.trimEnd().split('\n'), Infinity),
-    listOf(files.map(describeChange), Infinity),
+    formatList(message.trimEnd().split('\n'), Infinity),
+    formatList(files.map(describeChange), Infinity),
     diff,
     isDiffComplete ? '' : '[The diff leaves out what is too large to show, and .env files.]',
   ]

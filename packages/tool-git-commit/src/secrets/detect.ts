@@ -1,19 +1,19 @@
 import { extname } from 'node:path';
-import { RULES } from './rules.ts';
+import { SECRET_RULES } from './rules.ts';
 
-/** Where a secret lies in a text. It runs to the end of its last line, as not every rule knows where a value ends. */
-interface Hit {
+/** The position of a secret. It extends to the end of the line, because not every rule knows where a value ends. */
+interface SecretMatch {
   what: string;
   start: number;
   end: number;
 }
 
-/** Texts are scanned in windows, which bounds what one pattern can cost. They overlap by more than any secret. */
+/** Text is scanned in windows to bound the cost of a pattern. The overlap is longer than any secret. */
 const WINDOW = { size: 256 * 1024, overlap: 16 * 1024 };
 
-/** The secrets in a text, in order and not overlapping. Some rules go by the ending of its `path`. */
-export async function detect(text: string, path = ''): Promise<Hit[]> {
-  const found: Hit[] = [];
+/** Returns sorted matches that do not overlap. Some rules depend on the extension of `path`. */
+export async function findSecrets(text: string, path = ''): Promise<SecretMatch[]> {
+  const found: SecretMatch[] = [];
   for (let offset = 0; offset < text.length; offset += WINDOW.size) {
     const window = text.slice(offset, offset + WINDOW.size + WINDOW.overlap);
     for (const { what, start, end } of [...(await applySecretlint(window, path)), ...applyRules(window, path)]) {
@@ -21,7 +21,7 @@ export async function detect(text: string, path = ''): Promise<Hit[]> {
     }
   }
 
-  const hits: Hit[] = [];
+  const hits: SecretMatch[] = [];
   for (const hit of found.sort((one, other) => one.start - other.start)) {
     const last = hits.at(-1);
     if (!last || hit.start > last.end) hits.push({ ...hit, end: endOfLine(text, hit.end) });
@@ -35,8 +35,8 @@ function endOfLine(text: string, position: number): number {
   return end < 0 ? text.length : end;
 }
 
-function* applyRules(text: string, path: string): Generator<Hit> {
-  for (const { what, pattern, files, isSecret } of RULES) {
+function* applyRules(text: string, path: string): Generator<SecretMatch> {
+  for (const { what, pattern, files, isSecret } of SECRET_RULES) {
     if (files?.test(path) === false) continue;
     for (const { indices } of text.matchAll(pattern)) {
       const [start, end] = indices?.groups?.value ?? indices?.[0] ?? [0, 0];
@@ -46,18 +46,18 @@ function* applyRules(text: string, path: string): Generator<Hit> {
 }
 
 /**
- * The first would let a comment switch the scan off. The second reads files for itself, and the keys that it knows
- * are found by our own rule, with their line.
+ * `filter-comments` would let a comment turn the scan off. `gcp` reads files by itself, and the private key rule
+ * already finds its keys, with their line numbers.
  */
 const UNUSED_RULES = /-(?:filter-comments|gcp)$/;
 
-async function applySecretlint(content: string, path: string): Promise<Hit[]> {
+async function applySecretlint(content: string, path: string): Promise<SecretMatch[]> {
   const [{ lintSource }, { rules }, { secretLintProfiler }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
     import('@secretlint/profiler'),
   ]);
-  // It is on by default, and keeps a record of every rule's run on every file for as long as the process lives.
+  // The profiler is on by default, and keeps a record of every rule run until the process exits.
   secretLintProfiler.setEnabled(false);
   const used = rules.filter(({ meta }) => !UNUSED_RULES.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule }));
   const { messages } = await lintSource({

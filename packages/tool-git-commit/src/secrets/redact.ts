@@ -1,8 +1,8 @@
-import { detect } from './detect.ts';
+import { findSecrets } from './detect.ts';
 
 export const MASK = '[secret hidden]';
 
-/** Lines that are known to hold a secret, each with what to show instead. */
+/** Maps each line that is known to contain a secret to its masked form. */
 export type Masks = ReadonlyMap<string, string>;
 
 /**
@@ -12,8 +12,8 @@ export type Masks = ReadonlyMap<string, string>;
 export async function redact(text: string, file?: { path: string; masks: Masks }): Promise<string> {
   let safe = '';
   let position = 0;
-  for (const { start, end } of await detect(text, file?.path)) {
-    // Each line keeps its place, and in a diff its sign.
+  for (const { start, end } of await findSecrets(text, file?.path)) {
+    // Line breaks are kept, and so is each line's diff sign.
     safe += text.slice(position, start) + text.slice(start, end).replace(/(\n[ +-]?)?[^\n]+/g, `$1${MASK}`);
     position = end;
   }

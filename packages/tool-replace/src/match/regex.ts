@@ -1,4 +1,4 @@
-// RE2, not the built-in RegExp. Under Bun a running RegExp cannot be stopped, and one that backtracks too long
+// This uses RE2 because under Bun a running RegExp cannot be stopped, and one that backtracks for too long
 // reports "no match". RE2JS does not backtrack, and as plain JavaScript it can be stopped anywhere.
 import { createContext, Script } from 'node:vm';
 import { messageOf, type TextEdit, ToolError } from '@helve/core';
@@ -6,8 +6,8 @@ import { type Matcher as Match, RE2JS } from 're2js';
 import { REGEX_BUDGET_MS } from '../constants.ts';
 import type { Matcher } from './text.ts';
 
-/** Literal text, or the number of a group. */
-type Template = (string | number)[];
+/** Each part is literal text or a group number. */
+type ReplacementTemplate = (string | number)[];
 
 export function regexMatcher(pattern: string, replacement: string): Matcher {
   const regex = compile(pattern);
@@ -20,15 +20,15 @@ export function regexMatcher(pattern: string, replacement: string): Matcher {
       if (!regex.test(text)) return edits;
       for (const match = regex.matcher(text); edits.length < limit && match.find(); ) {
         const [start, end] = [match.start(), match.end()];
-        if (start === end && isPhantom(text, start, edits.at(-1))) continue;
+        if (start === end && isRedundantEmptyMatch(text, start, edits.at(-1))) continue;
         edits.push({ start, end, text: fill(template, match) });
       }
       return edits;
     });
 }
 
-/** As in sed, an empty match does not count just after another match, or on the "line" after the last line end. */
-function isPhantom(text: string, at: number, previous: TextEdit | undefined): boolean {
+/** As in sed, an empty match is skipped directly after another match, and after the final line ending. */
+function isRedundantEmptyMatch(text: string, at: number, previous: TextEdit | undefined): boolean {
   return previous?.end === at || (at === text.length && (at === 0 || text.endsWith('\n')));
 }
 
@@ -44,10 +44,10 @@ function compile(pattern: string): RE2JS {
 }
 
 /**
- * A group that does not exist is refused. Left as text or dropped, it would damage every file.
- * `$name` and `${name}`, as Go and Rust spell a group, are also plain code: they are a group only if there is one.
+ * A reference to a missing group is an error, because keeping or dropping it would damage every file.
+ * `$name` and `${name}`, the Go and Rust syntax, also occur in ordinary code, so they are groups only if one has that name.
  */
-function parseTemplate(replacement: string, regex: RE2JS): Template {
+function parseTemplate(replacement: string, regex: RE2JS): ReplacementTemplate {
   return replacement.split(/(\$(?:[$&]|\d+|\w+|<\w+>|\{\w+\})|\\[1-9])/).map((part, index) => {
     if (index % 2 === 0) return part;
     if (part === '$$') return '$';
@@ -67,25 +67,25 @@ function parseTemplate(replacement: string, regex: RE2JS): Template {
   });
 }
 
-function fill(template: Template, match: Match): string {
+function fill(template: ReplacementTemplate, match: Match): string {
   return template.map((part) => (typeof part === 'string' ? part : (match.group(part) ?? ''))).join('');
 }
 
-/** Each search is linear, but one for every match can still add up to the square of a file's length. */
+/** Limits the total time. Each search is linear, but one search per match can still be quadratic in the file's length. */
 function createBudget(): <Value>(work: () => Value) => Value {
   const script = new Script('work()');
   const scope = createContext({});
   let remaining = REGEX_BUDGET_MS;
   return (work) => {
-    const began = performance.now();
+    const startedAt = performance.now();
     scope.work = work;
     try {
       if (remaining > 0) return script.runInContext(scope, { timeout: Math.ceil(remaining) });
     } catch (error) {
-      // Node makes this error in the script's own realm, where `instanceof Error` fails.
+      // Node creates this error in the script's own realm, where `instanceof Error` is false.
       if (Object(error).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     } finally {
-      remaining -= performance.now() - began;
+      remaining -= performance.now() - startedAt;
     }
     throw new ToolError(
       `pattern ran for over ${REGEX_BUDGET_MS / 1000} s, and was stopped. Simplify it, or narrow the glob.`,

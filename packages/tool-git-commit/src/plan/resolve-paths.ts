@@ -4,19 +4,19 @@ import { type RawPath, toRaw } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
 import { quotePath } from '../utils.ts';
 
-/** Turns the input's paths into paths from the repository's root. A link that is named stands for itself. */
-export async function resolveNames(files: readonly string[], repository: Repository): Promise<Set<RawPath>> {
+/** Makes the input's paths relative to the repository root. A symbolic link means the link itself, not its target. */
+export async function resolveInputPaths(files: readonly string[], repository: Repository): Promise<Set<RawPath>> {
   const { git, root, prefix } = repository;
-  const outsiders = new Map<string, Promise<string | undefined>>();
+  const outsidePaths = new Map<string, Promise<string | undefined>>();
 
   async function locate(absolute: string): Promise<string | undefined> {
     const relative = path.relative(root, absolute);
     if (relative !== '..' && !relative.startsWith('../')) return relative;
-    if (!outsiders.has(absolute)) outsiders.set(absolute, locateThroughLink(absolute));
-    return outsiders.get(absolute);
+    if (!outsidePaths.has(absolute)) outsidePaths.set(absolute, locateThroughLink(absolute));
+    return outsidePaths.get(absolute);
   }
 
-  /** A path that seems to lie outside may lead in, as `/tmp` leads to `/private/tmp` on macOS. */
+  /** A path that appears to be outside may lead inside through a link, as `/tmp` leads to `/private/tmp` on macOS. */
   async function locateThroughLink(absolute: string): Promise<string | undefined> {
     if (absolute === '/') return undefined;
     const parent = await locate(path.dirname(absolute));
