@@ -21,10 +21,10 @@ export function createHost(options: HostOptions): Host {
   const inspector = createInspector(env, writableFolders);
   const home = inspector.realPath(env.HOME || homedir(), workspace);
   const scratch = new ScratchFolder(env);
-  const site = { workspace, home, env, writableFolders, scratch, inspector };
+  const environment = { workspace, home, env, writableFolders, scratch, inspector };
 
-  const sandbox = new Sandbox(options.sandbox, site);
-  const launcher = new Launcher(site, sandbox);
+  const sandbox = new Sandbox(options.sandbox, environment);
+  const launcher = new Launcher(environment, sandbox);
   const jobs = new JobTable(launcher);
   const searchFor = createSearch({ env, writableFolders, ripgrep: options.ripgrep });
 
@@ -54,7 +54,7 @@ export function createHost(options: HostOptions): Host {
     home,
     tempDir: scratch.tempDir,
     inspector,
-    asInSandbox: (path) => scratch.mapSandboxTmp(path),
+    mapSandboxTmp: (path) => scratch.mapSandboxTmp(path),
     sandboxStatus() {
       launcher.warmUp();
       return sandbox.status();

@@ -43,7 +43,7 @@ export interface Host {
   readonly tempDir: string;
   readonly inspector: Inspector;
   /** Where a path leads for sandboxed commands, which have a /tmp of their own. */
-  asInSandbox(path: string): string;
+  mapSandboxTmp(path: string): string;
   /** Probed once. */
   sandboxStatus(): Promise<SandboxStatus>;
   /** The working folder starts at `cwd`, which must be a real path. The default is the workspace. */

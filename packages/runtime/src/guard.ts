@@ -28,7 +28,7 @@ export class CallGuard implements Guard {
 
   /** Sandboxed commands have a private /tmp. This lets file tools reach its files by the same paths. */
   mapSandboxTmp(effect: Effect): Effect {
-    return 'path' in effect ? { ...effect, path: this.#call.services.host.asInSandbox(effect.path) } : effect;
+    return 'path' in effect ? { ...effect, path: this.#call.services.host.mapSandboxTmp(effect.path) } : effect;
   }
 
   /** Resolves links now, so that a link that changes after the approval gets a new verdict. */
@@ -92,7 +92,7 @@ export class CallGuard implements Guard {
 
   #realPath(path: string): string {
     const { host } = this.#call.services;
-    return host.inspector.realPath(host.asInSandbox(path), this.#info.cwd);
+    return host.inspector.realPath(host.mapSandboxTmp(path), this.#info.cwd);
   }
 
   #checkAlive(signal: AbortSignal): void {

@@ -1,16 +1,16 @@
 import { basename } from 'node:path';
 import { isInAny, lstatOf } from './paths.ts';
 import type { ScratchFolder } from './scratch-folder.ts';
-import type { Outcome, SandboxPlan } from './types.ts';
+import type { CommandOutcome, SandboxPlan } from './types.ts';
 
-/** What a command reads in place of a hidden file that git tracks. */
+/** The text that a command reads in place of a hidden file that git tracks. */
 export const STAND_IN_NOTE = '[hidden by the sandbox]';
 
 interface Symptom {
-  shows(output: string, plan: SandboxPlan): boolean;
+  matches(output: string, plan: SandboxPlan): boolean;
   cause: string;
-  /** It counts even if the exit code is 0, which a pipe into `tail` often makes it. */
-  isCertain?: boolean;
+  /** The symptom is reported even if the exit code is 0, as it often is after a pipe into `tail`. */
+  appliesOnSuccess?: boolean;
 }
 
 const matching =
@@ -23,82 +23,92 @@ const NO_NETWORK =
 const NO_SERVER = /ECONNREFUSED|Connection ?refused|(?:Failed|Unable|Could(?: not|n't)) (?:to )?connect|fetch failed/i;
 const DENIED = /Permission denied|Operation not permitted|EACCES|EPERM|resource busy|EBUSY/i;
 
-const HIDES = 'hides credentials and the paths that Read rules deny. Do not try to read them another way';
+const HIDES_PATHS = 'hides credentials and the paths that Read rules deny. Do not try to read them another way';
 
-/** The first that shows is the one reported. */
+/** Only the first symptom that matches is reported. */
 const SYMPTOMS: Symptom[] = [
   {
-    shows: matching(
+    matches: matching(
       /could not (?:write|lock) config file|unable to write upstream|\/hooks\/.*(?:Read-only|not permitted)/i,
     ),
     cause: "keeps git's config and hooks read-only",
-    isCertain: true,
+    appliesOnSuccess: true,
   },
   {
-    shows: (output, { hidden }) => DENIED.test(output) && hidden.some((path) => names(output, path) && lstatOf(path)),
-    cause: HIDES,
+    matches: (output, { hidden }) =>
+      DENIED.test(output) && hidden.some((path) => mentionsFile(output, path) && lstatOf(path)),
+    cause: HIDES_PATHS,
   },
   {
-    shows: matching(/unable to unlink old .*resource busy|clean filter 'helve-hidden'/),
+    matches: matching(/unable to unlink old .*resource busy|clean filter 'helve-hidden'/),
     cause: 'hides a file, so git could not read or update it',
-    isCertain: true,
+    appliesOnSuccess: true,
   },
-  { shows: (output, { hidden }) => hidden.length > 0 && output.includes(STAND_IN_NOTE), cause: HIDES, isCertain: true },
   {
-    shows: matching(/Read-only file system|\bEROFS\b|ReadOnlyFileSystem/i),
+    matches: (output, { hidden }) => hidden.length > 0 && output.includes(STAND_IN_NOTE),
+    cause: HIDES_PATHS,
+    appliesOnSuccess: true,
+  },
+  {
+    matches: matching(/Read-only file system|\bEROFS\b|ReadOnlyFileSystem/i),
     cause: 'allows writing only in the workspace and $TMPDIR',
-    isCertain: true,
+    appliesOnSuccess: true,
   },
-  { shows: (output, { network }) => !network && NO_NETWORK.test(output), cause: 'has no network', isCertain: true },
   {
-    shows: matching(
+    matches: (output, { network }) => !network && NO_NETWORK.test(output),
+    cause: 'has no network',
+    appliesOnSuccess: true,
+  },
+  {
+    matches: matching(
       /docker (?:daemon|API)|docker\.sock|connect to (?:\w+ )?bus|authentication agent|\.s\.PGSQL|mysqld?\.sock|Permission denied \(publickey|gpg failed to sign|(?:open|to) display/i,
     ),
     cause: "hides the machine's sockets and keys (Docker, databases, ssh, gpg, the display)",
   },
   {
-    shows: (output, { network }) => !network && NO_SERVER.test(output),
+    matches: (output, { network }) => !network && NO_SERVER.test(output),
     cause: 'reaches only servers that were started inside it',
   },
   {
-    shows: matching(/Operation not permitted|\bEPERM\b|resource busy|\bEBUSY\b|^sudo: |Cannot change ownership/im),
-    cause: 'gives no privileges, and holds protected paths in place',
+    matches: matching(/Operation not permitted|\bEPERM\b|resource busy|\bEBUSY\b|^sudo: |Cannot change ownership/im),
+    cause: 'gives no privileges, and does not let protected paths be moved',
   },
   {
-    shows: (output) =>
+    matches: (output) =>
       process.getuid?.() === 0 && /(?<!bash: line \d+: \S{1,200}): Permission denied|\bEACCES\b/.test(output),
-    cause: "gives root no power over other users' files",
+    cause: "gives root no special access to other users' files",
   },
-  { shows: matching(/kill: .*No such process/), cause: 'shows only the processes that were started inside it' },
+  { matches: matching(/kill: .*No such process/), cause: 'shows only the processes that were started inside it' },
 ];
 
 const LISTENING =
   /\b(?:listening|running|serving|started|ready|local:)[^\n]{0,60}?(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\]):|port )\d{2,5}/i;
 
+/** Returns a note for the model if the output suggests that the sandbox caused a problem. */
 export function sandboxHint(
   output: string,
-  { hasFailed, keptRunning }: Outcome,
+  { hasFailed, keptRunning }: CommandOutcome,
   plan: SandboxPlan,
   scratch: ScratchFolder,
 ): string | undefined {
-  // A command that only reads and succeeds is quoting such words from a file.
+  // If a read-only command succeeds, such words in its output are probably quoted from a file.
   const isQuoting = plan.writable.length === 0 && !output.includes(STAND_IN_NOTE);
   const symptom = SYMPTOMS.find(
-    ({ shows, isCertain }) => (hasFailed || (isCertain && !isQuoting)) && shows(output, plan),
+    ({ matches, appliesOnSuccess }) => (hasFailed || (appliesOnSuccess && !isQuoting)) && matches(output, plan),
   );
   if (symptom) {
     return `The sandbox is the likely cause: it ${symptom.cause}. If the command must run outside it, set dangerouslyDisableSandbox, which asks the user.`;
   }
-  const unseen = hasFailed || plan.writable.length > 0 ? unseenTempFile(output, plan, scratch) : undefined;
-  if (unseen) {
-    return `The sandbox has its own /tmp, without the machine's ${unseen}. Write the file in ${scratch.tempDir} ($TMPDIR), which commands and file tools share.`;
+  const missingFile = hasFailed || plan.writable.length > 0 ? findMissingTmpFile(output, plan, scratch) : undefined;
+  if (missingFile) {
+    return `The sandbox has its own /tmp, without the machine's ${missingFile}. Write the file in ${scratch.tempDir} ($TMPDIR), which commands and file tools share.`;
   }
   if (!keptRunning || plan.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
   return 'A server in the sandbox can be reached by later commands, but not by the user. If they want to open it, start it with dangerouslyDisableSandbox.';
 }
 
-/** Whether the path's last name is in the output, and not just as the start of a longer one. */
-const names = (output: string, path: string): boolean =>
+/** Whether the output contains the path's base name, other than as the start of a longer name. */
+const mentionsFile = (output: string, path: string): boolean =>
   output
     .split(basename(path))
     .slice(1)
@@ -106,7 +116,7 @@ const names = (output: string, path: string): boolean =>
 
 const NOT_FOUND = /No such file|ENOENT|not found|(?:cannot|can't|could not) (?:find|open)|does not exist/i;
 
-function unseenTempFile(output: string, { folders }: SandboxPlan, { root }: ScratchFolder): string | undefined {
+function findMissingTmpFile(output: string, { folders }: SandboxPlan, { root }: ScratchFolder): string | undefined {
   if (process.platform !== 'linux' || !output.includes('/tmp/')) return undefined;
   const lines = output.split('\n').filter((line) => NOT_FOUND.test(line));
   const paths = lines.flatMap((line) => line.match(/(?<![\w/])\/tmp\/[^\s:'"’]+/g) ?? []);

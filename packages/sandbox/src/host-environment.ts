@@ -2,7 +2,7 @@ import type { Inspector } from '@helve/core/guard';
 import type { Environment } from '@helve/system';
 import type { ScratchFolder } from './scratch-folder.ts';
 
-/** Where one host's commands run. The paths are real. */
+/** The folders, environment and services that all of one host's commands share. The paths are real paths. */
 export interface HostEnvironment {
   workspace: string;
   home: string;

@@ -1,5 +1,5 @@
 export type { HostEnvironment } from './host-environment.ts';
-export { findUtility, missing, requireProgram } from './programs.ts';
+export { findUtility, requireProgram, throwProgramNotFound } from './programs.ts';
 export { Sandbox } from './sandbox.ts';
 export { ScratchFolder } from './scratch-folder.ts';
 export type { PreparedSandbox, SandboxMode, SandboxStatus } from './types.ts';

@@ -1,4 +1,4 @@
-// Looks at files that a command may have removed, replaced or made unreadable. None of these throws.
+// Helpers for paths that a command may have removed, replaced or made unreadable. None of them throws.
 
 import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { dirname } from 'node:path';
@@ -9,16 +9,16 @@ export function lstatOf(path: string): Stats | undefined {
   return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
-/** Differs once the path leads to another file or folder, or the file has changed. */
-export function stampOf(path: string): string {
+/** Returns a string that changes when the path is replaced or, for a file, when the file is modified. */
+export function fingerprintOf(path: string): string {
   const stats = lstatOf(path);
   if (!stats) return '';
   if (stats.isDirectory()) return `${stats.dev}:${stats.ino}:${stats.birthtimeMs}`;
   return `${stats.dev}:${stats.ino}:${stats.size}:${stats.ctimeMs}`;
 }
 
-/** Empty unless it is a readable, ordinary file. */
-export function textOf(path: string): string {
+/** Returns the text of a readable regular file, or an empty string. */
+export function readTextOrEmpty(path: string): string {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
   } catch {
@@ -29,14 +29,14 @@ export function textOf(path: string): string {
 export const isInAny = (path: string, folders: readonly string[]): boolean =>
   folders.some((folder) => isWithin(path, folder));
 
-/** The folders above a path, nearest first, without the root. */
+/** Returns the ancestors of a path, nearest first, without the root. */
 export function parentsOf(path: string): string[] {
   const parents: string[] = [];
   for (let parent = dirname(path); parent !== '/'; parent = dirname(parent)) parents.push(parent);
   return parents;
 }
 
-/** The paths that are not inside another of them. */
+/** Removes each path that is inside another path of the list. */
 export function outermost(paths: readonly string[]): string[] {
   const all = new Set(paths);
   return [...all].filter((path) => path === '/' || !(all.has('/') || parentsOf(path).some((each) => all.has(each))));

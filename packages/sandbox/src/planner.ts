@@ -6,9 +6,11 @@ import type { HostEnvironment } from './host-environment.ts';
 import { isInAny, lstatOf, outermost, parentsOf } from './paths.ts';
 import { Placeholders } from './placeholders.ts';
 import { Repositories } from './repository.ts';
-import type { Sandboxed, SandboxPlan } from './types.ts';
+import type { SandboxedConfinement, SandboxPlan } from './types.ts';
 
-/** Files in the home folder that run code for the user later. They matter when that folder is writable. */
+/**
+ * Files in the home folder that can run code as the user later. They stay read-only even if that folder is writable.
+ */
 const START_UP_FILES = [
   ...['.bashrc', '.bash_profile', '.bash_login', '.bash_logout', '.profile'],
   ...['.zshrc', '.zshenv', '.zprofile', '.zlogin', '.config/fish'],
@@ -16,7 +18,7 @@ const START_UP_FILES = [
   ...['.claude/settings.json', '.claude/settings.local.json'],
 ];
 
-/** Works out each command's plan afresh, since the user and earlier commands keep changing the machine. */
+/** Makes a new plan for each command, because the user and earlier commands keep changing the file system. */
 export class SandboxPlanner {
   readonly #repositories: Repositories;
   readonly #host: HostEnvironment;
@@ -27,28 +29,33 @@ export class SandboxPlanner {
     this.#repositories = new Repositories(host);
   }
 
-  async plan(confinement: Sandboxed, cwd: string): Promise<SandboxPlan> {
+  async plan(confinement: SandboxedConfinement, cwd: string): Promise<SandboxPlan> {
     const { workspace, inspector } = this.#host;
     const real = (path: string): string => inspector.realPath(path, workspace);
-    // One that has since become a link would hand over the link's target.
+    // A folder that has been replaced by a symbolic link is dropped, or the command would get access to its target.
     const granted = confinement.folders.filter((folder) => real(folder) === folder);
     const repositories = this.#repositoriesOf(granted, cwd);
     const folders = outermost([...granted, ...repositories.map(({ commonDir }) => commonDir)]);
     const writable = confinement.writable ? folders : [];
 
-    const guarded = confinement.writable ? await this.#guardedPaths(repositories, writable) : [];
-    const readOnly = outermost(guarded.map(real).filter((path) => isInAny(path, writable)));
+    const protectedPaths = confinement.writable ? await this.#protectedPaths(repositories, writable) : [];
+    const readOnly = outermost(protectedPaths.map(real).filter((path) => isInAny(path, writable)));
     const { hidden, searched = [], copied = [], network } = confinement;
-    const fixed = [...readOnly, ...hidden].filter((path) => isInAny(path, writable) && lstatOf(path));
-    const above = new Set(outermost(fixed).flatMap(parentsOf));
+    const immovable = [...readOnly, ...hidden].filter((path) => isInAny(path, writable) && lstatOf(path));
+    const above = new Set(outermost(immovable).flatMap(parentsOf));
     const pinned = [...above].filter((path) => isInAny(path, writable) && !writable.includes(path));
     return { folders, writable, readOnly, pinned, hidden, searched, copied, network, repositories };
   }
 
-  /** Git reads a `commondir` file in any git folder, and then takes hooks and config from where it points. */
-  sweep({ repositories, writable }: SandboxPlan): string[] {
+  /**
+   * Removes any `commondir` file that a command created, and returns a notice for each. Git reads that file in any git
+   * folder, and then takes hooks and config from the folder that it names.
+   */
+  cleanUp({ repositories, writable }: SandboxPlan): string[] {
     if (writable.length === 0) return [];
-    const files = repositories.flatMap((each) => this.#repositories.homesOf(each)).map((home) => `${home}/commondir`);
+    const files = repositories
+      .flatMap((each) => this.#repositories.gitDirsOf(each))
+      .map((gitDir) => `${gitDir}/commondir`);
     return files.filter(lstatOf).map((file) => {
       try {
         rmSync(file, { force: true, recursive: true });
@@ -63,11 +70,14 @@ export class SandboxPlanner {
     this.#placeholders.remove();
   }
 
-  /** Only the workspace brings in a git folder from above it. Other folders bring the one at their own top. */
+  /**
+   * Finds the repositories whose git folders a command may use. The workspace may be a subfolder of its repository, but
+   * any other folder must be the top of one.
+   */
   #repositoriesOf(folders: string[], cwd: string): Repository[] {
     const byTop = new Map<string, Repository>();
     for (const start of new Set([...folders, ...(isInAny(cwd, folders) ? [cwd] : [])])) {
-      const found = this.#repositories.around(start);
+      const found = this.#repositories.containing(start);
       if (!found) continue;
       const isOwn = folders.includes(start) && (start === this.#host.workspace || start === found.top);
       if (isOwn || isInAny(found.commonDir, folders)) byTop.set(found.top, found);
@@ -75,17 +85,17 @@ export class SandboxPlanner {
     return [...byTop.values()];
   }
 
-  async #guardedPaths(repositories: Repository[], writable: string[]): Promise<string[]> {
+  async #protectedPaths(repositories: Repository[], writable: string[]): Promise<string[]> {
     const { env, home, inspector } = this.#host;
     // The cache holds the unpacked ripgrep, which runs outside the sandbox.
-    const own = (['config', 'data', 'cache'] as const).map((kind) => helveFolder(kind, env, home));
+    const helveFolders = (['config', 'data', 'cache'] as const).map((kind) => helveFolder(kind, env, home));
     const git = await Promise.all(repositories.map((each) => this.#repositories.sensitivePaths(each)));
-    const required = [...own.map((folder) => `${folder}/`), ...git.flatMap((paths) => paths.required)];
+    const required = [...helveFolders.map((folder) => `${folder}/`), ...git.flatMap((paths) => paths.required)];
     for (const path of required) {
-      if (!lstatOf(path) && isInAny(inspector.realPath(path, home), writable)) this.#placeholders.make(path);
+      if (!lstatOf(path) && isInAny(inspector.realPath(path, home), writable)) this.#placeholders.create(path);
     }
-    const touchesHome = writable.some((folder) => isWithin(home, folder) || isWithin(folder, home));
-    const startUp = touchesHome ? START_UP_FILES.map((name) => join(home, name)) : [];
+    const overlapsHome = writable.some((folder) => isWithin(home, folder) || isWithin(folder, home));
+    const startUp = overlapsHome ? START_UP_FILES.map((name) => join(home, name)) : [];
     return [...required, ...startUp, ...git.flatMap((paths) => paths.optional)];
   }
 }

@@ -1,9 +1,9 @@
 import { isolatedBash, spawnHelper, stopHelper, waitUntilReady } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
 import type { SandboxBackend, SandboxPlan } from './types.ts';
-import { need } from './unavailable.ts';
+import { requireDependency } from './unavailable.ts';
 
-const NOTHING: SandboxPlan = {
+const EMPTY_PLAN: SandboxPlan = {
   folders: [],
   writable: [],
   readOnly: [],
@@ -15,10 +15,10 @@ const NOTHING: SandboxPlan = {
   repositories: [],
 };
 
-/** Runs a command the whole way in. Having the programs installed does not show that the kernel allows it. */
+/** Runs a trivial command in the sandbox, because the kernel may forbid it even if all its programs are installed. */
 export async function probeBackend(backend: SandboxBackend, host: HostEnvironment): Promise<void> {
-  const bash = need('bash', 'bash', host);
-  const { prefix, descriptors } = await backend.enter(NOTHING);
+  const bash = requireDependency('bash', 'bash', host);
+  const { prefix, descriptors } = await backend.wrap(EMPTY_PLAN);
   const argv = [...prefix, ...isolatedBash(bash, 'echo ready')];
   const child = spawnHelper(argv, host.env, ['ignore', 'pipe', 'pipe', 'ignore', ...descriptors]);
   await waitUntilReady(child);

@@ -7,17 +7,17 @@ import { SandboxPlanner } from './planner.ts';
 import { probeBackend } from './probe.ts';
 import { createSeatbelt } from './seatbelt.ts';
 import type { PreparedSandbox, SandboxBackend, SandboxMode, SandboxStatus } from './types.ts';
-import { Unavailable } from './unavailable.ts';
+import { SandboxUnavailableError } from './unavailable.ts';
 import { sandboxVariables } from './variables.ts';
 
-const OPEN: PreparedSandbox = { prefix: [], descriptors: [], env: {}, sweep: () => [], hint: () => undefined };
+const UNCONFINED: PreparedSandbox = { prefix: [], descriptors: [], env: {}, cleanUp: () => [], hint: () => undefined };
 
 const BACKENDS: Partial<Record<NodeJS.Platform, (host: HostEnvironment) => SandboxBackend>> = {
   linux: (host) => new Bubblewrap(host),
   darwin: createSeatbelt,
 };
 
-/** Holds commands to their confinement with whatever this system offers. */
+/** Enforces the confinement of commands with this operating system's backend. */
 export class Sandbox {
   readonly #mode: SandboxMode;
   readonly #host: HostEnvironment;
@@ -36,20 +36,22 @@ export class Sandbox {
     return this.#status;
   }
 
-  /** Never falls back to running a command unconfined. */
-  async enter(confinement: Confinement, cwd: string): Promise<PreparedSandbox> {
+  /**
+   * Prepares the sandbox for one command. It throws rather than let a command that needs the sandbox run without it.
+   */
+  async prepare(confinement: Confinement, cwd: string): Promise<PreparedSandbox> {
     const status = await this.status();
     if (status.kind === 'unavailable' && (confinement.sandboxed || this.#mode === 'require')) {
       throw new ToolError(`The command did not run, as the sandbox is unavailable. ${status.reason} ${status.remedy}`);
     }
-    if (!confinement.sandboxed) return OPEN;
+    if (!confinement.sandboxed) return UNCONFINED;
     if (!this.#backend) throw new ToolError('The command did not run: it needs the sandbox, which is off.');
 
     const plan = await this.#planner.plan(confinement, cwd);
     return {
-      ...(await this.#backend.enter(plan)),
+      ...(await this.#backend.wrap(plan)),
       env: sandboxVariables(plan, this.#host),
-      sweep: () => this.#planner.sweep(plan),
+      cleanUp: () => this.#planner.cleanUp(plan),
       hint: (output, outcome) => sandboxHint(output, outcome, plan, this.#host.scratch),
     };
   }
@@ -65,12 +67,14 @@ export class Sandbox {
     if (this.#mode === 'off') return { kind: 'off' };
     try {
       this.#backend = BACKENDS[process.platform]?.(this.#host);
-      if (!this.#backend) throw new Unavailable(`There is no sandbox for ${process.platform}.`, 'Run Helve in WSL 2.');
+      if (!this.#backend)
+        throw new SandboxUnavailableError(`There is no sandbox for ${process.platform}.`, 'Run Helve in WSL 2.');
       await probeBackend(this.#backend, this.#host);
       return { kind: 'on', engine: this.#backend.name };
     } catch (error) {
       await this.#backend?.close();
-      if (error instanceof Unavailable) return { kind: 'unavailable', reason: error.message, remedy: error.remedy };
+      if (error instanceof SandboxUnavailableError)
+        return { kind: 'unavailable', reason: error.message, remedy: error.remedy };
       return { kind: 'unavailable', reason: `It failed to start (${messageOf(error)}).`, remedy: remedyFor(error) };
     }
   }

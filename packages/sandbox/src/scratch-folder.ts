@@ -4,11 +4,11 @@ import { messageOf, ToolError } from '@helve/core';
 import type { Environment } from '@helve/system';
 import { lstatOf } from './paths.ts';
 
-/** One host's temporary files. Commands see `tempDir`; the rest of `root` is the host's alone. */
+/** Holds one host's temporary files. Commands can use `tempDir`, but nothing else in `root`. */
 export class ScratchFolder {
   readonly root: string;
   readonly tempDir: string;
-  /** What sandboxed commands on Linux see at /tmp. */
+  /** The folder that sandboxed commands on Linux see as /tmp. */
   readonly sandboxTmp: string;
 
   constructor(env: Environment) {
@@ -17,29 +17,33 @@ export class ScratchFolder {
     this.sandboxTmp = join(this.tempDir, 'sandbox-tmp');
   }
 
-  /** Creates the folder if need be: a cleaner of old temporary files may have taken it. */
+  /**
+   * Returns a subfolder, and creates it if it is missing, since a cleaner of old temporary files may have removed it.
+   */
   folder(name: string): string {
     const path = join(this.root, name);
     mkdirSync(path, { recursive: true, mode: 0o700 });
     return path;
   }
 
-  /** Where a path leads for a sandboxed command: elsewhere, if it is in something that one made in its /tmp. */
+  /** Maps a path that a command created in the sandbox's /tmp to its real location. Other paths are unchanged. */
   mapSandboxTmp(path: string): string {
     const top = /^\/tmp(\/(?!\.\/)[^/]+)/.exec(path)?.[1];
-    const own = top && !path.includes('/..') && lstatOf(this.sandboxTmp + top);
-    if (!own) return path;
-    // What is mounted from the machine's /tmp, such as a workspace, has an empty namesake here.
-    const machines = lstatOf(`/tmp${top}`);
-    return !machines || (machines.isFile() && own.size > 0) ? this.sandboxTmp + path.slice('/tmp'.length) : path;
+    const inSandbox = top && !path.includes('/..') && lstatOf(this.sandboxTmp + top);
+    if (!inSandbox) return path;
+    // A path that is mounted from the machine's /tmp, such as a workspace, leaves an empty mount point here.
+    const onMachine = lstatOf(`/tmp${top}`);
+    return !onMachine || (onMachine.isFile() && inSandbox.size > 0)
+      ? this.sandboxTmp + path.slice('/tmp'.length)
+      : path;
   }
 
   remove(): void {
     try {
-      unlock(this.root);
+      makeWritable(this.root);
       rmSync(this.root, { recursive: true, force: true, maxRetries: 2 });
     } catch {
-      // It is gone already, or holds another user's files. Neither should fail a shutdown.
+      // The folder is already gone, or it contains another user's files. Neither should make a shutdown fail.
     }
   }
 }
@@ -56,10 +60,10 @@ function makeRoot(parents: string[]): string {
   throw new ToolError(`No temporary folder could be made (${failures[0]}). Free some space, or set TMPDIR.`);
 }
 
-/** A read-only folder, such as those of Go's module cache, cannot be emptied. */
-function unlock(folder: string): void {
+/** Makes every folder writable. A read-only folder, such as one in Go's module cache, cannot be emptied. */
+function makeWritable(folder: string): void {
   chmodSync(folder, 0o700);
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) unlock(join(folder, entry.name));
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
   }
 }

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { HostEnvironment } from './host-environment.ts';
 import type { SandboxBackend, SandboxPlan } from './types.ts';
-import { Unavailable } from './unavailable.ts';
+import { SandboxUnavailableError } from './unavailable.ts';
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
-/** What ordinary programs need of the system. The keychain, Launch Services and Apple events are left out. */
+/** The system services that ordinary programs need. The keychain, Launch Services and Apple events are left out. */
 const SERVICES = [
   'com.apple.system.opendirectoryd.libinfo',
   'com.apple.system.opendirectoryd.membership',
@@ -25,22 +25,23 @@ const NETWORK_SERVICES = [
 const DEVICES = ['null', 'zero', 'stdout', 'stderr', 'ptmx', 'dtracehelper'].map((name) => `/dev/${name}`);
 
 export function createSeatbelt({ scratch }: HostEnvironment): SandboxBackend {
-  if (!existsSync(SANDBOX_EXEC)) throw new Unavailable(`${SANDBOX_EXEC} is missing.`, 'Run Helve in a container.');
+  if (!existsSync(SANDBOX_EXEC))
+    throw new SandboxUnavailableError(`${SANDBOX_EXEC} is missing.`, 'Run Helve in a container.');
   return {
     name: 'sandbox-exec',
-    enter: async (plan) => ({ prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(plan, scratch)], descriptors: [] }),
+    wrap: async (plan) => ({ prefix: [SANDBOX_EXEC, '-p', seatbeltProfile(plan, scratch)], descriptors: [] }),
     close: async () => {},
   };
 }
 
-/** Of two rules that match, the later wins. */
+/** Builds the profile for `sandbox-exec`. When two rules match, the later one takes effect. */
 export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: string; tempDir: string }): string {
   const writable = [...plan.writable, tempDir];
   return [
     '(version 1)',
     '(deny default)',
     '(allow process-fork process-exec file-read* sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty)',
-    // The arguments of a process include its environment, and the agent's holds its key.
+    // Reading a process's arguments also reveals its environment, and the agent's environment contains its API key.
     '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
     '(allow signal process-info* (target same-sandbox))',
     rule('allow mach-lookup', 'global-name', [...SERVICES, ...(plan.network ? NETWORK_SERVICES : [])]),
@@ -72,7 +73,7 @@ export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: st
     .join('\n');
 }
 
-/** With no values there is no rule, since one without a filter would apply to everything. */
+/** Returns an empty string for an empty list, because a rule without a filter would apply to everything. */
 function rule(action: string, filter: string, values: readonly string[]): string {
   const filters = values.map((value) => `(${filter} "${value.replace(/["\\]/g, '\\$&')}")`);
   return filters.length > 0 ? `(${action} ${filters.join(' ')})` : '';

@@ -8,16 +8,16 @@ export type SandboxStatus =
   | { kind: 'off' }
   | { kind: 'unavailable'; reason: string; remedy: string };
 
-export type Sandboxed = Extract<Confinement, { sandboxed: true }>;
+export type SandboxedConfinement = Extract<Confinement, { sandboxed: true }>;
 
-/** A confinement worked out against the machine as it is now. All paths are real, and some may not exist. */
+/** A confinement resolved against the current file system. All paths are real paths, and some may not exist. */
 export interface SandboxPlan {
-  /** What the command works in, whether or not it may write there. */
+  /** The folders that the command works in, whether or not it may write to them. */
   folders: string[];
   writable: string[];
-  /** Exceptions inside `writable`. */
+  /** Paths inside `writable` that must stay read-only. */
   readOnly: string[];
-  /** Folders above those exceptions. Renaming one would get round them. */
+  /** Ancestors of read-only and hidden paths. They cannot be renamed, as that would bypass the protection. */
   pinned: string[];
   hidden: readonly string[];
   searched: readonly string[];
@@ -26,32 +26,32 @@ export interface SandboxPlan {
   repositories: Repository[];
 }
 
-/** What puts a process into the sandbox. */
+/** The arguments and file descriptors that start a program inside the sandbox. */
 export interface CommandWrapper {
-  /** Goes before the process's own arguments. */
+  /** The arguments to put before the program's own. */
   prefix: string[];
-  /** Open files that `prefix` expects, from number 4 on. */
+  /** The open files that `prefix` expects as descriptors 4 and up. */
   descriptors: number[];
 }
 
-/** One operating system's way to enforce a plan. */
+/** Enforces a plan on one operating system. */
 export interface SandboxBackend {
   readonly name: 'bubblewrap' | 'sandbox-exec';
-  enter(plan: SandboxPlan): Promise<CommandWrapper>;
+  wrap(plan: SandboxPlan): Promise<CommandWrapper>;
   close(): Promise<void>;
 }
 
-export interface Outcome {
+export interface CommandOutcome {
   hasFailed: boolean;
-  /** It did not end by itself, or left something running. */
+  /** The command timed out, is still running, or left a process running. */
   keptRunning: boolean;
 }
 
-/** One command's way into its confinement. */
+/** The sandbox as prepared for one command. */
 export interface PreparedSandbox extends CommandWrapper {
   env: Environment;
-  /** Call it when the command has ended. Removes what it should not have made, and says so. */
-  sweep(): string[];
-  /** Why the sandbox is the likely cause of trouble that the output shows, if it is. */
-  hint(output: string, outcome: Outcome): string | undefined;
+  /** Call it after the command has ended. It removes forbidden files that the command created, and returns notices. */
+  cleanUp(): string[];
+  /** Returns an explanation if the sandbox probably caused a problem that the output shows. */
+  hint(output: string, outcome: CommandOutcome): string | undefined;
 }

@@ -2,8 +2,8 @@ import { findTrustedProgram } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
 import type { findUtility } from './programs.ts';
 
-/** This machine cannot run the sandbox. The message is the reason. */
-export class Unavailable extends Error {
+/** Thrown when this machine cannot run the sandbox. The message gives the reason. */
+export class SandboxUnavailableError extends Error {
   readonly remedy: string;
 
   constructor(reason: string, remedy: string) {
@@ -12,8 +12,8 @@ export class Unavailable extends Error {
   }
 }
 
-/** The path of a program that the sandbox cannot do without. */
-export function need(
+/** Returns the path of a program that the sandbox depends on, or throws an error that names the package to install. */
+export function requireDependency(
   program: string,
   fromPackage: string,
   host: HostEnvironment,
@@ -21,5 +21,5 @@ export function need(
 ): string {
   const path = find(program, host);
   if (path) return path;
-  throw new Unavailable(`${program} was not found on PATH.`, `Install the ${fromPackage} package.`);
+  throw new SandboxUnavailableError(`${program} was not found on PATH.`, `Install the ${fromPackage} package.`);
 }

@@ -5,35 +5,35 @@ import { isInAny } from './paths.ts';
 import type { SandboxPlan } from './types.ts';
 
 /**
- * Tools that fail when their cache is read-only. `downloads` marks a cache that cannot be filled again without the
- * network: while that is closed, the user's own is more use read-only than an empty one would be.
+ * The caches of tools that fail when their cache is read-only. `downloads` marks a cache that needs the network to be
+ * filled. Without the network, the user's read-only cache is more useful than an empty one, so it is not moved.
  */
-const CACHES: { variable: string; usual: string; downloads?: boolean }[] = [
-  { variable: 'npm_config_cache', usual: '.npm' },
-  { variable: 'BUN_INSTALL_CACHE_DIR', usual: '.bun/install/cache', downloads: true },
-  { variable: 'YARN_CACHE_FOLDER', usual: '.cache/yarn', downloads: true },
-  { variable: 'PIP_CACHE_DIR', usual: '.cache/pip', downloads: true },
-  { variable: 'GOMODCACHE', usual: 'go/pkg/mod', downloads: true },
-  { variable: 'UV_CACHE_DIR', usual: '.cache/uv' },
-  { variable: 'GOCACHE', usual: '.cache/go-build' },
-  { variable: 'CCACHE_DIR', usual: '.cache/ccache' },
-  { variable: 'ZIG_GLOBAL_CACHE_DIR', usual: '.cache/zig' },
+const CACHES: { variable: string; defaultPath: string; downloads?: boolean }[] = [
+  { variable: 'npm_config_cache', defaultPath: '.npm' },
+  { variable: 'BUN_INSTALL_CACHE_DIR', defaultPath: '.bun/install/cache', downloads: true },
+  { variable: 'YARN_CACHE_FOLDER', defaultPath: '.cache/yarn', downloads: true },
+  { variable: 'PIP_CACHE_DIR', defaultPath: '.cache/pip', downloads: true },
+  { variable: 'GOMODCACHE', defaultPath: 'go/pkg/mod', downloads: true },
+  { variable: 'UV_CACHE_DIR', defaultPath: '.cache/uv' },
+  { variable: 'GOCACHE', defaultPath: '.cache/go-build' },
+  { variable: 'CCACHE_DIR', defaultPath: '.cache/ccache' },
+  { variable: 'ZIG_GLOBAL_CACHE_DIR', defaultPath: '.cache/zig' },
 ];
 
-/** With no network, npm would try again for over a minute before it said so. */
+/** Without these, npm retries for over a minute before it reports that there is no network. */
 const NO_RETRIES: Environment = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', CARGO_NET_RETRY: '0' };
 
-/** What makes everyday tools work in the sandbox, or fail at once. */
+/** Returns the environment variables that make common tools either work in the sandbox or fail quickly. */
 export function sandboxVariables(plan: SandboxPlan, host: HostEnvironment): Environment {
-  // As root, tar would give each file its stored owner, which it cannot do here.
+  // As root, tar tries to restore the owner of each file, which the sandbox does not allow.
   const tar = process.getuid?.() === 0 && { TAR_OPTIONS: host.env.TAR_OPTIONS ?? '--no-same-owner' };
   return { ...movedCaches(plan, host), ...(!plan.network && NO_RETRIES), ...tar };
 }
 
-/** They go to the temporary folder. Making them writable would let a command poison other projects. */
+/** Moves caches to the temporary folder. If the real ones were writable, a command could tamper with other projects. */
 function movedCaches({ network, writable }: SandboxPlan, { env, home, scratch }: HostEnvironment): Environment {
-  const moved = CACHES.filter(({ variable, usual, downloads }) => {
-    const current = env[variable] ?? env[variable.toUpperCase()] ?? join(home, usual);
+  const moved = CACHES.filter(({ variable, defaultPath, downloads }) => {
+    const current = env[variable] ?? env[variable.toUpperCase()] ?? join(home, defaultPath);
     return (network || !downloads) && !isInAny(current, writable);
   });
   return Object.fromEntries(moved.map(({ variable }) => [variable, join(scratch.tempDir, 'cache', variable)]));

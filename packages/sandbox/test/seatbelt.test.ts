@@ -4,7 +4,7 @@ import { seatbeltProfile } from '../src/seatbelt.ts';
 const scratch = { root: '/t', tempDir: '/t/tmp' };
 const empty = { folders: [], writable: [], readOnly: [], pinned: [], hidden: [], network: false, repositories: [] };
 
-test('denials come after what they narrow, since the later rule wins', () => {
+test('each deny rule comes after the allow rule that it restricts', () => {
   const plan = { ...empty, writable: ['/w'], readOnly: ['/w/.git/hooks'], pinned: ['/w/.git'], hidden: ['/h/.ssh'] };
   const lines = seatbeltProfile(plan, scratch).split('\n');
   const expected = [
@@ -17,16 +17,16 @@ test('denials come after what they narrow, since the later rule wins', () => {
   expect(lines.filter((line) => expected.includes(line))).toEqual(expected);
 });
 
-test('an empty list gives no rule, which would apply to everything', () => {
+test('an empty list produces no rule, because a rule without a filter would apply to everything', () => {
   expect(seatbeltProfile(empty, scratch)).not.toMatch(/\((allow|deny) [^()]*file-write[^()]*\)/);
 });
 
-test('a path stays text', () => {
+test('quotes and backslashes in a path are escaped', () => {
   const profile = seatbeltProfile({ ...empty, writable: ['/a\\")(allow default)'] }, scratch);
   expect(profile).toContain(String.raw`(subpath "/a\\\")(allow default)")`);
 });
 
-test('only the loopback is open, unless the network is', () => {
+test('only loopback connections are allowed unless the network is enabled', () => {
   expect(seatbeltProfile(empty, scratch)).not.toContain('"*:*"');
   expect(seatbeltProfile({ ...empty, network: true }, scratch)).toContain('(remote ip "*:*")');
 });

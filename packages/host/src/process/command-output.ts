@@ -1,8 +1,8 @@
 import { firstChars, lastChars, OUTPUT_LIMIT, truncateMiddle } from '@helve/core';
+import type { OutputFile, OutputFiles } from './output-files.ts';
 import { plainText } from './plain-text.ts';
-import type { Spill, Spills } from './spill.ts';
 
-/** How many bytes are kept of each end. Colours and redrawing can make the text far shorter than its bytes. */
+/** The number of bytes kept from each end. Colours and redrawn lines can make the text far shorter than its bytes. */
 const END_BYTES = 128 << 10;
 /** Leaves room for the exit code and the notices. */
 const TEXT_LIMIT = OUTPUT_LIMIT - 2000;
@@ -11,23 +11,23 @@ const LIVE_LINES = 12;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it looks for an escape
 const UNFINISHED = /(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2}|\x1b(?:\[[0-?]*)?)$/;
 
-/** A command's output in constant memory: its two ends, and a file for the whole. The middle is never decoded. */
+/** Collects a command's output in constant memory. It keeps the start and the end, and saves long output to a file. */
 export class CommandOutput {
   /** How many bytes were written. */
   size = 0;
-  readonly #spills: Spills;
-  #spill?: Spill;
+  readonly #files: OutputFiles;
+  #file?: OutputFile;
   #heldBack = 0;
-  /** The head, and after it a ring that holds the tail. It grows as needed. */
+  /** The start of the output, followed by a ring buffer that holds the end. It grows as needed. */
   #bytes = Buffer.alloc(0);
 
-  constructor(spills: Spills) {
-    this.#spills = spills;
+  constructor(files: OutputFiles) {
+    this.#files = files;
   }
 
   readonly write = (chunk: Buffer): void => {
     const needed = this.size + chunk.length;
-    if (needed > 2 * END_BYTES) this.#startSpill().write(chunk);
+    if (needed > 2 * END_BYTES) this.#openFile().write(chunk);
     if (needed > this.#bytes.length && this.#bytes.length < 2 * END_BYTES) {
       this.#bytes = Buffer.concat([this.#bytes], Math.min(2 * needed, 2 * END_BYTES));
     }
@@ -38,14 +38,14 @@ export class CommandOutput {
     }
   };
 
-  /** The head followed by the tail. */
-  kept(): Buffer {
+  /** Returns the start of the output followed by its end. */
+  retained(): Buffer {
     if (this.size <= 2 * END_BYTES) return this.#bytes.subarray(0, this.size);
-    const [bytes, seam] = [this.#bytes, this.#position()];
-    return Buffer.concat([bytes.subarray(0, END_BYTES), bytes.subarray(seam), bytes.subarray(END_BYTES, seam)]);
+    const [bytes, wrapAt] = [this.#bytes, this.#position()];
+    return Buffer.concat([bytes.subarray(0, END_BYTES), bytes.subarray(wrapAt), bytes.subarray(END_BYTES, wrapAt)]);
   }
 
-  /** Holds back a character or an escape whose end has yet to be written, and gives its bytes. */
+  /** Excludes an incomplete character or escape sequence at the end from `finish`, and returns its bytes. */
   takeUnfinished(): Buffer {
     const end = this.#last(32);
     this.#heldBack = UNFINISHED.exec(end.toString('latin1'))?.[0].length ?? 0;
@@ -53,7 +53,7 @@ export class CommandOutput {
   }
 
   /** The last lines, for a live view. */
-  get live(): string {
+  get lastLines(): string {
     return decodeTail(this.#last(LIVE_BYTES), this.size > LIVE_BYTES)
       .trimEnd()
       .split('\n')
@@ -61,22 +61,22 @@ export class CommandOutput {
       .join('\n');
   }
 
-  /** The text for a reader. Nothing may be written after this. */
+  /** Returns the text for the model. Do not call `write` after this. */
   finish(): { output: string; notices: string[] } {
-    const output = this.size > 2 * END_BYTES ? this.#ends() : this.#whole();
-    this.#spill?.close();
-    return { output, notices: this.#spill ? [this.#spill.notice] : [] };
+    const output = this.size > 2 * END_BYTES ? this.#startAndEnd() : this.#whole();
+    this.#file?.close();
+    return { output, notices: this.#file ? [this.#file.notice] : [] };
   }
 
   #whole(): string {
     const text = plainText(this.#bytes.toString('utf8', 0, this.size - this.#heldBack));
-    if (text.length > TEXT_LIMIT) this.#startSpill();
+    if (text.length > TEXT_LIMIT) this.#openFile();
     return truncateMiddle(text, 'See the note below.', TEXT_LIMIT);
   }
 
-  #ends(): string {
+  #startAndEnd(): string {
     const head = plainText(new TextDecoder().decode(this.#bytes.subarray(0, END_BYTES), { stream: true }));
-    const tail = decodeTail(this.kept().subarray(END_BYTES, 2 * END_BYTES - this.#heldBack), true);
+    const tail = decodeTail(this.retained().subarray(END_BYTES, 2 * END_BYTES - this.#heldBack), true);
     const [first, last] = [firstChars(head, TEXT_LIMIT / 2), lastChars(tail, TEXT_LIMIT / 2)];
     const gap = `[The middle of ${this.size} bytes is left out. See the note below.]`;
     return `${first.replace(/\n[^\n]{0,200}$/, '')}\n${gap}\n${last.replace(/^[^\n]{0,200}\n(?=.)/, '')}`;
@@ -84,20 +84,20 @@ export class CommandOutput {
 
   #last(count: number): Buffer {
     const end = this.#position();
-    const isUnbroken = this.size < 2 * END_BYTES || end - count >= END_BYTES;
-    return isUnbroken ? this.#bytes.subarray(Math.max(0, end - count), end) : this.kept().subarray(-count);
+    const isContiguous = this.size < 2 * END_BYTES || end - count >= END_BYTES;
+    return isContiguous ? this.#bytes.subarray(Math.max(0, end - count), end) : this.retained().subarray(-count);
   }
 
   #position(): number {
     return this.size < END_BYTES ? this.size : END_BYTES + (this.size % END_BYTES);
   }
 
-  #startSpill(): Spill {
-    if (!this.#spill) {
-      this.#spill = this.#spills.create();
-      this.#spill.write(this.#bytes.subarray(0, this.size));
+  #openFile(): OutputFile {
+    if (!this.#file) {
+      this.#file = this.#files.create();
+      this.#file.write(this.#bytes.subarray(0, this.size));
     }
-    return this.#spill;
+    return this.#file;
   }
 }
 

@@ -5,12 +5,12 @@ import type { PreparedSandbox } from '@helve/sandbox';
 import { endProcesses, hasExited, LONGEST_TIMER_MS } from '@helve/system';
 import type { Pipe } from './pipes.ts';
 
-/** How long a helper such as `> >(tee log)` has to finish writing, once the command itself has ended. */
-const STRAGGLER_PAUSES_MS = [1, 2, 4, 8, 16, 32];
+/** The waits that let a child such as `> >(tee log)` finish writing after the command itself has exited. */
+const LATE_OUTPUT_WAITS_MS = [1, 2, 4, 8, 16, 32];
 
-/** A process that was started, and all that it starts. */
+/** A running command: one process and all its descendants. */
 export class Command {
-  /** Settles when the output so far has been read and, if the command was stopped, no descendant is left. */
+  /** Resolves when the command has ended and its output has been read. If it was stopped, no descendant is left. */
   readonly ended: Promise<Ending>;
   readonly sandbox: PreparedSandbox;
   readonly #child: ChildProcess;
@@ -27,33 +27,26 @@ export class Command {
     this.ended = this.#end();
   }
 
-  /** Its process group. Once the leader has gone, the number may come to mean another. */
+  /** The command's process group. It is empty once the leader has exited, because the id may then be reused. */
   get groups(): number[] {
     return hasExited(this.#child) ? [] : [this.#child.pid as number];
   }
 
-  /** Whether a descendant still holds the output. */
+  /** Whether any process still has the output pipe open. */
   get isWriting(): boolean {
     return this.#pipes[0]?.isOpen === true;
   }
 
-  /** As `ended`, but it also waits until no descendant holds the output. */
-  async silent(): Promise<Ending> {
+  /** Like `ended`, but it also waits until every descendant has closed the output pipe. */
+  async outputClosed(): Promise<Ending> {
     await this.ended;
     await this.#pipes[0]?.closed;
     return this.#stopping ?? this.ended;
   }
 
-  /** Writes all of its input. A program need not read it. */
-  feed(input: string | Uint8Array | undefined): void {
+  /** Writes the whole input and closes it. It is not an error if the program never reads it. */
+  writeInput(input: string | Uint8Array | undefined): void {
     this.#child.stdin?.on('error', () => {}).end(input);
-  }
-
-  /** Ends a shell that has not been fed, as if it had never been started. */
-  async dismiss(): Promise<void> {
-    this.discardOutput();
-    this.feed('');
-    await this.ended;
   }
 
   drain(): void {
@@ -65,7 +58,7 @@ export class Command {
     for (const pipe of this.#pipes) pipe.sink = () => {};
   }
 
-  /** Why the sandbox is the likely cause of what the output shows, if it is. No `ending` means that it still runs. */
+  /** Explains the output if the sandbox probably caused a problem. Omit `ending` while the command is running. */
   hint(output: string, ending?: Ending): Pick<CommandResult, 'sandboxHint'> {
     const sandboxHint = this.sandbox.hint(output, {
       hasFailed: ending !== undefined && !(ending.kind === 'exit' && ending.code === 0),
@@ -76,12 +69,12 @@ export class Command {
 
   async stop(kind: 'timeout' | 'abort'): Promise<void> {
     this.#stopping ??= endProcesses(this.#mark, this.groups).then(() => ({ kind }));
-    // The call must end even if its process cannot: one that waits on a dead disk, say.
+    // The call must end even if its process cannot be killed, for example while it waits on a failed disk.
     this.#settle(await this.#stopping);
   }
 
-  /** Stops it on an abort, or when the time is up. */
-  limit(signal: AbortSignal, timeoutMs?: number): void {
+  /** Stops the command when the signal aborts or the timeout expires. */
+  stopOn(signal: AbortSignal, timeoutMs?: number): void {
     const abort = (): void => void this.stop('abort');
     const timer = timeoutMs && setTimeout(() => this.stop('timeout'), Math.min(timeoutMs, LONGEST_TIMER_MS));
     if (signal.aborted) abort();
@@ -92,20 +85,20 @@ export class Command {
     });
   }
 
-  /** Lets the host program end while this runs. */
+  /** Lets this program exit while the command is still running. */
   unref(): void {
     this.#child.unref();
   }
 
   async #end(): Promise<Ending> {
-    const own = await new Promise<Ending>((resolve) => {
+    const exit = await new Promise<Ending>((resolve) => {
       this.#settle = resolve;
       this.#child.once('exit', (code, signal) => resolve(endingOf(code, signal)));
     });
     this.#child.stdin?.destroy();
-    const ending = (await this.#stopping) ?? own;
+    const ending = (await this.#stopping) ?? exit;
     this.drain();
-    for (const pause of STRAGGLER_PAUSES_MS) {
+    for (const pause of LATE_OUTPUT_WAITS_MS) {
       if (!this.isWriting) break;
       await sleep(pause);
       this.drain();

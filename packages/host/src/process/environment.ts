@@ -1,7 +1,7 @@
 import { type Environment, withoutCredentials } from '@helve/system';
 
-/** Nobody is at a terminal, so whatever would wait for one returns at once. */
-const UNATTENDED: Environment = {
+/** Commands have no terminal, so these make editors, pagers and prompts return immediately. */
+const NON_INTERACTIVE: Environment = {
   EDITOR: 'true',
   VISUAL: 'true',
   GIT_EDITOR: 'true',
@@ -12,7 +12,7 @@ const UNATTENDED: Environment = {
   TERM: 'dumb',
 };
 
-/** The agent's environment as commands get it. */
+/** Returns the environment for commands: the agent's own, without its credentials. */
 export function commandEnvironment(inherited: Environment): Environment {
-  return { ...withoutCredentials(inherited), ...UNATTENDED };
+  return { ...withoutCredentials(inherited), ...NON_INTERACTIVE };
 }

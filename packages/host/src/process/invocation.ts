@@ -10,24 +10,29 @@ interface Invocation {
   env: Environment;
 }
 
-/** A shell gets its text on standard input, which has no size limit. */
+/** A shell receives its command on standard input, which has no size limit, unlike an argument. */
 export const inputOf = (task: Task): string | Uint8Array | undefined => ('shell' in task ? task.shell : task.input);
 
-/** A program goes through bash too, which marks it and enters its folder from inside the sandbox. */
+/** A program is also started through bash, which sets its mark and changes to its folder inside the sandbox. */
 export function invocationOf(
   task: Task,
-  at: { bash: string; mark: string; cwd: string; env: Environment },
+  context: { bash: string; mark: string; cwd: string; env: Environment },
 ): Invocation {
-  const env = 'shell' in task ? at.env : { ...at.env, ...task.env };
+  const env = 'shell' in task ? context.env : { ...context.env, ...task.env };
   const { plain, loader } = splitLoaderVariables(env);
-  const setting = { mark: at.mark, cwd: at.cwd, exports: loader, unsets: 'LC_ALL' in plain ? [] : ['LC_ALL'] };
-  // Each program on the way into the sandbox would spend a third of its time loading the user's locale.
+  const options = {
+    mark: context.mark,
+    cwd: context.cwd,
+    exports: loader,
+    unsets: 'LC_ALL' in plain ? [] : ['LC_ALL'],
+  };
+  // Without this, each program that enters the sandbox spends a third of its time loading the user's locale.
   plain.LC_ALL ??= 'C';
   if ('shell' in task) {
-    const argv = [at.bash, '--norc', '-c', RUN_SCRIPT, 'bash'];
-    return { argv, env: { ...plain, [SCRIPT_VARIABLE]: shellScript(setting) } };
+    const argv = [context.bash, '--norc', '-c', RUN_SCRIPT, 'bash'];
+    return { argv, env: { ...plain, [SCRIPT_VARIABLE]: shellScript(options) } };
   }
   const [name = '', ...args] = task.argv;
-  const argv = [...isolatedBash(at.bash, RUN_SCRIPT), 'bash', requireProgram(name, env, at.cwd), ...args];
-  return { argv, env: { ...plain, [SCRIPT_VARIABLE]: programScript(setting) } };
+  const argv = [...isolatedBash(context.bash, RUN_SCRIPT), 'bash', requireProgram(name, env, context.cwd), ...args];
+  return { argv, env: { ...plain, [SCRIPT_VARIABLE]: programScript(options) } };
 }

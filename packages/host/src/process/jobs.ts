@@ -4,21 +4,21 @@ import type { Command } from './command.ts';
 import { CommandOutput } from './command-output.ts';
 import type { Launcher } from './launcher.ts';
 import { plainText } from './plain-text.ts';
-import { clearShell } from './processes.ts';
+import { authorizeShell } from './processes.ts';
 import { progressOf } from './progress.ts';
 import type { WorkingFolder } from './working-folder.ts';
 
-const MOST_RUNNING = 64;
-const ENDED_KEPT = 64;
+const MAX_RUNNING_JOBS = 64;
+const MAX_ENDED_JOBS = 64;
 
-interface Entry {
+interface JobEntry {
   id: string;
   text: string;
   command: Command;
-  /** A job that is `server &` lasts as long as the server holds its output. */
-  over: Promise<void>;
-  /** Replaced at each report. */
-  unread: { transcript: CommandOutput };
+  /** Resolves when the job has ended. A job such as `server &` lasts until the server closes its output. */
+  finished: Promise<void>;
+  /** The output since the last report. */
+  unread: { output: CommandOutput };
   notices: string[];
   ending?: Ending;
 }
@@ -26,7 +26,7 @@ interface Entry {
 /** One host's background commands. */
 export class JobTable {
   readonly #launcher: Launcher;
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, JobEntry>();
   #count = 0;
 
   constructor(launcher: Launcher) {
@@ -54,52 +54,53 @@ export class JobTable {
   }
 
   async #start(guard: Guard, folder: WorkingFolder, text: string, unsandboxed?: boolean): Promise<Job> {
-    if (this.running >= MOST_RUNNING) throw new ToolError(`${MOST_RUNNING} jobs are running already. Stop one first.`);
-    const launch = await clearShell(guard, folder, text, unsandboxed);
-    const unread = { transcript: new CommandOutput(this.#launcher.spills) };
-    const command = await this.#launcher.start({ ...launch, output: (chunk) => unread.transcript.write(chunk) });
+    if (this.running >= MAX_RUNNING_JOBS)
+      throw new ToolError(`${MAX_RUNNING_JOBS} jobs are running already. Stop one first.`);
+    const launch = await authorizeShell(guard, folder, text, unsandboxed);
+    const unread = { output: new CommandOutput(this.#launcher.outputFiles) };
+    const command = await this.#launcher.start({ ...launch, output: (chunk) => unread.output.write(chunk) });
     command.unref();
-    const over = command.silent().then((ending) => this.#end(entry, ending));
-    const entry: Entry = { id: `job${++this.#count}`, text, command, over, unread, notices: [] };
+    const finished = command.outputClosed().then((ending) => this.#end(entry, ending));
+    const entry: JobEntry = { id: `job${++this.#count}`, text, command, finished, unread, notices: [] };
     this.#entries.set(entry.id, entry);
     return jobOf(entry);
   }
 
-  #end(entry: Entry, ending: Ending): void {
+  #end(entry: JobEntry, ending: Ending): void {
     const older = [...this.#entries.values()].filter((each) => each.ending);
-    for (const { id } of older.slice(0, 1 - ENDED_KEPT)) this.#entries.delete(id);
+    for (const { id } of older.slice(0, 1 - MAX_ENDED_JOBS)) this.#entries.delete(id);
     entry.ending ??= ending;
-    entry.notices.push(...entry.command.sandbox.sweep());
+    entry.notices.push(...entry.command.sandbox.cleanUp());
   }
 
-  async *#wait(entry: Entry, signal: AbortSignal, ms: number, until?: string): AsyncGenerator<Progress, JobReport> {
-    const { over, unread } = entry;
+  async *#wait(entry: JobEntry, signal: AbortSignal, ms: number, until?: string): AsyncGenerator<Progress, JobReport> {
+    const { finished, unread } = entry;
     const deadline = performance.now() + ms;
-    const hasPrinted = (text: string): boolean => plainText(unread.transcript.kept().toString()).includes(text);
+    const hasPrinted = (text: string): boolean => plainText(unread.output.retained().toString()).includes(text);
     const isOver = (): boolean => signal.aborted || performance.now() >= deadline || (!!until && hasPrinted(until));
-    yield* progressOf(() => unread.transcript, over, isOver);
+    yield* progressOf(() => unread.output, finished, isOver);
     return this.#report(entry);
   }
 
-  #find(id: string): Entry {
+  #find(id: string): JobEntry {
     const entry = this.#entries.get(id);
     if (entry) return entry;
     const ids = [...this.#entries.keys()].join(', ');
     throw new ToolError(
-      `There is no job ${JSON.stringify(id)}. ${ids ? `The jobs are: ${ids}.` : 'None was started.'}`,
+      `There is no job ${JSON.stringify(id)}. ${ids ? `The jobs are: ${ids}.` : 'No job has been started.'}`,
     );
   }
 
-  #report(entry: Entry): JobReport {
+  #report(entry: JobEntry): JobReport {
     const { command, unread, ending } = entry;
     command.drain();
-    const { transcript } = unread;
-    unread.transcript = new CommandOutput(this.#launcher.spills);
-    if (command.isWriting) unread.transcript.write(transcript.takeUnfinished());
-    const { output, notices } = transcript.finish();
+    const reported = unread.output;
+    unread.output = new CommandOutput(this.#launcher.outputFiles);
+    if (command.isWriting) unread.output.write(reported.takeUnfinished());
+    const { output, notices } = reported.finish();
     notices.push(...entry.notices.splice(0));
     return { ...jobOf(entry), output, notices, ...command.hint(output, ending) };
   }
 }
 
-const jobOf = ({ id, text, ending }: Entry): Job => ({ id, command: text, ...(ending && { ending }) });
+const jobOf = ({ id, text, ending }: JobEntry): Job => ({ id, command: text, ...(ending && { ending }) });

@@ -2,13 +2,12 @@ import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process'
 import { once } from 'node:events';
 import { isToolError, messageOf, ToolError } from '@helve/core';
 import type { Confinement, Guard } from '@helve/core/guard';
-import type { HostEnvironment, PreparedSandbox, Sandbox } from '@helve/sandbox';
-import { missing } from '@helve/sandbox';
+import { type HostEnvironment, type PreparedSandbox, type Sandbox, throwProgramNotFound } from '@helve/sandbox';
 import { endProcesses, findTrustedProgram, newMark, type Watchdog } from '@helve/system';
 import { Command } from './command.ts';
 import { inputOf, invocationOf, type Task } from './invocation.ts';
-import { PipePool, type Sink } from './pipes.ts';
-import { Spills } from './spill.ts';
+import { OutputFiles } from './output-files.ts';
+import { type OutputSink, PipePool } from './pipes.ts';
 import { startHostWatchdog } from './watchdog.ts';
 
 export interface Launch {
@@ -16,20 +15,18 @@ export interface Launch {
   cwd: string;
   confinement: Confinement;
   guard: Guard;
-  output: Sink;
-  /** Without it, both streams go to `output`. */
-  errors?: Sink;
-  /** Gets the folder that a shell ends in. */
-  report?: Sink;
+  output: OutputSink;
+  /** Receives standard error. If it is absent, both streams go to `output`. */
+  errors?: OutputSink;
+  /** Receives the working folder that a shell ends in. */
+  report?: OutputSink;
 }
 
-const MOST_PIPES = 3;
-/** A shell that has waited longer than this is not used: the machine may have changed under its mounts. */
-const LONGEST_WAIT_MS = 50;
+const MAX_PIPES_PER_COMMAND = 3;
 
 /** Starts every command of one host, and ends them all when it closes. */
 export class Launcher {
-  readonly spills: Spills;
+  readonly outputFiles: OutputFiles;
   readonly #host: HostEnvironment;
   readonly #sandbox: Sandbox;
   readonly #pipes: PipePool;
@@ -44,30 +41,23 @@ export class Launcher {
     this.#host = host;
     this.#sandbox = sandbox;
     this.#pipes = new PipePool(host);
-    this.spills = new Spills(host.scratch.tempDir);
+    this.outputFiles = new OutputFiles(host.scratch.tempDir);
     this.#bash = findTrustedProgram('bash', host);
     this.#watchdog = startHostWatchdog(this.#markPrefix, host.scratch.root, this.#bash);
   }
 
-  /** Gets ready for the first command. If that fails, the command will meet the same failure and report it. */
+  /**
+   * Prepares for the first command. A failure is ignored here, because that command will hit it again and report it.
+   */
   warmUp(): void {
-    this.#prepare().catch(() => {});
+    this.#ensureReady().catch(() => {});
   }
 
-  /** A shell does nothing until it gets its text, so it can be on its way into the sandbox during the checkpoint. */
+  /** The sandbox is prepared after the checkpoint, so that its mounts match the files that the command will find. */
   async start(launch: Launch): Promise<Command> {
-    const { task, guard, confinement } = launch;
-    let command = 'shell' in task ? await this.#open(launch) : undefined;
-    const openedAt = performance.now();
-    await guard.beforeCommand(confinement).catch(async (refusal) => {
-      await command?.dismiss();
-      throw refusal;
-    });
-    if (!command || performance.now() - openedAt > LONGEST_WAIT_MS) {
-      await command?.dismiss();
-      command = await this.#open(launch);
-    }
-    command.feed(inputOf(task));
+    await launch.guard.beforeCommand(launch.confinement);
+    const command = await this.#startProcess(launch);
+    command.writeInput(inputOf(launch.task));
     return command;
   }
 
@@ -77,19 +67,19 @@ export class Launcher {
     const stops = running.map((command) => command.stop('abort').then(() => command.ended));
     await Promise.all([...stops, this.#started > 0 && endProcesses(this.#markPrefix, [])]);
     await Promise.all([this.#pipes.close(), this.#watchdog.cancel()]);
-    this.spills.close();
+    this.outputFiles.close();
   }
 
-  async #open(launch: Launch): Promise<Command> {
+  async #startProcess(launch: Launch): Promise<Command> {
     try {
-      const bash = await this.#prepare();
-      const sandbox = await this.#sandbox.enter(launch.confinement, launch.cwd);
-      while (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
+      const bash = await this.#ensureReady();
+      const sandbox = await this.#sandbox.prepare(launch.confinement, launch.cwd);
+      while (!this.#pipes.has(MAX_PIPES_PER_COMMAND)) await this.#pipes.refill();
       this.#checkOpen();
       if (launch.guard.signal.aborted) throw new ToolError('Interrupted before the command started.');
       return await this.#spawn(bash, sandbox, launch);
     } catch (error) {
-      throw isToolError(error) ? error : new ToolError(explain(messageOf(error)), { cause: error });
+      throw isToolError(error) ? error : new ToolError(describeStartFailure(messageOf(error)), { cause: error });
     }
   }
 
@@ -97,10 +87,10 @@ export class Launcher {
     if (this.#isClosed) throw new ToolError('The runtime is closed, so it starts no more commands.');
   }
 
-  async #prepare(): Promise<string> {
+  async #ensureReady(): Promise<string> {
     this.#checkOpen();
-    const bash = this.#bash ?? missing('bash');
-    if (!this.#pipes.has(MOST_PIPES)) await this.#pipes.refill();
+    const bash = this.#bash ?? throwProgramNotFound('bash');
+    if (!this.#pipes.has(MAX_PIPES_PER_COMMAND)) await this.#pipes.refill();
     return bash;
   }
 
@@ -149,7 +139,7 @@ const REMEDIES: [RegExp, string][] = [
   [/EMFILE|ENFILE|EAGAIN|ENOMEM/, 'The system is short of processes, files or memory. Stop some jobs and try again.'],
 ];
 
-function explain(failure: string): string {
+function describeStartFailure(failure: string): string {
   const remedy = REMEDIES.find(([pattern]) => pattern.test(failure))?.[1] ?? '';
   return `The command could not be started (${failure.trim()}). ${remedy}`.trimEnd();
 }

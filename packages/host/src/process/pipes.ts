@@ -6,11 +6,11 @@ import { closeSync, constants, existsSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { HostEnvironment } from '@helve/sandbox';
-import { findUtility, missing } from '@helve/sandbox';
+import { findUtility, throwProgramNotFound } from '@helve/sandbox';
 import { codeOf } from '@helve/system';
 
 /** Receives output. The chunk's memory is reused after the call returns. */
-export type Sink = (chunk: Buffer) => void;
+export type OutputSink = (chunk: Buffer) => void;
 
 const BATCH_SIZE = 8;
 /** Most commands have exited by then, so their output is read only once. */
@@ -22,6 +22,8 @@ const MAX_POLL_INTERVAL_MS = 50;
  */
 const BURST_BYTES = 4096;
 const BURST_MS = 2;
+/** Reading an empty pipe throws, which costs time and memory, so a fast writer gets this long to refill it. */
+const MIN_READ_GAP_MS = 0.02;
 const READ_BYTES = 1 << 16;
 /** No pipe holds more, so `drain` gets everything that was written before it, and still ends if the writer never does. */
 const MAX_DRAIN_BYTES = 1 << 20;
@@ -29,16 +31,17 @@ const MAX_DRAIN_BYTES = 1 << 20;
 export class Pipe {
   readonly writeEnd: number;
   readonly closed: Promise<void>;
-  sink: Sink;
+  sink: OutputSink;
   readonly #readEnd: number;
   readonly #buffer: Buffer;
   #onClose = (): void => {};
   #isOpen = true;
   #timer?: NodeJS.Timeout;
+  #lastReadAt = 0;
   #lastDataAt = performance.now();
   #lastBurstAt = Number.NEGATIVE_INFINITY;
 
-  constructor(path: string, sink: Sink, buffer: Buffer) {
+  constructor(path: string, sink: OutputSink, buffer: Buffer) {
     this.sink = sink;
     this.#buffer = buffer;
     this.#readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -77,6 +80,7 @@ export class Pipe {
     if (!this.#isOpen) return 0;
     const buffer = this.#buffer;
     let length = 0;
+    this.#lastReadAt = performance.now();
     try {
       length = readSync(this.#readEnd, buffer, 0, buffer.length, null);
     } catch (error) {
@@ -90,7 +94,7 @@ export class Pipe {
   }
 
   readonly #poll = (): void => {
-    this.#read();
+    if (performance.now() - this.#lastReadAt >= MIN_READ_GAP_MS) this.#read();
     if (!this.#isOpen) return;
     const now = performance.now();
     if (now - this.#lastBurstAt < BURST_MS) {
@@ -130,7 +134,7 @@ export class PipePool {
     return this.#making;
   }
 
-  take(sink: Sink): Pipe {
+  take(sink: OutputSink): Pipe {
     const path = this.#free.pop() as string;
     const pipe = new Pipe(path, sink, this.#buffer);
     void pipe.closed.then(() => {
@@ -149,7 +153,7 @@ export class PipePool {
   async #make(): Promise<void> {
     const folder = this.#host.scratch.folder('pipes');
     const paths = Array.from({ length: BATCH_SIZE }, () => join(folder, String(this.#made++)));
-    const mkfifo = findUtility('mkfifo', this.#host) ?? missing('mkfifo');
+    const mkfifo = findUtility('mkfifo', this.#host) ?? throwProgramNotFound('mkfifo');
     await promisify(execFile)(mkfifo, ['-m', '600', ...paths], { cwd: '/', env: {} });
     this.#free.push(...paths);
   }

@@ -3,9 +3,9 @@ import type { CommandOutput } from './command-output.ts';
 
 const INTERVAL_MS = 100;
 
-/** Yields the transcript's last lines whenever they change, until `ended` settles or `isOver` says so. */
+/** Yields the last lines of the output whenever they change, until `ended` resolves or `isOver` returns true. */
 export async function* progressOf(
-  transcript: () => CommandOutput,
+  getOutput: () => CommandOutput,
   ended: Promise<unknown>,
   isOver: () => boolean = () => false,
 ): AsyncGenerator<Progress, void> {
@@ -23,9 +23,9 @@ export async function* progressOf(
         resolve();
       };
     });
-    const current = transcript();
+    const current = getOutput();
     if (hasEnded || current.size === shown) continue;
     shown = current.size;
-    yield { output: current.live };
+    yield { output: current.lastLines };
   }
 }

@@ -17,14 +17,14 @@ export class WorkingFolder {
     this.#scratch = scratch;
   }
 
-  /** Throws if the folder has vanished: a command meant for it could do harm in any other. */
+  /** Returns the folder, or throws if it no longer exists: a command meant for it could do damage in another folder. */
   require(): string {
     if (realFolder(this.path)) return this.path;
-    throw new ToolError(`The command did not run. ${this.#retreat(this.path)}`);
+    throw new ToolError(`The command did not run. ${this.#moveToExistingFolder(this.path)}`);
   }
 
-  /** Moves to where a command that began in `start` reported that it ended. Gives what its reader should know. */
-  follow(start: string, report: string): string[] {
+  /** Moves to the folder in which a command ended, given where it started. Returns notices for the model. */
+  update(start: string, report: string): string[] {
     const end = report.split('\0').at(-2) ?? start;
     if (end === NO_FOLDER) {
       this.path = this.#workspace;
@@ -32,19 +32,19 @@ export class WorkingFolder {
     }
     if (!isAbsolute(end)) return [];
     const found = realFolder(this.#scratch.mapSandboxTmp(end));
-    if (!found) return [this.#retreat(end)];
-    // A command that stayed where it was must not undo the move of one that ran beside it.
+    if (!found) return [this.#moveToExistingFolder(end)];
+    // A command that did not change folder must not undo the `cd` of a command that ran at the same time.
     if (found === start) return [];
     this.path = found;
     return [`The working folder is now ${found}.`];
   }
 
-  #retreat(lost: string): string {
-    let nearest = isWithin(lost, this.#workspace) ? lost : this.#workspace;
+  #moveToExistingFolder(missing: string): string {
+    let nearest = isWithin(missing, this.#workspace) ? missing : this.#workspace;
     while (nearest !== this.#workspace && !realFolder(nearest)) nearest = dirname(nearest);
     this.path = nearest;
     return realFolder(nearest)
-      ? `The folder ${lost} no longer exists. The working folder is now ${nearest}.`
+      ? `The folder ${missing} no longer exists. The working folder is now ${nearest}.`
       : `The workspace ${nearest} no longer exists. Restore it, or start again in another folder.`;
   }
 }

@@ -3,15 +3,21 @@ import { spawnSync } from 'node:child_process';
 import { createWorkspace, hasSandbox } from '@helve/testkit';
 import { createHost } from '../../src/main.ts';
 
-export const SLOW = 60_000;
+export const TEST_TIMEOUT_MS = 60_000;
 
 const canSandbox = await hasSandbox();
 
 export const SANDBOX_MODES = canSandbox ? ['off', 'require'] : ['off'];
-export const linuxTest = canSandbox && process.platform === 'linux' ? test : test.skip;
+export const linuxSandboxTest = canSandbox && process.platform === 'linux' ? test : test.skip;
 
-/** A host in a scratch workspace, with a guard that allows everything and hands out `confinement`. */
-export function rig({ sandbox = 'require', files = {}, git = false, env = {}, at = (space) => space.dir } = {}) {
+/** Creates a host in a scratch workspace. Its guard allows everything, and each call can override the confinement. */
+export function createTestHost({
+  sandbox = 'require',
+  files = {},
+  git = false,
+  env = {},
+  at = (space) => space.dir,
+} = {}) {
   const space = createWorkspace({ files, git });
   const dir = at(space);
   const host = createHost({ workspace: dir, env: { ...space.env, ...env }, sandbox });
@@ -29,7 +35,7 @@ export function rig({ sandbox = 'require', files = {}, git = false, env = {}, at
     host,
     scope,
     machine,
-    sh: (command, { timeoutMs, ...changes } = {}) => finish(machine(changes).processes.shell(command, { timeoutMs })),
+    sh: (command, { timeoutMs, ...changes } = {}) => resultOf(machine(changes).processes.shell(command, { timeoutMs })),
     async [Symbol.asyncDispose]() {
       await host.close();
       space.remove();
@@ -37,15 +43,15 @@ export function rig({ sandbox = 'require', files = {}, git = false, env = {}, at
   };
 }
 
-export async function finish(generator) {
+export async function resultOf(generator) {
   for (;;) {
     const step = await generator.next();
     if (step.done) return step.value;
   }
 }
 
-/** A length of sleep that no other test uses, by which its processes can be counted. */
-export function sleeper() {
+/** Returns a `sleep` command with a unique duration, and a function that counts its running processes. */
+export function uniqueSleep() {
   const command = `sleep 99.${Math.floor(Math.random() * 1e12)}`;
   const lines = () => spawnSync('ps', ['-axww', '-o', 'args='], { encoding: 'utf8' }).stdout.split('\n');
   return { command, count: () => lines().filter((line) => line.trim() === command).length };

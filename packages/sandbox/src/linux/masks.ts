@@ -1,34 +1,45 @@
-// Hiding a path must not change what git makes of it. An empty folder looks like deleted files, and `git commit -a`
-// would commit that; an unreadable file stops `git add -A` and `git stash`. So in a repository:
+// Hiding a path must not change how git sees it. An empty folder looks like deleted files, and `git commit -a` would
+// commit the deletion. An unreadable file makes `git add -A` and `git stash` fail. So inside a repository:
 //
-//   - an untracked path gets a mask, and git is told to ignore it;
-//   - a tracked file gets a stand-in of the size that the index expects, and git gets a filter that answers with the
-//     staged content whenever it reads that file.
+//   - An untracked path gets a mask (an empty or unreadable file or folder), and git is told to ignore it.
+//   - A tracked file gets a stand-in of the size that the index expects, and a git filter returns the staged content
+//     whenever git reads that file.
 //
-// A command that copies a folder gets no stand-ins there, as a copy of one could be committed or put back.
+// A folder that the command copies gets no stand-ins, because a copy of one could be committed or moved over the original.
 
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isWithin } from '@helve/core';
 import type { Repository } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
-import { isInAny, lstatOf, stampOf } from '../paths.ts';
+import { fingerprintOf, isInAny, lstatOf } from '../paths.ts';
 import { Placeholders } from '../placeholders.ts';
 import { Repositories } from '../repository.ts';
 import type { SandboxPlan } from '../types.ts';
-import { type Cover, coverGitFiles, type Hidden, makeStandIn, parseIndex, type Tracked } from './stand-ins.ts';
+import {
+  type BindMount,
+  type HiddenPath,
+  type IndexEntry,
+  makeStandIn,
+  overrideGitFiles,
+  parseIndex,
+} from './stand-ins.ts';
 
-/** Whoever opens it gets an error. Git stops at such a file and warns at such a folder, and changes neither. */
+/**
+ * The mode of a mask that cannot be opened. Git fails on such a file, warns about such a folder, and changes neither.
+ */
 const UNREADABLE = 0;
-/** A search finds nothing in it, and succeeds. */
+/** The mode of a mask that reads as empty, so that a search succeeds and finds nothing. */
 const EMPTY = 0o555;
 
-/** Makes what is mounted over hidden paths. All of it is kept, as a job may still be using an old view. */
+/**
+ * Creates the files that are mounted over hidden paths. None is removed early, since a job may still use old mounts.
+ */
 export class Masks {
   readonly #host: HostEnvironment;
   readonly #repositories: Repositories;
-  readonly #indexes = new Map<string, { key: string; tracked?: Tracked[] }>();
-  readonly #covers = new Map<string, Cover[]>();
+  readonly #indexes = new Map<string, { key: string; tracked?: IndexEntry[] }>();
+  readonly #mounts = new Map<string, BindMount[]>();
   readonly #placeholders = new Placeholders();
 
   constructor(host: HostEnvironment) {
@@ -36,26 +47,28 @@ export class Masks {
     this.#repositories = new Repositories(host);
   }
 
-  async over(hidden: string[], plan: SandboxPlan): Promise<Cover[]> {
-    const reach = [...plan.folders, ...plan.repositories.map(({ top }) => top)];
-    const covers: Cover[] = [];
-    // Worktrees of one repository share an `info` folder, so what git is told of them goes into one copy.
-    const byCommonDir = new Map<string, Hidden[]>();
-    for (const { repository, paths } of this.#byRepository(hidden.filter((path) => isInAny(dirname(path), reach)))) {
+  async mountsOver(hidden: string[], plan: SandboxPlan): Promise<BindMount[]> {
+    const accessible = [...plan.folders, ...plan.repositories.map(({ top }) => top)];
+    const mounts: BindMount[] = [];
+    // The worktrees of one repository share an `info` folder, so their hidden paths go into a single copy of it.
+    const byCommonDir = new Map<string, HiddenPath[]>();
+    for (const { repository, paths } of this.#byRepository(
+      hidden.filter((path) => isInAny(dirname(path), accessible)),
+    )) {
       const tracked = await this.#trackedAmong(paths, repository);
-      if (!tracked) covers.push(...paths.map((path) => this.#mask(path, UNREADABLE)));
-      const described = paths.map((path): Hidden => {
+      if (!tracked) mounts.push(...paths.map((path) => this.#mask(path, UNREADABLE)));
+      const hiddenPaths = paths.map((path): HiddenPath => {
         const name = relative(repository.top, path);
         const files = isInAny(path, plan.copied) ? undefined : tracked?.filter((file) => isWithin(file.name, name));
         return { path, name, files: files ?? [] };
       });
-      byCommonDir.set(repository.commonDir, [...(byCommonDir.get(repository.commonDir) ?? []), ...described]);
+      byCommonDir.set(repository.commonDir, [...(byCommonDir.get(repository.commonDir) ?? []), ...hiddenPaths]);
     }
-    for (const [commonDir, all] of byCommonDir) covers.push(...this.#coversFor(commonDir, all));
-    const covered = new Set(covers.map(({ target }) => target));
+    for (const [commonDir, all] of byCommonDir) mounts.push(...this.#mountsForRepository(commonDir, all));
+    const covered = new Set(mounts.map(({ target }) => target));
     const modeOf = (path: string): number =>
       isInAny(path, plan.searched) && !isInAny(path, plan.copied) ? EMPTY : UNREADABLE;
-    return [...covers, ...hidden.filter((path) => !covered.has(path)).map((path) => this.#mask(path, modeOf(path)))];
+    return [...mounts, ...hidden.filter((path) => !covered.has(path)).map((path) => this.#mask(path, modeOf(path)))];
   }
 
   close(): void {
@@ -65,7 +78,7 @@ export class Masks {
   #byRepository(paths: string[]): Iterable<{ repository: Repository; paths: string[] }> {
     const groups = new Map<string, { repository: Repository; paths: string[] }>();
     for (const path of paths) {
-      const repository = this.#repositories.around(dirname(path));
+      const repository = this.#repositories.containing(dirname(path));
       if (!repository) continue;
       if (!groups.has(repository.top)) groups.set(repository.top, { repository, paths: [] });
       groups.get(repository.top)?.paths.push(path);
@@ -73,12 +86,12 @@ export class Masks {
     return groups.values();
   }
 
-  /** Undefined if git cannot say. */
-  async #trackedAmong(paths: string[], repository: Repository): Promise<Tracked[] | undefined> {
+  /** Lists the tracked files at or under `paths`. Returns undefined if git fails. */
+  async #trackedAmong(paths: string[], repository: Repository): Promise<IndexEntry[] | undefined> {
     const { top, gitDir } = repository;
-    const key = [stampOf(`${gitDir}/index`), ...paths].join('\0');
-    const known = this.#indexes.get(top);
-    if (known?.key === key) return known.tracked;
+    const key = [fingerprintOf(`${gitDir}/index`), ...paths].join('\0');
+    const cached = this.#indexes.get(top);
+    if (cached?.key === key) return cached.tracked;
     const pathspecs = paths.map((path) => `:(literal)${relative(top, path)}`);
     const listing = await this.#host.inspector.git(['ls-files', '-z', '--stage', '--debug', '--', ...pathspecs], top);
     const tracked = listing === undefined ? undefined : parseIndex(listing, repository);
@@ -86,30 +99,30 @@ export class Masks {
     return tracked;
   }
 
-  #coversFor(commonDir: string, all: Hidden[]): Cover[] {
+  #mountsForRepository(commonDir: string, all: HiddenPath[]): BindMount[] {
     const info = `${commonDir}/info`;
-    if (!lstatOf(info)) this.#placeholders.make(`${info}/`);
-    // A link could lead to something hidden, which must not be copied.
+    if (!lstatOf(info)) this.#placeholders.create(`${info}/`);
+    // A symbolic link could point to a hidden file, which must not be copied.
     if (!lstatOf(info)?.isDirectory() || !lstatOf(`${commonDir}/config`)?.isFile()) {
       return all.map(({ path }) => this.#mask(path, UNREADABLE));
     }
-    const stamps = ['config', 'info/exclude', 'info/attributes', 'info/sparse-checkout'].map((name) =>
-      stampOf(join(commonDir, name)),
+    const fingerprints = ['config', 'info/exclude', 'info/attributes', 'info/sparse-checkout'].map((name) =>
+      fingerprintOf(join(commonDir, name)),
     );
-    const key = JSON.stringify([commonDir, stamps, all]);
-    const known = this.#covers.get(key);
-    if (known?.every(({ source }) => lstatOf(source))) return known;
+    const key = JSON.stringify([commonDir, fingerprints, all]);
+    const cached = this.#mounts.get(key);
+    if (cached?.every(({ source }) => lstatOf(source))) return cached;
 
     const folder = mkdtempSync(`${this.#host.scratch.folder('masks')}/`);
     const standIns = all.flatMap((each, index) =>
       each.files.length > 0 ? makeStandIn(`${folder}/${index}`, each) : [],
     );
-    const covers = [...coverGitFiles(folder, commonDir, all), ...standIns];
-    this.#covers.set(key, covers);
-    return covers;
+    const mounts = [...overrideGitFiles(folder, commonDir, all), ...standIns];
+    this.#mounts.set(key, mounts);
+    return mounts;
   }
 
-  #mask(target: string, mode: number): Cover {
+  #mask(target: string, mode: number): BindMount {
     const isFolder = lstatOf(target)?.isDirectory();
     const source = `${this.#host.scratch.root}/${isFolder ? 'folder' : 'file'}-${mode}`;
     if (!lstatOf(source)) {

@@ -3,17 +3,17 @@ import { basename, dirname } from 'node:path';
 import { isWithin, ToolError } from '@helve/core';
 import { searchPath } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
-import { isInAny, lstatOf, outermost, stampOf } from '../paths.ts';
+import { fingerprintOf, isInAny, lstatOf, outermost } from '../paths.ts';
 import type { SandboxPlan } from '../types.ts';
 import type { Masks } from './masks.ts';
 import { hostSockets } from './sockets.ts';
 
-/** Where the anchor mounts the /proc of the processes that commands share. */
+/** Where the init process mounts the /proc that all commands share. */
 const SHARED_PROC = '/dev/.proc';
-/** Root may write these even without capabilities, and they act on the whole machine. */
+/** Root can write to these parts of /proc even without capabilities, and they affect the whole machine. */
 const KERNEL_CONTROLS = ['sys', 'sysrq-trigger', 'irq', 'bus', 'fs', 'acpi', 'scsi', 'mtrr'];
 
-export const ANCHOR_MOUNTS: string[][] = [
+export const INIT_MOUNTS: string[][] = [
   ['--dev-bind', '/', '/'],
   ['--dev', '/dev'],
   ['--bind-try', '/dev/shm', '/dev/shm'],
@@ -22,15 +22,17 @@ export const ANCHOR_MOUNTS: string[][] = [
   ['--remount-ro', '/dev'],
 ];
 
-/** Folders that commands get their own of, as the machine's are full of sockets and other programs' secrets. */
-const REPLACED = ['/tmp', '/run', '/dev/shm'];
-/** Bubblewrap takes 9,000 arguments, and its time grows with the square of its mounts. */
-const MOST_HIDDEN = 1000;
+/**
+ * Commands get private versions of these folders, because the real ones contain sockets and other programs' secrets.
+ */
+const PRIVATE_FOLDERS = ['/tmp', '/run', '/dev/shm'];
+/** Bubblewrap accepts at most 9,000 arguments, and its start-up time grows with the square of the number of mounts. */
+const MAX_HIDDEN_PATHS = 1000;
 
 export interface Mounts {
   args: string[];
-  /** A mount sticks to the file that was there when it was made. This changes when any of those files does. */
-  identity: string;
+  /** A mount stays attached to the file that existed when it was made, so this key changes when any such file does. */
+  cacheKey: string;
 }
 
 type Mount = [option: string, source: string, target: string] | [option: '--tmpfs', target: string];
@@ -44,40 +46,42 @@ export async function mountsFor(plan: SandboxPlan, masks: Masks, host: HostEnvir
   if (!lstatOf(scratch.sandboxTmp)) mkdirSync(scratch.sandboxTmp, { recursive: true, mode: 0o700 });
   const writable = plan.writable.filter(lstatOf);
   const restored = restoredPaths(plan, host);
-  const brought = [...restored, ...writable];
-  const isVisible = (path: string): boolean => !isInAny(path, REPLACED) || isInAny(path, brought);
+  const mounted = [...restored, ...writable];
+  const isVisible = (path: string): boolean => !isInAny(path, PRIVATE_FOLDERS) || isInAny(path, mounted);
   const sockets = hostSockets(plan, host);
   const hidden = outermost([...plan.hidden, ...sockets].filter((path) => lstatOf(path) && isVisible(path)));
-  if (hidden.length > MOST_HIDDEN) {
-    throw new ToolError(`The sandbox can hide ${MOST_HIDDEN} paths, not ${hidden.length}. Deny whole folders instead.`);
+  if (hidden.length > MAX_HIDDEN_PATHS) {
+    throw new ToolError(
+      `The sandbox can hide ${MAX_HIDDEN_PATHS} paths, not ${hidden.length}. Deny whole folders instead.`,
+    );
   }
 
-  const places: Mount[] = [
+  const folderMounts: Mount[] = [
     ['--dev-bind', '/dev', '/dev'],
     ['--bind', SHARED_PROC, '/proc'],
     ['--bind', scratch.sandboxTmp, '/tmp'],
     ...['/run', '/dev/shm', scratch.root].filter(lstatOf).map((path): Mount => ['--tmpfs', path]),
     ...restored.map(bind('--ro-bind')),
-    // Being mounted on, `sandboxTmp` cannot be swapped for a link, whose target the next view would make writable.
+    // As a mount point, `sandboxTmp` cannot be replaced by a link whose target a later mount would make writable.
     ...[...writable, scratch.tempDir, scratch.sandboxTmp].map(bind('--bind')),
   ];
   const mounts: Mount[] = [
     ['--ro-bind', '/', '/'],
-    // A folder that is mounted on cannot be renamed, even after later mounts cover that one. Left uncovered, it would
-    // be a file system of its own, and files could not be renamed into it.
+    // A mount point cannot be renamed, even after later mounts cover it. These mounts must be covered, or each would be
+    // a separate file system, and files could not be renamed into it.
     ...plan.pinned.map(bind('--ro-bind')),
-    ...places.sort((a, b) => targetOf(a).length - targetOf(b).length),
+    ...folderMounts.sort((a, b) => targetOf(a).length - targetOf(b).length),
     ...plan.readOnly.filter(lstatOf).map(bind('--ro-bind')),
-    ...(await masks.over(hidden, plan)).map(({ source, target }): Mount => ['--ro-bind', source, target]),
+    ...(await masks.mountsOver(hidden, plan)).map(({ source, target }): Mount => ['--ro-bind', source, target]),
   ];
-  const stamps = mounts.map(targetOf).map(stampOf);
+  const fingerprints = mounts.map(targetOf).map(fingerprintOf);
   const args = [...mounts.flat(), '--remount-ro', scratch.root];
-  return { args, identity: [...args, ...stamps].join('\0') };
+  return { args, cacheKey: [...args, ...fingerprints].join('\0') };
 }
 
 const targetOf = (mount: Mount): string => mount[2] ?? mount[1];
 
-/** What a command needs of the replaced folders, if the user happens to keep it there. */
+/** Lists the paths inside the private folders that a command still needs, such as a workspace in /tmp. */
 function restoredPaths(
   { folders, writable, network }: SandboxPlan,
   { env, home, inspector }: HostEnvironment,
@@ -85,8 +89,8 @@ function restoredPaths(
   const installations = searchPath(env).map((folder) => (basename(folder) === 'bin' ? dirname(folder) : folder));
   const resolver = network ? [inspector.realPath('/etc/resolv.conf', '/')] : [];
   const needed = [...folders, home, ...installations, ...resolver]
-    .filter((path) => isInAny(path, REPLACED) && (folders.includes(path) || !REPLACED.includes(path)))
-    // With its neighbours, so that a write beside the workspace fails and does not vanish into the private /tmp.
+    .filter((path) => isInAny(path, PRIVATE_FOLDERS) && (folders.includes(path) || !PRIVATE_FOLDERS.includes(path)))
+    // Mount the whole top folder, so that a write next to the workspace fails instead of going to the private /tmp.
     .map((path) => (isWithin(path, '/tmp') ? path.split('/', 3).join('/') : path));
   return outermost(needed).filter((path) => !isInAny(path, writable) && inspector.kindOf(path));
 }

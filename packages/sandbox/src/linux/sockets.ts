@@ -1,15 +1,15 @@
 import { isWithin } from '@helve/core';
 import type { HostEnvironment } from '../host-environment.ts';
-import { isInAny, lstatOf, textOf } from '../paths.ts';
+import { isInAny, lstatOf, readTextOrEmpty } from '../paths.ts';
 import type { SandboxPlan } from '../types.ts';
 
 /**
- * The sockets that the machine's programs listen on. A read-only mount does not stop a connection, so each must be
- * covered. Those in the project are the project's own, and stay.
+ * Lists the Unix sockets that programs outside the sandbox listen on. A read-only mount does not prevent a connection,
+ * so each must be hidden. Sockets inside the project stay visible.
  */
 export function hostSockets({ folders }: SandboxPlan, { env, home, scratch, inspector }: HostEnvironment): string[] {
-  const listed = textOf('/proc/net/unix').match(/(?<= \d+ )\/.*/g) ?? [];
-  // In a container these come from outside, and are not listed.
+  const listed = readTextOrEmpty('/proc/net/unix').match(/(?<= \d+ )\/.*/g) ?? [];
+  // In a container, these sockets come from outside, so /proc/net/unix does not list them.
   const named = [env.SSH_AUTH_SOCK, env.DOCKER_HOST?.replace('unix://', '')].filter((path) => path !== undefined);
   const own = [scratch.root, ...folders.filter((folder) => !isWithin(home, folder))];
   return [...new Set([...listed, ...named])]

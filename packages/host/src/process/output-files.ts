@@ -3,14 +3,16 @@ import { join } from 'node:path';
 import { messageOf } from '@helve/core';
 import { codeOf } from '@helve/system';
 
-const FILE_MEGABYTES = 32;
-const FILES_KEPT = 16;
+const MAX_FILE_MEGABYTES = 32;
+const MAX_FILES = 16;
 
-/** The file that holds one long output, up to a cap. A failure to write it costs only the file. */
-export class Spill {
+/**
+ * Saves one long output to a file, up to a size limit. If a write fails, the file is removed and the command continues.
+ */
+export class OutputFile {
   readonly #path: string;
   #descriptor?: number;
-  #room = FILE_MEGABYTES << 20;
+  #room = MAX_FILE_MEGABYTES << 20;
   #failure?: string;
 
   constructor(path: string) {
@@ -29,10 +31,10 @@ export class Spill {
     if (this.#room < 0) this.close();
   }
 
-  /** Tells the reader where the output went. */
+  /** A sentence that tells the model where the output was saved. */
   get notice(): string {
     if (this.#failure) return `The whole output could not be saved: ${this.#failure}.`;
-    const part = this.#room < 0 ? `The first ${FILE_MEGABYTES} MB of the output are` : 'The whole output is';
+    const part = this.#room < 0 ? `The first ${MAX_FILE_MEGABYTES} MB of the output are` : 'The whole output is';
     return `${part} in ${this.#path}. Search it with Grep, or page through it with Read.`;
   }
 
@@ -47,7 +49,7 @@ export class Spill {
     try {
       rmSync(this.#path, { force: true });
     } catch {
-      // A command put something else there. It goes with the temporary folder.
+      // A command replaced the file with something else. It will be removed with the temporary folder.
     }
   }
 
@@ -60,23 +62,23 @@ export class Spill {
   }
 }
 
-/** Keeps only the latest files, so that a long conversation cannot fill the disk. */
-export class Spills {
+/** Creates output files, and keeps only the latest ones, so that a long conversation cannot fill the disk. */
+export class OutputFiles {
   readonly #folder: string;
-  readonly #kept: Spill[] = [];
+  readonly #kept: OutputFile[] = [];
   #count = 0;
 
   constructor(folder: string) {
     this.#folder = folder;
   }
 
-  create(): Spill {
-    const spill = new Spill(join(this.#folder, `output-${++this.#count}.log`));
-    if (this.#kept.push(spill) > FILES_KEPT) this.#kept.shift()?.remove('newer output took its place');
-    return spill;
+  create(): OutputFile {
+    const file = new OutputFile(join(this.#folder, `output-${++this.#count}.log`));
+    if (this.#kept.push(file) > MAX_FILES) this.#kept.shift()?.remove('it was removed to make room for newer output');
+    return file;
   }
 
   close(): void {
-    for (const spill of this.#kept) spill.close();
+    for (const file of this.#kept) file.close();
   }
 }
