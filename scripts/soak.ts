@@ -3,9 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { createWorkspace, type Exchange, startModelServer, toolUse } from '@helve/testkit';
 import * as fc from 'fast-check';
-import { LocalAgent } from '../apps/cli/src/agent/agent.ts';
-import { ConversationStore } from '../apps/cli/src/agent/conversation/store.ts';
-import { openWorkbench } from '../apps/cli/src/setup/workbench.ts';
+import { createAgent } from '../apps/cli/src/agent/main.ts';
 import { descendantsOf } from './bench/run.ts';
 
 const [wanted = 5000, seed = 1] = process.argv.slice(2).map(Number);
@@ -67,15 +65,11 @@ fs.mkdirSync(temp);
 for (const name of Object.keys(process.env)) delete process.env[name];
 Object.assign(process.env, workspace.env, {
   TMPDIR: temp,
-  XDG_CONFIG_HOME: `${workspace.home}/.config`,
   XDG_DATA_HOME: `${workspace.home}/.local/share`,
-  ANTHROPIC_API_KEY: 'dummy',
-  ANTHROPIC_BASE_URL: server.url,
 });
 
-const workbench = await openWorkbench({ cwd: workspace.dir, permissionMode: 'auto' }, { onNotice: console.log });
-const store = new ConversationStore(workspace.dir, console.log);
-const agent = new LocalAgent({ workbench, store, conversation: store.create() });
+const agent = createAgent({ cwd: workspace.dir, baseUrl: server.url, permissions: { defaultMode: 'auto' } });
+agent.onNotice(console.log);
 const held = (): { descriptors: number; processes: number } => ({
   descriptors: fs.readdirSync('/proc/self/fd').length,
   processes: descendantsOf(process.pid).length,

@@ -4,15 +4,20 @@ import { bashTool } from '@helve/tool-bash';
 import { editTool } from '@helve/tool-file-edit';
 import { readTool } from '@helve/tool-file-read';
 import { writeTool } from '@helve/tool-file-write';
-import { createGitCommitTool } from '@helve/tool-git-commit';
+import { createGitCommitTool, type GitCommitSettings } from '@helve/tool-git-commit';
 import { globTool } from '@helve/tool-glob';
 import { grepTool } from '@helve/tool-grep';
 import { jobTool } from '@helve/tool-job';
 import { replaceTool } from '@helve/tool-replace';
-import type { Settings } from './setup/settings/settings.ts';
+
+interface BuiltInOptions {
+  gitCommit?: GitCommitSettings;
+  /** Someone can answer the model's questions. */
+  canAnswer?: boolean;
+}
 
 /** The tools that Helve comes with, in the order that the model sees them. */
-export function builtInTools(settings: Settings, { canAnswer }: { canAnswer: boolean }): Tool[] {
+export function builtInTools({ gitCommit = {}, canAnswer = false }: BuiltInOptions = {}): Tool[] {
   return [
     bashTool,
     readTool,
@@ -21,7 +26,7 @@ export function builtInTools(settings: Settings, { canAnswer }: { canAnswer: boo
     globTool,
     grepTool,
     replaceTool,
-    createGitCommitTool(settings.value('gitCommit') ?? {}),
+    createGitCommitTool(gitCommit),
     jobTool,
     ...(canAnswer ? [askUserTool] : []),
   ];

@@ -1,9 +1,11 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
+import fs from 'node:fs';
+import { connectAnthropic } from '@helve/model';
 import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
-import { LocalAgent } from '../src/agent/agent.ts';
+import { openAgent } from '../src/agent/agent.ts';
 import { ConversationStore } from '../src/agent/conversation/store.ts';
-import { openWorkbench } from '../src/setup/workbench.ts';
-import { API_KEY } from './support/cli.ts';
+import { Notices } from '../src/agent/notices.ts';
+import { builtInTools } from '../src/tools.ts';
 
 setDefaultTimeout(60_000);
 
@@ -17,39 +19,36 @@ async function createAgent(options = {}) {
       exchange.reply(exchange.request.tools ? (replies.shift() ?? 'Done.') : 'The summary.');
     },
   });
-  const variables = {
-    XDG_CONFIG_HOME: workspace.home,
-    XDG_DATA_HOME: workspace.home,
-    ANTHROPIC_API_KEY: API_KEY,
-    ANTHROPIC_AUTH_TOKEN: '',
-    ANTHROPIC_BASE_URL: server.url,
-  };
-  const original = { ...process.env };
-  Object.assign(process.env, variables);
-  const workbench = await openWorkbench({ cwd: workspace.dir, allowedTools: ['Bash'], sandbox: 'off' });
-  const store = new ConversationStore(workspace.dir, workbench.notices.add);
-  const agent = new LocalAgent({ workbench, store, conversation: store.create(), ...options });
-  const controls = { signal: new AbortController().signal };
+  const store = new ConversationStore(workspace.dir, workspace.home, () => {});
+  const agent = openAgent({
+    workspace: workspace.dir,
+    dataFolder: workspace.home,
+    env: workspace.env,
+    notices: new Notices(),
+    tools: builtInTools(),
+    permissions: { allow: ['Bash', 'Edit'] },
+    sandbox: { mode: 'off' },
+    connection: { provider: connectAnthropic({ baseUrl: server.url }) },
+    ...options,
+  });
   return {
     agent,
     store,
     workspace,
     server,
     replies,
-    send: (prompt) => Array.fromAsync(agent.send(prompt, controls)),
-    compact: (focus) => Array.fromAsync(agent.compact(focus, controls)),
+    send: (prompt) => Array.fromAsync(agent.send(prompt)),
+    compact: (focus) => Array.fromAsync(agent.compact(focus)),
     sent: (place = -1) => JSON.stringify(requests.at(place)),
     async [Symbol.asyncDispose]() {
       await agent.close();
-      for (const name of Object.keys(variables)) delete process.env[name];
-      Object.assign(process.env, original);
       server.close();
       workspace.remove();
     },
   };
 }
 
-test('compacting on request heeds the focus, and keeps the requests', async () => {
+test('compacting on request follows the focus, and keeps the requests', async () => {
   await using t = await createAgent();
   expect(await t.compact('')).toMatchObject([
     { text: expect.stringContaining('nothing to compact') },
@@ -76,8 +75,9 @@ test('a cleared conversation starts afresh, told where the shell is, and the las
 
   expect(() => t.agent.resume('no-such-id')).toThrow('There is no conversation');
   t.agent.resume(first.slice(0, 8));
-  // The order is by the files' times, which move in ticks of some milliseconds.
-  await Bun.sleep(20);
+  // Conversations are listed by file time, which can be equal for two that were written within a few milliseconds.
+  for (const file of new Bun.Glob('conversations/*/*.jsonl').scanSync({ cwd: t.workspace.home, absolute: true }))
+    fs.utimesSync(file, 1, 1);
   await t.send('Third.');
   expect(t.sent()).toMatch(/First\..*Third\./);
   expect(t.agent.conversations().map(({ title }) => title)).toEqual(['First.', 'Second.']);
@@ -91,7 +91,7 @@ test('a resumed conversation keeps its model until one is chosen', async () => {
   earlier.close();
   t.agent.resume(earlier.id);
   expect(t.agent.status().model).toBe('earlier');
-  t.agent.setModel('chosen');
+  await t.agent.setModel('chosen');
   t.agent.clear();
   t.agent.resume(earlier.id);
   await t.send('More.');
@@ -100,8 +100,7 @@ test('a resumed conversation keeps its model until one is chosen', async () => {
 
 test('under a budget, a model with no price cannot be chosen', async () => {
   await using t = await createAgent({ maxBudgetUsd: 1 });
-  await t.agent.catalog.load();
-  expect(() => t.agent.setModel('local')).toThrow('unknown');
+  await expect(t.agent.setModel('local')).rejects.toThrow('unknown');
   expect((await t.send('Go.')).at(-1).ending).toBe('done');
 });
 
@@ -124,4 +123,65 @@ test('an interrupt after any event leaves a valid history, and the model is told
     expect(t.sent()).toMatch(/First\..*interrupted this turn.*Second\./);
   }
   expect(t.server.faults).toEqual([]);
+});
+
+test('after clear, Write needs a new Read before it replaces a file', async () => {
+  await using t = await createAgent();
+  t.replies.push([toolUse('Read', { file_path: 'sub/a.txt' })]);
+  await t.send('Read it.');
+  t.agent.clear();
+  t.replies.push([toolUse('Write', { file_path: 'sub/a.txt', content: 'b\n' })]);
+  const events = await t.send('Replace it.');
+  expect([events.find(({ type }) => type === 'result').result.isError, t.workspace.read('sub/a.txt')]).toEqual([
+    true,
+    'a\n',
+  ]);
+});
+
+test('plan mode is announced once, even if the user quotes the announcement', async () => {
+  await using t = await createAgent();
+  t.agent.mode = 'plan';
+  await t.send('Plan mode is off: changes are possible again.');
+  await t.send('Second.');
+  expect(t.sent().match(/Plan mode is on/g)).toHaveLength(1);
+  t.agent.mode = 'default';
+  await t.send('Third.');
+  expect(t.sent()).toMatch(/Second\..*Plan mode is off.*Third\./);
+});
+
+test('a conversation that release 0.1.0 left in plan mode is told that the mode is off', async () => {
+  await using t = await createAgent();
+  const earlier = t.store.create();
+  const note =
+    '<helve-note>\nPlan mode is on: nothing can be changed. Investigate, then propose a plan.\n</helve-note>';
+  earlier.add({ type: 'prompt', content: [note, 'Plan.'].map((text) => ({ type: 'text', text })), at: 0 });
+  earlier.close();
+  t.agent.resume(earlier.id);
+  await t.send('Do it.');
+  expect(t.sent()).toMatch(/Plan\..*Plan mode is off.*Do it\./);
+});
+
+test('leaving a turn in mid-stream stores the partial reply and its spend', async () => {
+  using server = await startModelServer({ respond: (exchange) => exchange.write('Let me') });
+  await using t = await createAgent({ connection: { provider: connectAnthropic({ baseUrl: server.url }) } });
+  for await (const { type } of t.agent.send('Go.')) if (type === 'text') break;
+  expect((await t.agent.totalUsage()).usage.input_tokens).toBeGreaterThan(0);
+  const { conversationId } = t.agent.status();
+  t.agent.clear();
+  t.agent.resume(conversationId);
+  expect(t.agent.status().usage.input_tokens).toBeGreaterThan(0);
+  expect(JSON.stringify(t.agent.history())).toMatch(/Go\..*Let.*interrupted this turn/);
+});
+
+test('a second turn is refused while one runs, and close ends the first', async () => {
+  using server = await startModelServer();
+  await using t = await createAgent({ connection: { provider: connectAnthropic({ baseUrl: server.url }) } });
+  const first = t.send('First.');
+  await server.next();
+  expect(await t.send('Second.')).toMatchObject([
+    { ending: 'failed', error: expect.stringContaining('still running') },
+  ]);
+  await t.agent.close();
+  expect((await first).at(-1)).toEqual({ type: 'end', ending: 'interrupted' });
+  expect(await t.send('Third.')).toMatchObject([{ ending: 'failed', error: expect.stringContaining('closed') }]);
 });

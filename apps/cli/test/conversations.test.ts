@@ -4,9 +4,9 @@ import path from 'node:path';
 import { readJsonLines } from '@helve/system';
 import { toolUse, until } from '@helve/testkit';
 import * as fc from 'fast-check';
-import { Context } from '../src/agent/conversation/context.ts';
 import { FileJournal } from '../src/agent/conversation/journal.ts';
-import { workspaceKey } from '../src/setup/locations.ts';
+import { ModelContext } from '../src/agent/conversation/model-context.ts';
+import { workspaceKey } from '../src/agent/workspace-key.ts';
 import { createProject, withoutCacheMarks } from './support/cli.ts';
 
 setDefaultTimeout(120_000);
@@ -117,7 +117,7 @@ test('whichever lines are lost, each call has its result next', () => {
   const idsIn = (message, key) => message?.content.flatMap((block) => block[key] ?? []) ?? [];
   return fc.assert(
     fc.property(fc.subarray(records), (kept) => {
-      const context = new Context();
+      const context = new ModelContext();
       for (const record of [...kept, { type: 'note', text: 'End.' }]) context.apply(record);
       for (const [index, message] of context.messages.entries()) {
         expect(idsIn(message, 'tool_use_id')).toEqual(idsIn(context.messages[index - 1], 'id'));

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test } from 'bun:test';
 import fs from 'node:fs';
 import { createWorkspace } from '@helve/testkit';
-import { workspaceKey } from '../src/setup/locations.ts';
+import { workspaceKey } from '../src/agent/workspace-key.ts';
 import { FIELDS } from '../src/setup/settings/fields.ts';
 import { loadSettings } from '../src/setup/settings/load.ts';
 import { saveRules } from '../src/setup/settings/save.ts';

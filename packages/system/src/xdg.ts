@@ -9,7 +9,11 @@ const XDG_FOLDERS = {
 };
 
 /** The folder in which Helve keeps its own files of one kind. The XDG specification ignores a relative path. */
-export function helveFolder(kind: keyof typeof XDG_FOLDERS, env: Environment, home = env.HOME || homedir()): string {
+export function helveFolder(
+  kind: keyof typeof XDG_FOLDERS,
+  env: Environment = process.env,
+  home = env.HOME || homedir(),
+): string {
   const { variable, fallback } = XDG_FOLDERS[kind];
   const base = env[variable];
   return join(base && isAbsolute(base) ? base : join(home, fallback), 'helve');

@@ -1,19 +1,19 @@
-import type { ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { ContentPart, ToolResult } from '@helve/core';
-import type { CallResult, Runtime } from '@helve/runtime';
+import type { ImageBlock, TextBlock, ToolResultBlock } from '@helve/model';
+import type { CallResult, Scope } from '@helve/runtime';
 import type { AgentEvent } from './events.ts';
 import type { RequestedCall } from './reply.ts';
-import type { TurnControls } from './types.ts';
+import type { TurnContext } from './turn-context.ts';
 
-interface CallOptions extends TurnControls {
+interface CallOptions extends Pick<TurnContext, 'signal' | 'user'> {
   approved?: boolean;
   /** Called the moment a call ends, however slowly the events are read. */
   onResult(id: string, result: ToolResult): void;
 }
 
-/** Hands the calls to the runtime, which decides what overlaps, and tells what happens until each has its result. */
+/** Runs the calls, and yields their events until each has its result. The scope decides which calls overlap. */
 export async function* runCalls(
-  runtime: Runtime,
+  scope: Scope,
   calls: readonly RequestedCall[],
   { signal, user, approved, onResult }: CallOptions,
 ): AsyncGenerator<AgentEvent> {
@@ -25,10 +25,10 @@ export async function* runCalls(
     queue.push(event);
     wake();
   };
-  const run = async ({ id, name, input, fault }: RequestedCall): Promise<CallResult> => {
-    if (fault) return { content: fault, isError: true };
+  const run = async ({ id, name, input, problem }: RequestedCall): Promise<CallResult> => {
+    if (problem) return { content: problem, isError: true };
     const onStart = (): void => emit({ type: 'running', id });
-    return runtime.run(
+    return scope.run(
       { id, name, input },
       { ...user, signal, approved, onStart, onProgress: (progress) => emit({ type: 'progress', id, progress }) },
     );
@@ -53,16 +53,16 @@ export async function* runCalls(
   }
 }
 
-export function resultBlock(id: string, { content, isError }: ToolResult): ToolResultBlockParam {
+export function resultBlock(id: string, { content, isError }: ToolResult): ToolResultBlock {
   return {
     type: 'tool_result',
     tool_use_id: id,
-    content: typeof content === 'string' ? content : content.map(apiPart),
+    content: typeof content === 'string' ? content : content.map(blockOf),
     ...(isError && { is_error: true }),
   };
 }
 
-function apiPart(part: ContentPart): Exclude<ToolResultBlockParam['content'], string | undefined>[number] {
+function blockOf(part: ContentPart): TextBlock | ImageBlock {
   if (part.type === 'text') return part;
   return { type: 'image', source: { type: 'base64', media_type: part.mediaType, data: part.base64 } };
 }

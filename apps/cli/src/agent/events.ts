@@ -1,26 +1,21 @@
-import type { Message, MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Progress, ToolResult } from '@helve/core';
+import type { AssistantMessage, Message, ModelEvent } from '@helve/model';
 
 export type TurnEnding = 'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'failed';
 
-/** All that the terminal and the headless printer learn of a turn. Plain JSON. */
+/** Everything that happens in a turn, as plain JSON. Later releases may add event types and fields. */
 export type AgentEvent =
-  /** A request went to the model. */
-  | { type: 'request' }
-  | { type: 'text'; text: string }
-  | { type: 'thinking'; text: string }
-  /** The request failed and will be sent again. What it had streamed is void. */
-  | { type: 'retry'; attempt: number; delayMs: number; reason: string }
-  /** The reply is whole, and stored. */
-  | { type: 'reply'; message: Message }
+  | ModelEvent
+  /** The reply is complete, and has been stored. */
+  | { type: 'reply'; message: AssistantMessage }
   /** The call is queued. Exactly one `result` follows. */
   | { type: 'call'; id: string; name: string; input: unknown }
-  /** The call was approved, and runs. */
+  /** The call was approved, and is running. */
   | { type: 'running'; id: string }
   | { type: 'progress'; id: string; progress: Progress }
   | { type: 'result'; id: string; result: ToolResult; denied: boolean }
-  /** A reply's results, as the model gets them. */
-  | { type: 'results'; message: MessageParam }
+  /** The results of one reply's calls, as the model receives them. */
+  | { type: 'results'; message: Message }
   | { type: 'compacting' }
   | { type: 'notice'; text: string }
   /** Always the last event. `error` names the cause and the remedy. */

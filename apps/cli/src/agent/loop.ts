@@ -1,28 +1,27 @@
-import type { Message } from '@anthropic-ai/sdk/resources/messages';
-import { messageOf } from '@helve/core';
-import { tokenCounts } from '../model/meter.ts';
+import type { AssistantMessage } from '@helve/model';
+import { tokenCounts } from '@helve/model';
 import { resultBlock, runCalls } from './calls.ts';
-import { Failure } from './errors.ts';
+import { UserError } from './errors.ts';
 import type { AgentEvent, TurnEnding } from './events.ts';
 import { readReply } from './reply.ts';
 import { requestReply } from './request.ts';
-import type { Work } from './work.ts';
+import type { TurnContext } from './turn-context.ts';
 
 /** What to tell a model that stopped with no call and no finished answer, and how many times in a row. */
-const NUDGES = {
+const REMINDERS = {
   empty: {
     times: 1,
-    note: 'Your reply was empty. Go on with the work, or say that it is done.',
+    note: 'Your reply was empty. Continue the work, or say that it is done.',
     failure: 'The model keeps sending empty replies. Try again, or try another --model.',
   },
   cut: {
     times: 3,
-    note: 'Your reply was cut off. Go on from exactly where it stopped.',
+    note: 'Your reply was cut off. Continue from exactly where it stopped.',
     failure:
       'The replies keep being cut off at the output limit. Ask for less, or raise maxOutputTokens in the settings.',
   },
 };
-const CUT_STOPS = new Set<Message['stop_reason']>([
+const CUT_OFF_REASONS = new Set<AssistantMessage['stop_reason']>([
   'max_tokens',
   'model_context_window_exceeded',
   'pause_turn',
@@ -30,69 +29,57 @@ const CUT_STOPS = new Set<Message['stop_reason']>([
 ]);
 
 /** The agent loop: asks the model and runs its calls until it answers without any. The prompt is already stored. */
-export async function* runLoop(work: Work): AsyncGenerator<AgentEvent, TurnEnding> {
-  const { runtime, conversation, signal, user } = work;
+export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, TurnEnding> {
+  const { scope, conversation, signal, user } = turn;
   const { context } = conversation;
-  let nudges = 0;
+  let reminders = 0;
 
-  for (let turns = 0; ; turns++) {
+  for (let replies = 0; ; replies++) {
     signal.throwIfAborted();
-    if (turns === work.maxTurns) return 'max_turns';
-    if (work.isOverBudget()) return 'max_budget';
+    if (replies === turn.maxTurns) return 'max_turns';
+    if (turn.isOverBudget()) return 'max_budget';
 
-    const reply = yield* requestReply(work);
+    const reply = yield* requestReply(turn);
     const { message } = reply;
     if (message.stop_reason === 'refusal') throw refusal(message);
     const { content, calls } = readReply(reply, (id) => context.hasCall(id));
     if (content.length)
-      conversation.add({ type: 'reply', content, model: work.model.id, tokens: contextSize(message) });
-    yield { type: 'reply', message: { ...message, content: content as Message['content'] } };
+      conversation.add({ type: 'reply', content, model: turn.model.id, tokens: contextSize(message) });
+    yield { type: 'reply', message: { ...message, content } };
 
     if (calls.length) {
-      yield* runCalls(runtime, calls, {
+      yield* runCalls(scope, calls, {
         signal,
         user,
         onResult: (id, result) => conversation.add({ type: 'result', block: resultBlock(id, result) }),
       });
       yield { type: 'results', message: { role: 'user', content: context.messages.at(-1)?.content ?? [] } };
-      // A call that is too long to send whole would otherwise be paid for without end.
-      const isStuck = CUT_STOPS.has(message.stop_reason) && calls.every(({ fault }) => fault);
-      nudges = isStuck ? nudges + 1 : 0;
-      if (nudges > NUDGES.cut.times) throw new Failure(NUDGES.cut.failure);
+      // Without this limit, a call that never fits in one reply would be requested and paid for forever.
+      const isStuck = CUT_OFF_REASONS.has(message.stop_reason) && calls.every(({ problem }) => problem);
+      reminders = isStuck ? reminders + 1 : 0;
+      if (reminders > REMINDERS.cut.times) throw new UserError(REMINDERS.cut.failure);
       continue;
     }
 
-    const nudge = CUT_STOPS.has(message.stop_reason) ? NUDGES.cut : content.length ? undefined : NUDGES.empty;
-    if (!nudge) return 'done';
-    if (++nudges > nudge.times) throw new Failure(nudge.failure);
-    conversation.add({ type: 'note', text: nudge.note });
+    const reminder = CUT_OFF_REASONS.has(message.stop_reason)
+      ? REMINDERS.cut
+      : content.length
+        ? undefined
+        : REMINDERS.empty;
+    if (!reminder) return 'done';
+    if (++reminders > reminder.times) throw new UserError(reminder.failure);
+    conversation.add({ type: 'note', text: reminder.note });
   }
-}
-
-/** Ends a stream of events with exactly one `end`, whatever is thrown. */
-export async function* withEnding(
-  events: AsyncGenerator<AgentEvent, TurnEnding>,
-  signal: AbortSignal,
-): AsyncGenerator<AgentEvent> {
-  let end: AgentEvent;
-  try {
-    end = { type: 'end', ending: yield* events };
-  } catch (error) {
-    end = signal.aborted
-      ? { type: 'end', ending: 'interrupted' }
-      : { type: 'end', ending: 'failed', error: messageOf(error) };
-  }
-  yield end;
 }
 
 /** Zero if the server does not count its input. */
-function contextSize({ usage }: Message): number {
+function contextSize({ usage }: AssistantMessage): number {
   const { output_tokens: output, ...inputs } = tokenCounts(usage);
   const input = Object.values(inputs).reduce((sum, count) => sum + count);
   return input && input + output;
 }
 
-function refusal({ stop_details }: Message): Failure {
+function refusal({ stop_details }: AssistantMessage): UserError {
   const why = stop_details?.explanation ? `: ${stop_details.explanation}` : '.';
-  return new Failure(`The model refused to go on${why} Put the request another way, or start a new conversation.`);
+  return new UserError(`The model refused to continue${why} Rephrase the request, or start a new conversation.`);
 }

@@ -1,69 +1,63 @@
 import type { Checkpoints } from '@helve/checkpoint';
 import { limitList } from '@helve/core';
 import type { Runtime } from '@helve/runtime';
-import type { Context } from './conversation/context.ts';
+import type { ModelContext } from './conversation/model-context.ts';
+import type { Announced } from './conversation/records.ts';
+import type { Toolset } from './toolset.ts';
 
-const MOST_WAITING = 20;
-const MOST_PATHS = 30;
-const PLAN_MODE = {
-  on: 'Plan mode is on: nothing can be changed. Investigate, then propose a plan.',
-  off: 'Plan mode is off: changes are possible again.',
-};
+const MAX_PENDING = 20;
+const MAX_PATHS = 30;
+const PLAN_MODE_ON = 'Plan mode is on: nothing can be changed. Investigate, then propose a plan.';
+const PLAN_MODE_OFF = 'Plan mode is off: changes are possible again.';
 
-interface Circumstances {
-  context: Context;
-  checkpoints: Checkpoints;
-  runtime: Runtime;
-  appended: string | undefined;
-}
-
-/** What happened between prompts. It goes with the next one, since the prefix must not change. */
+/** Tells the model what happened between prompts. Notes are sent with the next prompt, since the prefix must not change. */
 export class Notes {
-  readonly #waiting: string[] = [];
-  #isFirst = true;
+  readonly #pending: string[] = [];
+  #isFirstPrompt = true;
 
   add(note: string): void {
-    if (this.#waiting.push(note) > MOST_WAITING) this.#waiting.shift();
+    if (this.#pending.push(note) > MAX_PENDING) this.#pending.shift();
   }
 
-  async take({ context, checkpoints, runtime, appended }: Circumstances): Promise<string[]> {
-    const notes = [...this.#waiting.splice(0), ...(await restorations(context, checkpoints))];
-    if (this.#isFirst) notes.push(...bearings(context, runtime));
-    this.#isFirst = false;
-    const wasPlanning = lastSaid(context, Object.values(PLAN_MODE)) === PLAN_MODE.on;
-    if (wasPlanning !== (runtime.mode === 'plan')) notes.push(wasPlanning ? PLAN_MODE.off : PLAN_MODE.on);
-    const addition = appended?.trim();
-    if (addition && context.prefix && !context.prefix.system.includes(addition) && !lastSaid(context, [addition])) {
-      notes.push(`Further instructions:\n${addition}`);
+  /** Returns the notes for the next prompt, and the state that they announce. */
+  async take(
+    context: ModelContext,
+    { checkpoints, runtime }: Toolset,
+    appendedPrompt = '',
+  ): Promise<{ notes: string[]; announced: Announced }> {
+    const notes = [...this.#pending.splice(0), ...(await restorationNotes(context, checkpoints))];
+    const announced: Announced = {};
+    if (this.#isFirstPrompt) notes.push(...workingFolderNote(context, runtime));
+    this.#isFirstPrompt = false;
+
+    const planMode = runtime.mode === 'plan';
+    if (planMode !== context.announced.planMode) {
+      notes.push(planMode ? PLAN_MODE_ON : PLAN_MODE_OFF);
+      announced.planMode = planMode;
     }
-    return notes;
+    const instructions = appendedPrompt.trim();
+    const isInPrefix = context.prefix?.system.includes(instructions) ?? true;
+    if (!isInPrefix && instructions !== context.announced.instructions) {
+      notes.push(`Further instructions:\n${instructions}`);
+      announced.instructions = instructions;
+    }
+    return { notes, announced };
   }
 }
 
-/** The shell is not stored with a conversation, and a model that trusts its last `cd` would work in the wrong folder. */
-function bearings({ messages }: Context, { cwd, workspace }: Runtime): string[] {
+/** The working folder is not stored, and a model that relied on its last `cd` would work in the wrong one. */
+function workingFolderNote({ messages }: ModelContext, { cwd, workspace }: Runtime): string[] {
   const folder = `The working folder is ${cwd}.`;
   if (messages.length > 1)
     return [`The conversation was resumed. ${folder} Earlier jobs and temporary files may be gone.`];
   return cwd === workspace ? [] : [folder];
 }
 
-/** Which of these the model was told last. */
-function lastSaid({ messages }: Context, notes: readonly string[]): string | undefined {
-  for (const { role, content } of messages.toReversed()) {
-    for (const block of role === 'user' ? content : []) {
-      const said = block.type === 'text' && notes.find((note) => block.text.includes(note));
-      if (said) return said;
-    }
-  }
-  return undefined;
-}
-
-async function restorations({ lastPromptAt }: Context, checkpoints: Checkpoints): Promise<string[]> {
-  // A store that cannot be read has said so at the undo itself.
+async function restorationNotes({ lastPromptAt }: ModelContext, checkpoints: Checkpoints): Promise<string[]> {
+  // If the store cannot be read, the undo itself has already reported that.
   const since = lastPromptAt === undefined ? [] : await checkpoints.restorationsSince(lastPromptAt).catch(() => []);
   return since.map(({ kind, label, paths }) => {
     const state = kind === 'undo' ? 'as they were before it' : 'as they were after it';
-    return `The user ran ${kind} on the turn "${label}". These files are now ${state}: ${limitList(paths, MOST_PATHS).join(', ')}.`;
+    return `The user ran ${kind} on the turn "${label}". These files are now ${state}: ${limitList(paths, MAX_PATHS).join(', ')}.`;
   });
 }

@@ -1,16 +1,16 @@
-/** What the user should know, each said once. A notice waits until someone listens. */
+/** Messages for the user. Each is delivered once, as soon as there is a listener. */
 export class Notices {
-  readonly #said = new Set<string>();
+  readonly #texts = new Set<string>();
   #listener: ((text: string) => void) | undefined;
 
   readonly add = (text: string): void => {
-    if (this.#said.has(text)) return;
-    this.#said.add(text);
+    if (this.#texts.has(text)) return;
+    this.#texts.add(text);
     this.#listener?.(text);
   };
 
   listen(listener: (text: string) => void): void {
     this.#listener = listener;
-    for (const text of this.#said) listener(text);
+    for (const text of this.#texts) listener(text);
   }
 }

@@ -1,13 +1,13 @@
 import type { Tool } from '@helve/core';
-import type { Prefix } from '../model/types.ts';
+import type { Prefix } from '@helve/model';
 import { wellFormed } from './conversation/blocks.ts';
 
 export const describeTools = (tools: readonly Tool[]): Prefix['tools'] =>
   wellFormed(tools.map(({ name, description, jsonSchema }) => ({ name, description, input_schema: jsonSchema })));
 
 /**
- * Whether a stored prefix can stay. Changing it costs the cache and all signed thinking, so a new wording or a tool
- * that has gone is no reason. A tool that the model could not call, or would call wrongly, is.
+ * Whether a stored prefix offers all these tools with their current inputs. Replacing the prefix loses the cache and
+ * all signed thinking, so a changed description or a removed tool is not a reason to replace it.
  */
 export function offersAll(stored: Prefix, tools: Prefix['tools']): boolean {
   const shapeOf = (schema: unknown): string =>

@@ -2,5 +2,5 @@ import { firstChars } from '@helve/core';
 
 const LABEL_LENGTH = 80;
 
-/** What undo calls the turn that a request or a typed call began. */
+/** The name that undo shows for a turn. */
 export const turnLabel = (request: string): string => firstChars(request.trim(), LABEL_LENGTH).replace(/\s+/g, ' ');

@@ -1,59 +1,88 @@
-import type { MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Restoration } from '@helve/checkpoint';
-import type { User } from '@helve/core';
-import type { PermissionMode, Runtime } from '@helve/runtime';
-import type { TokenCounts } from '../model/types.ts';
+import type { Tool, User } from '@helve/core';
+import type { Message, TokenCounts } from '@helve/model';
+import type { PermissionMode, RulesInForce, SandboxStatus } from '@helve/runtime';
+import type { ConversationSummary } from './conversation/store.ts';
 import type { AgentEvent } from './events.ts';
+import type { ModelOptions } from './model-selection.ts';
+import type { ToolsetOptions } from './toolset.ts';
 
-export interface TurnControls {
-  signal: AbortSignal;
+export interface AgentConfig extends ToolsetOptions, ModelOptions {
+  /** The folder that holds the user's own instructions. */
+  configFolder?: string;
+  appendSystemPrompt?: string;
+  maxTurns?: number;
+}
+
+export interface TurnOptions {
+  /** Interrupts the turn. */
+  signal?: AbortSignal;
+  /** Answers this turn's questions, in place of the agent's own `approve`. */
   user?: User;
 }
 
-export interface AgentStatus {
-  conversationId: string;
-  model: string;
-  mode: PermissionMode;
-  /** Undefined when a model can be reached. Otherwise, how to connect one. */
-  connectionAdvice?: string;
-  context: { used: number; window: number };
+export interface Usage {
   usage: TokenCounts;
   /** Undefined if a price is unknown. */
   costUsd?: number;
 }
 
-export interface ConversationSummary {
-  id: string;
-  updatedAt: number;
-  /** The start of its first request. */
-  title: string;
+/** The state of the agent and of its current conversation. */
+export interface AgentStatus extends Usage {
+  conversationId: string;
+  model: string;
+  mode: PermissionMode;
+  /** How to connect a model. Undefined if one is connected. */
+  connectionAdvice?: string;
+  context: { used: number; window: number };
+  runningJobs: number;
 }
 
-/** All that a front end can do. One turn runs at a time. */
+/** Everything that a front end can do. One turn runs at a time. */
 export interface Agent {
-  /** The tools, the rules in force, the mode, the sandbox's state and the number of jobs. */
-  readonly runtime: Runtime;
+  readonly workspace: string;
+  readonly tools: readonly Tool[];
+  readonly rules: RulesInForce;
+  mode: PermissionMode;
+
+  /** Starts a turn when the first event is read. It never throws: a failure is reported by the `end` event. */
+  send(prompt: string, options?: TurnOptions): AsyncIterable<AgentEvent>;
+  /** Runs a call that the user typed, and so needs no approval. The model is told about it with the next prompt. */
+  runTool(name: string, input: unknown, options?: TurnOptions): AsyncIterable<AgentEvent>;
+  compact(focus: string, options?: TurnOptions): AsyncIterable<AgentEvent>;
+  /** Stops the running turn, and resolves when it has ended. */
+  interrupt(): Promise<void>;
+
+  /** Throws if the agent cannot work as configured: a required sandbox is missing, or a budget cannot be enforced. */
+  validate(): Promise<void>;
+  /** Starts the sandbox and loads the prices ahead of the first turn. It never rejects. */
+  warmUp(options?: { prices?: boolean }): Promise<void>;
+  /** Waits until every MCP server has listed its tools or failed. */
+  toolsReady(signal: AbortSignal): Promise<void>;
   /** Cheap enough to call on every frame. */
   status(): AgentStatus;
-  send(prompt: string, controls: TurnControls): AsyncGenerator<AgentEvent>;
-  /** Runs a call that the user typed, which approves it. The model is told of it with the next prompt. */
-  runTool(name: string, input: unknown, controls: TurnControls): AsyncGenerator<AgentEvent>;
-  compact(focus: string, controls: TurnControls): AsyncGenerator<AgentEvent>;
-  setModel(model: string): void;
+  sandboxStatus(): Promise<SandboxStatus>;
+  /** What this agent has used, in all its conversations. */
+  totalUsage(): Promise<Usage>;
+  /** One line for each MCP server: its name, state and tools, or why it failed. */
+  mcpReport(): string[];
+  /** Listens for notices from outside a turn, such as a bad setting. Earlier notices are replayed. */
+  onNotice(listener: (text: string) => void): void;
+  setModel(model: string): Promise<void>;
+
   /** Starts a new conversation. */
   clear(): void;
   conversations(): ConversationSummary[];
-  /** Throws, with the cause, if it cannot be opened. */
-  resume(id: string): void;
-  /** The conversation as the model has it, to show after a resume. Text that Helve added is in `<helve-note>` tags. */
-  history(): readonly MessageParam[];
+  /** Takes an id or the start of one. With `fork`, it continues in a copy. Throws if it cannot be opened. */
+  resume(id: string, options?: { fork?: boolean }): void;
+  /** The conversation as the model sees it. Text that Helve added is in `<helve-note>` tags. */
+  history(): readonly Message[];
+
   undo(options?: { force?: boolean }): Promise<Restoration>;
   redo(options?: { force?: boolean }): Promise<Restoration>;
   /** A unified diff of what the agent changed in this conversation. */
   diff(): Promise<string>;
-  /** One line for each MCP server: its name, state and tools, or why it failed. */
-  mcpReport(): string[];
-  /** Notices from outside a turn: a bad setting, no sandbox, a server that died. Earlier ones are replayed. */
-  onNotice(listener: (text: string) => void): void;
+
+  /** Interrupts the running turn, ends every process that the agent started, and releases the conversation. */
   close(): Promise<void>;
 }

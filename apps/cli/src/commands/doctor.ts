@@ -1,30 +1,28 @@
 import fs from 'node:fs';
 import { messageOf, textOf } from '@helve/core';
+import { Catalog, DEFAULT_MODEL } from '@helve/model';
 import { createRuntime, type Runtime } from '@helve/runtime';
 import { replaceFile, resolveWritableFolders, runGit } from '@helve/system';
 import { globTool } from '@helve/tool-glob';
+import { writableFoldersOf } from '../agent/toolset.ts';
 import { print } from '../frontends/print.ts';
-import { Catalog } from '../model/catalog.ts';
-import { CONNECTION_ADVICE, connect, DEFAULT_MODEL } from '../model/connection.ts';
-import { diagnose } from '../model/failure.ts';
+import { guardsOf } from '../setup/agent-config.ts';
+import { connect } from '../setup/connection.ts';
+import type { Flags } from '../setup/flags.ts';
 import { dataPath } from '../setup/locations.ts';
 import { ripgrep } from '../setup/ripgrep.ts';
-import { flagEntries } from '../setup/settings/flags.ts';
+import { flagEntries, workspaceOf } from '../setup/settings/flags.ts';
 import { loadSettings } from '../setup/settings/load.ts';
 import { Settings } from '../setup/settings/settings.ts';
 import { onShutdown } from '../setup/shutdown.ts';
-import { workspaceOf, writableFoldersOf } from '../setup/workbench.ts';
-import type { Flags } from './flags.ts';
 
-/** A finding that is not `ok` ends in its remedy. */
-type Finding = [state: 'ok' | 'warn' | 'FAIL', text: string];
+/** A result that is not `ok` ends in its remedy. */
+type CheckResult = [state: 'ok' | 'warn' | 'FAIL', text: string];
 
-const SERVER_TIMEOUT_MS = 5000;
-
-/** `helve doctor`. It spends no tokens, and goes on past broken settings. */
+/** `helve doctor`. It spends no tokens, and runs even if the settings are broken. */
 export async function doctor(flags: Flags): Promise<number> {
   const workspace = workspaceOf(flags);
-  const { settings, finding } = await checkSettings(workspace, flags);
+  const { settings, result } = await checkSettings(workspace, flags);
   const runtime = createRuntime({
     tools: [globTool],
     cwd: workspace,
@@ -33,78 +31,75 @@ export async function doctor(flags: Flags): Promise<number> {
   });
   onShutdown(() => runtime.close());
 
-  const findings = Object.entries<Finding>({
+  const results = Object.entries<CheckResult>({
     sandbox: await checkSandbox(runtime),
     git: await checkGit(workspace, settings),
     ripgrep: await checkSearch(runtime),
     storage: checkStorage(),
-    settings: finding,
+    settings: result,
     model: await checkModel(settings),
   });
-  for (const [topic, [state, text]] of findings) {
+  for (const [topic, [state, text]] of results) {
     print(`${state.padEnd(5)}${topic.padEnd(10)}${text.replaceAll('\n', `\n${' '.repeat(15)}`)}`);
   }
-  return findings.some(([, [state]]) => state === 'FAIL') ? 1 : 0;
+  return results.some(([, [state]]) => state === 'FAIL') ? 1 : 0;
 }
 
-async function checkSettings(workspace: string, flags: Flags): Promise<{ settings: Settings; finding: Finding }> {
+async function checkSettings(workspace: string, flags: Flags): Promise<{ settings: Settings; result: CheckResult }> {
   const problems: string[] = [];
   try {
     const settings = await loadSettings({ workspace, flags, onProblem: (text) => problems.push(text) });
     const sources = [...new Set(settings.entries.map(({ source }) => source))].join(', ');
-    return { settings, finding: problems.length ? ['warn', problems.join('\n')] : ['ok', sources || 'the defaults'] };
+    return { settings, result: problems.length ? ['warn', problems.join('\n')] : ['ok', sources || 'the defaults'] };
   } catch (error) {
-    return { settings: new Settings(flagEntries(flags, () => {})), finding: ['FAIL', messageOf(error)] };
+    return { settings: new Settings(flagEntries(flags, () => {})), result: ['FAIL', messageOf(error)] };
   }
 }
 
-async function checkSandbox(runtime: Runtime): Promise<Finding> {
+async function checkSandbox(runtime: Runtime): Promise<CheckResult> {
   const status = await runtime.sandboxStatus();
   if (status.kind === 'on') return ['ok', status.engine];
   if (status.kind === 'off') return ['warn', 'Turned off. Use --sandbox auto, or change sandbox.mode in the settings.'];
   return ['FAIL', `${status.reason} ${status.remedy}`];
 }
 
-async function checkGit(workspace: string, settings: Settings): Promise<Finding> {
+async function checkGit(workspace: string, settings: Settings): Promise<CheckResult> {
   const { env } = process;
-  const writableFolders = resolveWritableFolders(workspace, writableFoldersOf(settings), env);
+  const writableFolders = resolveWritableFolders(workspace, writableFoldersOf(guardsOf(settings)), env);
   const version = await runGit(['version'], '/', { env, writableFolders });
   if (version) return ['ok', version.trim()];
   return ['FAIL', 'No working git was found. Install git in a folder on PATH that commands cannot write.'];
 }
 
-async function checkSearch(runtime: Runtime): Promise<Finding> {
+async function checkSearch(runtime: Runtime): Promise<CheckResult> {
   const result = await runtime.run({ name: globTool.name, input: { pattern: 'README.md' } });
   return result.isError ? ['FAIL', textOf(result)] : ['ok', 'a search works'];
 }
 
-function checkStorage(): Finding {
+function checkStorage(): CheckResult {
   const trial = dataPath('doctor');
   try {
     replaceFile(trial, 'A trial of the disk.\n');
     fs.rmSync(trial, { force: true });
     return ['ok', dataPath()];
   } catch (error) {
-    const remedy = 'Mend that, or name another place in XDG_DATA_HOME.';
+    const remedy = 'Fix that, or set XDG_DATA_HOME to another folder.';
     return ['FAIL', `Conversations and undo cannot be stored: ${messageOf(error)}. ${remedy}`];
   }
 }
 
-async function checkModel(settings: Settings): Promise<Finding> {
+async function checkModel(settings: Settings): Promise<CheckResult> {
   const connection = connect(settings);
-  if (!connection) return ['warn', CONNECTION_ADVICE];
+  if ('advice' in connection) return ['warn', connection.advice];
   const model = settings.value('model') ?? DEFAULT_MODEL;
-  const { client, shownUrl, credential = 'no key' } = connection;
   try {
-    await client.get('/v1/models', { timeout: SERVER_TIMEOUT_MS });
+    await connection.provider.check(model);
   } catch (error) {
-    // A server may offer messages and no list of models.
-    const hasNoList = error instanceof Error && 'status' in error && error.status === 404;
-    if (!hasNoList) return ['FAIL', diagnose(error, connection, model).message];
+    return ['FAIL', messageOf(error)];
   }
   const catalog = new Catalog(settings.map('prices'));
   await catalog.load();
-  const found = `${model} at ${shownUrl}, with ${credential}.`;
+  const found = `${model} at ${connection.provider.description}.`;
   return catalog.hasPrice(model)
     ? ['ok', found]
     : ['warn', `${found} Its price is unknown: give it under "prices" in the settings.`];

@@ -1,10 +1,10 @@
 import { print, warn } from '../frontends/print.ts';
-import { openWorkbench } from '../setup/workbench.ts';
-import type { Flags } from './flags.ts';
+import { openToolset } from '../setup/agent-config.ts';
+import type { Flags } from '../setup/flags.ts';
 
 /** `helve explain COMMAND`. It runs nothing. */
 export async function explain(command: string, flags: Flags): Promise<number> {
-  const { runtime } = await openWorkbench(flags, { onNotice: warn, withServers: false });
+  const { runtime } = await openToolset(flags, { onNotice: warn, withServers: false });
   print(await runtime.explain(command));
   return 0;
 }

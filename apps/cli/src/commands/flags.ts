@@ -1,33 +1,8 @@
+import { EFFORTS } from '@helve/model';
 import { PERMISSION_MODES } from '@helve/policy';
 import { InvalidArgumentError, Option } from 'commander';
-import { EFFORTS, SANDBOX_MODES } from '../setup/settings/fields.ts';
-
-const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
-export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
-
-export interface Flags {
-  print?: boolean;
-  cwd?: string;
-  model?: string;
-  baseUrl?: string;
-  effort?: string;
-  appendSystemPrompt?: string;
-  outputFormat?: OutputFormat;
-  maxTurns?: number;
-  maxBudgetUsd?: number;
-  permissionMode?: string;
-  allowedTools?: string[];
-  disallowedTools?: string[];
-  addDir?: string[];
-  sandbox?: string;
-  trust?: boolean;
-  continue?: boolean;
-  /** True when no id is given. */
-  resume?: string | true;
-  forkSession?: boolean;
-  mcpConfig?: string[];
-  tool?: string[];
-}
+import { OUTPUT_FORMATS } from '../setup/flags.ts';
+import { SANDBOX_MODES } from '../setup/settings/fields.ts';
 
 const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -48,7 +23,7 @@ export const options = (): Option[] => [
   new Option('--output-format <format>', 'what -p, tool and sessions print').choices(OUTPUT_FORMATS),
   new Option('--max-turns <n>', 'stop after this many replies').argParser(positive(Number.isInteger, 'a whole number')),
   new Option('--max-budget-usd <n>', 'stop once this much is spent').argParser(positive(Number.isFinite, 'a number')),
-  new Option('--permission-mode <mode>', 'what runs unasked').choices(PERMISSION_MODES),
+  new Option('--permission-mode <mode>', 'what runs without approval').choices(PERMISSION_MODES),
   new Option('--allowedTools <rules>', 'allow rules, such as "Edit,Bash(npm test *)"').argParser(repeatable),
   new Option('--disallowedTools <rules>', 'deny rules').argParser(repeatable),
   new Option('--add-dir <dir>', 'treat another folder as part of the workspace').argParser(repeatable),
@@ -56,7 +31,7 @@ export const options = (): Option[] => [
   new Option('--trust', "accept this project's settings, tools and MCP servers as they are now"),
   new Option('-c, --continue', 'continue the latest conversation in this folder').conflicts('resume'),
   new Option('-r, --resume [id]', 'resume a conversation, or choose one'),
-  new Option('--fork-session', 'with -c or -r: go on in a copy'),
+  new Option('--fork-session', 'with -c or -r: continue in a copy'),
   new Option('--mcp-config <file>', 'start the MCP servers in this file').argParser(repeatable),
   new Option('--tool <module>', 'load a tool from a path or a package').argParser(repeatable),
 ];

@@ -1,36 +1,37 @@
 import { serveTools } from '@helve/mcp';
 import type { Runtime } from '@helve/runtime';
-import { UsageError } from '../agent/errors.ts';
+import type { Toolset } from '../agent/toolset.ts';
 import { turnLabel } from '../agent/turn-label.ts';
 import { print, warn } from '../frontends/print.ts';
+import { openToolset } from '../setup/agent-config.ts';
+import type { Flags } from '../setup/flags.ts';
 import { finishBeforeExit, shutdownSignal } from '../setup/shutdown.ts';
-import { openWorkbench, type Workbench } from '../setup/workbench.ts';
-import type { Flags } from './flags.ts';
+import { UsageError } from '../setup/usage-error.ts';
 
-/** `helve mcp serve`. It starts no servers of its own: the project's list of them may well name this very command. */
+/** `helve mcp serve`. It starts no servers of its own: the project's list of them may include this command. */
 export async function serve(chosen: string | undefined, flags: Flags): Promise<number> {
   const only = chosen?.split(',').map((name) => name.trim());
-  const workbench = await openWorkbench(flags, { only, withServers: false, onNotice: warn });
-  const unknown = only?.filter((name) => !workbench.runtime.tools.some((tool) => tool.name === name));
+  const toolset = await openToolset(flags, { only, withServers: false, onNotice: warn });
+  const unknown = only?.filter((name) => !toolset.runtime.tools.some((tool) => tool.name === name));
   if (unknown?.length)
     throw new UsageError(`--tools: there is no tool called ${unknown.join(' or ')}. \`helve tool\` lists them.`);
-  await workbench.checkSandbox();
-  return serveUntilClosed(workbench);
+  await toolset.checkSandbox();
+  return serveUntilClosed(toolset);
 }
 
 /** `helve mcp list`. */
 export async function list(flags: Flags): Promise<number> {
-  const workbench = await openWorkbench(flags, { onNotice: warn });
-  await workbench.toolsReady(shutdownSignal);
+  const toolset = await openToolset(flags, { onNotice: warn });
+  await toolset.ready(shutdownSignal);
   print(
-    workbench.mcpReport().join('\n') ||
+    toolset.mcpReport().join('\n') ||
       'No MCP servers are set up. Name them in .mcp.json, the settings or --mcp-config.',
   );
   return 0;
 }
 
-/** Gives the exit code once the client closes the input. */
-async function serveUntilClosed({ runtime, checkpoints }: Workbench): Promise<number> {
+/** Returns the exit code once the client closes the input. */
+async function serveUntilClosed({ runtime, checkpoints }: Toolset): Promise<number> {
   // The client's turns cannot be seen from here, so `helve undo` takes back a call at a time.
   const run: Runtime['run'] = (call, options) => {
     const label = turnLabel(`${call.name} ${JSON.stringify(call.input ?? {})}`);

@@ -27,7 +27,7 @@ export async function newTool(name: string, cwd: string): Promise<number> {
   }
   console.log(`Wrote the tool ${names.tool} in ${folder}. Installing its dependencies…`);
   const problem = install(folder);
-  if (problem) console.error(`They could not be installed (${problem}). The package is whole; its tests need them.`);
+  if (problem) console.error(`They could not be installed (${problem}). The package is complete; its tests need them.`);
   console.log(`
 Next:
   cd ${name}${problem ? '\n  bun install' : ''}
@@ -57,7 +57,7 @@ async function writeFolder(folder: string, files: Record<string, string | Uint8A
   }
 }
 
-/** Gives the first thing that went wrong, since with no network Bun reports every dependency. */
+/** Returns only the first error, since with no network Bun reports every dependency. */
 function install(cwd: string): string | undefined {
   const { status, stderr, error } = spawnSync(process.execPath, ['install', '--ignore-scripts', '--no-summary'], {
     cwd,

@@ -1,10 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { workspaceOf } from '../setup/workbench.ts';
+import type { Flags } from '../setup/flags.ts';
+import { workspaceOf } from '../setup/settings/flags.ts';
 import { chat } from './chat.ts';
-import { type Flags, options } from './flags.ts';
+import { options } from './flags.ts';
 
-/** Parses the command line, runs the command and gives its exit code. Each command loads only its own code. */
+/** Parses the command line, runs the command and returns its exit code. Each command loads only its own code. */
 export async function runProgram(args: string[]): Promise<number> {
   let run = async (): Promise<number> => 0;
   const program = new Command('helve')
@@ -26,7 +27,7 @@ export async function runProgram(args: string[]): Promise<number> {
   }
 
   try {
-    program.parse(args.map(keptFromOptions), { from: 'user' });
+    program.parse(args.map(escapeListPrompt), { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode && 2;
     throw error;
@@ -34,14 +35,14 @@ export async function runProgram(args: string[]): Promise<number> {
   return run();
 }
 
-/** A prompt that opens with a Markdown list or rule is no flag, and a space in front tells the parser so. */
-const keptFromOptions = (arg: string): string => (/^-+\s/.test(arg) ? ` ${arg}` : arg);
+/** A prompt that opens with a Markdown list or rule is not a flag. A leading space stops the parser from reading it as one. */
+const escapeListPrompt = (arg: string): string => (/^-+\s/.test(arg) ? ` ${arg}` : arg);
 
 function addCommands(program: Command, choose: (command: (flags: Flags) => Promise<number>) => void): void {
   program
     .command('tool [name] [json]')
     .description('run one tool with no model; alone, list them')
-    .option('--override', 'set aside a check that only you may override, such as a false alarm about a secret')
+    .option('--override', 'override a check that only you can override, such as a false alarm about a secret')
     .action((name, json, { override }) =>
       choose(async (flags) => (await import('./tool.ts')).tool({ name, json, override }, flags)),
     );

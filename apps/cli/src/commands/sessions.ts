@@ -1,11 +1,12 @@
 import { ConversationStore } from '../agent/conversation/store.ts';
 import { print, printJson, warn } from '../frontends/print.ts';
-import { workspaceOf } from '../setup/workbench.ts';
-import type { Flags } from './flags.ts';
+import type { Flags } from '../setup/flags.ts';
+import { dataPath } from '../setup/locations.ts';
+import { workspaceOf } from '../setup/settings/flags.ts';
 
 /** `helve sessions`: the newest first. */
 export function sessions(flags: Flags): number {
-  const conversations = new ConversationStore(workspaceOf(flags), warn).list();
+  const conversations = new ConversationStore(workspaceOf(flags), dataPath(), warn).list();
   if (flags.outputFormat && flags.outputFormat !== 'text') {
     printJson(
       conversations.map(({ id, title, updatedAt }) => ({ session_id: id, title, updated_at: new Date(updatedAt) })),
@@ -15,6 +16,6 @@ export function sessions(flags: Flags): number {
   return 0;
 }
 
-/** Sweden writes dates as ISO does. */
+/** The Swedish locale formats dates in ISO 8601 order. */
 const localTime = (time: number): string =>
   new Date(time).toLocaleString('sv-SE', { dateStyle: 'short', timeStyle: 'short' });

@@ -1,15 +1,15 @@
 import { createInterface } from 'node:readline/promises';
 import { isatty } from 'node:tty';
 import { type ApprovalRequest, messageOf, type Tool, textOf } from '@helve/core';
-import { UsageError } from '../agent/errors.ts';
 import { describeTools } from '../agent/prefix.ts';
 import { turnLabel } from '../agent/turn-label.ts';
 import { readPipedInput } from '../frontends/headless/prompt.ts';
 import { print, printJson, warn } from '../frontends/print.ts';
+import { openToolset } from '../setup/agent-config.ts';
+import type { Flags } from '../setup/flags.ts';
 import { finishBeforeExit, shutdownSignal } from '../setup/shutdown.ts';
-import { openWorkbench } from '../setup/workbench.ts';
+import { UsageError } from '../setup/usage-error.ts';
 import { summaryOf } from '../tools.ts';
-import type { Flags } from './flags.ts';
 
 interface TypedCall {
   name?: string;
@@ -18,16 +18,16 @@ interface TypedCall {
   override?: boolean;
 }
 
-/** `helve tool NAME JSON`. Typing the call approves it; deny rules and the sandbox still hold. */
+/** `helve tool NAME JSON`. Typing the call approves it; deny rules and the sandbox still apply. */
 export async function tool({ name, json = '{}', override = false }: TypedCall, flags: Flags): Promise<number> {
   const text = json === '-' ? await readPipedInput(false) : json;
   const input = parseInput(text);
-  const workbench = await openWorkbench(flags, { onNotice: warn, withServers: !name || name.startsWith('mcp__') });
-  const { runtime, checkpoints } = workbench;
-  await workbench.toolsReady(shutdownSignal);
+  const toolset = await openToolset(flags, { onNotice: warn, withServers: !name || name.startsWith('mcp__') });
+  const { runtime, checkpoints } = toolset;
+  await toolset.ready(shutdownSignal);
   if (!name) return list(runtime.tools, flags);
 
-  await workbench.checkSandbox();
+  await toolset.checkSandbox();
   checkpoints.beginTurn({ label: turnLabel(`${name} ${text}`) });
   const approve = (request: ApprovalRequest): Promise<boolean> | boolean =>
     (override && request.kind === 'override') || confirm(request);
@@ -61,7 +61,7 @@ function list(tools: readonly Tool[], { outputFormat = 'text' }: Flags): number 
   return 0;
 }
 
-/** For what the user could not know of when they typed the call. */
+/** Asks about something that the user could not have known when they typed the call. */
 async function confirm({ reasons }: ApprovalRequest): Promise<boolean> {
   if (!isatty(0)) throw new Error('there is no terminal');
   for (const reason of reasons) warn(reason);

@@ -3,17 +3,17 @@ import type { HostOptions } from '@helve/host';
 import { embeddedRipgrep } from './embedded/ripgrep.ts';
 import { cachePath } from './locations.ts';
 
-const carried = embeddedRipgrep;
+const embedded = embeddedRipgrep;
 let unpacked: string | undefined;
 
-/** The ripgrep that the single binary carries. Run from source there is none, and the host finds the installed one. */
+/** The ripgrep that is embedded in the single binary. When Helve runs from source, the host finds the installed one. */
 export const ripgrep: HostOptions['ripgrep'] =
-  carried &&
+  embedded &&
   (async () => {
     const { isUsable, unpack } = await import('./embedded/unpack.ts');
     // A cleaner may empty the cache during a long session.
     if (!unpacked || !isUsable(unpacked)) {
-      unpacked = await unpack(carried, cachePath(), os.tmpdir());
+      unpacked = await unpack(embedded, cachePath(), os.tmpdir());
     }
     return unpacked ?? 'rg';
   });

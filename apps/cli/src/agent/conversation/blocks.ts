@@ -1,33 +1,32 @@
-import type { ContentBlockParam, TextBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import type { StoredMessage } from './records.ts';
+import type { Block, Message, TextBlock, ToolResultBlock } from '@helve/model';
 
 export const CHARACTERS_PER_TOKEN = 3;
 const TOKENS_PER_IMAGE = 1600;
 const NOTE_TAG = '<helve-note>';
 
-export const textBlock = (text: string): TextBlockParam => ({ type: 'text', text: text.toWellFormed() });
+export const textBlock = (text: string): TextBlock => ({ type: 'text', text: text.toWellFormed() });
 
-/** Text from Helve, marked so that neither the model nor a compaction takes it for the user's. */
-export const noteBlock = (text: string): TextBlockParam => textBlock(`${NOTE_TAG}\n${text}\n</helve-note>`);
+/** Text from Helve, marked so that neither the model nor compaction mistakes it for the user's. */
+export const noteBlock = (text: string): TextBlock => textBlock(`${NOTE_TAG}\n${text}\n</helve-note>`);
 
 export const withoutNotes = (text: string): string => text.replace(/<helve-note>.*?<\/helve-note>/gs, '');
 
-export const isUsersText = (block: ContentBlockParam): block is TextBlockParam =>
+export const isUsersText = (block: Block): block is TextBlock =>
   block.type === 'text' && !block.text.startsWith(NOTE_TAG);
 
-export const errorResult = (id: string, text: string): ToolResultBlockParam => ({
+export const errorResult = (id: string, text: string): ToolResultBlock => ({
   type: 'tool_result',
   tool_use_id: id,
   content: text,
   is_error: true,
 });
 
-export function resultText({ content = '' }: ToolResultBlockParam): string {
+export function resultText({ content = '' }: ToolResultBlock): string {
   if (typeof content === 'string') return content;
   return content.map((part) => (part.type === 'text' ? part.text : `[${part.type}]`)).join('\n');
 }
 
-/** A rough count that errs high. The server's own count replaces it with each reply. */
+/** A rough count that tends to be too high. The server's own count replaces it with each reply. */
 export function estimateTokens(value: unknown): number {
   if (typeof value === 'string') return Math.ceil(Buffer.byteLength(value) / CHARACTERS_PER_TOKEN);
   if (typeof value !== 'object' || value === null) return 0;
@@ -37,25 +36,25 @@ export function estimateTokens(value: unknown): number {
 
 const isImage = (block: object): boolean => 'type' in block && block.type === 'image' && 'source' in block;
 
-export const isThinking = ({ type }: ContentBlockParam): boolean => type === 'thinking' || type === 'redacted_thinking';
+export const isThinking = ({ type }: Block): boolean => type === 'thinking' || type === 'redacted_thinking';
 
-export function holds(messages: readonly StoredMessage[], item: 'images' | 'thinking'): boolean {
-  const hasImage = (block: ContentBlockParam): boolean =>
+export function hasItem(messages: readonly Message[], item: 'images' | 'thinking'): boolean {
+  const hasImage = (block: Block): boolean =>
     block.type === 'tool_result' && Array.isArray(block.content) && block.content.some(isImage);
   return messages.some(({ content }) => content.some(item === 'images' ? hasImage : isThinking));
 }
 
-export function without(messages: readonly StoredMessage[], item: 'images' | 'thinking'): StoredMessage[] {
+export function withoutItem(messages: readonly Message[], item: 'images' | 'thinking'): Message[] {
   return messages.map(({ role, content }) => ({
     role,
     content: item === 'images' ? content.map(withoutImages) : content.filter((block) => !isThinking(block)),
   }));
 }
 
-function withoutImages(block: ContentBlockParam): ContentBlockParam {
+function withoutImages(block: Block): Block {
   if (block.type !== 'tool_result' || !Array.isArray(block.content)) return block;
-  const gap = textBlock('[An image was taken out here: the server could not take it.]');
-  return { ...block, content: block.content.map((part) => (isImage(part) ? gap : part)) };
+  const placeholder = textBlock('[An image was taken out here: the server could not take it.]');
+  return { ...block, content: block.content.map((part) => (isImage(part) ? placeholder : part)) };
 }
 
 /** A copy of plain JSON with no lone surrogate, which would make the API refuse every later request. */

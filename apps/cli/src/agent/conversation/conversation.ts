@@ -1,4 +1,4 @@
-import { Context } from './context.ts';
+import { ModelContext } from './model-context.ts';
 import type { ConversationRecord } from './records.ts';
 
 /** Where a conversation's records go. It never throws: a failure to store does not stop the work. */
@@ -7,13 +7,13 @@ export interface Journal {
   close(): void;
 }
 
-/** A context that only changes by records, each stored before it counts. */
+/** A context that only changes by records, each of which is stored before it is applied. */
 export class Conversation {
   readonly id: string;
-  readonly context: Context;
+  readonly context: ModelContext;
   readonly #journal: Journal;
 
-  constructor(id: string, journal: Journal, context: Context = new Context()) {
+  constructor(id: string, journal: Journal, context: ModelContext = new ModelContext()) {
     this.id = id;
     this.context = context;
     this.#journal = journal;
@@ -25,7 +25,7 @@ export class Conversation {
   }
 
   /** Marks the calls that have no result as interrupted. */
-  settleCalls(): void {
+  closeOpenCalls(): void {
     for (const block of this.context.missingResults()) this.add({ type: 'result', block });
   }
 

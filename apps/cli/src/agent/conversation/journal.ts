@@ -32,7 +32,7 @@ export class FileJournal implements Journal {
   }
 
   /** Throws if another process has the file. */
-  hold(): void {
+  lock(): void {
     this.#release ??= acquireLock(path.join(path.dirname(this.#file), 'claims'), path.basename(this.#file, '.jsonl'));
   }
 
@@ -46,12 +46,12 @@ export class FileJournal implements Journal {
 
   #store(): void {
     try {
-      this.hold();
+      this.lock();
       this.#lines.flush();
     } catch (error) {
       const cause = messageOf(error).replace(/, \w+ '.*$/, '');
       this.#onProblem(
-        `The conversation cannot be stored in ${path.dirname(this.#file)} (${cause}). The work goes on, and storing catches up if that is mended; XDG_DATA_HOME names another place.`,
+        `The conversation cannot be stored in ${path.dirname(this.#file)} (${cause}). Helve keeps working, and stores the conversation once the problem is fixed. Set XDG_DATA_HOME to use another folder.`,
       );
     }
   }

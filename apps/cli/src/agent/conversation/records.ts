@@ -1,8 +1,7 @@
-// The stored form of a conversation: a header, then one record a line, only ever appended to.
+// The stored form of a conversation: a header, then one record on each line. The file is only appended to.
 
-import type { ContentBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { Block, Message, Prefix, Spend, ToolResultBlock } from '@helve/model';
 import { isObject } from '@helve/system';
-import type { Prefix, Spend } from '../../model/types.ts';
 
 export const FORMAT = 'helve-conversation';
 export const FORMAT_VERSION = 1;
@@ -18,30 +17,32 @@ export interface Header {
   forkedFrom?: string;
 }
 
-export interface StoredMessage {
-  role: 'user' | 'assistant';
-  content: ContentBlockParam[];
+/** State that notes have told the model about. A missing field means that it did not change. */
+export interface Announced {
+  planMode?: boolean;
+  /** Text that was appended to the system prompt after the prefix was fixed. */
+  instructions?: string;
 }
 
 export type ConversationRecord =
   | ({ type: 'prefix' } & Prefix)
-  /** What the user typed, after any notes that go with it. */
-  | { type: 'prompt'; content: ContentBlockParam[]; at: number }
+  /** What the user typed, after any notes that go with it. The turn's checkpoints have the same `id`. */
+  | { type: 'prompt'; id?: string; content: Block[]; at: number; announced?: Announced }
   /** Something that Helve tells the model. */
   | { type: 'note'; text: string }
   /** `tokens` is the size of the whole context with this reply in it, as the server counted it. */
-  | { type: 'reply'; content: ContentBlockParam[]; model: string; tokens: number }
-  | { type: 'result'; block: ToolResultBlockParam }
+  | { type: 'reply'; content: Block[]; model: string; tokens: number }
+  | { type: 'result'; block: ToolResultBlock }
   | ({ type: 'spend' } & Spend)
   /** From here on, the model gets these in place of all the messages before. */
-  | { type: 'compaction'; messages: StoredMessage[] }
+  | { type: 'compaction'; messages: Message[] }
   /** From here on, the model gets the messages before without these, and without their thinking. */
   | { type: 'drop'; item: 'images' | 'thinking' };
 
 const isString = (value: unknown): boolean => typeof value === 'string';
 const isList = (value: unknown): boolean => Array.isArray(value) && value.every(isObject);
 
-/** What a record must hold to be applied. The server judges what is inside the blocks. */
+/** The fields that each record needs. The contents of the blocks are left for the server to validate. */
 const SHAPES: Record<ConversationRecord['type'], (line: Record<string, unknown>) => boolean> = {
   prefix: ({ system, tools }) => isString(system) && isList(tools),
   prompt: ({ content }) => isList(content),

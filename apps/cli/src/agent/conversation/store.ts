@@ -2,15 +2,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '@helve/core';
 import { codeOf, LockHeldError, readJsonLines } from '@helve/system';
-import { dataPath, workspaceKey } from '../../setup/locations.ts';
-import { Failure } from '../errors.ts';
-import type { ConversationSummary } from '../types.ts';
-import { Context } from './context.ts';
+import { UserError } from '../errors.ts';
+import { workspaceKey } from '../workspace-key.ts';
 import { Conversation } from './conversation.ts';
 import { FileJournal } from './journal.ts';
+import { migrateRecord } from './migrate.ts';
+import { ModelContext } from './model-context.ts';
 import { type ConversationRecord, FORMAT, FORMAT_VERSION, type Header, isHeader, isRecord } from './records.ts';
 
 const EXTENSION = '.jsonl';
+
+export interface ConversationSummary {
+  id: string;
+  updatedAt: number;
+  /** The start of its first request. */
+  title: string;
+}
 
 /** One workspace's stored conversations. */
 export class ConversationStore {
@@ -18,9 +25,9 @@ export class ConversationStore {
   readonly #folder: string;
   readonly #onProblem: (text: string) => void;
 
-  constructor(workspace: string, onProblem: (text: string) => void) {
+  constructor(workspace: string, dataFolder: string, onProblem: (text: string) => void) {
     this.#workspace = workspace;
-    this.#folder = dataPath('conversations', workspaceKey(workspace));
+    this.#folder = path.join(dataFolder, 'conversations', workspaceKey(workspace));
     this.#onProblem = onProblem;
   }
 
@@ -55,24 +62,28 @@ export class ConversationStore {
     return summaries.sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
-  /** Takes an id or the start of one. */
+  /** Takes an id or the start of one, and returns the complete id. */
+  resolveId(wanted: string): string {
+    return this.#find(wanted).id;
+  }
+
   open(wanted: string): Conversation {
     const { id, file } = this.#find(wanted);
     const journal = new FileJournal(file, this.#onProblem);
     try {
-      journal.hold();
+      journal.lock();
     } catch (error) {
       // A folder that cannot be written is reported at the first record, and the conversation can still be read.
       if (error instanceof LockHeldError) {
-        throw new Failure(
+        throw new UserError(
           `Conversation ${id} is open in another Helve (process ${error.pid}). Close it, or add --fork-session.`,
         );
       }
     }
-    const context = new Context();
+    const context = new ModelContext();
     for (const record of this.#recordsOf(file)) context.apply(record);
     const conversation = new Conversation(id, journal, context);
-    conversation.settleCalls();
+    conversation.closeOpenCalls();
     return conversation;
   }
 
@@ -81,39 +92,41 @@ export class ConversationStore {
     const { file, header } = this.#find(wanted);
     const conversation = this.create(header);
     for (const record of this.#recordsOf(file)) conversation.add(record);
-    conversation.settleCalls();
+    conversation.closeOpenCalls();
     return conversation;
   }
 
   #find(wanted: string): { id: string; file: string; header: Header } {
     const [id, another] = idsIn(this.#folder).filter((each) => wanted && each.startsWith(wanted));
-    if (!id) throw this.#notHere(wanted);
-    if (another) throw new Failure(`More than one conversation starts with ${wanted}. Give more of the id.`);
+    if (!id) throw this.#notFoundError(wanted);
+    if (another) throw new UserError(`More than one conversation starts with ${wanted}. Give more of the id.`);
     const file = this.#fileOf(id);
     const header = headerOf(file);
     if (header.version !== FORMAT_VERSION) {
-      throw new Failure(
+      throw new UserError(
         `${file} is in ${FORMAT} version ${header.version}, and this Helve reads version ${FORMAT_VERSION}. Upgrade Helve to open it.`,
       );
     }
     return { id, file, header };
   }
 
-  /** A conversation's paths and undo history belong to its folder, so it goes on nowhere else. */
-  #notHere(wanted: string): Failure {
+  /** A conversation's paths and undo history belong to its folder, so it cannot be resumed in another. */
+  #notFoundError(wanted: string): UserError {
     const all = path.dirname(this.#folder);
     for (const name of wanted ? namesIn(all) : []) {
       const id = idsIn(path.join(all, name)).find((each) => each.startsWith(wanted));
       if (!id) continue;
       const { workspace } = headerOf(path.join(all, name, id + EXTENSION));
-      return new Failure(`Conversation ${id} belongs to ${workspace}. Start Helve there, or name that folder with -C.`);
+      return new UserError(
+        `Conversation ${id} belongs to ${workspace}. Start Helve there, or name that folder with -C.`,
+      );
     }
-    return new Failure(`There is no conversation ${wanted} in ${this.#workspace}. \`helve sessions\` lists them.`);
+    return new UserError(`There is no conversation ${wanted} in ${this.#workspace}. \`helve sessions\` lists them.`);
   }
 
   *#recordsOf(file: string): Generator<ConversationRecord> {
     for (const line of readJsonLines(file, { chunkSize: 2 ** 20 })) {
-      if (isRecord(line)) yield line;
+      if (isRecord(line)) yield migrateRecord(line);
       else if (!isHeader(line)) this.#onProblem(`A torn or damaged line in ${file} was skipped.`);
     }
   }
@@ -128,7 +141,7 @@ function namesIn(folder: string): string[] {
     return fs.readdirSync(folder);
   } catch (error) {
     if (!fs.existsSync(folder) || codeOf(error) === 'ENOTDIR') return [];
-    throw new Failure(`The conversations cannot be listed: ${messageOf(error)}.`);
+    throw new UserError(`The conversations cannot be listed: ${messageOf(error)}.`);
   }
 }
 
@@ -141,6 +154,6 @@ function headerOf(file: string): Header {
     if (isHeader(line)) return line;
     throw new Error('its first line is missing or damaged');
   } catch (error) {
-    throw new Failure(`${file} cannot be read as a conversation: ${messageOf(error)}. Mend the file, or remove it.`);
+    throw new UserError(`${file} cannot be read as a conversation: ${messageOf(error)}. Fix the file, or remove it.`);
   }
 }

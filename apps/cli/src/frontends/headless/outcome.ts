@@ -2,9 +2,9 @@ import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
 
 export const ENDINGS: Record<TurnEnding, { subtype: string; explanation?: string }> = {
   done: { subtype: 'success' },
-  max_turns: { subtype: 'error_max_turns', explanation: 'Stopped at --max-turns. Go on with --continue.' },
-  max_budget: { subtype: 'error_max_budget_usd', explanation: 'Stopped at --max-budget-usd. Go on with --continue.' },
-  interrupted: { subtype: 'error_during_execution', explanation: 'Interrupted. Go on with --continue.' },
+  max_turns: { subtype: 'error_max_turns', explanation: 'Stopped at --max-turns. Resume with --continue.' },
+  max_budget: { subtype: 'error_max_budget_usd', explanation: 'Stopped at --max-budget-usd. Resume with --continue.' },
+  interrupted: { subtype: 'error_during_execution', explanation: 'Interrupted. Resume with --continue.' },
   failed: { subtype: 'error_during_execution' },
 };
 
@@ -14,7 +14,7 @@ interface DeniedCall {
   tool_input: unknown;
 }
 
-/** What a turn's events add up to. */
+/** Collects the result of a turn from its events. */
 export class Outcome {
   ending: TurnEnding = 'failed';
   /** The final answer, or why there is none. */
@@ -26,7 +26,7 @@ export class Outcome {
   add(event: AgentEvent): void {
     if (event.type === 'reply') {
       this.replies++;
-      // An answer that was cut off goes on in the next reply.
+      // An answer that was cut off continues in the next reply.
       this.text += event.message.content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
     } else if (event.type === 'call') {
       this.text = '';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { decodeText } from '@helve/system';
-import { UsageError } from '../../agent/errors.ts';
+import { UsageError } from '../../setup/usage-error.ts';
 import { warn } from '../print.ts';
 
 const LARGEST_INPUT = 10 * 2 ** 20;
@@ -14,8 +14,8 @@ export async function readPrompt(typed: string): Promise<string> {
 }
 
 /**
- * A shell's pipe is read to its end, however slow. A socket is what a parent program leaves open without meaning to,
- * so when there is a prompt already, a silent one is given up on.
+ * A pipe is read to its end, however slow it is. A parent program often leaves a socket open by accident, so if there
+ * is already a prompt, a socket that sends nothing is ignored after a short wait.
  */
 export async function readPipedInput(isOptional: boolean): Promise<string> {
   const input = fs.fstatSync(0);
@@ -23,7 +23,7 @@ export async function readPipedInput(isOptional: boolean): Promise<string> {
   const reader = Bun.stdin.stream().getReader();
   const silence = setTimeout(() => {
     if (!isOptional || !input.isSocket()) return warn('Waiting for piped input. If there is none, add < /dev/null.');
-    warn('Nothing came on standard input, so going on without it. Close it to skip this wait.');
+    warn('Nothing came on standard input, so Helve continues without it. Close it to skip this wait.');
     reader.cancel();
   }, SILENCE_MS);
 

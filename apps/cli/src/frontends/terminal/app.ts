@@ -42,12 +42,12 @@ export class App implements Screen {
 
   constructor(options: AppOptions) {
     const { agent, terminal, transcript, historyFile, exit } = options;
-    const paths = new PathIndex(agent.runtime.workspace, () => {
+    const paths = new PathIndex(agent.workspace, () => {
       this.#composer.updateSuggestions();
       terminal.refresh();
     });
     this.#options = options;
-    this.#firstMode = agent.runtime.mode;
+    this.#firstMode = agent.mode;
     this.#composer = new Composer({
       history: new PromptHistory(historyFile),
       complete: createCompleter(agent, paths),
@@ -67,7 +67,7 @@ export class App implements Screen {
   async refreshStatus(): Promise<void> {
     const { agent, terminal } = this.#options;
     terminal.refresh();
-    const [branch, sandbox] = await Promise.all([branchOf(agent.runtime.workspace), agent.runtime.sandboxStatus()]);
+    const [branch, sandbox] = await Promise.all([branchOf(agent.workspace), agent.sandboxStatus()]);
     Object.assign(this.#environment, { branch, isSandboxed: sandbox.kind === 'on' });
     terminal.refresh();
   }
@@ -78,7 +78,7 @@ export class App implements Screen {
     if (this.#dialogs.press(key)) return;
     if (key.name === 'up' && this.#composer.isEmpty && queue.length > 0) this.#composer.restore(queue.splice(-1));
     else if (this.#composer.press(key)) return;
-    else if (key.name === 'shift+tab') agent.runtime.mode = nextMode(agent.runtime.mode, this.#firstMode);
+    else if (key.name === 'shift+tab') agent.mode = nextMode(agent.mode, this.#firstMode);
     else if (key.name === 'ctrl+o' && transcript.recent.length > 0) {
       void this.#dialogs.open<void>((close) => new Pager(transcript.recent, close));
     } else if (key.name === 'escape' || (key.name === 'ctrl+c' && activity && !activity.signal.aborted)) {
@@ -89,7 +89,7 @@ export class App implements Screen {
   frame(size: Size): Frame {
     const { agent, transcript } = this.#options;
     const { activity } = this.submissions;
-    const jobs = agent.runtime.runningJobs();
+    const jobs = agent.status().runningJobs;
     const refreshInMs = activity ? SPINNER_MS : jobs > 0 ? JOBS_REFRESH_MS : undefined;
     const dialog = this.#dialogs.rows({ ...size, rows: size.rows - 1 });
     if (dialog) return { live: ['', ...dialog], refreshInMs };

@@ -14,22 +14,23 @@ interface TerminalOptions {
   /** Start with the list of conversations to resume. */
   pickConversation?: boolean;
   historyFile: string;
+  /** Called when the first screen has been drawn. */
+  onFirstFrame(): void;
 }
 
 /** How long exiting waits for an interrupted turn to be stored. */
 const STOP_WAIT_MS = 3000;
-const STATUS_DELAY_MS = 50;
 
 /** Runs the interactive screen until the user exits, and returns the exit code. */
 export async function startTerminal(agent: Agent, options: TerminalOptions): Promise<number> {
   const terminal = new Terminal();
-  const transcript = new Transcript(terminal, agent.runtime);
+  const transcript = new Transcript(terminal, agent);
   const { promise: left, resolve: exit, reject: crash } = Promise.withResolvers<void>();
   const app = new App({ agent, terminal, transcript, historyFile: options.historyFile, exit });
   const stop = (): Promise<unknown> =>
     Promise.race([app.submissions.interrupt(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
 
-  transcript.show(<Welcome workspace={agent.runtime.workspace} connectionAdvice={agent.status().connectionAdvice} />);
+  transcript.show(<Welcome workspace={agent.workspace} connectionAdvice={agent.status().connectionAdvice} />);
   if (agent.history().length > 0) {
     await loadHighlighter();
     replay(agent.history(), transcript);
@@ -45,8 +46,11 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
   }
   try {
     terminal.open(app);
-    // The lookup starts processes, which would delay the first keys.
-    setTimeout(() => app.refreshStatus(), STATUS_DELAY_MS);
+    // Keys that are already waiting are shown first, because this work starts processes and loads code.
+    setImmediate(() => {
+      options.onFirstFrame();
+      void app.refreshStatus().then(() => agent.warmUp());
+    });
     if (options.pickConversation) app.submissions.submit('/resume');
     if (options.prompt) app.submissions.submit(options.prompt);
     await left;

@@ -2,7 +2,7 @@ import type { User } from '@helve/core';
 import { messageOf } from '@helve/core';
 import { loadHighlighter } from '@helve/ui';
 import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
-import type { TurnControls } from '../../agent/types.ts';
+import type { TurnOptions } from '../../agent/types.ts';
 import type { CommandContext } from './commands/command.ts';
 import { findCommand, parseCommand } from './commands/registry.ts';
 import { approvalDialog } from './dialogs/approval.tsx';
@@ -90,7 +90,7 @@ export class SubmissionQueue {
   }
 
   async #showEvents(
-    start: (controls: TurnControls) => AsyncIterable<AgentEvent>,
+    start: (controls: TurnOptions) => AsyncIterable<AgentEvent>,
     activity: Activity,
     expanded: boolean,
   ): Promise<void> {
@@ -124,7 +124,7 @@ export class SubmissionQueue {
   readonly #user: User = {
     approve: async (request, signal) => {
       const { agent, dialogs, transcript } = this.#options;
-      const presenter = new CallPresenter(agent.runtime, request.tool, request.input);
+      const presenter = new CallPresenter(agent, request.tool, request.input);
       const answer = await dialogs.ask(approvalDialog(request, presenter), signal);
       if (answer?.allow === false) transcript.refuse(request.callId, answer.reason);
       return answer ?? false;

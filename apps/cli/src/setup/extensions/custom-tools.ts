@@ -3,8 +3,8 @@ import type { Tool } from '@helve/core';
 import { isTool, messageOf } from '@helve/core';
 import { reserveStdout } from '@helve/mcp';
 import type { ToolView } from '@helve/ui';
-import { Containment } from './contain.ts';
-import { lendLibraries } from './lend.ts';
+import { ErrorBoundary } from './error-boundary.ts';
+import { shareLibraries } from './shared-libraries.ts';
 import { locate, toolsIn } from './tool-modules.ts';
 
 interface LoadOptions {
@@ -27,11 +27,11 @@ type NamedView = [exported: string, view: ToolView];
 
 const LOAD_DEADLINE_MS = 10_000;
 
-/** Imports the user's own tools. A module that fails, now or later, is named to `onProblem`, and costs only itself. */
+/** Imports the user's own tools. A module that fails, now or later, is reported to `onProblem`, and the others still work. */
 export async function loadCustomTools(options: LoadOptions): Promise<CustomTool[]> {
   const { folders, modules, cwd, isInTerminal, onProblem } = options;
-  const containment = new Containment(onProblem);
-  const attempt = async <Item>(source: string, work: () => Item[] | Promise<Item[]>): Promise<Item[]> => {
+  const boundary = new ErrorBoundary(onProblem);
+  const tryLoading = async <Item>(source: string, work: () => Item[] | Promise<Item[]>): Promise<Item[]> => {
     try {
       return await work();
     } catch (error) {
@@ -39,27 +39,29 @@ export async function loadCustomTools(options: LoadOptions): Promise<CustomTool[
       return [];
     }
   };
-  // By the exported tool, since a module that two sources name is no clash.
+  // Keyed by the exported tool, so that a module named by two sources is loaded once.
   const load = async (source: string): Promise<[Tool, CustomTool][]> => {
     const { main, view, isOneFile } = locate(source, cwd);
     const code = isOneFile ? main : `${path.dirname(main)}/`;
-    lendLibraries(isOneFile && main);
-    containment.watch(code);
+    shareLibraries(isOneFile && main);
+    boundary.watch(code);
     const tools = [...new Set(Object.values(await importInTime(main)).flat())].filter(isTool);
     if (tools.length === 0) throw new Error('It exports no tool. Export what buildTool returns.');
-    const views = view && isInTerminal ? await attempt(view, () => viewsIn(view)) : [];
+    const views = view && isInTerminal ? await tryLoading(view, () => viewsIn(view)) : [];
     return tools.map((tool) => [
       tool,
-      { file: main, tool: { ...tool, call: containment.guard(tool, code), view: viewOf(tool, views, tools.length) } },
+      { file: main, tool: { ...tool, call: boundary.guard(tool, code), view: viewOf(tool, views, tools.length) } },
     ]);
   };
 
   // What a tool prints must stay out of JSON output and the MCP stream. Only the screen needs the stream back.
   const stdout = reserveStdout();
-  const listed = await Promise.all(folders.map((folder) => attempt(folder, () => toolsIn(folder))));
-  const loaded = await Promise.all([...listed.flat(), ...modules].map((source) => attempt(source, () => load(source))));
+  const listed = await Promise.all(folders.map((folder) => tryLoading(folder, () => toolsIn(folder))));
+  const loaded = await Promise.all(
+    [...listed.flat(), ...modules].map((source) => tryLoading(source, () => load(source))),
+  );
   // A rejection counts as unhandled only after a turn of the event loop.
-  await new Promise((turned) => setImmediate(turned));
+  await new Promise((resolve) => setImmediate(resolve));
   if (isInTerminal) stdout.release();
   return [...new Map(loaded.flat()).values()];
 }

@@ -1,22 +1,23 @@
-// The way in to MCP and custom tools. Their code is imported only if the settings call for it.
+// Loads MCP servers and custom tools. Their code is imported only if the settings name any.
 import fs from 'node:fs';
 import type { Tool } from '@helve/core';
 import type { Notices } from '../../agent/notices.ts';
-import type { Flags } from '../../commands/flags.ts';
+import type { McpServers } from '../../agent/toolset.ts';
+import type { Flags } from '../flags.ts';
 import { configPath } from '../locations.ts';
 import type { Settings } from '../settings/settings.ts';
-import type { McpServers } from './mcp.ts';
 
 export async function startServers(
   settings: Settings,
   workspace: string,
   notices: Notices,
+  startAfter?: Promise<void>,
 ): Promise<McpServers | undefined> {
   const sources = settings
     .under('mcpServers')
     .map(({ source, name = '', value }) => ({ file: source, servers: { [name]: value } }));
   if (!sources.length) return undefined;
-  return (await import('./mcp.ts')).startMcpServers(sources, workspace, notices.add);
+  return (await import('./mcp.ts')).startMcpServers(sources, workspace, notices.add, startAfter);
 }
 
 export async function customTools(

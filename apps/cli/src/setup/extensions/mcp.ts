@@ -1,8 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { isatty } from 'node:tty';
-import type { Tool } from '@helve/core';
 import { count } from '@helve/core';
 import { connectServers, type ServerState, type Servers } from '@helve/mcp';
+import type { McpServers } from '../../agent/toolset.ts';
 
 /** One file's `mcpServers`. */
 interface McpSource {
@@ -10,19 +8,13 @@ interface McpSource {
   servers: Record<string, unknown>;
 }
 
-export interface McpServers {
-  /** It settles by the deadline, and never rejects. */
-  tools: Promise<Tool[]>;
-  /** Each server's state, as lines for the user. */
-  report(): string[];
-  close(): Promise<void>;
-}
-
-/** Loading the SDK takes as long as drawing the first screen, so the screen gets a head start. */
-const FIRST_SCREEN_MS = 50;
-
 /** Starts the servers. Of two entries with one name, the later source's is used. */
-export function startMcpServers(sources: McpSource[], workspace: string, onNotice: (text: string) => void): McpServers {
+export function startMcpServers(
+  sources: McpSource[],
+  workspace: string,
+  onNotice: (text: string) => void,
+  startAfter: Promise<void> = Promise.resolve(),
+): McpServers {
   const entries = Object.fromEntries(sources.flatMap(({ servers }) => Object.entries(servers)));
   const describe = (state: ServerState): string[] => {
     const source = sources.findLast(({ servers }) => Object.hasOwn(servers, state.name));
@@ -33,14 +25,19 @@ export function startMcpServers(sources: McpSource[], workspace: string, onNotic
     if (state.status !== 'connected' || state.skipped.length > 0) onNotice(`MCP server ${describe(state).join('\n')}`);
   };
   let servers: Servers | undefined;
-  const started = sleep(isatty(1) ? FIRST_SCREEN_MS : 0).then(() => {
+  let isClosed = false;
+  const started = startAfter.then(() => {
+    if (isClosed) return undefined;
     servers = connectServers(entries, { cwd: workspace, onChange });
     return servers;
   });
   return {
-    tools: started.then(({ tools }) => tools),
+    tools: started.then((connected) => connected?.tools ?? []),
     report: () => servers?.states().flatMap(describe) ?? ['The servers are starting.'],
-    close: () => started.then(({ close }) => close()),
+    async close() {
+      isClosed = true;
+      await servers?.close();
+    },
   };
 }
 

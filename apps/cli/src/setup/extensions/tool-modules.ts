@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '@helve/system';
-import { resolveFrom } from './lend.ts';
+import { resolveFrom } from './shared-libraries.ts';
 
 interface ToolModule {
   main: string;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { messageOf } from '@helve/core';
 import { codeOf, decodeText, detectEncoding } from '@helve/system';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { Failure } from '../../agent/errors.ts';
+import { UserError } from '../../agent/errors.ts';
 
 const LARGEST_FILE = 2 ** 20;
 
@@ -14,19 +14,19 @@ export interface JsonDocument {
   /** Whether the value contains an invalid byte, or a character that was decoded with a guessed encoding. */
   mayBeMisread(node: Node): boolean;
   /** `file:line:column`. */
-  placeOf(offset: number): string;
+  locationOf(offset: number): string;
 }
 
-/** Undefined if there is no such file. Throws, with the place, if it cannot be understood. */
+/** Undefined if there is no such file. Throws, with the line and column, if it cannot be understood. */
 export function readDocument(file: string, onProblem?: (text: string) => void): JsonDocument | undefined {
-  if (!isThere(file, onProblem)) return undefined;
+  if (!exists(file, onProblem)) return undefined;
   const bytes = readable(file, () => readBytes(file));
   const encoding = detectEncoding(bytes).name;
   const text = decodeText(bytes, encoding);
   const doubtful = encoding.startsWith('UTF') ? /\uFFFD/ : /\P{ASCII}/u;
   const mayBeMisread = (node: Node): boolean =>
     node.children?.some(mayBeMisread) ?? doubtful.test(text.slice(node.offset, node.offset + node.length));
-  const placeOf = (offset: number): string => {
+  const locationOf = (offset: number): string => {
     const lines = text.slice(0, offset).split(/\r\n?|\n/);
     return `${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
   };
@@ -37,18 +37,20 @@ export function readDocument(file: string, onProblem?: (text: string) => void): 
     const problem = printParseErrorCode(first.error)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();
-    throw new Failure(`${placeOf(first.offset)}: this is not valid JSON (${problem}). Mend the file, or remove it.`);
+    throw new UserError(
+      `${locationOf(first.offset)}: this is not valid JSON (${problem}). Fix the file, or remove it.`,
+    );
   }
-  if (root && root.type !== 'object') throw new Failure(`${placeOf(root.offset)}: expected an object, in { }.`);
-  return { text, root, mayBeMisread, placeOf };
+  if (root && root.type !== 'object') throw new UserError(`${locationOf(root.offset)}: expected an object, in { }.`);
+  return { text, root, mayBeMisread, locationOf };
 }
 
-/** A broken link is there, and fails to be read. A closed folder may hold nothing, so it is only reported. */
-function isThere(file: string, onProblem?: (text: string) => void): boolean {
+/** A broken link exists, and then fails to be read. A folder that cannot be entered may be empty, so it is only reported. */
+function exists(file: string, onProblem?: (text: string) => void): boolean {
   try {
     return fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
   } catch (error) {
-    if (codeOf(error) !== 'ENOTDIR') onProblem?.(`Any settings in ${file} do not count: ${messageOf(error)}.`);
+    if (codeOf(error) !== 'ENOTDIR') onProblem?.(`Any settings in ${file} are ignored: ${messageOf(error)}.`);
     return false;
   }
 }
@@ -63,6 +65,6 @@ function readable<Result>(file: string, read: () => Result): Result {
   try {
     return read();
   } catch (error) {
-    throw new Failure(`${file} cannot be read: ${messageOf(error)}. Mend the file, or remove it.`);
+    throw new UserError(`${file} cannot be read: ${messageOf(error)}. Fix the file, or remove it.`);
   }
 }

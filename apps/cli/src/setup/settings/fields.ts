@@ -1,15 +1,15 @@
+import { EFFORTS } from '@helve/model';
 import { PERMISSION_MODES, ruleProblem } from '@helve/policy';
 import { gitCommitSettingsSchema } from '@helve/tool-git-commit';
 import { z } from 'zod';
 
 export const SETTINGS_VERSION = 1;
-export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 export const SANDBOX_MODES = ['auto', 'require', 'off'] as const;
 
 /** Schemas are built on first use: most starts validate few settings, or none. */
 const field = <Kind extends string, Schema extends z.ZodType>(kind: Kind, schema: () => Schema) => ({ kind, schema });
 
-/** A rule with a misread letter would match nothing, and nobody would know. */
+/** A rule with a wrongly decoded character would silently match nothing. */
 const text = (): z.ZodString =>
   z
     .string()
@@ -66,7 +66,7 @@ export type ValueOf<K extends Key> = z.output<ReturnType<(typeof FIELDS)[K]['sch
 
 /** One value, list item or map member, and where it came from. */
 export interface Entry {
-  /** `tools` is no setting: it stands for the code in `.helve/tools`, which needs trust as settings do. */
+  /** `tools` is not a setting. It represents the code in `.helve/tools`, which needs trust as settings do. */
   key: Key | 'tools';
   /** A map member's name. */
   name?: string;

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { splitRules } from '@helve/policy';
-import { UsageError } from '../../agent/errors.ts';
-import type { Flags } from '../../commands/flags.ts';
+import type { Flags } from '../flags.ts';
+import { UsageError } from '../usage-error.ts';
 import { type Entry, FIELDS, type Key } from './fields.ts';
 import { readEntries } from './read.ts';
 
@@ -33,7 +33,9 @@ export function flagEntries(flags: Flags, onProblem: (text: string) => void): En
   return [...entries, ...(flags.mcpConfig ?? []).flatMap((file) => serversFrom(file, onProblem))];
 }
 
-export function existingFolder(flag: string, folder: string): string {
+export const workspaceOf = (flags: Flags): string => existingFolder('--cwd', flags.cwd ?? '.');
+
+function existingFolder(flag: string, folder: string): string {
   if (fs.existsSync(folder) && fs.statSync(folder).isDirectory()) return fs.realpathSync(folder);
   throw new UsageError(`${flag}: ${folder} is not a folder.`);
 }

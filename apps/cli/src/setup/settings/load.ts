@@ -1,5 +1,5 @@
 import { messageOf } from '@helve/core';
-import type { Flags } from '../../commands/flags.ts';
+import type { Flags } from '../flags.ts';
 import { configPath } from '../locations.ts';
 import type { Entry } from './fields.ts';
 import { flagEntries } from './flags.ts';
@@ -30,15 +30,15 @@ async function trustedProjectEntries(
   const current = readProjectEntries(workspace, onProblem);
   const trusted = readTrusted(workspace);
   const { inForce, pending } = compareWithTrusted(workspace, { fromUser, current, trusted });
-  const changed = trusted !== undefined;
-  if (pending.length && !flags.trust && !(await askTrust?.({ workspace, changed, grants: pending }))) {
-    const lead = changed ? "This project's settings changed since you trusted them" : 'This project is not trusted';
-    onProblem([`${lead}, so these do not count. To accept them, run with --trust.`, ...pending].join('\n  '));
+  const wasTrusted = trusted !== undefined;
+  if (pending.length && !flags.trust && !(await askTrust?.({ workspace, changed: wasTrusted, grants: pending }))) {
+    const lead = wasTrusted ? "This project's settings changed since you trusted them" : 'This project is not trusted';
+    onProblem([`${lead}, so these settings are ignored. To accept them, run with --trust.`, ...pending].join('\n  '));
     return inForce;
   }
-  const isNews = JSON.stringify(current) !== JSON.stringify(trusted ?? []);
+  const hasChanged = JSON.stringify(current) !== JSON.stringify(trusted ?? []);
   try {
-    if (isNews && (changed || flags.trust || pending.length)) storeTrusted(workspace, current);
+    if (hasChanged && (wasTrusted || flags.trust || pending.length)) storeTrusted(workspace, current);
   } catch (error) {
     onProblem(`The project is trusted for this run, but that could not be stored: ${messageOf(error)}`);
   }

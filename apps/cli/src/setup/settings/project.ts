@@ -12,7 +12,7 @@ const TOOLS_LIMIT = { files: 2000, bytes: 50 * 2 ** 20 };
 
 type Report = (text: string) => void;
 
-/** All that the project asks for, trusted or not, in rising precedence. */
+/** The project's entries, trusted or not, from the lowest precedence to the highest. */
 export function readProjectEntries(workspace: string, onProblem: Report): Entry[] {
   const inherited = projectFolders(workspace)
     .slice(0, -1)
@@ -40,7 +40,7 @@ function settingsIn(folder: string, onProblem: Report): Entry[] {
   ];
 }
 
-/** A path rule from a folder above the workspace still means the files that it meant there. */
+/** A path rule from a folder above the workspace stays relative to that folder. */
 function anchoredAt(folder: string, rule: string): string {
   const [, tool, pattern] = /^(Read|Edit|Write)\((.+)\)$/.exec(rule) ?? [];
   if (!pattern || /^(\/\/|~)/.test(pattern)) return rule;

@@ -1,12 +1,12 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { Failure } from '../../agent/errors.ts';
+import { UserError } from '../../agent/errors.ts';
 import { type JsonDocument, readDocument } from './document.ts';
 import { type Entry, FIELDS, isKey, type Key, SETTINGS_VERSION } from './fields.ts';
 
 const SECTIONS = new Set(['permissions', 'sandbox']);
 
 interface ReadOptions {
-  /** For another program's file: the one top-level key that is ours to read. */
+  /** For another program's file: the one top-level key that Helve reads. */
   only?: 'permissions' | 'mcpServers';
   onProblem(text: string): void;
 }
@@ -72,13 +72,13 @@ class EntryReader {
 
   #reject(node: Node, key: string, problem: string): [] {
     if (isKey(key) && FIELDS[key].kind === 'restriction') this.#stop(node, key, problem);
-    this.#options.onProblem(`${this.#document.placeOf(node.offset)}: ${key}: ${problem}. This entry is ignored.`);
+    this.#options.onProblem(`${this.#document.locationOf(node.offset)}: ${key}: ${problem}. This entry is ignored.`);
     return [];
   }
 
   #stop(node: Node, key: string, problem: string): never {
-    const place = this.#document.placeOf(node.offset);
-    throw new Failure(`${place}: ${key}: ${problem}. Going on without it could allow too much, so mend it first.`);
+    const location = this.#document.locationOf(node.offset);
+    throw new UserError(`${location}: ${key}: ${problem}. Ignoring it could allow too much, so fix it first.`);
   }
 }
 

@@ -14,7 +14,7 @@ const KEYS: Record<SuggestedRule['list'], Key> = {
   excludedCommands: 'sandbox.excludedCommands',
 };
 
-/** Adds rules to the local settings, comments kept, and trusts those rules and nothing else in the file. */
+/** Adds rules to the local settings, keeping its comments. Only those rules become trusted. */
 export function saveRules(workspace: string, rules: readonly SuggestedRule[]): void {
   const file = path.join(workspace, LOCAL_SETTINGS);
   const folder = path.dirname(file);

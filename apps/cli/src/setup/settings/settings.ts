@@ -1,6 +1,6 @@
 import type { Entry, Key, ValueOf } from './fields.ts';
 
-/** The settings in force: valid entries, in rising precedence. */
+/** The settings in force: valid entries, from the lowest precedence to the highest. */
 export class Settings {
   readonly entries: readonly Entry[];
 

@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '@helve/core';
 import { replaceFile } from '@helve/system';
-import { Failure } from '../../agent/errors.ts';
-import { dataPath, workspaceKey } from '../locations.ts';
+import { UserError } from '../../agent/errors.ts';
+import { workspaceKey } from '../../agent/workspace-key.ts';
+import { dataPath } from '../locations.ts';
 import { type Entry, kindOf } from './fields.ts';
 
 const TRUST_VERSION = 1;
@@ -20,7 +21,7 @@ export function readTrusted(workspace: string): Entry[] | undefined {
     if (!Array.isArray(entries)) throw new Error('it lists no entries');
     return entries;
   } catch (error) {
-    throw new Failure(
+    throw new UserError(
       `${file} cannot be read: ${messageOf(error)}. Upgrade Helve, or remove it and trust the project again.`,
     );
   }
@@ -31,9 +32,9 @@ export function storeTrusted(workspace: string, entries: readonly Entry[]): void
 }
 
 interface Comparison {
-  /** What counts until the user confirms the rest. It is never looser than what they trusted. */
+  /** The entries that apply until the user confirms the rest. It is never looser than what they trusted. */
   inForce: Entry[];
-  /** What the user would be confirming, a line each. */
+  /** What the user would be confirming, one line for each entry. */
   pending: string[];
 }
 
@@ -47,8 +48,8 @@ const STRICTNESS: Partial<Record<Entry['key'], { order: unknown[]; unset: unknow
   'sandbox.network': { order: [false, true], unset: false },
 };
 
-/** Whether taking a trusted entry away, so that only the `others` count, could allow more. */
-function isHoldingBack(entry: Entry, others: readonly Entry[]): boolean {
+/** Whether taking a trusted entry away, so that only the `others` apply, could allow more. */
+function isRestricting(entry: Entry, others: readonly Entry[]): boolean {
   const strictness = STRICTNESS[entry.key];
   if (!strictness) return ['restriction', 'value'].includes(kindOf(entry));
   const { order, unset } = strictness;
@@ -62,7 +63,7 @@ export function compareWithTrusted(
   const [isCurrent, isTrusted] = [memberOf(current), memberOf(trusted)];
   const added = current.filter((entry) => kindOf(entry) !== 'restriction' && !isTrusted(entry));
   const others = [...fromUser, ...trusted.filter(isCurrent)];
-  const kept = trusted.filter((entry) => !isCurrent(entry) && isHoldingBack(entry, others));
+  const kept = trusted.filter((entry) => !isCurrent(entry) && isRestricting(entry, others));
   const dropped = kept.filter((entry) => !added.some(({ key }) => key === entry.key));
   if (!added.length && !dropped.length) return { inForce: current, pending: [] };
   return {
@@ -78,7 +79,7 @@ export function compareWithTrusted(
 }
 
 function memberOf(entries: readonly Entry[]): (entry: Entry) => boolean {
-  // The source counts, because which of two values wins depends on their files.
+  // The source is part of the identity, because which of two values wins depends on their files.
   const identity = ({ key, name, value, source }: Entry): string => JSON.stringify([key, name, value, source]);
   const identities = new Set(entries.map(identity));
   return (entry) => identities.has(identity(entry));

@@ -1,5 +1,5 @@
 import type { AgentEvent } from '../../../agent/events.ts';
-import type { Agent, TurnControls } from '../../../agent/types.ts';
+import type { Agent, TurnOptions } from '../../../agent/types.ts';
 import type { DialogGate } from '../dialogs/gate.ts';
 import type { Transcript } from '../transcript/transcript.tsx';
 
@@ -9,7 +9,7 @@ export interface CommandContext {
   transcript: Transcript;
   dialogs: DialogGate;
   /** Starts an agent operation and shows its events, with results in full. */
-  showEvents(start: (controls: TurnControls) => AsyncIterable<AgentEvent>): Promise<void>;
+  showEvents(start: (controls: TurnOptions) => AsyncIterable<AgentEvent>): Promise<void>;
   exit(): void;
 }
 

@@ -1,6 +1,6 @@
 import { count, safeText } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
-import type { ConversationSummary } from '../../../agent/types.ts';
+import type { ConversationSummary } from '../../../agent/conversation/store.ts';
 import { DefinitionList } from '../DefinitionList.tsx';
 import type { DialogFactory } from '../dialogs/dialog.ts';
 import { Menu } from '../dialogs/menu.ts';
@@ -11,8 +11,8 @@ import type { CommandContext } from './command.ts';
 const LISTED_CONVERSATIONS = 50;
 const TITLE_COLUMNS = 60;
 
-export function changeModel({ agent, transcript }: CommandContext, model: string): void {
-  if (model) agent.setModel(model);
+export async function changeModel({ agent, transcript }: CommandContext, model: string): Promise<void> {
+  if (model) await agent.setModel(model);
   transcript.notice(
     `The model is ${model ? `now ${agent.status().model}.` : `${agent.status().model}. Change it with /model ID.`}`,
   );

@@ -18,25 +18,22 @@ export function nextMode(mode: PermissionMode, first: PermissionMode): Permissio
   return cycle[cycle.indexOf(mode) + 1] ?? 'default';
 }
 
-export async function showPermissions(
-  { agent: { runtime }, transcript }: CommandContext,
-  named: string,
-): Promise<void> {
+export async function showPermissions({ agent, transcript }: CommandContext, named: string): Promise<void> {
   if (named) {
     const mode = PERMISSION_MODES.find((each) => each === named);
     if (!mode) throw new Error(`There is no mode called ${named}. Use one of ${PERMISSION_MODES.join(', ')}.`);
-    runtime.mode = mode;
+    agent.mode = mode;
     return transcript.notice(`The mode is now ${mode}: ${MODES[mode]}.`);
   }
-  const sandbox = await runtime.sandboxStatus();
+  const sandbox = await agent.sandboxStatus();
   const listed = (rules: readonly string[]): string => rules.join('\n') || 'none';
   const entries = [
-    ['Mode', `${runtime.mode}: ${MODES[runtime.mode]}`],
+    ['Mode', `${agent.mode}: ${MODES[agent.mode]}`],
     ['Sandbox', sandbox.kind === 'unavailable' ? `unavailable: ${sandbox.reason} ${sandbox.remedy}` : sandbox.kind],
-    ['Allow', listed(runtime.rules.allow)],
-    ['Ask', listed(runtime.rules.ask)],
-    ['Deny', listed(runtime.rules.deny)],
-    ['Unsandboxed', listed(runtime.rules.excludedCommands)],
+    ['Allow', listed(agent.rules.allow)],
+    ['Ask', listed(agent.rules.ask)],
+    ['Deny', listed(agent.rules.deny)],
+    ['Unsandboxed', listed(agent.rules.excludedCommands)],
   ] as const;
   transcript.show(<DefinitionList entries={entries} />);
 }

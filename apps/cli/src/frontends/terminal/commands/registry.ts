@@ -13,7 +13,7 @@ export const COMMANDS: readonly SlashCommand[] = [
     name: 'tool',
     argument: 'NAME [JSON]',
     summary: 'Call a tool yourself',
-    choices: ({ runtime }) => runtime.tools.map(({ name }) => name),
+    choices: ({ tools }) => tools.map(({ name }) => name),
     run: callTool,
   },
   { name: 'tools', summary: 'List the tools', skipsQueue: true, run: showTools },

@@ -21,7 +21,7 @@ export function showJobs(context: CommandContext, argument: string): Promise<voi
 }
 
 export function showTools({ agent, transcript }: CommandContext): void {
-  transcript.show(<DefinitionList entries={agent.runtime.tools.map((tool) => [tool.name, summaryOf(tool)])} />);
+  transcript.show(<DefinitionList entries={agent.tools.map((tool) => [tool.name, summaryOf(tool)])} />);
 }
 
 export function showServers({ agent, transcript }: CommandContext): void {

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type Preview, type Tool, type ToolResult, textOf } from '@helve/core';
-import type { Runtime } from '@helve/runtime';
 import { attempt } from '@helve/system';
 import { Code, draw, Output, Prose, safeText, type ToolView } from '@helve/ui';
 import { isValidElement, type ReactNode } from 'react';
+import type { Agent } from '../../../agent/types.ts';
 import { shorten } from '../format.ts';
 import { viewFor } from '../views.ts';
 
@@ -21,7 +21,7 @@ export class CallPresenter {
   readonly #view: ToolView | undefined;
   readonly #input: unknown;
 
-  constructor({ tools, workspace }: Pick<Runtime, 'tools' | 'workspace'>, name: string, input: unknown) {
+  constructor({ tools, workspace }: Pick<Agent, 'tools' | 'workspace'>, name: string, input: unknown) {
     const tool = tools.find((each) => each.name === name || each.aliases.includes(name));
     const parsed = attempt(() => tool?.inputSchema.safeParse(input));
     this.name = oneLine(tool?.name ?? name);

@@ -1,4 +1,4 @@
-import type { ContentBlockParam, MessageParam } from '@anthropic-ai/sdk/resources/messages';
+import type { Message } from '@helve/model';
 import { count } from '@helve/ui';
 import { resultText, withoutNotes } from '../../../agent/conversation/blocks.ts';
 import type { Transcript } from './transcript.tsx';
@@ -8,12 +8,11 @@ const SHOWN_MESSAGES = 60;
 const END = { type: 'end', ending: 'done' } as const;
 
 /** Shows a stored conversation. Results appear as plain text, because their structured data is not stored. */
-export function replay(messages: readonly MessageParam[], transcript: Transcript): void {
+export function replay(messages: readonly Message[], transcript: Transcript): void {
   const hidden = messages.length - SHOWN_MESSAGES;
   if (hidden > 0) transcript.notice(`… ${count(hidden, 'earlier message')}`);
   for (const { role, content } of messages.slice(-SHOWN_MESSAGES)) {
-    const blocks: ContentBlockParam[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-    for (const block of blocks) {
+    for (const block of content) {
       if (block.type === 'text') {
         const text = withoutNotes(block.text).trim();
         if (role === 'assistant') transcript.apply({ type: 'text', text: `${text}\n\n` });

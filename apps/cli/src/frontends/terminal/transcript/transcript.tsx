@@ -1,7 +1,7 @@
-import type { Runtime } from '@helve/runtime';
 import { count, draw, Prose, style } from '@helve/ui';
 import type { ReactNode } from 'react';
 import type { AgentEvent } from '../../../agent/events.ts';
+import type { Agent } from '../../../agent/types.ts';
 import { MarkdownStream } from '../markdown/stream.ts';
 import type { Terminal } from '../screen/terminal.ts';
 import { type FinishedCall, finishedCallRows, type OpenCall, openCallRows } from './call.tsx';
@@ -24,15 +24,15 @@ export class Transcript {
   /** The latest calls, oldest first. */
   readonly recent: FinishedCall[] = [];
   readonly #terminal: Pick<Terminal, 'size' | 'print'>;
-  readonly #runtime: Runtime;
+  readonly #agent: Agent;
   readonly #calls = new Map<string, OpenCall>();
   #reply: MarkdownStream | undefined;
   /** What was printed last. A reply's rows, and a run of one-line calls, have no blank rows between them. */
   #last: 'reply' | 'line' | 'block' = 'block';
 
-  constructor(terminal: Pick<Terminal, 'size' | 'print'>, runtime: Runtime) {
+  constructor(terminal: Pick<Terminal, 'size' | 'print'>, agent: Agent) {
     this.#terminal = terminal;
-    this.#runtime = runtime;
+    this.#agent = agent;
   }
 
   get #columns(): number {
@@ -60,7 +60,7 @@ export class Transcript {
       this.#reply ??= new MarkdownStream();
       this.#print(this.#reply.push(event.text, this.#columns - MARGIN.length).map(indented), 'reply');
     } else if (event.type === 'call') {
-      this.#calls.set(event.id, { presenter: new CallPresenter(this.#runtime, event.name, event.input) });
+      this.#calls.set(event.id, { presenter: new CallPresenter(this.#agent, event.name, event.input) });
     } else if (event.type === 'running' && call) call.startedAt = performance.now();
     else if (event.type === 'progress' && call) call.progress = event.progress;
     else if (event.type === 'result' && call) {

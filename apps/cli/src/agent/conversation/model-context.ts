@@ -1,24 +1,25 @@
-import type { ContentBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import { Meter } from '../../model/meter.ts';
-import type { Prefix } from '../../model/types.ts';
-import { errorResult, estimateTokens, noteBlock, without } from './blocks.ts';
-import type { ConversationRecord, StoredMessage } from './records.ts';
+import type { Block, Message, Prefix, ToolResultBlock } from '@helve/model';
+import { UsageMeter } from '@helve/model';
+import { errorResult, estimateTokens, noteBlock, withoutItem } from './blocks.ts';
+import type { Announced, ConversationRecord } from './records.ts';
 
 const INTERRUPTED =
   'This call was interrupted: Helve stopped before it had a result. It may have run in whole or in part, so check before repeating it.';
 
 /**
- * What the model is sent, as the records so far make it. A live conversation and a resumed one go through the same
- * steps, and whatever records are missing, no call is left without its result.
+ * What the model is sent, computed from the records so far. A live conversation and a resumed one apply the same
+ * records. Every call gets a result, even if its record is missing.
  */
-export class Context {
+export class ModelContext {
   prefix: Prefix | undefined;
-  messages: StoredMessage[] = [];
+  messages: Message[] = [];
   /** The size of a request made now. */
   tokens = 0;
   lastModel: string | undefined;
   lastPromptAt: number | undefined;
-  readonly meter = new Meter();
+  /** `planMode` is undefined if the model may no longer know it. */
+  announced: Announced = { planMode: false };
+  readonly meter = new UsageMeter();
   readonly #callIds = new Set<string>();
   /** The last reply's calls, in order, and whether each has its result. */
   #lastCalls = new Map<string, boolean>();
@@ -27,14 +28,15 @@ export class Context {
     switch (record.type) {
       case 'prefix':
         this.prefix = { system: record.system, tools: record.tools };
-        this.#replace(without(this.messages, 'thinking'));
+        this.#replace(withoutItem(this.messages, 'thinking'));
         break;
       case 'prompt':
         this.lastPromptAt = record.at;
-        this.#say('user', record.content);
+        Object.assign(this.announced, record.announced);
+        this.#addMessage('user', record.content);
         break;
       case 'note':
-        this.#say('user', [noteBlock(record.text)]);
+        this.#addMessage('user', [noteBlock(record.text)]);
         break;
       case 'reply':
         this.#addReply(record);
@@ -47,11 +49,13 @@ export class Context {
         break;
       case 'compaction':
         this.#lastCalls.clear();
+        // The summary may or may not mention plan mode, so it is announced again.
+        this.announced = this.announced.planMode === false ? { planMode: false } : {};
         this.#replace(record.messages);
         break;
       case 'drop':
-        // Signed thinking is bound to what came before it, so it goes with any other item.
-        this.#replace(without(without(this.messages, record.item), 'thinking'));
+        // Signed thinking is bound to what came before it, so it is dropped along with any other item.
+        this.#replace(withoutItem(withoutItem(this.messages, record.item), 'thinking'));
     }
   }
 
@@ -60,12 +64,12 @@ export class Context {
   }
 
   /** Results for the calls that have none. */
-  missingResults(): ToolResultBlockParam[] {
+  missingResults(): ToolResultBlock[] {
     return [...this.#lastCalls].flatMap(([id, isAnswered]) => (isAnswered ? [] : [errorResult(id, INTERRUPTED)]));
   }
 
   #addReply({ content, model, tokens }: Extract<ConversationRecord, { type: 'reply' }>): void {
-    this.#say('assistant', content);
+    this.#addMessage('assistant', content);
     this.#lastCalls = new Map(content.flatMap((block) => (block.type === 'tool_use' ? [[block.id, false]] : [])));
     for (const id of this.#lastCalls.keys()) this.#callIds.add(id);
     this.lastModel = model;
@@ -73,21 +77,20 @@ export class Context {
   }
 
   /** Results are stored as they come, and sent in the order of their calls. */
-  #addResult(block: ToolResultBlockParam): void {
+  #addResult(block: ToolResultBlock): void {
     if (this.#lastCalls.get(block.tool_use_id) !== false) return;
     this.#lastCalls.set(block.tool_use_id, true);
     const order = [...this.#lastCalls.keys()];
-    const placeOf = (each: ContentBlockParam): number =>
-      order.indexOf(each.type === 'tool_result' ? each.tool_use_id : '');
-    this.#append('user', [block]).sort((a, b) => placeOf(a) - placeOf(b));
+    const positionOf = (each: Block): number => order.indexOf(each.type === 'tool_result' ? each.tool_use_id : '');
+    this.#append('user', [block]).sort((a, b) => positionOf(a) - positionOf(b));
   }
 
-  #say(role: StoredMessage['role'], content: ContentBlockParam[]): void {
+  #addMessage(role: Message['role'], content: Block[]): void {
     for (const block of this.missingResults()) this.#addResult(block);
     this.#append(role, content);
   }
 
-  #append(role: StoredMessage['role'], content: ContentBlockParam[]): ContentBlockParam[] {
+  #append(role: Message['role'], content: Block[]): Block[] {
     const earlier = this.messages.at(-1)?.role === role ? this.messages.pop()?.content : undefined;
     const message = { role, content: [...(earlier ?? []), ...content] };
     this.messages.push(message);
@@ -95,7 +98,7 @@ export class Context {
     return message.content;
   }
 
-  #replace(messages: readonly StoredMessage[]): void {
+  #replace(messages: readonly Message[]): void {
     this.messages = [...messages];
     this.tokens = estimateTokens(this.prefix) + estimateTokens(messages);
   }

@@ -6,8 +6,8 @@ interface RunningCall {
   fail?(error: Error): void;
 }
 
-/** Keeps other people's modules, which run in this process, from ending it. It lasts as long as the program. */
-export class Containment {
+/** Stops custom tools, which run in this process, from ending it. Only the command line installs it, and only for them. */
+export class ErrorBoundary {
   readonly #onProblem: (text: string) => void;
   readonly #sources: string[] = [];
   readonly #running = new Set<RunningCall>();
@@ -15,19 +15,19 @@ export class Containment {
   constructor(onProblem: (text: string) => void) {
     const { exit } = process;
     this.#onProblem = onProblem;
-    process.on('uncaughtException', this.#takeStray).on('unhandledRejection', this.#takeStray);
+    process.on('uncaughtException', this.#onUnhandled).on('unhandledRejection', this.#onUnhandled);
     process.exit = (code) => {
       if (shutdownSignal.aborted) return exit(code);
       throw new Error(`It called process.exit(${code ?? ''}).`);
     };
   }
 
-  /** An error whose stack passes through this file or folder is that tool's. */
+  /** An error whose stack passes through this file or folder is attributed to that tool. */
   watch(source: string): void {
     this.#sources.push(source);
   }
 
-  /** A callback that threw may never settle the call that waits for it, so the tool's stray error ends its calls. */
+  /** A callback that threw may never settle the call that waits for it, so an unhandled error fails that tool's running calls. */
   guard(tool: Tool, source: string): Tool['call'] {
     const running = this.#running;
     const call = tool.call.bind(tool);
@@ -51,7 +51,7 @@ export class Containment {
     };
   }
 
-  readonly #takeStray = (error: unknown): void => {
+  readonly #onUnhandled = (error: unknown): void => {
     const stack = (error instanceof Error && error.stack) || '';
     const source = this.#sources.find((each) => stack.includes(each));
     const place = stack.split('\n').find((line) => /^\s+at /.test(line) && line.includes(source ?? '/'));

@@ -1,10 +1,8 @@
 import type { Catalog } from './catalog.ts';
-import type { Spend, TokenCounts } from './types.ts';
+import type { ReportedUsage, TokenCounts } from './messages.ts';
+import type { Spend } from './types.ts';
 
-type Counts = { [Kind in keyof TokenCounts]?: number | null };
-
-/** Servers leave out the counts that they do not keep. */
-export const tokenCounts = (usage: Counts = {}): TokenCounts => ({
+export const tokenCounts = (usage: ReportedUsage = {}): TokenCounts => ({
   input_tokens: usage.input_tokens ?? 0,
   output_tokens: usage.output_tokens ?? 0,
   cache_creation_input_tokens: usage.cache_creation_input_tokens ?? 0,
@@ -12,7 +10,7 @@ export const tokenCounts = (usage: Counts = {}): TokenCounts => ({
 });
 
 /** Adds up tokens and cost. Each request is priced on its own, since a price can depend on a request's size. */
-export class Meter {
+export class UsageMeter {
   readonly tokens: TokenCounts = tokenCounts();
   readonly #unpriced: Spend[] = [];
   #dollars = 0;

@@ -4,17 +4,17 @@ import { attempt } from '@helve/system';
 
 type Exports = Record<string, unknown>;
 
-interface Loan {
+interface SharedLibrary {
   /** Synchronous where it can be, since `require` cannot wait. */
   load(): Exports | Promise<Exports>;
-  /** A second copy would not work beside ours, so one that the tool installed is passed over. */
+  /** A second copy would not work beside ours, so one that the tool installed is not used. */
   isSingleton?: true;
 }
 
 /** What a user's tool can import with nothing installed. */
-const LOANS: Record<string, Loan> = {
+const LIBRARIES: Record<string, SharedLibrary> = {
   '@helve/core': { load: () => core },
-  // Its CommonJS build is a copy of its own. Importing all of ours would keep all of it in every start of the binary.
+  // Its CommonJS build is a separate copy. Importing all of ours would stop the bundler from dropping its unused parts.
   zod: { load: () => require('zod') },
   'zod/v4': { load: () => require('zod') },
   '@helve/ui': { load: () => import('@helve/ui'), isSingleton: true },
@@ -31,26 +31,26 @@ const LOANS: Record<string, Loan> = {
 const IS_BINARY = import.meta.dir.startsWith('/$bunfs');
 /** These get our copies whatever the project around them has installed, which may well be zod 3. */
 const oneFileTools = new Set<string>();
-let isLending = false;
+let isInstalled = false;
 
 /** Lets the modules imported from now on use Helve's own libraries. */
-export function lendLibraries(oneFileTool?: string): void {
+export function shareLibraries(oneFileTool?: string): void {
   if (oneFileTool) oneFileTools.add(oneFileTool);
-  if (isLending) return;
-  isLending = true;
+  if (isInstalled) return;
+  isInstalled = true;
   Bun.plugin({
-    name: 'lend',
+    name: 'shared-libraries',
     setup(build) {
-      build.onResolve({ filter: new RegExp(`^(${Object.keys(LOANS).join('|')})$`) }, ({ path: name, importer }) => {
-        const keepsOwn = !LOANS[name]?.isSingleton && !oneFileTools.has(importer);
+      build.onResolve({ filter: new RegExp(`^(${Object.keys(LIBRARIES).join('|')})$`) }, ({ path: name, importer }) => {
+        const usesOwnCopy = !LIBRARIES[name]?.isSingleton && !oneFileTools.has(importer);
         const file =
-          (keepsOwn ? resolveFrom(path.dirname(importer), name) : undefined) ??
+          (usesOwnCopy ? resolveFrom(path.dirname(importer), name) : undefined) ??
           (IS_BINARY ? undefined : resolveFrom(import.meta.dir, name));
         return file ? { path: file } : { path: name, namespace: 'helve' };
       });
       build.onLoad({ filter: /./, namespace: 'helve' }, ({ path: name }) => {
         const asModule = (exports?: Exports) => ({ loader: 'object' as const, exports: { ...exports } });
-        const exports = LOANS[name]?.load();
+        const exports = LIBRARIES[name]?.load();
         return exports instanceof Promise ? exports.then(asModule) : asModule(exports);
       });
     },

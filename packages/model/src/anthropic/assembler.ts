@@ -5,21 +5,22 @@ import type {
   RawMessageStreamEvent,
 } from '@anthropic-ai/sdk/resources/messages';
 import { isObject, parseJson } from '@helve/system';
-import { ModelError } from './failure.ts';
-import type { ModelEvent, Reply } from './types.ts';
+import { ModelError } from '../errors.ts';
+import type { AssistantMessage, Block } from '../messages.ts';
+import type { Delta, Reply } from '../types.ts';
 
 /**
  * Builds a reply from a stream's events. The SDK's own accumulator completes cut-off JSON by guessing,
  * and a call must never run on a guess.
  */
-export class Assembler {
-  /** As far as it has arrived. */
+export class ReplyAssembler {
+  /** The message so far, without its content. */
   message: Message | undefined;
   readonly #blocks = new Map<number, ContentBlock>();
   readonly #inputs = new Map<ContentBlock, string>();
 
-  /** Gives what there is to show of the event. */
-  add(event: RawMessageStreamEvent): ModelEvent | undefined {
+  /** Returns the text that the event adds, if any. */
+  add(event: RawMessageStreamEvent): Delta | undefined {
     if (event.type === 'message_start') this.message = { ...event.message, usage: { ...event.message.usage } };
     else if (event.type === 'content_block_start') this.#blocks.set(event.index, event.content_block);
     else if (event.type === 'content_block_delta') return this.#extend(this.#blocks.get(event.index), event.delta);
@@ -31,20 +32,22 @@ export class Assembler {
     return undefined;
   }
 
-  /** Call it at `message_stop`, and no sooner. */
+  /** Must not be called before `message_stop`. */
   finish(): Reply {
     if (!this.message) throw new ModelError('The reply had no beginning.', { kind: 'transient' });
-    const brokenCalls = new Set<unknown>();
+    const brokenCalls = new Set<Block>();
     for (const [block, json] of this.#inputs) {
       if (block.type !== 'tool_use' || !json.trim()) continue;
       const input = parseJson(json);
       block.input = isObject(input) ? input : undefined;
       if (!block.input) brokenCalls.add(block);
     }
-    return { message: { ...this.message, content: [...this.#blocks.values()] }, brokenCalls };
+    // A block of a type that Helve does not know is kept unchanged, since the API may need it back.
+    const message = { ...this.message, content: [...this.#blocks.values()] } as AssistantMessage;
+    return { message, brokenCalls };
   }
 
-  #extend(block: ContentBlock | undefined, delta: RawContentBlockDelta): ModelEvent | undefined {
+  #extend(block: ContentBlock | undefined, delta: RawContentBlockDelta): Delta | undefined {
     if (block?.type === 'text' && delta.type === 'text_delta') {
       block.text += delta.text;
       return { type: 'text', text: delta.text };

@@ -1,32 +1,14 @@
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
 import { firstChars, messageOf } from '@helve/core';
 import { codeOf } from '@helve/system';
-import { Failure } from '../agent/errors.ts';
-import type { Connection } from './connection.ts';
+import { type Diagnosis, ModelError } from '../errors.ts';
 
-export type Diagnosis =
-  /** Worth sending again as it is. */
-  | { kind: 'transient'; retryAfterMs?: number }
-  /** No Messages API answered. That may pass, but more often the address is wrong. */
-  | { kind: 'unreachable' }
-  | { kind: 'overflow'; window?: number }
-  /** The model lacks something that the request asked for. */
-  | { kind: 'no-thinking' }
-  | { kind: 'output-limit'; maxTokens: number }
-  /** Something in the history was refused. */
-  | { kind: 'rejected'; item: 'images' | 'thinking' | 'other' }
-  /** The definition of the tool at this place in the request was refused. */
-  | { kind: 'bad-tool'; index: number }
-  | { kind: 'fatal' };
-
-/** A failed request. Its message names the cause and the remedy. */
-export class ModelError extends Failure {
-  readonly diagnosis: Diagnosis;
-
-  constructor(message: string, diagnosis: Diagnosis) {
-    super(message);
-    this.diagnosis = diagnosis;
-  }
+/** What an error message needs to say about the server. */
+export interface ServerInfo {
+  /** The address, without any password. */
+  shownUrl: string;
+  /** The variable or option that holds the credential. A local server needs none. */
+  credential: string | undefined;
 }
 
 /** An error in mid-stream has a type but no status. */
@@ -42,8 +24,8 @@ const STATUS_BY_TYPE: Record<string, number> = {
 
 const numberIn = (text: string, pattern: RegExp): number | undefined => Number(pattern.exec(text)?.[1]) || undefined;
 
-/** Servers agree on no codes for these, so their words decide. The first row that matches wins. */
-const BY_WORDING: [RegExp, (body: string) => Diagnosis][] = [
+/** Servers have no common codes for these errors, so the message is matched. The first matching row is used. */
+const MESSAGE_PATTERNS: [RegExp, (body: string) => Diagnosis][] = [
   [/max_tokens: \d+ > \d+/, (body) => ({ kind: 'output-limit', maxTokens: numberIn(body, /> (\d+)/) ?? 4096 })],
   [/"tools\.\d/, (body) => ({ kind: 'bad-tool', index: numberIn(body, /"tools\.(\d+)/) ?? 0 })],
   [
@@ -62,16 +44,16 @@ const BY_WORDING: [RegExp, (body: string) => Diagnosis][] = [
 const CHECK_ADDRESS = 'Check the network, that the server runs, and --base-url or ANTHROPIC_BASE_URL.';
 
 /** For a response that ended with no `message_stop`. A wrong address or a login page often answers 200. */
-export function endedEarly({ headers }: Response, { shownUrl }: Connection): ModelError {
+export function endedEarly({ headers }: Response, { shownUrl }: ServerInfo): ModelError {
   const [type] = /^(text\/html|application\/json)/.exec(headers.get('content-type') ?? '') ?? [];
   if (!type) return new ModelError('The reply ended early.', { kind: 'transient' });
   const problem = `${shownUrl} answered with ${type}, not a Messages API stream. ${CHECK_ADDRESS}`;
   return new ModelError(problem, { kind: 'unreachable' });
 }
 
-export function diagnose(error: unknown, connection: Connection, model: string): ModelError {
+export function diagnose(error: unknown, server: ServerInfo, model: string): ModelError {
   if (error instanceof ModelError) return error;
-  const { shownUrl } = connection;
+  const { shownUrl } = server;
   if (error instanceof APIConnectionTimeoutError) return new ModelError(`${shownUrl} stalled.`, { kind: 'transient' });
   if (error instanceof APIConnectionError) {
     if (codeOf(error.cause) === 'ECONNRESET')
@@ -80,17 +62,17 @@ export function diagnose(error: unknown, connection: Connection, model: string):
     return new ModelError(`Cannot reach ${shownUrl} (${cause}). ${CHECK_ADDRESS}`, { kind: 'unreachable' });
   }
   if (!(error instanceof APIError) && messageOf(error).includes('`Authorization` header')) {
-    const problem = `${connection.credential} holds a line break or another character that no key has. Copy it again.`;
+    const problem = `${server.credential} holds a line break or another character that no key has. Copy it again.`;
     return new ModelError(problem, { kind: 'fatal' });
   }
   if (!(error instanceof APIError))
     return new ModelError(`The reply broke off (${messageOf(error)}).`, { kind: 'transient' });
 
   const status = error.status ?? STATUS_BY_TYPE[error.type ?? ''] ?? 500;
-  const said = firstChars((error.apiMessage ?? error.message).replace(/\s+/g, ' ').replace(/\.$/, ''), 400);
+  const detail = firstChars((error.apiMessage ?? error.message).replace(/\s+/g, ' ').replace(/\.$/, ''), 400);
   const diagnosis = diagnosisOf(error, status);
-  const remedy = diagnosis.kind === 'fatal' ? remedyFor(status, connection, model) : '';
-  return new ModelError(`${shownUrl} answered ${error.status ?? error.type}: ${said}. ${remedy}`.trim(), diagnosis);
+  const remedy = diagnosis.kind === 'fatal' ? remedyFor(status, server, model) : '';
+  return new ModelError(`${shownUrl} answered ${error.status ?? error.type}: ${detail}. ${remedy}`.trim(), diagnosis);
 }
 
 function diagnosisOf(error: APIError, status: number): Diagnosis {
@@ -98,11 +80,11 @@ function diagnosisOf(error: APIError, status: number): Diagnosis {
   const body = JSON.stringify(error.error ?? error.message);
   // llama.cpp answers 500 to an image that its model cannot see.
   if (status === 400 || status === 422 || (status === 500 && /not supported|context size/.test(body))) {
-    const [, read] = BY_WORDING.find(([pattern]) => pattern.test(body)) ?? [];
+    const [, read] = MESSAGE_PATTERNS.find(([pattern]) => pattern.test(body)) ?? [];
     if (read) return read(body);
   }
-  const mayPass = status >= 500 || [408, 409, 429].includes(status);
-  if (!mayPass || error.headers?.get('x-should-retry') === 'false') return { kind: 'fatal' };
+  const isTemporary = status >= 500 || [408, 409, 429].includes(status);
+  if (!isTemporary || error.headers?.get('x-should-retry') === 'false') return { kind: 'fatal' };
   return { kind: 'transient', retryAfterMs: retryAfter(error.headers) };
 }
 
@@ -113,7 +95,7 @@ function retryAfter(headers: Headers | undefined): number | undefined {
   return Number.isNaN(delay) ? undefined : Math.max(0, delay);
 }
 
-function remedyFor(status: number, { credential }: Connection, model: string): string {
+function remedyFor(status: number, { credential }: ServerInfo, model: string): string {
   if (status === 401) return credential ? `Check ${credential}.` : 'It needs a key: set ANTHROPIC_API_KEY.';
   if (status === 402) return "Check the account's billing.";
   if (status === 403) return `Check that ${credential ?? 'ANTHROPIC_API_KEY'} may use ${model}.`;

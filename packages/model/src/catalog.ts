@@ -1,17 +1,24 @@
-import type { ValueOf } from '../setup/settings/fields.ts';
 import type { Spend } from './types.ts';
+
+/** In dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
 
 type Table = typeof import('@pydantic/genai-prices');
 
 /** What the API charges for the cache, as a share of the input price. */
 const CACHE_RATES = { read: 0.1, write: 1.25 };
 
-/** Prices and windows by model: from the settings, else from a published table that is large, and so loaded on demand. */
+/** Prices and context windows by model. Given prices override a published table, which is large and loaded on demand. */
 export class Catalog {
-  readonly #prices: ReadonlyMap<string, ValueOf<'prices'>>;
+  readonly #prices: ReadonlyMap<string, Price>;
   #table: Table | undefined;
 
-  constructor(prices: ReadonlyMap<string, ValueOf<'prices'>>) {
+  constructor(prices: ReadonlyMap<string, Price> = new Map()) {
     this.#prices = prices;
   }
 

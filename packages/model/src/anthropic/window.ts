@@ -7,8 +7,8 @@ interface Description {
   default_generation_settings?: { n_ctx?: number };
 }
 
-/** The context window that the server reports. llama.cpp has no per-model endpoint, and tells it at /props. */
-export async function askServerForWindow(client: BaseAnthropic, model: string): Promise<number | undefined> {
+/** The context window that the server reports. llama.cpp has no per-model endpoint, and reports it at /props. */
+export async function fetchWindow(client: BaseAnthropic, model: string): Promise<number | undefined> {
   for (const path of [`/v1/models/${encodeURIComponent(model)}`, '/props']) {
     const description = await client
       .get<Description | undefined>(path, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) })

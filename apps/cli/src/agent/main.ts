@@ -1,0 +1,67 @@
+// The public entry `helve/agent`.
+import fs from 'node:fs';
+import type { Tool, User } from '@helve/core';
+import { connectAnthropic } from '@helve/model';
+import type { Permissions } from '@helve/runtime';
+import { attempt, helveFolder } from '@helve/system';
+import { builtInTools } from '../tools.ts';
+import { openAgent } from './agent.ts';
+import { UserError } from './errors.ts';
+import type { AgentEvent } from './events.ts';
+import { Notices } from './notices.ts';
+
+export type { AgentEvent };
+
+export interface AgentOptions extends Pick<User, 'approve'> {
+  /** The project's folder. */
+  cwd: string;
+  model?: string;
+  /** Another server for the Messages API. */
+  baseUrl?: string;
+  /** It is never read from the environment. */
+  apiKey?: string;
+  permissions?: Permissions;
+  /** All the tools that the model is offered. The default is Helve's built-in tools. */
+  tools?: readonly Tool[];
+}
+
+export interface Agent {
+  /**
+   * Runs one turn while its events are read. The last event is always `end`, which reports any failure.
+   * Leaving the loop early interrupts the turn.
+   */
+  send(prompt: string, options?: { signal?: AbortSignal }): AsyncIterable<AgentEvent>;
+  /** Listens for problems outside a turn, such as a conversation that cannot be stored. */
+  onNotice(listener: (text: string) => void): void;
+  /** Interrupts the running turn, and ends every process that the agent started. */
+  close(): Promise<void>;
+}
+
+/**
+ * Creates the agent that Helve's terminal uses. It reads no settings files. Its conversation and checkpoints are stored
+ * with the terminal's, so `helve undo` and `helve --resume` work on them.
+ *
+ * @example
+ * const agent = createAgent({ cwd: '.', apiKey, permissions: { defaultMode: 'auto' } });
+ * for await (const event of agent.send('Make the tests pass.')) console.log(event);
+ * await agent.close();
+ */
+export function createAgent(options: AgentOptions): Agent {
+  const { cwd, model, baseUrl, apiKey, permissions, tools = builtInTools(), approve } = options;
+  const workspace = attempt(() => fs.realpathSync(cwd));
+  if (!workspace) throw new UserError(`cwd: ${cwd} does not exist. Give the path of the project's folder.`);
+  const provider = connectAnthropic({
+    baseUrl,
+    credential: apiKey ? { kind: 'apiKey', value: apiKey, source: 'the apiKey option' } : undefined,
+  });
+  return openAgent({
+    workspace,
+    model,
+    permissions,
+    tools,
+    approve,
+    connection: provider ? { provider } : { advice: 'No model is connected. Pass apiKey or baseUrl to createAgent.' },
+    dataFolder: helveFolder('data'),
+    notices: new Notices(),
+  });
+}

@@ -1,0 +1,115 @@
+import { type ToolResult, textOf } from '@helve/core';
+import type { Prefix } from '@helve/model';
+import { runCalls } from './calls.ts';
+import { compact } from './compaction/compact.ts';
+import { noteBlock, textBlock } from './conversation/blocks.ts';
+import type { Conversation } from './conversation/conversation.ts';
+import { UserError } from './errors.ts';
+import type { AgentEvent, TurnEnding } from './events.ts';
+import { runLoop } from './loop.ts';
+import type { ModelSelection } from './model-selection.ts';
+import { Notes } from './notes.ts';
+import { describeTools, offersAll } from './prefix.ts';
+import { buildSystemPrompt } from './system-prompt.ts';
+import type { Toolset } from './toolset.ts';
+import type { TurnContext } from './turn-context.ts';
+import { turnLabel } from './turn-label.ts';
+import type { AgentConfig } from './types.ts';
+
+export type TurnControls = Pick<TurnContext, 'signal' | 'user'>;
+export type TurnEvents = AsyncGenerator<AgentEvent, TurnEnding>;
+
+/** The parts of an agent that outlast a conversation. */
+export interface AgentParts {
+  config: AgentConfig;
+  toolset: Toolset;
+  models: ModelSelection;
+}
+
+/** Runs the turns of one open conversation. */
+export class Session {
+  readonly conversation: Conversation;
+  readonly #parts: AgentParts;
+  readonly #notes = new Notes();
+
+  constructor(conversation: Conversation, parts: AgentParts) {
+    this.conversation = conversation;
+    this.#parts = parts;
+  }
+
+  async *send(prompt: string, controls: TurnControls): TurnEvents {
+    if (!prompt.trim()) throw new UserError('The request is empty.');
+    const { conversation } = this;
+    const { toolset, config } = this.#parts;
+    const turn = await this.#turnContext(controls);
+    const at = Date.now();
+    const { notes, announced } = await this.#notes.take(conversation.context, toolset, config.appendSystemPrompt);
+    const id = this.#beginTurn(prompt);
+    conversation.add({ type: 'prompt', id, content: [...notes.map(noteBlock), textBlock(prompt)], at, announced });
+    try {
+      await toolset.ready(controls.signal);
+      this.#updatePrefix();
+      return yield* runLoop(turn);
+    } catch (error) {
+      // Without this note, the model could read the next prompt as an addition to this one.
+      if (controls.signal.aborted) conversation.add({ type: 'note', text: 'The user interrupted this turn.' });
+      throw error;
+    }
+  }
+
+  async *runTool(name: string, input: unknown, controls: TurnControls): TurnEvents {
+    const { toolset } = this.#parts;
+    if (!toolset.runtime.tools.some((tool) => tool.name === name)) await toolset.ready(controls.signal);
+    const onResult = (_: string, result: ToolResult): void =>
+      this.#notes.add(`The user ran ${name} ${JSON.stringify(input)}, which gave:\n${textOf(result)}`);
+    const words = Object.values(input ?? {}).filter((value) => typeof value === 'string');
+    const id = this.#beginTurn([name, ...words].join(' '));
+    yield* runCalls(toolset.runtime, [{ id, name, input }], { ...controls, approved: true, onResult });
+    return controls.signal.aborted ? 'interrupted' : 'done';
+  }
+
+  async *compact(focus: string, controls: TurnControls): TurnEvents {
+    if (this.conversation.context.messages.length < 2)
+      yield { type: 'notice', text: 'There is nothing to compact yet.' };
+    else yield* compact(await this.#turnContext(controls), { focus });
+    return 'done';
+  }
+
+  async #turnContext(controls: TurnControls): Promise<TurnContext> {
+    const { conversation } = this;
+    const { config, toolset, models } = this.#parts;
+    await models.checkPrice();
+    return {
+      ...controls,
+      model: models.model,
+      scope: toolset.runtime,
+      conversation,
+      maxTurns: config.maxTurns,
+      buildPrefix: () => this.#buildPrefix(),
+      isOverBudget: () => models.isOverBudget,
+      onSpend(spend) {
+        models.meter.add(spend);
+        conversation.add({ type: 'spend', ...spend });
+      },
+    };
+  }
+
+  #updatePrefix(): void {
+    const { prefix } = this.conversation.context;
+    const tools = describeTools(this.#parts.toolset.runtime.tools);
+    if (!prefix) this.conversation.add({ type: 'prefix', ...this.#buildPrefix() });
+    else if (!offersAll(prefix, tools)) this.conversation.add({ type: 'prefix', system: prefix.system, tools });
+  }
+
+  #buildPrefix(): Prefix {
+    const { config, toolset } = this.#parts;
+    return { system: buildSystemPrompt(config), tools: describeTools(toolset.runtime.tools) };
+  }
+
+  /** Returns the id that the stored prompt and the checkpoints share. */
+  #beginTurn(request: string): string {
+    const id = crypto.randomUUID();
+    this.#parts.toolset.checkpoints.beginTurn({ id, label: turnLabel(request), conversation: this.conversation.id });
+    return id;
+  }
+}

@@ -1,0 +1,99 @@
+import { once } from 'node:events';
+import path from 'node:path';
+import { type Checkpoints, createCheckpoints } from '@helve/checkpoint';
+import { messageOf, type Tool } from '@helve/core';
+import { createRuntime, type Runtime, type RuntimeOptions } from '@helve/runtime';
+import { UserError } from './errors.ts';
+import type { Notices } from './notices.ts';
+
+export interface McpServers {
+  /** It settles when every server has listed its tools or failed, and never rejects. */
+  tools: Promise<Tool[]>;
+  /** Each server's state, as lines for the user. */
+  report(): string[];
+  close(): Promise<void>;
+}
+
+export interface ToolsetOptions extends Omit<RuntimeOptions, 'cwd' | 'checkpoints' | 'onNotice' | 'resizeImage'> {
+  /** The project's folder, as a real path. */
+  workspace: string;
+  /** Where conversations and checkpoints are stored. */
+  dataFolder: string;
+  notices: Notices;
+  mcpServers?: McpServers;
+}
+
+/** A workspace's tools with their runtime and checkpoints. The commands that need no model use it without an agent. */
+export class Toolset {
+  readonly runtime: Runtime;
+  readonly checkpoints: Checkpoints;
+  readonly #options: ToolsetOptions;
+  readonly #serverToolsAdded: Promise<void> | undefined;
+  #closing: Promise<unknown> | undefined;
+
+  constructor(options: ToolsetOptions) {
+    const { workspace, dataFolder, notices, mcpServers } = options;
+    this.#options = options;
+    this.checkpoints = openCheckpoints(workspace, dataFolder, writableFoldersOf(options));
+    this.runtime = createRuntime({
+      ...options,
+      cwd: workspace,
+      checkpoints: this.checkpoints,
+      resizeImage: async (image, limits) => (await import('./resize-image.ts')).resizeImage(image, limits),
+      onNotice: notices.add,
+    });
+    this.#serverToolsAdded = mcpServers?.tools.then((tools) => {
+      for (const tool of tools) this.#addServerTool(tool);
+    });
+  }
+
+  /** Waits until every MCP server has listed its tools or failed. */
+  async ready(signal: AbortSignal): Promise<void> {
+    if (this.#serverToolsAdded && !signal.aborted) await Promise.race([this.#serverToolsAdded, once(signal, 'abort')]);
+    signal.throwIfAborted();
+  }
+
+  /** Starts the sandbox. If there is none, this throws when the settings require one, and adds a notice otherwise. */
+  async checkSandbox(): Promise<void> {
+    const status = await this.runtime.sandboxStatus();
+    if (status.kind !== 'unavailable') return;
+    const problem = `There is no sandbox: ${status.reason} ${status.remedy}`;
+    if (this.#options.sandbox?.mode === 'require') throw new UserError(problem);
+    this.#options.notices.add(`${problem} Until then commands run unconfined, and auto mode asks about them.`);
+  }
+
+  mcpReport(): string[] {
+    return this.#options.mcpServers?.report() ?? [];
+  }
+
+  async close(): Promise<void> {
+    const { mcpServers } = this.#options;
+    this.#closing ??= Promise.allSettled([this.runtime.close(), mcpServers?.close(), this.checkpoints.close()]);
+    await this.#closing;
+  }
+
+  #addServerTool(tool: Tool): void {
+    try {
+      this.runtime.addTool(tool);
+    } catch (error) {
+      this.#options.notices.add(`An MCP server: ${messageOf(error)}`);
+    }
+  }
+}
+
+/** The folders besides the workspace that sandboxed commands may write. */
+export const writableFoldersOf = ({
+  permissions,
+  sandbox,
+}: Pick<RuntimeOptions, 'permissions' | 'sandbox'>): string[] => [
+  ...(permissions?.additionalDirectories ?? []),
+  ...(sandbox?.writablePaths ?? []),
+];
+
+export const openCheckpoints = (workspace: string, dataFolder: string, writableFolders?: string[]): Checkpoints =>
+  createCheckpoints({
+    workspace,
+    directory: path.join(dataFolder, 'checkpoints'),
+    exclude: [dataFolder],
+    writableFolders,
+  });

@@ -1,0 +1,16 @@
+import type { User } from '@helve/core';
+import type { Model, Prefix, RequestControls } from '@helve/model';
+import type { Scope } from '@helve/runtime';
+import type { Conversation } from './conversation/conversation.ts';
+
+/** Everything that the loop needs for one turn. */
+export interface TurnContext extends RequestControls {
+  model: Model;
+  scope: Scope;
+  conversation: Conversation;
+  user?: User;
+  /** Builds the prefix from the current instructions and tools. */
+  buildPrefix(): Prefix;
+  maxTurns?: number;
+  isOverBudget(): boolean;
+}

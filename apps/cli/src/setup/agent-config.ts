@@ -1,0 +1,97 @@
+import type { Tool } from '@helve/core';
+import { Notices } from '../agent/notices.ts';
+import { Toolset } from '../agent/toolset.ts';
+import type { AgentConfig } from '../agent/types.ts';
+import { builtInTools } from '../tools.ts';
+import { connect } from './connection.ts';
+import { customTools, startServers } from './extensions/load.ts';
+import type { Flags } from './flags.ts';
+import { configPath, dataPath } from './locations.ts';
+import { ripgrep } from './ripgrep.ts';
+import { workspaceOf } from './settings/flags.ts';
+import { type LoadOptions, loadSettings } from './settings/load.ts';
+import type { Settings } from './settings/settings.ts';
+import { onShutdown } from './shutdown.ts';
+
+interface ConfigOptions extends Pick<LoadOptions, 'askTrust'> {
+  /** The terminal is the front end: the model can ask questions, and custom tools are loaded with their views. */
+  isInteractive?: boolean;
+  /** Whether to start the MCP servers. The default is true. */
+  withServers?: boolean;
+  /** The MCP servers start when this resolves. */
+  startServersAfter?: Promise<void>;
+  /** Offer only the tools with these names. */
+  only?: readonly string[];
+  onNotice?(text: string): void;
+}
+
+/** Turns the flags, the environment and the settings files into an agent's configuration. */
+export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {}): Promise<AgentConfig> {
+  const { askTrust, withServers = true, startServersAfter, onNotice } = options;
+  const workspace = workspaceOf(flags);
+  const notices = new Notices();
+  if (onNotice) notices.listen(onNotice);
+  const settings = await loadSettings({ workspace, flags, askTrust, onProblem: notices.add });
+  const mcpServers = withServers ? await startServers(settings, workspace, notices, startServersAfter) : undefined;
+  onShutdown(() => mcpServers?.close());
+
+  return {
+    workspace,
+    notices,
+    mcpServers,
+    tools: await loadTools(settings, flags, notices, options),
+    dataFolder: dataPath(),
+    configFolder: configPath(),
+    ripgrep,
+    saveRules: async (rules) => (await import('./settings/save.ts')).saveRules(workspace, rules),
+    ...guardsOf(settings),
+    connection: connect(settings),
+    model: settings.value('model'),
+    effort: settings.value('effort'),
+    contextWindow: settings.value('contextWindow'),
+    maxOutputTokens: settings.value('maxOutputTokens'),
+    prices: settings.map('prices'),
+    appendSystemPrompt: flags.appendSystemPrompt,
+    maxTurns: flags.maxTurns,
+    maxBudgetUsd: flags.maxBudgetUsd,
+  };
+}
+
+/** The tools without a model, for the commands that need none. They are closed when the program exits. */
+export async function openToolset(flags: Flags, options: ConfigOptions): Promise<Toolset> {
+  const config = await loadAgentConfig(flags, options);
+  const toolset = new Toolset(config);
+  onShutdown(() => toolset.close());
+  if (config.sandbox?.mode === 'require') await toolset.checkSandbox();
+  return toolset;
+}
+
+async function loadTools(settings: Settings, flags: Flags, notices: Notices, options: ConfigOptions): Promise<Tool[]> {
+  const { isInteractive, only } = options;
+  const tools = builtInTools({ gitCommit: settings.value('gitCommit'), canAnswer: isInteractive });
+  const namesOf = ({ name, aliases }: Tool): string[] => [name, ...aliases];
+  for (const { tool, file } of await customTools(settings, flags, notices, isInteractive)) {
+    const taken = namesOf(tool).find((name) => tools.flatMap(namesOf).includes(name));
+    if (taken) notices.add(`${file}: There is already a tool called ${taken}. Give one of them another name.`);
+    else tools.push(tool);
+  }
+  return tools.filter(({ name }) => !only || only.includes(name));
+}
+
+export function guardsOf(settings: Settings): Pick<AgentConfig, 'permissions' | 'sandbox'> {
+  return {
+    permissions: {
+      allow: settings.list('permissions.allow'),
+      ask: settings.list('permissions.ask'),
+      deny: settings.list('permissions.deny'),
+      defaultMode: settings.value('permissions.defaultMode'),
+      additionalDirectories: settings.list('permissions.additionalDirectories'),
+    },
+    sandbox: {
+      mode: settings.value('sandbox.mode'),
+      network: settings.value('sandbox.network'),
+      writablePaths: settings.list('sandbox.writablePaths'),
+      excludedCommands: settings.list('sandbox.excludedCommands'),
+    },
+  };
+}

@@ -1,0 +1,27 @@
+export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
+export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+
+/** The parsed command line. */
+export interface Flags {
+  print?: boolean;
+  cwd?: string;
+  model?: string;
+  baseUrl?: string;
+  effort?: string;
+  appendSystemPrompt?: string;
+  outputFormat?: OutputFormat;
+  maxTurns?: number;
+  maxBudgetUsd?: number;
+  permissionMode?: string;
+  allowedTools?: string[];
+  disallowedTools?: string[];
+  addDir?: string[];
+  sandbox?: string;
+  trust?: boolean;
+  continue?: boolean;
+  /** True when no id is given. */
+  resume?: string | true;
+  forkSession?: boolean;
+  mcpConfig?: string[];
+  tool?: string[];
+}

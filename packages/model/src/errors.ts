@@ -1,0 +1,24 @@
+export type Diagnosis =
+  /** The same request may succeed later. */
+  | { kind: 'transient'; retryAfterMs?: number }
+  /** No model server answered. This can be temporary, but more often the address is wrong. */
+  | { kind: 'unreachable' }
+  | { kind: 'overflow'; window?: number }
+  /** The model lacks something that the request asked for. */
+  | { kind: 'no-thinking' }
+  | { kind: 'output-limit'; maxTokens: number }
+  /** Something in the history was refused. */
+  | { kind: 'rejected'; item: 'images' | 'thinking' | 'other' }
+  /** The definition of the tool at this index in the request was refused. */
+  | { kind: 'bad-tool'; index: number }
+  | { kind: 'fatal' };
+
+/** A failed request. Its message names the cause and the remedy. */
+export class ModelError extends Error {
+  readonly diagnosis: Diagnosis;
+
+  constructor(message: string, diagnosis: Diagnosis) {
+    super(message);
+    this.diagnosis = diagnosis;
+  }
+}
