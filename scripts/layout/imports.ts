@@ -6,7 +6,7 @@ import { manifestOf, type SourceFile } from './sources.ts';
 const MAY_IMPORT: Record<string, string[]> = {
   core: [],
   system: ['core'],
-  policy: ['core', 'system'],
+  policy: ['core'],
   sandbox: ['core', 'system'],
   host: ['core', 'system', 'sandbox'],
   checkpoint: ['core', 'system'],
