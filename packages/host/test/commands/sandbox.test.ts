@@ -162,10 +162,10 @@ test('a command that is refused at its checkpoint never runs', async () => {
 });
 
 test("a command cannot replace the ripgrep in Helve's cache, even when the cache's parent is writable", async () => {
-  await using r = rig();
-  const cache = `${r.space.home}/.cache`;
-  r.space.write(`${cache}/helve/rg`, 'original');
-  await r.sh(`cd ${cache}; touch other; echo changed > helve/rg; mv helve moved`, { folders: [r.space.dir, cache] });
-  expect(r.space.exists(`${cache}/other`)).toBe(true);
-  expect(r.space.read(`${cache}/helve/rg`)).toBe('original');
+  await using t = createTestHost();
+  const cache = `${t.space.home}/.cache`;
+  t.space.write(`${cache}/helve/rg`, 'original');
+  await t.sh(`cd ${cache}; touch other; echo changed > helve/rg; mv helve moved`, { folders: [t.space.dir, cache] });
+  expect(t.space.exists(`${cache}/other`)).toBe(true);
+  expect(t.space.read(`${cache}/helve/rg`)).toBe('original');
 });
