@@ -27,7 +27,7 @@ export function parseInput(tool: Tool, input: unknown): unknown {
 }
 
 /**
- * Corrects mistakes that can mean only one thing: `"10"` or `"false"` in quotes, `null` for an omitted field, and a
+ * Corrects mistakes that can mean only one thing: `"10"` or `"False"` in quotes, `null` for an omitted field, and a
  * `description` of the call. Any other unknown field is refused: ignoring `dryRun`, for example, would make the change.
  */
 function coerceInput(input: unknown, issues: readonly z.core.$ZodIssue[]): Record<PropertyKey, unknown> {
@@ -46,7 +46,7 @@ function coerceInput(input: unknown, issues: readonly z.core.$ZodIssue[]): Recor
 }
 
 function parseQuoted(text: string): unknown {
-  const value = parseJson(text);
+  const value = parseJson(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
   return value === undefined ? text : value;
 }
 

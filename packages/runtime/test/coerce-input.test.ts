@@ -13,8 +13,13 @@ test.each([
     { text: '10', limit: '10', all: 'false' },
     { text: '10', limit: 10, all: false },
   ],
+  [
+    { text: 'True', all: 'True' },
+    { text: 'True', all: true },
+  ],
+  [{ all: 'False' }, { all: false }],
   [{ files: '["a"]', limit: null, description: 'Why' }, { files: ['a'] }],
-])('%j is mended', (input, expected) => {
+])('%j is corrected', (input, expected) => {
   expect(parseInput(tool, input)).toEqual(expected);
 });
 

@@ -1,4 +1,5 @@
 import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
+import { isCutOff } from '../../agent/reply.ts';
 
 export const ENDINGS: Record<TurnEnding, { subtype: string; explanation?: string }> = {
   done: { subtype: 'success' },
@@ -21,12 +22,15 @@ export class Outcome {
   text = '';
   replies = 0;
   readonly denials: DeniedCall[] = [];
+  #wasCutOff = false;
   readonly #openCalls = new Map<string, DeniedCall>();
 
   add(event: AgentEvent): void {
     if (event.type === 'reply') {
       this.replies++;
       // An answer that was cut off continues in the next reply.
+      if (!this.#wasCutOff) this.text = '';
+      this.#wasCutOff = isCutOff(event.message);
       this.text += event.message.content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
     } else if (event.type === 'call') {
       this.text = '';
