@@ -1,9 +1,12 @@
-// Helpers for paths that a command may have removed, replaced or made unreadable. None of them throws.
+// Helpers for paths that a command may have removed, replaced or made unreadable. Only `removeTree` throws.
 
-import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { isWithin } from '@helve/core';
 import { attempt } from '@helve/system';
+
+/** On Linux, commands get private versions of these folders, because the real ones hold sockets and others' secrets. */
+export const PRIVATE_FOLDERS = ['/tmp', '/run', '/dev/shm'];
 
 export function lstatOf(path: string): Stats | undefined {
   return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
@@ -40,4 +43,17 @@ export function parentsOf(path: string): string[] {
 export function outermost(paths: readonly string[]): string[] {
   const all = new Set(paths);
   return [...all].filter((path) => path === '/' || !(all.has('/') || parentsOf(path).some((each) => all.has(each))));
+}
+
+export function removeTree(folder: string): void {
+  makeWritable(folder);
+  rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+}
+
+/** Makes every folder writable. A read-only folder, such as one in Go's module cache, cannot be emptied. */
+function makeWritable(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
+  }
 }

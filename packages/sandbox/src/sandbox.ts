@@ -6,6 +6,7 @@ import { Bubblewrap } from './linux/bubblewrap.ts';
 import { SandboxPlanner } from './planner.ts';
 import { probeBackend } from './probe.ts';
 import { createSeatbelt } from './seatbelt.ts';
+import { ToolFolders } from './tool-folders/tool-folders.ts';
 import type { PreparedSandbox, SandboxBackend, SandboxMode, SandboxStatus } from './types.ts';
 import { SandboxUnavailableError } from './unavailable.ts';
 import { sandboxVariables } from './variables.ts';
@@ -23,6 +24,7 @@ export class Sandbox {
   readonly #host: HostEnvironment;
   readonly #planner: SandboxPlanner;
   #backend?: SandboxBackend;
+  #toolFolders?: ToolFolders;
   #status?: Promise<SandboxStatus>;
 
   constructor(mode: SandboxMode, host: HostEnvironment) {
@@ -44,14 +46,22 @@ export class Sandbox {
     if (status.kind === 'unavailable' && (confinement.sandboxed || this.#mode === 'require')) {
       throw new ToolError(`The command did not run, as the sandbox is unavailable. ${status.reason} ${status.remedy}`);
     }
-    if (!confinement.sandboxed) return UNCONFINED;
+    if (!confinement.sandboxed) {
+      await this.#backend?.beforeUnsandboxedCommand?.();
+      return UNCONFINED;
+    }
     if (!this.#backend) throw new ToolError('The command did not run: it needs the sandbox, which is off.');
 
     const plan = await this.#planner.plan(confinement, cwd);
+    this.#toolFolders ??= new ToolFolders(this.#host, this.#backend, plan.hidden);
+    plan.toolFolders = await this.#toolFolders.plan(plan);
     return {
       ...(await this.#backend.wrap(plan)),
       env: sandboxVariables(plan, this.#host),
-      cleanUp: () => this.#planner.cleanUp(plan),
+      cleanUp: () => {
+        this.#backend?.afterCommand?.();
+        return this.#planner.cleanUp(plan);
+      },
       hint: (output, outcome) => sandboxHint(output, outcome, plan, this.#host.scratch),
     };
   }
@@ -60,6 +70,7 @@ export class Sandbox {
     this.#status ??= Promise.resolve({ kind: 'off' });
     await this.#status;
     await this.#backend?.close();
+    this.#toolFolders?.close();
     this.#planner.close();
   }
 

@@ -1,8 +1,8 @@
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { messageOf, ToolError } from '@helve/core';
 import type { Environment } from '@helve/system';
-import { lstatOf } from './paths.ts';
+import { lstatOf, removeTree } from './paths.ts';
 
 /** Holds one host's temporary files. Commands can use `tempDir`, but nothing else in `root`. */
 export class ScratchFolder {
@@ -40,8 +40,7 @@ export class ScratchFolder {
 
   remove(): void {
     try {
-      makeWritable(this.root);
-      rmSync(this.root, { recursive: true, force: true, maxRetries: 2 });
+      removeTree(this.root);
     } catch {
       // The folder is already gone, or it contains another user's files. Neither should make a shutdown fail.
     }
@@ -58,12 +57,4 @@ function makeRoot(parents: string[]): string {
     }
   }
   throw new ToolError(`No temporary folder could be made (${failures[0]}). Free some space, or set TMPDIR.`);
-}
-
-/** Makes every folder writable. A read-only folder, such as one in Go's module cache, cannot be emptied. */
-function makeWritable(folder: string): void {
-  chmodSync(folder, 0o700);
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
-  }
 }

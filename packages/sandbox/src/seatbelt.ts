@@ -36,7 +36,8 @@ export function createSeatbelt({ scratch }: HostEnvironment): SandboxBackend {
 
 /** Builds the profile for `sandbox-exec`. When two rules match, the later one takes effect. */
 export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: string; tempDir: string }): string {
-  const writable = [...plan.writable, tempDir];
+  const { stores, plain = [] } = plan.toolFolders ?? {};
+  const writable = [...plan.writable, ...plain, tempDir];
   return [
     '(version 1)',
     '(deny default)',
@@ -49,8 +50,8 @@ export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: st
     '(allow file-write-data (subpath "/dev/fd"))',
     '(allow file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
     rule('allow file-write*', 'subpath', plan.writable),
-    rule('deny file-read-data file-write*', 'subpath', [root]),
-    rule('allow file-read-data file-write*', 'subpath', [tempDir]),
+    rule('deny file-read-data file-write*', 'subpath', stores ? [root, stores] : [root]),
+    rule('allow file-read-data file-write*', 'subpath', [tempDir, ...plain]),
     rule('allow file-write-data', 'subpath', [`${root}/pipes`]),
     rule('deny file-write*', 'subpath', plan.readOnly),
     rule('deny file-write-unlink', 'literal', [...plan.pinned, ...writable]),

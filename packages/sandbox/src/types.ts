@@ -24,6 +24,31 @@ export interface SandboxPlan {
   copied: readonly string[];
   network: boolean;
   repositories: Repository[];
+  toolFolders?: ToolFolderPlan;
+}
+
+export interface OverlayRequest {
+  /** The user's folder. */
+  target: string;
+  /** The folder that stores what commands write there. */
+  layer: string;
+}
+
+export interface Overlay extends OverlayRequest {
+  /** Where the combination of the two is mounted. */
+  source: string;
+}
+
+/** How one command gets cache, config and data folders that it can write. */
+export interface ToolFolderPlan {
+  /** The folder that holds every project's store. Commands cannot see into it, except for `plain`. */
+  stores: string;
+  overlays: Overlay[];
+  /** Paths inside the overlays at which commands see the user's real files, and cannot write. */
+  readOnly: string[];
+  /** The writable folders that `variables` point to. */
+  plain: string[];
+  variables: Environment;
 }
 
 /** The arguments and file descriptors that start a program inside the sandbox. */
@@ -38,6 +63,10 @@ export interface CommandWrapper {
 export interface SandboxBackend {
   readonly name: 'bubblewrap' | 'sandbox-exec';
   wrap(plan: SandboxPlan): Promise<CommandWrapper>;
+  /** Returns the overlays that could be mounted. Every call must pass the same requests. */
+  mountOverlays?(requests: OverlayRequest[]): Promise<Overlay[]>;
+  afterCommand?(): void;
+  beforeUnsandboxedCommand?(): Promise<void>;
   close(): Promise<void>;
 }
 

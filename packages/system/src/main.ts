@@ -28,4 +28,4 @@ export { detectUnicodeForm, dropPartialCharacter, HEAD_SIZE, isBinary } from './
 export { loadIconv } from './text/libraries.ts';
 export { LONGEST_TIMER_MS } from './timers.ts';
 export { Watchdog } from './watchdog.ts';
-export { helveFolder } from './xdg.ts';
+export { helveFolder, toolStoresFolder } from './xdg.ts';

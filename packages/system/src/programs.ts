@@ -6,12 +6,14 @@ import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Environment } from './environment.ts';
 import { attempt } from './errors.ts';
 import { findRepository } from './repository.ts';
+import { toolStoresFolder } from './xdg.ts';
 
 export interface ProgramSearch {
   env: Environment;
   /**
    * The absolute paths of the folders that sandboxed commands can write, the workspace included. The repositories
-   * around them and the temporary folder are added. If the list is not known, only system programs are trusted.
+   * around them, the temporary folder and the tools' stores are added. If the list is not known, only system programs
+   * are trusted.
    */
   writableFolders?: readonly string[];
 }
@@ -67,7 +69,8 @@ function isWritable(path: string, { env, writableFolders }: ProgramSearch): bool
   // On Linux, sandboxed commands get a private /tmp, which is stored in the temporary folder.
   const temporary = [env.TMPDIR || '/tmp', ...(process.platform === 'darwin' ? ['/tmp', '/var/folders'] : [])];
   const folders = writableFolders.map(realPath);
-  return isInAny(path, [...folders, ...folders.flatMap(repositoryFolders), ...temporary.map(realPath)]);
+  const disposable = [...temporary, toolStoresFolder(env)].map(realPath);
+  return isInAny(path, [...folders, ...folders.flatMap(repositoryFolders), ...disposable]);
 }
 
 /** Outer repositories are included, because a command can create a `.git` that hides them. */

@@ -18,3 +18,7 @@ export function helveFolder(
   const base = env[variable];
   return join(base && isAbsolute(base) ? base : join(home, fallback), 'helve');
 }
+
+/** Holds, for each project, what sandboxed commands wrote to their cache, config and data folders. */
+export const toolStoresFolder = (env: Environment, home?: string): string =>
+  join(helveFolder('cache', env, home), 'tools');

@@ -107,14 +107,6 @@ test("with the home folder as the workspace, Helve's folders and start-up files 
   expect(t.space.sh('cd ~; find . -type f | sort; cat .bashrc')).toBe('./.bashrc\n./.gitconfig\n./ok\nmine');
 });
 
-test('a cache that a tool must write is moved to the temporary folder', async () => {
-  await using t = createTestHost();
-  const show = 'echo "$GOCACHE,$PIP_CACHE_DIR"';
-  expect((await t.sh(show)).output).toBe(`${t.host.tempDir}/cache/GOCACHE,\n`);
-  expect((await t.sh(show, { network: true })).output).toContain(`,${t.host.tempDir}/`);
-  expect((await t.sh(show, { network: true, folders: [t.space.dir, t.space.home] })).output).toBe(',\n');
-});
-
 test('a server gets a hint that the user cannot reach it, and an ordinary failure gets no hint', async () => {
   await using t = createTestHost();
   const banner = 'echo "  Local:   http://localhost:5173/"';

@@ -21,10 +21,11 @@ import {
 import type { HostEnvironment } from '../host-environment.ts';
 import { lstatOf, readTextOrEmpty } from '../paths.ts';
 import { findUtility } from '../programs.ts';
-import type { CommandWrapper, SandboxBackend, SandboxPlan } from '../types.ts';
+import type { CommandWrapper, Overlay, OverlayRequest, SandboxBackend, SandboxPlan } from '../types.ts';
 import { requireDependency, SandboxUnavailableError } from '../unavailable.ts';
 import { Masks } from './masks.ts';
 import { INIT_MOUNTS, type Mounts, mountsFor } from './mounts.ts';
+import { Overlays } from './overlays.ts';
 
 const MAX_CACHED_NAMESPACES = 8;
 const CAP_SYS_ADMIN = 21n;
@@ -53,6 +54,7 @@ export class Bubblewrap implements SandboxBackend {
   readonly #namespaces = new Map<string, number[]>();
   readonly #hasSysAdmin = process.getuid?.() === 0 && hasCapability(CAP_SYS_ADMIN);
   #init?: NamespaceHolder;
+  #overlays?: Overlays;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(host: HostEnvironment) {
@@ -77,10 +79,24 @@ export class Bubblewrap implements SandboxBackend {
 
   wrap(plan: SandboxPlan): Promise<CommandWrapper> {
     // A path can be removed between being listed and being mounted. The second attempt then leaves it out.
-    const attempt = (): Promise<CommandWrapper> => this.#wrap(plan);
-    const wrapper = this.#queue.then(attempt).catch(attempt);
-    this.#queue = wrapper.catch(() => {});
-    return wrapper;
+    return this.#enqueue(() => this.#wrap(plan).catch(() => this.#wrap(plan)));
+  }
+
+  mountOverlays(requests: OverlayRequest[]): Promise<Overlay[]> {
+    return this.#enqueue(async () => {
+      const enterInit = this.#nsenter(`--target=${(await this.#runningInit()).pid}`, '--user', '--mount');
+      this.#overlays ??= new Overlays(this.#host, enterInit, this.#programs.bash);
+      return this.#overlays.mount(requests);
+    });
+  }
+
+  afterCommand(): void {
+    this.#overlays?.refreshSoon();
+  }
+
+  /** Such a command may change the user's folders, and the next command must see that. */
+  async beforeUnsandboxedCommand(): Promise<void> {
+    await this.#overlays?.finishRefresh();
   }
 
   async close(): Promise<void> {
@@ -88,21 +104,35 @@ export class Bubblewrap implements SandboxBackend {
     this.#closeNamespaces(0);
     const init = this.#init;
     if (init) await stopHelper(init.child, () => init.child.stdin?.end());
+    await this.#overlays?.close();
     this.#masks.close();
   }
 
-  async #wrap(plan: SandboxPlan): Promise<CommandWrapper> {
+  #enqueue<Result>(task: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(task);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #runningInit(): Promise<NamespaceHolder> {
     if (!this.#init || hasExited(this.#init.child)) {
       this.#closeNamespaces(0);
+      await this.#overlays?.close();
+      this.#overlays = undefined;
       this.#init = await this.#startInit();
     }
+    return this.#init;
+  }
+
+  async #wrap(plan: SandboxPlan): Promise<CommandWrapper> {
+    const init = await this.#runningInit();
     const mounts = await mountsFor(plan, this.#masks, this.#host);
-    const descriptors = this.#namespaces.get(mounts.cacheKey) ?? (await this.#createNamespaces(this.#init, mounts));
+    const descriptors = this.#namespaces.get(mounts.cacheKey) ?? (await this.#createNamespaces(init, mounts));
     this.#namespaces.delete(mounts.cacheKey);
     this.#namespaces.set(mounts.cacheKey, descriptors);
     this.#closeNamespaces(MAX_CACHED_NAMESPACES);
 
-    const shared = [`--target=${this.#init.pid}`, '--pid', '--ipc', ...(plan.network ? [] : ['--net'])];
+    const shared = [`--target=${init.pid}`, '--pid', '--ipc', ...(plan.network ? [] : ['--net'])];
     const own = ['--user=/proc/self/fd/4', '--mount=/proc/self/fd/5'];
     // Joining the shared namespaces requires joining their user namespace first, unless we have CAP_SYS_ADMIN.
     const joins = this.#hasSysAdmin

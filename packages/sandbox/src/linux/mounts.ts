@@ -3,9 +3,10 @@ import { basename, dirname } from 'node:path';
 import { isWithin, ToolError } from '@helve/core';
 import { searchPath } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
-import { fingerprintOf, isInAny, lstatOf, outermost } from '../paths.ts';
+import { fingerprintOf, isInAny, lstatOf, outermost, PRIVATE_FOLDERS } from '../paths.ts';
 import type { SandboxPlan } from '../types.ts';
 import type { Masks } from './masks.ts';
+import { isReplacedInOverlay } from './overlays.ts';
 import { hostSockets } from './sockets.ts';
 
 /** Where the init process mounts the /proc that all commands share. */
@@ -22,10 +23,6 @@ export const INIT_MOUNTS: string[][] = [
   ['--remount-ro', '/dev'],
 ];
 
-/**
- * Commands get private versions of these folders, because the real ones contain sockets and other programs' secrets.
- */
-const PRIVATE_FOLDERS = ['/tmp', '/run', '/dev/shm'];
 /** Bubblewrap accepts at most 9,000 arguments, and its start-up time grows with the square of the number of mounts. */
 const MAX_HIDDEN_PATHS = 1000;
 
@@ -35,7 +32,7 @@ export interface Mounts {
   cacheKey: string;
 }
 
-type Mount = [option: string, source: string, target: string] | [option: '--tmpfs', target: string];
+type Mount = [option: string, source: string, target: string] | [option: '--tmpfs' | '--remount-ro', target: string];
 
 const bind =
   (option: string) =>
@@ -46,8 +43,10 @@ export async function mountsFor(plan: SandboxPlan, masks: Masks, host: HostEnvir
   if (!lstatOf(scratch.sandboxTmp)) mkdirSync(scratch.sandboxTmp, { recursive: true, mode: 0o700 });
   const writable = plan.writable.filter(lstatOf);
   const restored = restoredPaths(plan, host);
-  const mounted = [...restored, ...writable];
-  const isVisible = (path: string): boolean => !isInAny(path, PRIVATE_FOLDERS) || isInAny(path, mounted);
+  const { overlays = [], readOnly = [] } = plan.toolFolders ?? {};
+  const mounted = [...restored, ...writable, ...overlays.map(({ target }) => target)];
+  const isVisible = (path: string): boolean =>
+    (!isInAny(path, PRIVATE_FOLDERS) || isInAny(path, mounted)) && !isReplacedInOverlay(path, overlays);
   const sockets = hostSockets(plan, host);
   const hidden = outermost([...plan.hidden, ...sockets].filter((path) => lstatOf(path) && isVisible(path)));
   if (hidden.length > MAX_HIDDEN_PATHS) {
@@ -62,6 +61,8 @@ export async function mountsFor(plan: SandboxPlan, masks: Masks, host: HostEnvir
     ['--bind', scratch.sandboxTmp, '/tmp'],
     ...['/run', '/dev/shm', scratch.root].filter(lstatOf).map((path): Mount => ['--tmpfs', path]),
     ...restored.map(bind('--ro-bind')),
+    ...overlays.map(({ source, target }): Mount => ['--bind', source, target]),
+    ...readOnly.filter((path) => lstatOf(path)?.isDirectory() && isVisible(path)).map(bind('--ro-bind')),
     // As a mount point, `sandboxTmp` cannot be replaced by a link whose target a later mount would make writable.
     ...[...writable, scratch.tempDir, scratch.sandboxTmp].map(bind('--bind')),
   ];
@@ -72,6 +73,7 @@ export async function mountsFor(plan: SandboxPlan, masks: Masks, host: HostEnvir
     ...plan.pinned.map(bind('--ro-bind')),
     ...folderMounts.sort((a, b) => targetOf(a).length - targetOf(b).length),
     ...plan.readOnly.filter(lstatOf).map(bind('--ro-bind')),
+    ...storeMounts(plan),
     ...(await masks.mountsOver(hidden, plan)).map(({ source, target }): Mount => ['--ro-bind', source, target]),
   ];
   const fingerprints = mounts.map(targetOf).map(fingerprintOf);
@@ -80,6 +82,13 @@ export async function mountsFor(plan: SandboxPlan, masks: Masks, host: HostEnvir
 }
 
 const targetOf = (mount: Mount): string => mount[2] ?? mount[1];
+
+/** Hides the tools' stores, except for the folders that this command uses. */
+function storeMounts({ toolFolders }: SandboxPlan): Mount[] {
+  if (!toolFolders || !lstatOf(toolFolders.stores)) return [];
+  const { stores, plain } = toolFolders;
+  return [['--tmpfs', stores], ...plain.map(bind('--bind')), ['--remount-ro', stores]];
+}
 
 /** Lists the paths inside the private folders that a command still needs, such as a workspace in /tmp. */
 function restoredPaths(

@@ -1,0 +1,54 @@
+import { isAbsolute, join } from 'node:path';
+import type { HostEnvironment } from '../host-environment.ts';
+
+interface KnownFolder {
+  /** The name of the project's own version of the folder. */
+  name: string;
+  /** The default location. It starts with `~`, or with the name of an earlier row. */
+  path: string;
+  /** The variable that moves it. A folder without one is writable only through an overlay. */
+  variable?: string;
+  /** Many tools share it. The project's version links to the user's entries, so that tools still find their files. */
+  isShared?: boolean;
+  /** Only the network can fill it. Without the network, the user's read-only folder is more useful than an empty one. */
+  holdsDownloads?: boolean;
+}
+
+/** The folders outside the project that development tools need to write. */
+const KNOWN_FOLDERS: KnownFolder[] = [
+  { name: 'cache', path: '~/.cache', variable: 'XDG_CACHE_HOME', isShared: true },
+  { name: 'config', path: '~/.config', variable: 'XDG_CONFIG_HOME', isShared: true },
+  { name: 'data', path: '~/.local/share', variable: 'XDG_DATA_HOME', isShared: true },
+  { name: 'state', path: '~/.local/state', variable: 'XDG_STATE_HOME', isShared: true },
+  { name: 'npm', path: '~/.npm', variable: 'npm_config_cache' },
+  { name: 'bun', path: '~/.bun/install/cache', variable: 'BUN_INSTALL_CACHE_DIR', holdsDownloads: true },
+  { name: 'yarn', path: 'cache/yarn', variable: 'YARN_CACHE_FOLDER', holdsDownloads: true },
+  { name: 'yarn-berry', path: '~/.yarn/berry', variable: 'YARN_GLOBAL_FOLDER', holdsDownloads: true },
+  { name: 'pip', path: 'cache/pip', variable: 'PIP_CACHE_DIR', holdsDownloads: true },
+  { name: 'uv', path: 'cache/uv', variable: 'UV_CACHE_DIR' },
+  { name: 'go-build', path: 'cache/go-build', variable: 'GOCACHE' },
+  { name: 'go-modules', path: '~/go/pkg/mod', variable: 'GOMODCACHE', holdsDownloads: true },
+  { name: 'go-checksums', path: '~/go/pkg/sumdb' },
+  { name: 'ccache', path: 'cache/ccache', variable: 'CCACHE_DIR' },
+  { name: 'zig', path: 'cache/zig', variable: 'ZIG_GLOBAL_CACHE_DIR' },
+  { name: 'chromium', path: 'config/chromium/Crash Reports', variable: 'BREAKPAD_DUMP_LOCATION' },
+  { name: 'cargo-registry', path: '~/.cargo/registry' },
+  { name: 'cargo-git', path: '~/.cargo/git' },
+  { name: 'maven', path: '~/.m2/repository' },
+  { name: 'gradle', path: '~/.gradle' },
+  { name: 'nuget', path: '~/.nuget/packages', variable: 'NUGET_PACKAGES', holdsDownloads: true },
+];
+
+/** A known folder, with the real path at which this user has it. It may not exist. */
+export type ToolFolder = KnownFolder;
+
+export function locateToolFolders({ env, home, inspector }: HostEnvironment): ToolFolder[] {
+  const paths = new Map([['~', home]]);
+  return KNOWN_FOLDERS.map((folder) => {
+    const [base = '', ...rest] = folder.path.split('/');
+    const moved = folder.variable && (env[folder.variable] ?? env[folder.variable.toUpperCase()]);
+    const path = inspector.realPath(moved && isAbsolute(moved) ? moved : join(paths.get(base) ?? home, ...rest), '/');
+    paths.set(folder.name, path);
+    return { ...folder, path };
+  });
+}
