@@ -12,6 +12,10 @@ export type Confinement =
       writable: boolean;
       /** Files and folders that it must not read. Some may not exist. */
       hidden: readonly string[];
+      /** The hidden paths that a rule denies. The others hold credentials, and may be shown without them. */
+      denied?: readonly string[];
+      /** The words of each simple command in a shell line, without wrappers. They only serve to explain the result. */
+      commands?: readonly (readonly string[])[];
       /** Folders that it searches. What is hidden in them is skipped without an error. */
       searched?: readonly string[];
       /** Folders that it copies. What is hidden in them gives an error, so that no copy contains a placeholder. */

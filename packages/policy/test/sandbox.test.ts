@@ -22,7 +22,7 @@ describe('confinement', () => {
       expect.arrayContaining([`${home}/.ssh`, `${home}/.aws`, `${home}/.local/share/helve`]),
     );
     expect(writing.hidden).not.toContain(path('.env'));
-    expect(await confine('ls > out')).toEqual(writing);
+    expect(await confine('ls > out')).toEqual({ ...writing, commands: [['ls']] });
     expect(await confine('ls -a . ~ > "$TMPDIR/out" 2> /tmp/errors')).toEqual({ ...writing, writable: false });
     expect(await policyWith({ hasSandbox: false }).confine('make')).toEqual({ sandboxed: false });
   });

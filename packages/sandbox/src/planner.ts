@@ -6,6 +6,7 @@ import type { HostEnvironment } from './host-environment.ts';
 import { isInAny, lstatOf, outermost, parentsOf } from './paths.ts';
 import { Placeholders } from './placeholders.ts';
 import { Repositories } from './repository.ts';
+import { SettingsCopies } from './settings-files/copies.ts';
 import type { SandboxedConfinement, SandboxPlan } from './types.ts';
 
 /**
@@ -21,12 +22,14 @@ const START_UP_FILES = [
 /** Makes a new plan for each command, because the user and earlier commands keep changing the file system. */
 export class SandboxPlanner {
   readonly #repositories: Repositories;
+  readonly #settingsCopies: SettingsCopies;
   readonly #host: HostEnvironment;
   readonly #placeholders = new Placeholders();
 
   constructor(host: HostEnvironment) {
     this.#host = host;
     this.#repositories = new Repositories(host);
+    this.#settingsCopies = new SettingsCopies(host);
   }
 
   async plan(confinement: SandboxedConfinement, cwd: string): Promise<SandboxPlan> {
@@ -44,7 +47,8 @@ export class SandboxPlanner {
     const immovable = [...readOnly, ...hidden].filter((path) => isInAny(path, writable) && lstatOf(path));
     const above = new Set(outermost(immovable).flatMap(parentsOf));
     const pinned = [...above].filter((path) => isInAny(path, writable) && !writable.includes(path));
-    return { folders, writable, readOnly, pinned, hidden, searched, copied, network, repositories };
+    const settingsCopies = this.#settingsCopies.of(hidden, confinement.denied ?? []);
+    return { folders, writable, readOnly, pinned, hidden, searched, copied, network, repositories, settingsCopies };
   }
 
   /**

@@ -53,6 +53,7 @@ export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: st
     rule('deny file-read-data file-write*', 'subpath', stores ? [root, stores] : [root]),
     rule('allow file-read-data file-write*', 'subpath', [tempDir, ...plain]),
     rule('allow file-write-data', 'subpath', [`${root}/pipes`]),
+    rule('allow file-read-data', 'subpath', [`${root}/settings`]),
     rule('deny file-write*', 'subpath', plan.readOnly),
     rule('deny file-write-unlink', 'literal', [...plan.pinned, ...writable]),
     // Sizes and times stay readable, so that git finds these files unchanged.

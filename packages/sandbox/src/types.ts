@@ -25,6 +25,14 @@ export interface SandboxPlan {
   network: boolean;
   repositories: Repository[];
   toolFolders?: ToolFolderPlan;
+  settingsCopies?: SettingsCopy[];
+}
+
+/** A hidden file's copy without the secrets, which commands read in its place. */
+export interface SettingsCopy {
+  original: string;
+  copy: string;
+  variable?: string;
 }
 
 export interface OverlayRequest {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Environment, Repository } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
 import { lstatOf, readTextOrEmpty } from './paths.ts';
+import { copyVariables } from './settings-files/copies.ts';
 import type { SandboxPlan } from './types.ts';
 
 /** Without these, npm retries for over a minute before it reports that there is no network. */
@@ -11,7 +12,15 @@ const NO_RETRIES: Environment = { npm_config_fetch_retries: '0', PIP_RETRIES: '0
 export function sandboxVariables(plan: SandboxPlan, host: HostEnvironment): Environment {
   // As root, tar tries to restore the owner of each file, which the sandbox does not allow.
   const tar = process.getuid?.() === 0 && { TAR_OPTIONS: host.env.TAR_OPTIONS ?? '--no-same-owner' };
-  return { ...plan.toolFolders?.variables, ...lfsVariables(plan, host), ...(!plan.network && NO_RETRIES), ...tar };
+  // Only Linux can mount a copy over its original.
+  const copies = process.platform !== 'linux' && copyVariables(plan.settingsCopies ?? [], host.env);
+  return {
+    ...plan.toolFolders?.variables,
+    ...copies,
+    ...lfsVariables(plan, host),
+    ...(!plan.network && NO_RETRIES),
+    ...tar,
+  };
 }
 
 /**

@@ -161,3 +161,15 @@ test("a command cannot replace the ripgrep in Helve's cache, even when the cache
   expect(t.space.exists(`${cache}/other`)).toBe(true);
   expect(t.space.read(`${cache}/helve/rg`)).toBe('original');
 });
+
+test('a hidden settings file is read without its secrets, follows changes, and stays hidden if a rule denies it', async () => {
+  await using t = createTestHost({
+    files: { '../home/dotfiles/npmrc': '\uFEFFfund=false\n_authToken=private-value\n' },
+  });
+  t.space.sh('ln -s dotfiles/npmrc ~/.npmrc');
+  const hidden = [`${t.space.home}/dotfiles/npmrc`];
+  expect((await t.sh('cat ~/.npmrc', { hidden })).output).toBe('fund=false\n');
+  t.space.sh('echo ignore-scripts=true >> ~/.npmrc');
+  expect((await t.sh('cat ~/.npmrc', { hidden })).output).toBe('fund=false\nignore-scripts=true\n');
+  expect((await t.sh('cat ~/.npmrc', { hidden, denied: hidden })).output).toContain('Permission denied');
+});

@@ -31,6 +31,7 @@ export function confineLine(line: AnalysedLine, context: PolicyCallContext): Con
     ...sandboxFor(writes || line.unknowns.length > 0 || mutating.length > 0, reads, context),
     searched: realPaths(reads.filter(({ selection }) => selection)),
     copied: realPaths(sources),
+    commands: line.commands.map(({ args }) => args.map(({ text }) => text)),
   };
 }
 
@@ -51,11 +52,13 @@ export function sandboxFor(
   const secrets = [...credentialStores(), ...searched.sort()].flatMap((path) =>
     pathsToHide(path, [...readable, ...folders], inspector),
   );
+  const denied = deniedPaths(context);
   return {
     sandboxed: true,
     folders: [...folders, ...writablePaths],
     writable: changes && mode !== 'plan',
-    hidden: [...new Set([...secrets, ...deniedPaths(context)])],
+    hidden: [...new Set([...secrets, ...denied])],
+    denied,
     network,
   };
 }

@@ -68,7 +68,11 @@ export class Masks {
     const covered = new Set(mounts.map(({ target }) => target));
     const modeOf = (path: string): number =>
       isInAny(path, plan.searched) && !isInAny(path, plan.copied) ? EMPTY : UNREADABLE;
-    return [...mounts, ...hidden.filter((path) => !covered.has(path)).map((path) => this.#mask(path, modeOf(path)))];
+    const mountOver = (path: string): BindMount => {
+      const source = plan.settingsCopies?.find(({ original }) => original === path)?.copy;
+      return source && !isInAny(path, plan.copied) ? { source, target: path } : this.#mask(path, modeOf(path));
+    };
+    return [...mounts, ...hidden.filter((path) => !covered.has(path)).map(mountOver)];
   }
 
   close(): void {
