@@ -9,6 +9,7 @@ import type { CallInfo, PolicyOptions } from './types.ts';
 export interface PolicyContext extends BaseFolders {
   inspector: Inspector;
   rules: RuleSet;
+  env: NonNullable<PolicyOptions['env']>;
   /** The workspace and the added folders. */
   folders: readonly string[];
   /** Additional paths that sandboxed commands may write. */
@@ -34,6 +35,7 @@ export function createPolicyContext(options: PolicyOptions): PolicyContext {
     ...baseFolders,
     inspector,
     rules,
+    env: options.env ?? {},
     folders: [workspace, ...(permissions.additionalDirectories ?? []).map(realPath)],
     writablePaths: (sandbox.writablePaths ?? []).map(realPath),
     credentialStores: () =>

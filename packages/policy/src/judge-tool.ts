@@ -2,7 +2,7 @@
 
 import type { Effect } from '@helve/core';
 import type { PolicyCallContext } from './context.ts';
-import { allow, ask, type CheckResult, deny } from './verdict.ts';
+import { allow, ask, askUnlessAuto, type CheckResult, deny } from './verdict.ts';
 
 export function judgeTool(effects: readonly Effect[], context: PolicyCallContext): CheckResult[] {
   const { tool, rules, mode, isReadOnly, requiresPermission } = context;
@@ -21,8 +21,11 @@ export function judgeTool(effects: readonly Effect[], context: PolicyCallContext
   if (allowed) return [allow(`The rule ${allowed} allows ${tool}.`)];
   if (requiresPermission) return [ask(`${tool} needs approval to run.`, tool)];
   if (mode === 'auto' && has('exec') && context.hasSandbox) return [allow('The mode auto allows sandboxed commands.')];
-  const program = effects.find((effect) => effect.kind === 'exec')?.argv[0];
-  return [ask(`No rule allows ${tool}, which ${program ? `runs ${program}` : 'is not read-only'}.`, tool)];
+  if (!has('exec')) return [ask(`${tool} does not declare what it changes, so Helve cannot check or limit it.`, tool)];
+  const reason = context.hasSandbox
+    ? `${tool} can change the project, and this mode asks before changes.`
+    : `${tool} runs a program, and there is no sandbox to limit what it changes.`;
+  return [askUnlessAuto(reason, tool, context)];
 }
 
 /** A grant needs a rule that names it. Neither the tool's plain rule nor `auto` mode gives one. */

@@ -32,6 +32,8 @@ export interface PolicyOptions {
   sandbox?: SandboxRules;
   /** More paths to treat as credential stores, such as Helve's own folders when XDG variables relocate them. */
   privatePaths?: readonly string[];
+  /** The environment that commands inherit. */
+  env?: Readonly<Record<string, string | undefined>>;
 }
 
 /** What the policy needs to know about one tool call, besides its effects. */
@@ -54,6 +56,8 @@ export interface Verdict {
   suggestions: SuggestedRule[];
   /** The approval includes a read. Nothing about that file may be revealed before it, not even in an error message. */
   asksAboutRead: boolean;
+  /** There is a sandbox, and `auto` mode would allow the call without asking. */
+  allowedInAuto: boolean;
 }
 
 export interface Policy {

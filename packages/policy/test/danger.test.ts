@@ -25,7 +25,7 @@ describe('discarding work', () => {
       // `git submodule` would also ask to run outside the sandbox, which is not what this test checks.
       const { expectAll } = dirty.policyWith({
         ...allowEverything,
-        sandbox: { excludedCommands: ['git submodule *'] },
+        sandbox: { excludedCommands: ['git submodule *'], network: true },
       });
       await expectAll(
         'ask',
@@ -111,7 +111,7 @@ describe('discarding work', () => {
 });
 
 test('skipping hooks needs approval even with a wildcard rule', async () => {
-  const { expectAll } = clean.policyWith(allowEverything);
+  const { expectAll } = clean.policyWith({ ...allowEverything, sandbox: { network: true } });
   await expectAll(
     'ask',
     commands`

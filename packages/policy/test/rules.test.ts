@@ -204,8 +204,18 @@ describe('suggestions', () => {
     ['rm -rf dist', ['Bash(rm -rf dist)']],
     ['PYTHONPATH=src pytest', ['Bash(PYTHONPATH=src pytest *)']],
     ['git -c a.b=c pull', ['Bash(git -c a.b=c pull *)']],
-    ['~/bin/x a', [expect.stringContaining('/bin/x *)')]],
-    ['make test > src/log 2> "[x].log"', ['Bash(make test *)', 'Edit(/src/**)', 'Edit(/\\[x\\].log)']],
+    ['~/bin/x a', [expect.stringContaining('/bin/x a)')]],
+    ['docker volume ls -q', ['Bash(docker volume ls *)']],
+    ['aws ec2 describe-instances --region x', ['Bash(aws ec2 describe-instances *)']],
+    ['aws --profile test s3 ls', ['Bash(aws --profile test s3 ls)']],
+    ['az pipelines build list', ['Bash(az pipelines build list *)']],
+    ['docker exec test cat a', ['Bash(docker exec test cat a)']],
+    ['flyctl releases', ['Bash(flyctl releases)']],
+    ['npx prisma --version', ['Bash(npx prisma --version)']],
+    ['pnpm exec vitest run a', ['Bash(pnpm exec vitest *)']],
+    ['python manage.py showmigrations', ['Bash(python manage.py showmigrations)']],
+    ['npm run db seed', ['Bash(npm run db seed)']],
+    ['make test > src/log 2> "[x].log"', ['Bash(make test)', 'Edit(/src/**)', 'Edit(/\\[x\\].log)']],
     ['cat .env', ['Read(/.env)']],
   ])('%s', async (command, rules) => {
     const { bash, policy } = policyWith();
@@ -232,11 +242,32 @@ describe('suggestions', () => {
 test('the reason says why a rule did not apply', async () => {
   const { bash, call } = policyWith({ allow: ['Bash(pytest *)'] });
   expect((await bash('PYTHONPATH=. pytest')).reasons).toEqual([
-    'No rule allows `pytest` with `PYTHONPATH=.`, which can make it load other code.',
+    '`pytest` can load other code through `PYTHONPATH=.`, so a rule must include that variable.',
   ]);
   expect((await call('GitCommit', [effect.exec(['git', 'commit'])])).reasons).toEqual([
-    'No rule allows GitCommit, which runs git.',
+    'GitCommit can change the project, and this mode asks before changes.',
   ]);
+});
+
+test('a reason is given once', async () => {
+  const { bash } = policyWith();
+  expect((await bash('npm ci && npm test; npm test; make')).reasons).toEqual([
+    '`npm ci`, `npm test` and `make` may change files, and this mode asks before changes.',
+  ]);
+  expect((await bash('git commit --no-verify')).reasons).toEqual([expect.stringContaining('hooks')]);
+});
+
+test('a verdict says whether auto mode would have allowed the call', async () => {
+  const [asking, auto] = [policyWith({ ask: ['Bash(make *)'] }), policyWith({ ask: ['Bash(make *)'], mode: 'auto' })];
+  const lines = ['npm test > log', '$X', 'make', 'npm test; cat .env', 'npm test; gh pr list', 'touch a > ../b'];
+  for (const line of lines)
+    expect([line, (await asking.bash(line)).allowedInAuto]).toEqual([
+      line,
+      (await auto.bash(line)).decision === 'allow',
+    ]);
+  expect((await asking.write('a.txt')).allowedInAuto).toBe(true);
+  expect((await asking.write('.mcp.json')).allowedInAuto).toBe(false);
+  expect((await policyWith({ hasSandbox: false }).write('a.txt')).allowedInAuto).toBe(false);
 });
 
 test("`tee` may write the sandbox's /tmp without approval, but not the machine's", async () => {

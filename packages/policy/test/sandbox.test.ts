@@ -82,6 +82,13 @@ describe('running outside the sandbox', () => {
     expect((await bash('cd src && npm install x | tail', unsandboxed)).decision).toBe('allow');
   });
 
+  test('no command is excluded for sharing a line with one that may need it', async () => {
+    expect(await policyWith().bash('npm install && npm test', unsandboxed)).toMatchObject({
+      reasons: ['This would run outside the sandbox.'],
+      suggestions: [],
+    });
+  });
+
   test('an excluded command runs outside without approval, unless its line changes something else', async () => {
     const { confine, bash, expectAll } = policyWith({ sandbox, mode: 'auto' });
     await expectAll('allow', ['cd src && CI=1 npm install | tail']);
@@ -101,26 +108,28 @@ describe("git's config", () => {
     undefined,
     'git init -q --bare ../remote; git remote add origin ../remote; git config push.autoSetupRemote true',
   );
+  const canPush = { allow: ['Bash'], sandbox: { writablePaths: ['../remote'] } };
   const examples = (kind) => exampleCommands(CONFIG_EXAMPLES, kind, 'git ');
 
   test('the examples in the table hold', async () => {
-    await policyWith({ allow: ['Bash'] }).expectAll('ask', examples('asked'));
-    await policyWith({ allow: ['Bash'] }).expectAll('allow', examples('allowed'));
+    await policyWith(canPush).expectAll('ask', examples('asked'));
+    await policyWith(canPush).expectAll('allow', examples('allowed'));
     await policyWith({ allow: ['Bash'], hasSandbox: false }).expectAll('allow', examples('asked'));
   }, 30_000);
 
-  test('a command that writes the config runs outside the sandbox, and must be the only change in its line', async () => {
-    const { confine, bash } = policyWith({ allow: ['Bash'] });
+  test('a command that writes the config runs outside the sandbox, together with the rest of its line', async () => {
+    const { confine, bash } = policyWith(canPush);
     expect(await confine('git push -u origin main 2>&1 | tail')).toEqual({ sandboxed: false });
     expect(await bash('make && git push -u origin main')).toMatchObject({
-      decision: 'deny',
-      reasons: [expect.stringContaining('a call of its own')],
+      decision: 'ask',
+      reasons: [expect.stringContaining('The whole line would run outside')],
+      suggestions: [],
     });
   });
 
   test('a branch that a fetch may create is treated as a remote branch', async () => {
     const { expectAll } = policyWith({ allow: ['Bash'] });
-    await expectAll('deny', ['git fetch && git checkout new', 'git pull; git switch -c mine origin/new']);
+    await expectAll('ask', ['git fetch && git checkout new', 'git pull; git switch -c mine origin/new']);
     const starts = ['main', 'a.txt', '-b new', 'FETCH_HEAD', 'origin/new'];
     await expectAll(
       'allow',
@@ -129,7 +138,7 @@ describe("git's config", () => {
   });
 
   test('a first push writes the config with push.autoSetupRemote', async () => {
-    const { expectAll } = tracking.policyWith({ allow: ['Bash'] });
+    const { expectAll } = tracking.policyWith(canPush);
     await expectAll('ask', ['git push', 'git push origin']);
     await expectAll('allow', ['git push origin HEAD']);
     tracking.sh('git push -q');

@@ -27,8 +27,8 @@ export function createProject(files = FILES, setUp = '') {
     inspector: createInspector(workspace.env),
   };
 
-  function policyWith({ mode = 'default', sandbox, hasSandbox = true, ...permissions } = {}) {
-    const policy = createPolicy({ ...baseFolders, sandbox, permissions });
+  function policyWith({ mode = 'default', sandbox, hasSandbox = true, env, ...permissions } = {}) {
+    const policy = createPolicy({ ...baseFolders, sandbox, env, permissions });
     const callInfo = {
       tool: 'Bash',
       mode,

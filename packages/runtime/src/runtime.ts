@@ -28,7 +28,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
   });
   const { workspace, home, tempDir, inspector } = host;
   const privatePaths = [env.XDG_CONFIG_HOME, env.XDG_DATA_HOME].flatMap((base) => (base ? `${base}/helve` : []));
-  const policy = createPolicy({ workspace, home, tempDir, inspector, permissions, sandbox, privatePaths });
+  const policy = createPolicy({ workspace, home, tempDir, inspector, permissions, sandbox, privatePaths, env });
   const services: Services = {
     options,
     host,

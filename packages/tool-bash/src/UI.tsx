@@ -37,7 +37,6 @@ export const bashView: ToolView<BashInput, BashData> = {
       <Code code={input.command} language="bash" />
       <Prose text={input.description ?? ''} tone="muted" marker="# " />
       {input.run_in_background && <Prose text="It keeps running in the background." tone="muted" />}
-      {input.dangerouslyDisableSandbox && <Prose text="It runs outside the sandbox." tone="warning" marker="! " />}
     </Box>
   ),
 };

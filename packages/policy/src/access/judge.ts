@@ -6,7 +6,7 @@ import type { PolicyCallContext, PolicyContext } from '../context.ts';
 import { displayPath, PACKAGE_SOURCES } from '../paths/locations.ts';
 import { isProtected } from '../paths/sensitive.ts';
 import { pathPatternFor } from '../rules/path-pattern.ts';
-import { allow, ask, type CheckResult, deny } from '../verdict.ts';
+import { allow, ask, askUnlessAuto, type CheckResult, deny } from '../verdict.ts';
 import { isInAllowedFolder, type PathTarget } from './resolve.ts';
 import { isSecret, ruleAllowingSecret } from './secrets.ts';
 
@@ -89,8 +89,9 @@ export function judgeWrite(target: PathTarget, context: PolicyCallContext, allow
   if (toolRule) return allow(`The rule ${toolRule} allows changes in the workspace.`);
   if (mode === 'acceptEdits' || mode === 'auto') return allow(`The mode ${mode} allows changes in the workspace.`);
   const folder = dirname(real);
-  return ask(
+  return askUnlessAuto(
     `This changes ${shown}.`,
     folder === context.workspace ? exactRule : `Edit(${pathPatternFor(folder, context)}/**)`,
+    context,
   );
 }

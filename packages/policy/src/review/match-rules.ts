@@ -3,14 +3,19 @@
 
 import { literalArg, programName, textsOf, trustedProgramName, withGlobMatches } from '../command/args.ts';
 import type { ShellArg, ShellCommand } from '../command/types.ts';
+import { GH_QUERIES, isGhQuery } from '../programs/gh.ts';
 import { asGit } from '../programs/git.ts';
 import { loadsCode } from '../programs/variables.ts';
 import type { CommandRule } from '../rules/rule-set.ts';
 
-/** The command without the program's folder. For git, also the form without the global options. */
+/**
+ * The command without the program's folder. For git, also the form without the global options, and for a query of
+ * `gh`, the name that all its queries share.
+ */
 function normalisedForms(command: ShellCommand, name: string): ShellArg[][] {
   const git = asGit(command);
   const forms = [[literalArg(name), ...command.args.slice(1)]];
+  if (name === 'gh' && isGhQuery(command)) return [...forms, GH_QUERIES.map(literalArg)];
   return git ? [...forms, [literalArg(name), literalArg(git.subcommand), ...git.args]] : forms;
 }
 

@@ -5,7 +5,7 @@ import type { PolicyCallContext } from '../context.ts';
 import { findDangers } from '../danger/find-dangers.ts';
 import { displayCommand, inlineCode } from '../format.ts';
 import { asGit } from '../programs/git.ts';
-import { allow, ask, type CheckResult, deny } from '../verdict.ts';
+import { allow, ask, askUnlessAuto, type CheckResult, deny } from '../verdict.ts';
 import { type AllowReasons, judgeOperand, judgeRedirectedWrite } from './judge-paths.ts';
 import { type AnalysedLine, analyseLine, type ClassifiedCommand, redirectionUse } from './line.ts';
 import { allowingRule, codeLoadingAssignments } from './match-rules.ts';
@@ -43,13 +43,13 @@ export async function reviewLine(text: string, isUnsandboxed: boolean, call: Pol
   for (const [at, command] of line.commands.entries()) {
     // A command that is read-only in the sandbox was not included in the approval to run outside it.
     const isApprovedAsUnsandboxed = unsandboxedResults !== undefined && !inside.commands[at]?.isReadOnly;
-    const danger = dangers.get(command);
+    const danger = allowingRule(command, exactRules) ? undefined : dangers.get(command);
     const results = [
-      ...(danger && !allowingRule(command, exactRules) ? [ask(danger)] : []),
+      ...(danger ? [ask(danger)] : []),
       ...[restrictionOf(command, context) ?? []].flat(),
       ...(command.role === 'passthrough'
         ? []
-        : await judgeCommand(command, allowedBy, isApprovedAsUnsandboxed, context)),
+        : await judgeCommand(command, allowedBy, isApprovedAsUnsandboxed || !!danger, context)),
     ];
     if (results.length > 0) sections.push({ subject: displayCommand(command), results });
   }
@@ -69,13 +69,13 @@ function reasonToAllowAnyCommand({ rules, mode, hasSandbox }: PolicyCallContext)
 async function judgeCommand(
   command: ClassifiedCommand,
   { byGeneralRule }: AllowReasons,
-  isApprovedAsUnsandboxed: boolean,
+  isAlreadyAsked: boolean,
   context: PolicyCallContext,
 ): Promise<CheckResult[]> {
   const { allow: allowed, excludedCommands } = context.rules.commands;
   const rule = allowingRule(command, allowed) ?? allowingRule(command, excludedCommands);
   const allowedBy = { byGeneralRule, byPattern: rule && `The rule ${rule.text} allows ${displayCommand(command)}.` };
-  const results = command.role === 'program' ? judgeProgram(command, allowedBy, isApprovedAsUnsandboxed, context) : [];
+  const results = command.role === 'program' ? judgeProgram(command, allowedBy, isAlreadyAsked, context) : [];
   for (const { target, ...use } of command.paths.flatMap((each) => resolvePathUse(each, context))) {
     if (target) {
       const checks = await judgeOperand(use, target, allowedBy, context);
@@ -90,7 +90,7 @@ async function judgeCommand(
 function judgeProgram(
   command: ClassifiedCommand,
   { byPattern, byGeneralRule }: AllowReasons,
-  isApprovedAsUnsandboxed: boolean,
+  isAlreadyAsked: boolean,
   context: PolicyCallContext,
 ): CheckResult[] {
   const shown = displayCommand(command);
@@ -100,20 +100,19 @@ function judgeProgram(
     return [deny(`Plan mode is read-only, and ${shown} may change things. Present the plan first.`)];
   const reason = byPattern ?? byGeneralRule;
   if (reason) return [allow(reason)];
-  // Approving the unsandboxed run also approves the command, so the user is not asked twice.
-  if (isApprovedAsUnsandboxed) return [];
+  // Approving a danger or an unsandboxed run also approves the command, so it needs no second reason.
+  if (isAlreadyAsked) return [];
   const pattern = commandPatternFor(command);
-  return [ask(whyAsked(command, context), pattern && `Bash(${pattern})`)];
+  return [{ ...askUnlessAuto(whyAsked(command, context), pattern && `Bash(${pattern})`, context), subject: shown }];
 }
 
+/** The rest of a sentence that starts with one command or with several. */
 function whyAsked(command: ClassifiedCommand, { mode }: PolicyCallContext): string {
-  const shown = displayCommand(command);
   const [loader] = codeLoadingAssignments(command);
-  if (mode === 'auto') return `No rule allows ${shown}, and there is no sandbox to run it in.`;
-  if (loader) return `No rule allows ${shown} with ${inlineCode(loader)}, which can make it load other code.`;
-  if (asGit(command)?.hasSafeOptions === false)
-    return `No rule allows ${shown}, whose options can make git run other code.`;
-  return `No rule allows ${shown}, and it is not known to be read-only.`;
+  if (mode === 'auto') return 'would run without a sandbox.';
+  if (loader) return `can load other code through ${inlineCode(loader)}, so a rule must include that variable.`;
+  if (asGit(command)?.hasSafeOptions === false) return "can run other code through git's options.";
+  return 'may change files, and this mode asks before changes.';
 }
 
 async function reviewRedirection(
@@ -131,8 +130,10 @@ async function reviewRedirection(
   return { subject, results };
 }
 
-function judgeUnknown(what: string, { byGeneralRule }: AllowReasons, { mode }: PolicyCallContext): CheckResult {
+function judgeUnknown(what: string, { byGeneralRule }: AllowReasons, context: PolicyCallContext): CheckResult {
   if (byGeneralRule) return allow(byGeneralRule);
   const reason = `This line cannot be analysed before it runs, because it has ${what}.`;
-  return mode === 'plan' ? deny(`Plan mode is read-only. ${reason}`) : ask(reason);
+  return context.mode === 'plan'
+    ? deny(`Plan mode is read-only. ${reason}`)
+    : askUnlessAuto(reason, undefined, context);
 }

@@ -1,31 +1,48 @@
+// Chooses the pattern that "always" would save. A wildcard may stand for what an action is applied to, but never for
+// the action, so a command gets one only after a word that is known to complete the action.
+
 import { literalArg, programName, textsOf, trustedProgramName } from '../command/args.ts';
-import { isOneOf, lookUpRow } from '../command/lookup.ts';
+import { lookUpRow } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';
-import { asGit, type GitCommand } from '../programs/git.ts';
+import { GH_QUERIES, isGhQuery } from '../programs/gh.ts';
+import { asGit } from '../programs/git.ts';
 import { READ_ONLY_PROGRAMS } from '../programs/read-only-programs.ts';
 import { literalPattern } from '../rules/command-pattern.ts';
 import { codeLoadingAssignments } from './match-rules.ts';
 
 const MAX_RULE_LENGTH = 200;
 
-/** Programs whose first operand selects what they do: a subcommand, a script or a target. */
-const TAKES_SUBCOMMAND =
-  /^(git|gh|npm|pnpm|yarn|bunx?|npx|deno|node|tsx|ts-node|java|lua|rscript|python[\d.]*|pip3?|uvx?|poetry|cargo|go|make|just|docker|podman|kubectl|helm|terraform|aws|gcloud|az|apt(-get)?|brew|dotnet|mvn|gradlew?|ruby|bundle|gem|rake|perl|php|composer|systemctl|(ba|z|da)?sh|source|\.)$/;
-/** Subcommands that take a further subcommand or script name, as in `npm run build`. */
-const SUBCOMMAND_GROUPS =
-  'run run-script exec x dlx -m compose pip pr issue repo release api s3 config stash remote submodule worktree';
+const wordSet = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
+
+/** Programs that have no subcommands. */
+const SIMPLE_PROGRAMS = wordSet(`touch mkdir cp mv ln tee pytest unittest mypy pyright black isort flake8 pylint tsc
+  eslint prettier jest vitest mocha rspec rubocop phpunit gofmt rustfmt shellcheck markdownlint gcc g++ cc clang javac`);
+/** Subcommands that have no subcommands of their own. So do those that start with `describe-`, `list-` or `get-`. */
+const ACTIONS = wordSet(`ls list get show view describe inspect status logs ps diff add install i ci test build check
+  lint fmt format typecheck vet clippy tidy validate plan create comment commit checkout switch merge rebase pull fetch
+  cherry-pick revert`);
 /**
- * A wildcard after one of these programs would allow almost anything. The same is true of programs that are usually
+ * A wildcard anywhere after one of these would allow almost anything. The same is true of programs that are usually
  * read-only, such as `sed` and `rg --pre`.
  */
-const NO_WILDCARD =
-  'rm sudo doas su ssh scp rsync psql mysql sqlite3 redis-cli dd shred chmod chown kill pkill killall curl wget find tar eval trap watch xargs';
+const NO_WILDCARD = wordSet(`rm sudo doas su ssh scp rsync psql mysql sqlite3 redis-cli dd shred chmod chown kill pkill
+  killall curl wget find tar eval trap watch xargs make just rake mvn gradle gradlew api run exec delete remove destroy
+  drop stop uninstall push`);
+/** What a package manager puts before a program or a script's name. `run` and `exec` are harmless there. */
+const RUNNER = /^(npm|pnpm|yarn|bun|uv|poetry|bundle) (run|exec)$/;
+const RUNS_PACKAGE_SCRIPT = /^(npm|pnpm|yarn|bun) run$/;
+const SCRIPT_FILE = /\.([cm]?[jt]sx?|py|rb|sh|pl|php)$/;
+
+const isAction = (word = ''): boolean => ACTIONS.has(word) || /^(describe|list|get)-/.test(word);
+const maySelectAction = (word: string): boolean => /^[a-z][\w:-]*$|^(-h|--help|--version)$/.test(word);
 
 /** The narrowest useful pattern that matches the command, such as `npm run build *`. Undefined if there is none. */
 export function commandPatternFor(command: ShellCommand, isExact = false): string | undefined {
   const git = asGit(command);
   const assignments = codeLoadingAssignments(command);
   const name = programName(command.args);
+  if (assignments.length === 0 && trustedProgramName(command.args) === 'gh' && isGhQuery(command))
+    return GH_QUERIES.join(' ');
   const start =
     assignments.length > 0 || git?.hasSafeOptions === false
       ? [...assignments, ...textsOf(command.args.slice(0, 1))]
@@ -33,22 +50,28 @@ export function commandPatternFor(command: ShellCommand, isExact = false): strin
   const rest =
     git?.hasSafeOptions && assignments.length === 0 ? [literalArg(git.subcommand), ...git.args] : command.args.slice(1);
   const words = textsOf(rest);
-  const kept = TAKES_SUBCOMMAND.test(name) ? subcommandLength(words, git) : 0;
-  const allowsWildcard =
-    !isExact && kept !== undefined && !isOneOf(name, NO_WILDCARD) && !lookUpRow(READ_ONLY_PROGRAMS, name);
-  if (!allowsWildcard && rest.some((arg) => arg.computed || arg.matches)) return undefined;
-  const pattern = allowsWildcard
-    ? `${literalPattern([...start, ...words.slice(0, kept)])} *`
-    : literalPattern([...start, ...words]);
+  const gitOptions = git ? words.length - git.args.length - 1 : 0;
+  const last = isExact || lookUpRow(READ_ONLY_PROGRAMS, name) ? -1 : endOfAction([name, ...words.slice(gitOptions)]);
+  if (last < 0 && rest.some((arg) => arg.computed || arg.matches)) return undefined;
+  const pattern =
+    last < 0
+      ? literalPattern([...start, ...words])
+      : `${literalPattern([...start, ...words.slice(0, gitOptions + last)])} *`;
   return pattern.length <= MAX_RULE_LENGTH && !/\p{Cc}/u.test(pattern) ? pattern : undefined;
 }
 
-/** The number of leading arguments that select the action. Undefined if a flag selects it, as in `node -e`. */
-function subcommandLength(words: readonly string[], git: GitCommand | undefined): number | undefined {
-  for (let at = git ? words.length - git.args.length - 1 : 0; ; at++) {
-    const word = words[at] ?? '';
-    // In `uv run python x.py` the script selects the action. `npx rm` gets no wildcard at all.
-    if (isOneOf(word, SUBCOMMAND_GROUPS) || (!git && TAKES_SUBCOMMAND.test(word) && word !== '.')) continue;
-    return /^[\w./@][\w./@:-]*$/.test(word) && (git || !isOneOf(word, NO_WILDCARD)) ? at + 1 : undefined;
+/** The index of the word that completes the action, or -1 if that is not known. The program is the first word. */
+function endOfAction(words: readonly string[]): number {
+  const firstTwo = words.slice(0, 2).join(' ');
+  for (const [at, word] of words.entries()) {
+    if (at === 1 && (RUNNER.test(firstTwo) || /^python[\d.]* -m$/.test(firstTwo))) continue;
+    // A flag's value could be mistaken for an action, as in `aws --profile test ec2 …`.
+    if (NO_WILDCARD.has(word) || !/^[\w./@][\w./@:+-]*$/.test(word)) return -1;
+    if (SIMPLE_PROGRAMS.has(word) || (at > 0 && isAction(word) && !isAction(words[at + 1]))) return at;
+    // A script may have subcommands too, as `manage.py` does.
+    const after = words.slice(at + 1);
+    if (at === 2 && RUNS_PACKAGE_SCRIPT.test(firstTwo) && !after.some(maySelectAction)) return at;
+    if (SCRIPT_FILE.test(word) && after.length > 0 && !after.some(maySelectAction)) return at;
   }
+  return -1;
 }

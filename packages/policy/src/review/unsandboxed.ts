@@ -5,10 +5,14 @@ import { writesGitConfig } from '../danger/git-config.ts';
 import { lockedFileRewrittenBy } from '../danger/git-rewrites.ts';
 import { displayCommand } from '../format.ts';
 import { displayPath } from '../paths/locations.ts';
-import { allow, ask, type CheckResult, deny } from '../verdict.ts';
+import { asGit } from '../programs/git.ts';
+import { allow, ask, type CheckResult } from '../verdict.ts';
 import { type AnalysedLine, type ClassifiedCommand, mutatingCommands } from './line.ts';
 import { allowingRule } from './match-rules.ts';
+import { missingRemoteAccess } from './remote-access.ts';
 import { commandPatternFor } from './suggest-rule.ts';
+
+const MAX_CAUSES = 2;
 
 /**
  * Returns undefined if the line stays in the sandbox. Otherwise, returns the results of checking an unsandboxed run.
@@ -30,40 +34,37 @@ export async function judgeUnsandboxedRun(
   ) {
     return [allow('sandbox.excludedCommands lets it run outside the sandbox.')];
   }
-  if (isRequested) {
-    const reason = 'This would run outside the sandbox.';
-    return isFullyAnalysed && others.length > 0
-      ? others.map((command) => askToRunUnsandboxed(reason, commandPatternFor(command)))
-      : [askToRunUnsandboxed(reason)];
-  }
 
   const mutating = mutatingCommands(line);
   const causes = await Promise.all(
     mutating.map((command, at) => reasonToRunUnsandboxed(command, mutating.slice(0, at), context)),
   );
-  const reasons = new Map(
-    mutating.flatMap((command, at) => (causes[at] ? [[command, `${displayCommand(command)} ${causes[at]}.`]] : [])),
-  );
-  if (reasons.size === 0) return undefined;
-  if (isFullyAnalysed && others.every((command) => reasons.has(command))) {
-    return others.map((command) =>
-      askToRunUnsandboxed(
-        `${reasons.get(command)} It would run outside the sandbox.`,
-        commandPatternFor(command, true),
-      ),
-    );
-  }
-  return [...reasons.values()].map((reason) =>
-    deny(`${reason} Run it in a call of its own, so that nothing else runs outside the sandbox.`),
-  );
+  const causeOf = (command: ClassifiedCommand): string | undefined => causes[mutating.indexOf(command)];
+  const known = mutating.filter(causeOf);
+  if (!isRequested && known.length === 0) return undefined;
+
+  // Git's options can run any program, so a rule for a git command that Helve itself moves outside is exact.
+  const patterns = others.map((command) => commandPatternFor(command, !!causeOf(command) && !!asGit(command)));
+  const unexplained = others.filter((command) => !causeOf(command));
+  // "Always" must not take a command out of the sandbox only because it shared a line with one that needs to leave.
+  const isEachNeeded = unexplained.length === 0 || (known.length === 0 && new Set(patterns).size === 1);
+  const rules = isFullyAnalysed && isEachNeeded && patterns.length > 0 ? patterns : [undefined];
+  const sentences = known.slice(0, MAX_CAUSES).map((command) => `${displayCommand(command)} ${causeOf(command)}.`);
+  const subject = known.length > 0 && (unexplained.length > 0 || !isFullyAnalysed) ? 'The whole line' : 'This';
+  const reason = [...new Set(sentences), `${subject} would run outside the sandbox.`].join(' ');
+  return rules.map((rule) => askToRunUnsandboxed(reason, rule));
 }
 
-/** Describes the action that would make the command fail partway through in the sandbox, if there is one. */
+/** Says why the command would fail in the sandbox, if that is known. */
 async function reasonToRunUnsandboxed(
   command: ClassifiedCommand,
   earlier: readonly ClassifiedCommand[],
   context: PolicyCallContext,
 ): Promise<string | undefined> {
+  // A mode that never asks would refuse the whole line. A failed connection does no harm, so the line may try.
+  const canAsk = context.mode !== 'bypassPermissions' && context.mode !== 'dontAsk';
+  const missing = canAsk && (await missingRemoteAccess(command, context));
+  if (missing) return missing;
   if (await writesGitConfig(command, earlier, context)) return "writes git's config, which is read-only in the sandbox";
   const lockedFile = await lockedFileRewrittenBy(command, context);
   return lockedFile && `rewrites ${displayPath(lockedFile, context)}, which cannot be changed in the sandbox`;
