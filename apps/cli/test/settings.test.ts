@@ -4,7 +4,7 @@ import { createWorkspace } from '@helve/testkit';
 import { workspaceKey } from '../src/agent/workspace-key.ts';
 import { FIELDS } from '../src/setup/settings/fields.ts';
 import { loadSettings } from '../src/setup/settings/load.ts';
-import { saveRules } from '../src/setup/settings/save.ts';
+import { saveMode, saveRules } from '../src/setup/settings/save.ts';
 
 const USER = '../home/config/helve/settings.json';
 const PROJECT = '.helve/settings.json';
@@ -189,6 +189,14 @@ describe('trust', () => {
     const { settings, allow } = await load();
     expect([allow, settings.list('sandbox.excludedCommands')]).toEqual([['Bash(npm test *)'], ['npm install *']]);
     expect(workspace.read(LOCAL)).toContain('// Planted');
+  });
+
+  test('a saved mode replaces the trusted one, and needs no confirming', async () => {
+    put(LOCAL, { permissions: { defaultMode: 'default' } });
+    await load({ trust: true });
+    saveMode(workspace.dir, 'auto');
+    const { settings, problems } = await load();
+    expect([settings.list('permissions.defaultMode'), problems]).toEqual([['auto'], '']);
   });
 
   test('a first save stays out of git, and none follows a link out of the project', async () => {

@@ -22,6 +22,8 @@ export interface ApprovalRequest {
   preview?: Preview;
   /** What "always" would save. Empty if this must be asked every time. */
   suggestions: SuggestedRule[];
+  /** There is a sandbox, and `auto` mode would not have asked. */
+  allowedInAuto?: boolean;
 }
 
 export type Approval = boolean | { allow: true; always?: boolean } | { allow: false; reason?: string };

@@ -123,9 +123,14 @@ async function authorizeCall(call: Call, guard: CallGuard, info: CallInfo): Prom
   return confirmUnchanged(call, createContext(call, guard), { validation, preview });
 }
 
-const detailsOf = ({ reasons, suggestions }: Verdict): Pick<Verdict, 'reasons' | 'suggestions'> => ({
+const detailsOf = ({
   reasons,
   suggestions,
+  allowedInAuto,
+}: Verdict): Pick<Verdict, 'reasons' | 'suggestions' | 'allowedInAuto'> => ({
+  reasons,
+  suggestions,
+  allowedInAuto,
 });
 
 async function validate({ tool, input }: Call, context: ToolContext): Promise<Validation> {

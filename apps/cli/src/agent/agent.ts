@@ -99,6 +99,14 @@ export function openAgent(config: AgentConfig): Agent {
     mcpReport: () => toolset.mcpReport(),
     onNotice: (listener) => config.notices.listen(listener),
     setModel: (model) => models.choose(model),
+    async saveMode(mode) {
+      runtime.mode = mode;
+      try {
+        await config.saveMode?.(mode);
+      } catch (error) {
+        config.notices.add(`The mode applies until you exit, but could not be saved: ${messageOf(error)}`);
+      }
+    },
 
     clear: () => switchTo(() => store.create()),
     conversations: () => store.list(),

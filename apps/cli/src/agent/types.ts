@@ -12,6 +12,8 @@ export interface AgentConfig extends ToolsetOptions, ModelOptions {
   configFolder?: string;
   appendSystemPrompt?: string;
   maxTurns?: number;
+  /** Stores the mode that later runs in this project start in. */
+  saveMode?(mode: PermissionMode): Promise<void>;
 }
 
 export interface TurnOptions {
@@ -69,6 +71,8 @@ export interface Agent {
   /** Listens for notices from outside a turn, such as a bad setting. Earlier notices are replayed. */
   onNotice(listener: (text: string) => void): void;
   setModel(model: string): Promise<void>;
+  /** Changes the mode, for later runs in this project too. If it cannot be stored, a notice says so. */
+  saveMode(mode: PermissionMode): Promise<void>;
 
   /** Starts a new conversation. */
   clear(): void;

@@ -44,6 +44,7 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
     configFolder: configPath(),
     ripgrep,
     saveRules: async (rules) => (await import('./settings/save.ts')).saveRules(workspace, rules),
+    saveMode: async (mode) => (await import('./settings/save.ts')).saveMode(workspace, mode),
     ...guardsOf(settings),
     connection: connect(settings),
     model: settings.value('model'),

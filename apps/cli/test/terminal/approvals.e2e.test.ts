@@ -148,3 +148,25 @@ test.concurrent('the trust prompt says that refusing a change keeps the old sett
   next.type('n');
   await next.waitFor('default · old');
 });
+
+test.concurrent('Shift+Tab works in a question, and choosing auto mode is saved', async () => {
+  await using helve = await openHelve({ files });
+  (await helve.send('go')).reply([edit()]);
+  expect(await helve.waitForQuestion()).toContain('3 Yes, and work in auto mode in this project');
+  helve.type('\x1b[Z');
+  await helve.waitFor(/The mode is now acceptEdits[^❯]*Make this edit\?/);
+  helve.type('3');
+  (await helve.server.next()).reply([toolUse('Bash', { command: 'touch made' })]);
+  expect((await helve.server.next()).results[0].isError).toBe(false);
+  expect(helve.workspace.read('.helve/settings.local.json')).toContain('"defaultMode": "auto"');
+});
+
+test.concurrent("offers to run the user's own command outside the sandbox that stopped it", async () => {
+  await using helve = await openHelve();
+  helve.type('!touch ~/made', KEYS.enter);
+  expect(await helve.waitForQuestion()).toContain('Run it again outside the sandbox?');
+  expect(helve.workspace.exists(`${helve.workspace.home}/made`)).toBe(false);
+  helve.type('y');
+  await helve.waitForIdle(/✗ Bash touch[^❯]*● Bash touch/);
+  expect(helve.workspace.exists(`${helve.workspace.home}/made`)).toBe(true);
+});

@@ -2,7 +2,7 @@ import type { PermissionMode } from '@helve/runtime';
 import { count, safeText, style } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
 import type { Agent } from '../../agent/types.ts';
-import { nextMode } from './commands/permissions.tsx';
+import { describeMode, nextMode } from './commands/permissions.tsx';
 import { parseCommand } from './commands/registry.ts';
 import { DialogGate } from './dialogs/gate.ts';
 import { Pager } from './dialogs/pager.ts';
@@ -39,6 +39,8 @@ export class App implements Screen {
   readonly #dialogs = new DialogGate(() => !this.#composer.isEmpty);
   readonly #firstMode: PermissionMode;
   readonly #environment: Pick<StatusLineData, 'isSandboxed' | 'branch'> = {};
+  /** A dialog hides the status line, so a change of mode is shown above the dialog instead. */
+  #modeNote = '';
 
   constructor(options: AppOptions) {
     const { agent, terminal, transcript, historyFile, exit } = options;
@@ -75,10 +77,15 @@ export class App implements Screen {
   press(key: Keypress): void {
     const { agent, transcript, exit } = this.#options;
     const { activity, queue } = this.submissions;
+    if (key.name === 'shift+tab') {
+      agent.mode = nextMode(agent.mode, this.#firstMode);
+      this.#modeNote = describeMode(agent.mode);
+      return;
+    }
+    this.#modeNote = '';
     if (this.#dialogs.press(key)) return;
     if (key.name === 'up' && this.#composer.isEmpty && queue.length > 0) this.#composer.restore(queue.splice(-1));
     else if (this.#composer.press(key)) return;
-    else if (key.name === 'shift+tab') agent.mode = nextMode(agent.mode, this.#firstMode);
     else if (key.name === 'ctrl+o' && transcript.recent.length > 0) {
       void this.#dialogs.open<void>((close) => new Pager(transcript.recent, close));
     } else if (key.name === 'escape' || (key.name === 'ctrl+c' && activity && !activity.signal.aborted)) {
@@ -92,7 +99,9 @@ export class App implements Screen {
     const jobs = agent.status().runningJobs;
     const refreshInMs = activity ? SPINNER_MS : jobs > 0 ? JOBS_REFRESH_MS : undefined;
     const dialog = this.#dialogs.rows({ ...size, rows: size.rows - 1 });
-    if (dialog) return { live: ['', ...dialog], refreshInMs };
+    const modeRow = this.#modeNote && style.accent(truncateRow(`  ${this.#modeNote}`, size.columns));
+    if (dialog) return { live: [modeRow, ...dialog], refreshInMs };
+    this.#modeNote = '';
 
     const status = statusRows({ status: agent.status(), jobs, ...this.#environment }, size.columns);
     const working = activity

@@ -127,6 +127,7 @@ export class SubmissionQueue {
       const presenter = new CallPresenter(agent, request.tool, request.input);
       const answer = await dialogs.ask(approvalDialog(request, presenter), signal);
       if (answer?.allow === false) transcript.refuse(request.callId, answer.reason);
+      if (answer?.autoMode) await agent.saveMode('auto');
       return answer ?? false;
     },
     answer: (question, signal) => this.#options.dialogs.ask(questionDialog(question), signal),

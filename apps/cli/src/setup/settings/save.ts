@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { SuggestedRule } from '@helve/core';
+import type { PermissionMode } from '@helve/policy';
 import { replaceFile } from '@helve/system';
 import { applyEdits, modify } from 'jsonc-parser';
 import { staysWithin } from '../../agent/project.ts';
 import { readDocument } from './document.ts';
-import { type Key, SETTINGS_VERSION } from './fields.ts';
+import { type Entry, type Key, kindOf, SETTINGS_VERSION } from './fields.ts';
 import { LOCAL_SETTINGS } from './project.ts';
 import { readTrusted, storeTrusted } from './trust.ts';
 
@@ -14,8 +15,19 @@ const KEYS: Record<SuggestedRule['list'], Key> = {
   excludedCommands: 'sandbox.excludedCommands',
 };
 
-/** Adds rules to the local settings, keeping its comments. Only those rules become trusted. */
 export function saveRules(workspace: string, rules: readonly SuggestedRule[]): void {
+  saveEntries(
+    workspace,
+    rules.map(({ list, rule }) => ({ key: KEYS[list], value: rule })),
+  );
+}
+
+export function saveMode(workspace: string, mode: PermissionMode): void {
+  saveEntries(workspace, [{ key: 'permissions.defaultMode', value: mode }]);
+}
+
+/** Adds entries to the local settings, keeping its comments. Only those entries become trusted. */
+function saveEntries(workspace: string, entries: readonly Pick<Entry, 'key' | 'value'>[]): void {
   const file = path.join(workspace, LOCAL_SETTINGS);
   const folder = path.dirname(file);
   fs.mkdirSync(folder, { recursive: true });
@@ -28,14 +40,17 @@ export function saveRules(workspace: string, rules: readonly SuggestedRule[]): v
     ? document.text
     : `${document?.text ?? ''}\n{\n  "version": ${SETTINGS_VERSION}\n}\n`.trimStart();
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
-  for (const { list, rule } of rules) {
-    text = applyEdits(text, modify(text, [...KEYS[list].split('.'), -1], rule, { formattingOptions }));
+  for (const { key, value } of entries) {
+    const place = [...key.split('.'), ...(kindOf({ key }) === 'value' ? [] : [-1])];
+    text = applyEdits(text, modify(text, place, value, { formattingOptions }));
   }
   replaceFile(file, text);
   if (!document) keepOutOfGit(file);
 
-  const entries = rules.map(({ list, rule }) => ({ key: KEYS[list], value: rule, source: file }));
-  storeTrusted(workspace, [...(readTrusted(workspace) ?? []), ...entries]);
+  const isReplaced = (old: Entry): boolean =>
+    old.source === file && kindOf(old) === 'value' && entries.some(({ key }) => key === old.key);
+  const kept = (readTrusted(workspace) ?? []).filter((old) => !isReplaced(old));
+  storeTrusted(workspace, [...kept, ...entries.map((entry) => ({ ...entry, source: file }))]);
 }
 
 function keepOutOfGit(file: string): void {

@@ -12,6 +12,8 @@ const MODES: Record<PermissionMode, string> = {
 };
 const CYCLE: readonly PermissionMode[] = ['default', 'acceptEdits', 'auto', 'plan'];
 
+export const describeMode = (mode: PermissionMode): string => `The mode is now ${mode}: ${MODES[mode]}.`;
+
 /** The mode that Shift+Tab selects. The cycle includes `bypassPermissions` only if the program started in it. */
 export function nextMode(mode: PermissionMode, first: PermissionMode): PermissionMode {
   const cycle = CYCLE.includes(first) ? CYCLE : [...CYCLE, first];
@@ -23,7 +25,7 @@ export async function showPermissions({ agent, transcript }: CommandContext, nam
     const mode = PERMISSION_MODES.find((each) => each === named);
     if (!mode) throw new Error(`There is no mode called ${named}. Use one of ${PERMISSION_MODES.join(', ')}.`);
     agent.mode = mode;
-    return transcript.notice(`The mode is now ${mode}: ${MODES[mode]}.`);
+    return transcript.notice(describeMode(mode));
   }
   const sandbox = await agent.sandboxStatus();
   const listed = (rules: readonly string[]): string => rules.join('\n') || 'none';

@@ -3,7 +3,8 @@ import type { SlashCommand } from './command.ts';
 import { changeModel, clear, resume, showCost } from './conversation.tsx';
 import { showHelp } from './help.tsx';
 import { showPermissions } from './permissions.tsx';
-import { callTool, runShell, showJobs, showServers, showTools } from './tools.tsx';
+import { runShell } from './shell.ts';
+import { callTool, showJobs, showServers, showTools } from './tools.tsx';
 import { showDiff, undoCommand } from './undo.tsx';
 
 export const COMMANDS: readonly SlashCommand[] = [

@@ -7,9 +7,6 @@ import type { CommandContext } from './command.ts';
 const runTool = ({ agent, showEvents }: CommandContext, name: string, input: unknown): Promise<void> =>
   showEvents((controls) => agent.runTool(name, input, controls));
 
-export const runShell = (context: CommandContext, command: string): Promise<void> =>
-  runTool(context, 'Bash', { command });
-
 export function callTool(context: CommandContext, argument: string): Promise<void> {
   const [name = ''] = argument.split(/\s/, 1);
   return runTool(context, name, parseInput(argument.slice(name.length).trim() || '{}'));

@@ -17,11 +17,11 @@ const KINDS = {
   override: { tone: 'warning', title: 'A check failed. Continue anyway?', yes: 'Yes, it is a false alarm' },
 } as const;
 
+/** `autoMode`: the user also chose to work in auto mode in this project. */
+type ApprovalOutcome = Exclude<Approval, boolean> & { autoMode?: true };
+
 /** Shows what a call would do and why it needs approval. */
-export function approvalDialog(
-  request: ApprovalRequest,
-  presenter: CallPresenter,
-): DialogFactory<Exclude<Approval, boolean>> {
+export function approvalDialog(request: ApprovalRequest, presenter: CallPresenter): DialogFactory<ApprovalOutcome> {
   const { kind, preview, reasons, suggestions } = request;
   const { tone, title = presenter.question, yes } = KINDS[kind];
   const rules = describeRules(suggestions);
@@ -45,9 +45,15 @@ export function approvalDialog(
       label: areRulesLong ? 'Yes, and always, by the rules above' : `Yes, and always ${rules}`,
       choose: () => close({ allow: true, always: true }),
     };
+    const auto: Choice = {
+      label: 'Yes, and work in auto mode in this project',
+      detail: 'Commands stay in the sandbox, and /undo restores the project’s files.',
+      choose: () => close({ allow: true, autoMode: true }),
+    };
     const choices: Choice[] = [
       { label: yes, shortcut: 'y', choose: () => close({ allow: true }) },
       ...(rules ? [always] : []),
+      ...(request.allowedInAuto ? [auto] : []),
       {
         label: 'No',
         shortcut: 'n',

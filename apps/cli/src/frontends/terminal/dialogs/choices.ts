@@ -7,6 +7,8 @@ import type { Size } from '../screen/painter.ts';
 export interface Choice {
   label: string;
   description?: string;
+  /** Shown on its own line, under the label. */
+  detail?: string;
   /** A letter that chooses it, in addition to its number. */
   shortcut?: string;
   /** If set, the choice has a text field, and this is shown while the field is empty. */
@@ -85,6 +87,7 @@ export class Choices {
     const text =
       (isCurrent ? style.accent(style.strong(label)) : acceptsKeys ? label : style.muted(label)) + description;
     const rows = wrap(text.replaceAll('\n', ' '), room);
+    if (choice.detail) rows.push(...wrap(style.muted(safeText(choice.detail)), room));
     if (isCurrent && choice.placeholder !== undefined) {
       const field = this.#field.rows({ columns: room, rows: FIELD_ROWS });
       rows.push(...(this.#field.text ? field : [field[0] + style.muted(truncateRow(choice.placeholder, room))]));
