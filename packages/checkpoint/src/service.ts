@@ -73,7 +73,7 @@ export class CheckpointService {
     return this.#enqueue(async () => {
       try {
         if (this.#store.exists()) await this.#tree.recover();
-        return restore(this.#store, direction, force);
+        return await restore(this.#store, direction, force);
       } catch (error) {
         return {
           ok: false,

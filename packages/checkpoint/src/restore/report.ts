@@ -7,8 +7,7 @@ const MAX_LISTED = 20;
 const OPPOSITE = { undo: 'redo', redo: 'undo' } as const;
 const DONE = { undo: 'Undid', redo: 'Redid' } as const;
 const NOT_COVERED =
-  'Not covered: ignored files that commands changed, commits and the rest of .git, background jobs, ' +
-  'and anything outside the workspace.';
+  'Not covered: ignored files that commands changed, background jobs, ' + 'and anything outside the workspace.';
 
 export function describeTurn({ label }: EntryHeader): string {
   const line = label.trim().replace(/\s+/g, ' ');
@@ -29,9 +28,10 @@ export function successReport(
   direction: Direction,
   header: EntryHeader,
   { steps, skipped, conflicts }: RestorePlan,
+  gitLines: string[],
 ): string {
-  const lines = [`${DONE[direction]} ${describeTurn(header)}:`, ...indent(steps.map(describe))];
-  if (steps.length === 0)
+  const lines = [`${DONE[direction]} ${describeTurn(header)}:`, ...indent(steps.map(describe)), ...indent(gitLines)];
+  if (lines.length === 1)
     lines[0] = `Nothing ${skipped.size ? 'could be' : 'needed to be'} restored for ${describeTurn(header)}.`;
   if (skipped.size > 0) lines.push('Not restored:', ...listWithReasons(skipped));
   if (steps.some(({ path }) => conflicts.has(path))) {

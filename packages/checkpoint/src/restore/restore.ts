@@ -1,6 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { messageOf, quoteIfUnprintable } from '@helve/core';
 import { netChanges } from '../change.ts';
+import { applyGit, requireUnlocked, saveGitForRedo } from '../git/apply.ts';
+import { recordOverlookedDamage } from '../git/audit.ts';
+import { planGit } from '../git/plan.ts';
+import { describeGitSteps } from '../git/report.ts';
 import { readState } from '../observe.ts';
 import { isSameState } from '../state.ts';
 import { unlessMissing } from '../store/disk.ts';
@@ -14,14 +18,15 @@ import { conflictReport, describeTurn, successReport } from './report.ts';
 const refusal = (message: string): Restoration => ({ ok: false, message, paths: [] });
 
 /** Undoes or redoes the newest entry. If it throws, the workspace has not been changed. */
-export function restore(store: Store, direction: Direction, force: boolean): Restoration {
+export async function restore(store: Store, direction: Direction, force: boolean): Promise<Restoration> {
   const nothing = refusal(`There is nothing to ${direction} in ${store.workspace}.`);
   if (!store.exists()) return nothing;
   const real = unlessMissing(() => realpathSync(store.workspace));
   if (real && real !== store.workspace)
     return refusal(`${store.workspace} now resolves to ${real}, so nothing was changed.`);
 
-  return store.locked(() => {
+  return store.locked(async () => {
+    if (direction === 'undo') recordOverlookedDamage(store);
     const entries = store.history.reversible(direction);
     const newest = entries.find((entry) => entry.hasEffect());
     if (!newest) return nothing;
@@ -34,7 +39,7 @@ export function restore(store: Store, direction: Direction, force: boolean): Res
     }
     // A turn's finished calls can be undone without force. Only the interrupted call needs it.
     const finished = entries.find((entry) => entry.id === newest.header.restOfTurn && entry.hasEffect());
-    const result = reverse(store, direction, finished ?? newest, false);
+    const result = await reverse(store, direction, finished ?? newest, false);
     if (!finished) return result;
     return {
       ...result,
@@ -48,22 +53,28 @@ const hasNewerTurn = (store: Store, undo: HistoryEntry): boolean =>
     .reversible('undo')
     .some((entry) => entry.id > undo.id && entry.header.kind === 'turn' && entry.hasEffect());
 
-function reverse(store: Store, direction: Direction, entry: HistoryEntry, force: boolean): Restoration {
+async function reverse(store: Store, direction: Direction, entry: HistoryEntry, force: boolean): Promise<Restoration> {
   const earlierAttempt = store.history.unfinishedReversalOf(entry);
   const startedPaths = new Set(earlierAttempt?.changes().map(({ path }) => path));
+  const git = await planGit(store, entry);
   const plan = planReversal(store, netChanges(entry.changes()), startedPaths);
+  for (const [name, why] of git.conflicts) plan.conflicts.set(name, why);
+  for (const [name, why] of git.skipped) plan.skipped.set(name, why);
   if (plan.conflicts.size > 0 && !force) return refusal(conflictReport(direction, entry.header, plan));
+  requireUnlocked(store, git.steps);
 
   // Save everything that will be overwritten, and flush it to disk, before the first change.
   const { label, conversation } = entry.header;
   const record = earlierAttempt ?? store.history.create({ kind: direction, label, conversation, reverses: entry.id });
   const unsaved = plan.steps.filter(({ path, before }) => !(startedPaths.has(path) && isIntermediate(before)));
   record.append(unsaved.map((step) => saveForRedo(store, record, step)));
+  saveGitForRedo(store, record, git.steps);
   record.sync();
 
   const changed = new Set<string>();
   try {
     applySteps(store.prefix, plan.steps, (path) => changed.add(path));
+    applyGit(store, git.steps);
     record.markDone();
   } catch (error) {
     const message =
@@ -73,8 +84,8 @@ function reverse(store: Store, direction: Direction, entry: HistoryEntry, force:
   }
   const paths = plan.steps.map(({ path }) => path);
   return {
-    ok: paths.length > 0 || plan.skipped.size === 0,
-    message: successReport(direction, entry.header, plan),
+    ok: paths.length > 0 || git.steps.length > 0 || plan.skipped.size === 0,
+    message: successReport(direction, entry.header, plan, describeGitSteps(git.steps)),
     paths,
   };
 }

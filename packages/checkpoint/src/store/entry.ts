@@ -1,6 +1,8 @@
 import { appendFileSync, closeSync, fsyncSync, openSync, rmSync } from 'node:fs';
 import { appendJsonLines } from '@helve/system';
 import { type Change, netChanges } from '../change.ts';
+import { type GitChange, hasGitEffect } from '../git/change.ts';
+import { isLinked, relink } from '../git/contents.ts';
 import { type PathState, unrecorded } from '../state.ts';
 import { readRecords, sizeOf, unlessMissing } from './disk.ts';
 import { type Chunks, DamagedError, Pack, readContent, type StoredContent } from './pack.ts';
@@ -28,7 +30,7 @@ export type KeyedChange = Change & { key?: number | string };
 
 const DONE = { done: true };
 
-type Line = KeyedChange | EntryHeader | typeof DONE;
+type Line = KeyedChange | { git: GitChange } | EntryHeader | typeof DONE;
 
 /**
  * One turn, undo or redo. `N.jsonl` holds a header followed by the changes, and `N.pack` holds the file contents. An
@@ -39,6 +41,7 @@ export class HistoryEntry {
   readonly header: EntryHeader;
   readonly log: string;
   readonly #pack: Pack;
+  readonly #links: string;
   readonly #kept = new Map<string, StoredContent>();
   #keys = 0;
 
@@ -47,6 +50,7 @@ export class HistoryEntry {
     this.header = header;
     this.log = logOf(folder, id);
     this.#pack = new Pack(packOf(folder, id));
+    this.#links = linksOf(folder, id);
   }
 
   get bytes(): number {
@@ -72,6 +76,25 @@ export class HistoryEntry {
       this.log,
       own.map((change) => mapStates(change, withoutPack)),
     );
+  }
+
+  /** Like `append`. An object that is too large to copy is linked into the folder `N.links`. */
+  appendGit(changes: readonly GitChange[]): void {
+    if (changes.length === 0) return;
+    const own = (state: PathState): PathState =>
+      withoutPack(isLinked(state) ? relink(state, this.#links) : this.#copyIntoPack(state));
+    appendJsonLines(
+      this.log,
+      this.#pack.batch(() => changes.map((change) => ({ git: mapStates(change, own) }))),
+    );
+  }
+
+  gitChanges(): GitChange[] {
+    const withPack = (state: PathState): PathState =>
+      state.kind === 'file'
+        ? { ...state, pack: isLinked(state) ? `${this.#links}/${state.hash}` : this.#pack.path }
+        : state;
+    return [...readRecords<Line>(this.log)].flatMap((line) => ('git' in line ? mapStates(line.git, withPack) : []));
   }
 
   /**
@@ -112,7 +135,7 @@ export class HistoryEntry {
 
   /** False for a turn whose changes cancel each other out. Undo skips such a turn. */
   hasEffect(): boolean {
-    return this.header.kind !== 'turn' || netChanges(this.changes()).length > 0;
+    return this.header.kind !== 'turn' || netChanges(this.changes()).length > 0 || hasGitEffect(this.gitChanges());
   }
 
   #copyIntoPack(state: PathState): PathState {
@@ -128,15 +151,17 @@ export class HistoryEntry {
 
 export const logOf = (folder: string, id: number): string => `${folder}/${id}.jsonl`;
 export const packOf = (folder: string, id: number): string => `${folder}/${id}.pack`;
+const linksOf = (folder: string, id: number): string => `${folder}/${id}.links`;
 
 export function removeEntry(folder: string, id: number): void {
-  for (const file of [packOf(folder, id), logOf(folder, id)]) rmSync(file, { force: true });
+  for (const file of [linksOf(folder, id), packOf(folder, id), logOf(folder, id)])
+    rmSync(file, { recursive: true, force: true });
 }
 
 /** A stored state omits the path of its pack, so that the store can be moved. */
 export const withoutPack = (state: PathState): PathState => (state.kind === 'file' ? { ...state, pack: '' } : state);
 
-function mapStates(change: KeyedChange, map: (state: PathState) => PathState): KeyedChange {
+function mapStates<Kind extends Change>(change: Kind, map: (state: PathState) => PathState): Kind {
   return { ...change, before: map(change.before), after: change.after && map(change.after) };
 }
 

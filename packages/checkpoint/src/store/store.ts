@@ -81,11 +81,11 @@ export class Store {
   }
 
   /** Prevents two undos or redos from running at once. */
-  locked<Result>(work: () => Result): Result {
+  async locked<Result>(work: () => Promise<Result>): Promise<Result> {
     let release: (() => void) | undefined;
     try {
       release = acquireLock(join(this.#folder, 'locks'), 'restore');
-      return work();
+      return await work();
     } catch (error) {
       throw error instanceof LockHeldError
         ? new Error('Another undo or redo is running. Try again when it ends.')

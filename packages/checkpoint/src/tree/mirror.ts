@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { appendJsonLines } from '@helve/system';
+import { GitMirror } from '../git/mirror.ts';
 import { MB } from '../limits.ts';
 import { parentOf } from '../paths.ts';
 import type { PathState } from '../state.ts';
@@ -43,6 +44,7 @@ const MIN_STALE_BYTES = 64 * MB;
 export class Mirror {
   readonly root: TreeNode = nodeWithoutStamp({ kind: 'folder', mode: 0 });
   readonly pack: Pack;
+  readonly git: GitMirror;
   readonly #store: Store;
   readonly #folder: string;
   readonly #log: string;
@@ -52,6 +54,7 @@ export class Mirror {
     this.#folder = folder;
     this.#log = join(folder, 'nodes.jsonl');
     this.pack = new Pack(join(folder, 'contents.pack'));
+    this.git = new GitMirror(store, folder);
     this.#load();
   }
 
@@ -75,7 +78,7 @@ export class Mirror {
 
   /** Whether most of its size is old versions, given the current size of the workspace. */
   needsRebuild(liveBytes: number): boolean {
-    return sizeOf(this.pack.path) + sizeOf(this.#log) > 2 * liveBytes + MIN_STALE_BYTES;
+    return sizeOf(this.pack.path) + sizeOf(this.#log) + this.git.staleBytes > 2 * liveBytes + MIN_STALE_BYTES;
   }
 
   save(updates: readonly NodeUpdate[]): void {
@@ -92,6 +95,7 @@ export class Mirror {
       ];
     });
     appendJsonLines(this.#log, lines);
+    this.git.save();
   }
 
   readPending(): PendingCommand | undefined {

@@ -1,4 +1,5 @@
 import { type Change, mergeByPath } from '../change.ts';
+import type { GitChange } from '../git/change.ts';
 import { withTrailingSlash } from '../paths.ts';
 import { isSameState } from '../state.ts';
 import type { Turn } from '../store/entry.ts';
@@ -70,10 +71,13 @@ export class TreeTracker {
     for (const mirror of Mirror.claimInterrupted(this.#store)) {
       try {
         const pending = mirror.readPending();
-        const changes = pending ? (await this.#compare(mirror, pending)).changes : [];
-        if (pending && changes.length > 0) {
+        const { changes = [], git = [] } = pending ? await this.#compare(mirror, pending) : {};
+        // A ref that has moved may hold the user's later commits, so only damage is recorded.
+        const damage = git.filter(({ isDamage }) => isDamage);
+        if (pending && changes.length + damage.length > 0) {
           const entry = this.#store.history.create({ kind: 'turn', ...pending.turn, restOfTurn: pending.entry });
           entry.append(changes.map(({ path, before }) => ({ path, before })));
+          entry.appendGit(damage);
         }
         mirror.clearPending();
       } finally {
@@ -107,6 +111,7 @@ export class TreeTracker {
     const mirror = this.#mirror;
     try {
       const result = await this.#update(mirror, phase);
+      mirror.git.refresh(result.repositories);
       mirror.save(result.updates);
       this.#needsRebuild = mirror.needsRebuild(result.smallBytes + result.largeBytes);
       return result.updates
@@ -124,8 +129,9 @@ export class TreeTracker {
     const [mirror, pending] = [this.#mirror, this.#pending];
     try {
       if (!mirror?.exists() || !pending) throw new Error('The checkpoint from before the command has been deleted.');
-      const { changes, updates } = await this.#compare(mirror, pending);
+      const { changes, git, updates } = await this.#compare(mirror, pending);
       if (changes.length > 0) this.#store.history.entryFor(turn).append(changes);
+      if (git.length > 0) this.#store.history.entryFor(turn).appendGit(git);
       // The stored mirror had to keep the state from before the command until the history was written.
       mirror.clearPending();
       this.#pending = undefined;
@@ -149,7 +155,7 @@ export class TreeTracker {
   async #compare(
     mirror: Mirror,
     { mark, since }: PendingCommand,
-  ): Promise<{ changes: Change[]; updates: NodeUpdate[] }> {
+  ): Promise<{ changes: Change[]; git: GitChange[]; updates: NodeUpdate[] }> {
     const result = await this.#update(mirror, 'after');
     const found = changesIn(this.#store, result.updates, since);
     const claimed = mergeByPath(found.length > 0 ? this.#store.history.changesSince(mark) : []);
@@ -158,6 +164,6 @@ export class TreeTracker {
       if (!theirs || !change.after || !isSameState(theirs.before, change.before)) return [change];
       return theirs.after && !isSameState(theirs.after, change.after) ? [{ ...change, before: theirs.after }] : [];
     });
-    return { changes, updates: result.updates };
+    return { changes, git: mirror.git.compare(result.repositories), updates: result.updates };
   }
 }

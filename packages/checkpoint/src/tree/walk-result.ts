@@ -24,6 +24,8 @@ export const UNREADABLE = unrecorded('unreadable');
 export class WalkResult {
   /** A folder comes before its contents. */
   readonly updates: NodeUpdate[] = [];
+  /** The folders that have a `.git` entry. */
+  readonly repositories: string[] = [];
   /** The totals include every path that is not ignored, changed or not. The sizes omit files that are too large. */
   entries = 0;
   smallBytes = 0;

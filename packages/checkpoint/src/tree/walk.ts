@@ -78,6 +78,7 @@ export class Walk {
     if (listed) for (const child of folder.children.keys()) if (!listed.has(child)) this.#result.remove(folder, child);
 
     const present = listed ?? folder.children;
+    if (present.has(`${prefix}.git`)) this.#result.repositories.push(path);
     const rules = rulesIn(path, (name) => present.has(prefix + name), outer, folder.rules);
     if (rules !== folder.rules) folder.areRulesApplied = false;
     folder.rules = rules;
