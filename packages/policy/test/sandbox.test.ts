@@ -23,7 +23,11 @@ describe('confinement', () => {
     );
     expect(writing.hidden).not.toContain(path('.env'));
     expect(await confine('ls > out')).toEqual({ ...writing, commands: [['ls']] });
-    expect(await confine('ls -a . ~ > "$TMPDIR/out" 2> /tmp/errors')).toEqual({ ...writing, writable: false });
+    expect(await confine('ls -a . ~ > "$TMPDIR/out" 2> /tmp/errors')).toEqual({
+      ...writing,
+      writable: false,
+      commands: [['ls', '-a', '.', home]],
+    });
     expect(await policyWith({ hasSandbox: false }).confine('make')).toEqual({ sandboxed: false });
   });
 
