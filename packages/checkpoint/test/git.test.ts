@@ -67,6 +67,7 @@ test.each([
     `sleep 0.03; echo 3 > a; f=.git/objects/$(git rev-parse HEAD | sed 's,..,&/,'); chmod u+w $f; : > $f`,
   ],
   ['a new object that is corrupt', '', `echo 3 > a; git commit -qam three; ${inPlace('.git/objects/??/*')}`],
+  ['a corrupt config after a commit', '', 'echo 3 > a; git commit -qam three; echo [ >> .git/config'],
   ['a corrupt index', '', 'sed -i s/a/bb/ .git/index'],
   ['corrupt packed refs', `${REMOTE}; git gc -q`, inPlace('.git/packed-refs')],
   ['every file emptied', REMOTE, 'chmod -R u+w .; find . -type f -exec truncate -s 0 {} +'],
@@ -115,6 +116,14 @@ test("brings back a nested repository and a submodule's git folder", async () =>
   await s.command('rm -rf deep .git/modules');
   await succeeds(s.undo());
   expect(states()).toEqual(before);
+});
+
+test('does not follow a link that has replaced the folder of a repository', async () => {
+  await using s = repository('git clone -q . inner');
+  const before = s.state('inner');
+  await s.command('mv inner ../moved; ln -s ../moved inner; git -C inner commit -q --allow-empty -m moved');
+  await succeeds(s.undo());
+  expect([s.state('inner'), s.git('-C', '../moved', 'log', '-1', '--format=%s')]).toEqual([before, 'moved']);
 });
 
 test('keeps a repository that the turn created', async () => {

@@ -7,7 +7,7 @@ import { type FileState, isSameState } from '../state.ts';
 import type { HistoryEntry } from '../store/entry.ts';
 import { readContent, writeAll } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
-import { type GitChange, roleOf } from './change.ts';
+import { type GitChange, isSameGitState, roleOf } from './change.ts';
 import { isLinked } from './contents.ts';
 import { blockingParent, isFolder } from './folders.ts';
 import { createRefReader, PACKED_REFS, parsePackedRefs, readText, refValue, withoutPackedRefs } from './refs.ts';
@@ -24,7 +24,12 @@ export function requireUnlocked(store: Store, steps: readonly GitChange[]): void
 
 /** Stores what the steps overwrite. A repair of damage is left out, so that a redo does not damage the repository again. */
 export function saveGitForRedo(store: Store, record: HistoryEntry, steps: readonly GitChange[]): void {
-  const reversible = steps.filter(({ isDamage }) => !isDamage);
+  // An attempt that did not finish has saved its steps already.
+  const known = new Map(record.gitChanges().map(({ gitDir, path, before }) => [`${gitDir}/${path}`, before]));
+  const reversible = steps.filter(({ gitDir, path, before, isDamage }) => {
+    const saved = known.get(`${gitDir}/${path}`);
+    return !isDamage && !(saved && isSameGitState(saved, before));
+  });
   record.appendGit(
     reversible.map((step) => {
       if (step.before.kind !== 'file') return step;
@@ -41,22 +46,16 @@ export function applyGit(store: Store, steps: readonly GitChange[]): void {
   for (const gitDir of new Set(steps.map((step) => step.gitDir))) {
     const folder = resolve(store.workspace, gitDir);
     const own = steps.filter((step) => step.gitDir === gitDir).sort((a, b) => rankOf(a) - rankOf(b));
-    let readRef = createRefReader(folder);
-    let hasUnpacked = false;
-    for (const step of own) {
-      const isRef = roleOf(step.path) === 'ref' && step.after.kind !== 'folder';
-      if (isRef && !hasUnpacked) {
-        readRef = createRefReader(folder);
-        unpackRemovedRefs(folder, own);
-        hasUnpacked = true;
-      }
-      if (!isRef) restoreFile(folder, step);
-      else if (step.path !== PACKED_REFS) restoreRef(folder, step, readRef);
-    }
+    const isRef = ({ path, after }: GitChange): boolean => roleOf(path) === 'ref' && after.kind !== 'folder';
+    for (const step of own) if (!isRef(step)) restoreFile(folder, step);
+    const readRef = createRefReader(folder);
+    const refs = own.filter(isRef);
+    unpackRemovedRefs(folder, refs);
+    for (const step of refs) if (step.path !== PACKED_REFS) restoreRef(folder, step, readRef);
   }
 }
 
-/** Objects come before what refers to them, and a removal before the path that may take its place. */
+/** Folders come first, then objects, and a removal comes before the path that may take its place. */
 function rankOf({ path, after }: GitChange): number {
   if (after.kind === 'folder') return path === '.' ? 0 : 1;
   if (roleOf(path) === 'object') return 2;

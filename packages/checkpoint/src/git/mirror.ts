@@ -10,7 +10,7 @@ import type { Store } from '../store/store.ts';
 import { hasStamp, isRacy, NO_STAMP, type Stamp } from '../tree/stamp.ts';
 import { type GitChange, roleOf } from './change.ts';
 import { isCorruptCopy, isLinked, linkFile } from './contents.ts';
-import { findGitFolders } from './folders.ts';
+import { blockingParent, findGitFolders } from './folders.ts';
 import { type FileChange, interpret } from './interpret.ts';
 
 /** A path as it was last seen. One that has `NO_STAMP` is read again. */
@@ -22,11 +22,13 @@ interface GitNode {
 /** One git folder. The keys are paths relative to it, and its own is ".". */
 interface GitTree {
   gitDir: string;
+  /** The same folder, relative to the workspace. */
+  name: string;
   nodes: Map<string, GitNode>;
   children: Map<string, Set<string>>;
 }
 
-type Line = [gitDir: string, path: string, node: GitNode];
+type Line = [name: string, path: string, node: GitNode];
 
 const ROOT = '.';
 /** Locks, temporary files, and the folders that hold other git folders. */
@@ -54,10 +56,12 @@ export class GitMirror {
     this.#log = join(folder, 'git.jsonl');
     this.#pack = new Pack(join(folder, 'git.pack'));
     const packBytes = sizeOf(this.#pack.path);
-    for (const [gitDir, path, { state, stamp }] of readRecords<Line>(this.#log)) {
+    let tree: GitTree | undefined;
+    for (const [name, path, { state, stamp }] of readRecords<Line>(this.#log)) {
+      if (tree?.name !== name) tree = this.#treeOf(resolve(store.workspace, name));
       if (state.kind === 'file') state.pack = isLinked(state) ? join(folder, state.hash) : this.#pack.path;
       const isLost = state.kind === 'file' && !isLinked(state) && state.offset + state.size > packBytes;
-      this.#set(this.#treeOf(resolve(store.workspace, gitDir)), path, { state: isLost ? ABSENT : state, stamp });
+      this.#set(tree, path, { state: isLost ? ABSENT : state, stamp });
     }
   }
 
@@ -117,7 +121,12 @@ export class GitMirror {
   }
 
   #treeOf(gitDir: string): GitTree {
-    const tree = this.#trees.get(gitDir) ?? { gitDir, nodes: new Map(), children: new Map() };
+    const tree = this.#trees.get(gitDir) ?? {
+      gitDir,
+      name: relative(this.#store.workspace, gitDir),
+      nodes: new Map(),
+      children: new Map(),
+    };
     this.#trees.set(gitDir, tree);
     return tree;
   }
@@ -142,7 +151,7 @@ export class GitMirror {
     const visit = (path: string): void => {
       const absolute = path === ROOT ? tree.gitDir : `${tree.gitDir}/${path}`;
       const old = tree.nodes.get(path);
-      const stats = statsOf(absolute);
+      const stats = path === ROOT && blockingParent(absolute) ? 'absent' : statsOf(absolute);
       if (stats === 'absent' && old) update(path, ABSENT, NO_STAMP);
       if (typeof stats === 'string') return;
       const isKnown = old !== undefined && hasStamp(old.stamp, stats);
@@ -195,7 +204,7 @@ export class GitMirror {
     if (isLinked(after)) this.#obsoleteLinks = this.#obsoleteLinks.filter((link) => link !== after.pack);
     this.#set(tree, path, node);
     const state = after.kind === 'file' ? { ...after, pack: '' } : after;
-    this.#unwritten.push([relative(this.#store.workspace, tree.gitDir), path, { ...node, state }]);
+    this.#unwritten.push([tree.name, path, { ...node, state }]);
   }
 
   /** `children` lists a folder's entries under its path, and its subfolders alone under its path with a slash. */

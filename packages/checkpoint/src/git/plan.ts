@@ -85,7 +85,7 @@ async function planRepository(
   const reason =
     whyRefsMustStay(pending, elsewhere) ??
     (await whyShared(store, commonDir, pending, header)) ??
-    (await whyMissing(store, commonDir, all, pending));
+    (await whyMissing(store, commonDir, pending));
   if (reason) {
     const name = relative(store.workspace, commonDir);
     plan.conflicts.set(name, `${reason}; --force restores only the files, as uncommitted changes`);
@@ -118,14 +118,9 @@ function whyRefsMustStay(pending: Candidate[], elsewhere: ReadonlySet<string>): 
 }
 
 /** A `git gc` outside any turn can remove a commit that only the history of checkpoints refers to. */
-async function whyMissing(
-  store: Store,
-  gitDir: string,
-  all: Candidate[],
-  pending: Candidate[],
-): Promise<string | undefined> {
+async function whyMissing(store: Store, gitDir: string, pending: Candidate[]): Promise<string | undefined> {
   // Git cannot answer until the damage is repaired.
-  if (all.some(({ isDamage, now, before }) => isDamage && !isSameGitState(now, before))) return undefined;
+  if (pending.some(({ isDamage }) => isDamage)) return undefined;
   const ids = [...new Set(pending.flatMap(({ before }) => refValue(before) ?? []))].filter(isObjectId);
   if (ids.length === 0) return undefined;
   const found = await runGit(
@@ -133,7 +128,10 @@ async function whyMissing(
     gitDir,
     store.gitSearch,
   );
-  return found === undefined ? 'git cannot find a commit that a ref would point to' : undefined;
+  if (found !== undefined) return undefined;
+  const isReadable = (await runGit(['rev-parse', '--git-dir'], gitDir, store.gitSearch)) !== undefined;
+  if (isReadable) return 'git cannot find a commit that a ref would point to';
+  return pending.some(({ path }) => path === 'config') ? undefined : 'git cannot read the repository';
 }
 
 /** The branch that a worktree has checked out, and the one that it is rebasing. */
@@ -146,12 +144,13 @@ function createStateReader(): (folder: string, change: GitChange) => GitState {
   const refReaders = new Map<string, ReturnType<typeof createRefReader>>();
   return (folder, { path, before }) => {
     const absolute = `${folder}/${path}`;
+    if (blockingParent(absolute)) return ABSENT;
     if (roleOf(path) === 'ref' && before.kind !== 'folder') {
       const read = refReaders.get(folder) ?? createRefReader(folder);
       refReaders.set(folder, read);
       return refState(read(path));
     }
-    if (blockingParent(absolute) || (isFolder(absolute) && before.kind !== 'folder')) return ABSENT;
+    if (isFolder(absolute) && before.kind !== 'folder') return ABSENT;
     const stats = statsOf(absolute);
     if (isLinked(before) && typeof stats === 'object') return { ...before, hash: linkName(stats) };
     const state = readState(absolute, Number.POSITIVE_INFINITY, hashOnly);

@@ -60,8 +60,10 @@ function newCommits(changes: readonly GitChange[]): { made: string[]; forwarded:
     if (/\tBranch: (renamed|copied) .*\n$/.test(textOf(after) ?? '')) continue;
     const old = new Set(textOf(before)?.split('\n'));
     for (const line of textOf(after)?.split('\n') ?? []) {
-      const [commit = '', message = ''] = [line.split(' ')[1], line.split('\t')[1]];
-      if (!old.has(line) && !MOVE.test(message)) (FAST_FORWARD.test(message) ? forwarded : made).push(commit);
+      const [previous, commit = ''] = line.split(' ');
+      const [, message = ''] = line.split('\t');
+      if (old.has(line) || commit === previous || MOVE.test(message)) continue;
+      (FAST_FORWARD.test(message) ? forwarded : made).push(commit);
     }
   }
   return { made, forwarded };
