@@ -43,6 +43,16 @@ const withRipgrep: BunPlugin = {
   },
 };
 
+/** The package chooses its native library at run time, where the bundler cannot follow, so the choice is made here. */
+const withXattr: BunPlugin = {
+  name: 'with-xattr',
+  setup(build) {
+    const platform = `${process.platform}-${process.arch}${process.platform === 'linux' ? '-gnu' : ''}`;
+    const contents = `module.exports = require('@napi-rs/xattr-${platform}');`;
+    build.onLoad({ filter: /@napi-rs\/xattr\/index\.js$/ }, () => ({ contents, loader: 'js' }));
+  },
+};
+
 await Bun.build({
   entrypoints: [path.join(ROOT, 'apps/cli/src/main.ts')],
   // The binary may start in an untrusted repository, so it loads no .env or bunfig.toml. Reading package.json runs no
@@ -59,6 +69,6 @@ await Bun.build({
   splitting: true,
   minify: true,
   define: { 'process.env.NODE_ENV': '"production"' },
-  plugins: [withKit, withRipgrep, withoutDevtools],
+  plugins: [withKit, withRipgrep, withXattr, withoutDevtools],
 });
 console.log(`Built ${outfile}`);

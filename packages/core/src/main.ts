@@ -7,6 +7,7 @@ export type * from './machine/files.ts';
 export type * from './machine/processes.ts';
 export type * from './machine/search.ts';
 export { isWithin, relativeIfInside } from './paths.ts';
+export { refusePlaceholder } from './placeholders.ts';
 export {
   type ContentPart,
   type ImageType,

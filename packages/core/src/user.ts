@@ -20,6 +20,8 @@ export interface ApprovalRequest {
   /** Why the user is asked, a sentence each. */
   reasons: string[];
   preview?: Preview;
+  /** The call would discard work or skip a safeguard, so the default answer should be no. */
+  isDangerous?: boolean;
   /** What "always" would save. Empty if this must be asked every time. */
   suggestions: SuggestedRule[];
   /** There is a sandbox, and `auto` mode would not have asked. */

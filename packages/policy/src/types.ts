@@ -58,6 +58,8 @@ export interface Verdict {
   asksAboutRead: boolean;
   /** There is a sandbox, and `auto` mode would allow the call without asking. */
   allowedInAuto: boolean;
+  /** The call would discard work or skip a safeguard. */
+  isDangerous?: boolean;
 }
 
 export interface Policy {

@@ -11,6 +11,7 @@ export interface CheckResult {
   suggestion?: SuggestedRule;
   asksAboutRead?: boolean;
   allowedInAuto?: boolean;
+  isDangerous?: boolean;
   /** If this is set, `bypassPermissions` denies the call with this reason instead of approving it. */
   bypassDenialReason?: string;
 }
@@ -64,6 +65,7 @@ function verdict(decision: Verdict['decision'], results: readonly CheckResult[])
     suggestions: rules.length === results.length ? [...distinct.values()] : [],
     asksAboutRead: results.some(({ asksAboutRead }) => asksAboutRead),
     allowedInAuto: decision === 'ask' && results.every(({ allowedInAuto }) => allowedInAuto),
+    isDangerous: results.some(({ isDangerous }) => isDangerous) || undefined,
   };
 }
 

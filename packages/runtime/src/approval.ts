@@ -5,7 +5,10 @@ import type { Call } from './call.ts';
 /** A refusal by a rule, the mode or the user. */
 export class Denial extends ToolError {}
 
-type ApprovalDetails = Pick<ApprovalRequest, 'kind' | 'reasons' | 'suggestions' | 'preview' | 'allowedInAuto'>;
+type ApprovalDetails = Pick<
+  ApprovalRequest,
+  'kind' | 'reasons' | 'suggestions' | 'preview' | 'allowedInAuto' | 'isDangerous'
+>;
 
 export function denial(
   lead: string,

@@ -76,12 +76,20 @@ export class CallGuard implements Guard {
   /** Judges a resolved effect unless it is already authorized, and asks the user if necessary. */
   async authorize(effect: Effect, why?: string): Promise<void> {
     if (this.#authorized.has(keyOf(effect))) return;
-    const { decision, reasons, suggestions } = await this.#call.services.policy.judgeUndeclared(effect, this.#info);
+    const { decision, reasons, suggestions, isDangerous } = await this.#call.services.policy.judgeUndeclared(
+      effect,
+      this.#info,
+    );
     if (decision === 'deny') throw denial('Denied.', { reasons, suggestions });
     // Replacing a file requires reading it first, for its encoding and for the diff.
     const isPartOfWrite = effect.kind === 'read' && this.#authorized.has(keyOf({ ...effect, kind: 'write' }));
     if (decision === 'ask' && !isPartOfWrite) {
-      await obtainApproval(this.#call, { kind: 'further', reasons: why ? [why, ...reasons] : reasons, suggestions });
+      await obtainApproval(this.#call, {
+        kind: 'further',
+        reasons: why ? [why, ...reasons] : reasons,
+        suggestions,
+        isDangerous,
+      });
     }
     this.markAuthorized([effect]);
   }

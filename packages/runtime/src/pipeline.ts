@@ -127,10 +127,12 @@ const detailsOf = ({
   reasons,
   suggestions,
   allowedInAuto,
-}: Verdict): Pick<Verdict, 'reasons' | 'suggestions' | 'allowedInAuto'> => ({
+  isDangerous,
+}: Verdict): Pick<Verdict, 'reasons' | 'suggestions' | 'allowedInAuto' | 'isDangerous'> => ({
   reasons,
   suggestions,
   allowedInAuto,
+  isDangerous,
 });
 
 async function validate({ tool, input }: Call, context: ToolContext): Promise<Validation> {

@@ -6,6 +6,7 @@ export { COMMAND_GRACE_PERIODS, gracePeriodScript } from './grace-periods.ts';
 export { hasExited, isolatedBash, spawnHelper, stopHelper, unrefHelper, waitUntilReady } from './helper-process.ts';
 export { isObject, parseJson } from './json.ts';
 export { appendJsonLines, JsonLinesWriter, readJsonLines } from './json-lines.ts';
+export { loadIconv } from './libraries.ts';
 export { splitLoaderVariables } from './loader-variables.ts';
 export { acquireLock, LockHeldError } from './lock.ts';
 export { parseProcStat } from './proc-stat.ts';
@@ -23,9 +24,9 @@ export {
 export { replaceFile, rewriteFile } from './replace-file.ts';
 export { findRepository, findRepositoryTop, type Repository, repositoryAt } from './repository.ts';
 export { type StagedWrite, stageCreation, stageReplacement } from './staged-write.ts';
+export { trackTemporaryFiles } from './temporary-files.ts';
 export { decodeText, detectEncoding } from './text/decode.ts';
 export { detectUnicodeForm, dropPartialCharacter, HEAD_SIZE, isBinary } from './text/head.ts';
-export { loadIconv } from './text/libraries.ts';
 export { LONGEST_TIMER_MS } from './timers.ts';
 export { Watchdog } from './watchdog.ts';
 export { helveFolder, toolStoresFolder } from './xdg.ts';

@@ -1,8 +1,10 @@
 // Writes a file in two phases, so that a crash or a full disk never loses both the old and the new content.
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { attempt, codeOf } from './errors.ts';
+import { haveSameAttributes } from './extended-attributes.ts';
+import { newTemporaryPath, removeTemporaryFile } from './temporary-files.ts';
 
 /** A write whose data is on the disk, but which has not yet changed the target file. */
 export interface StagedWrite {
@@ -17,17 +19,17 @@ export interface StagedWrite {
   discard(): void;
 }
 
-/** These errors mean that the folder allows no new file, or that a new file cannot be given the old one's owner. */
-const NEEDS_OVERWRITE = new Set(['EACCES', 'EPERM', 'EROFS', 'EINVAL']);
+/** These errors mean that the folder allows no new file, or that a new file cannot be given the old one's owner or attributes. */
+const NEEDS_OVERWRITE = new Set(['EACCES', 'EPERM', 'EROFS', 'EINVAL', 'ENOTSUP']);
 
 /** Stages a new file and any missing folders. The commit replaces whatever is at `path`. */
 export function stageCreation(path: string, after: Uint8Array, { mode = 0o666, folderMode = 0o777 } = {}): StagedWrite {
   const folder = dirname(path);
   const created: string[] = [];
   for (let each = folder; !fs.existsSync(each); each = dirname(each)) created.push(each);
-  const temporary = temporaryName(folder, 'tmp');
+  const temporary = newTemporaryPath(folder);
   const discard = (): void => {
-    remove(temporary);
+    removeTemporaryFile(temporary);
     // Only an empty folder can be removed, so the folders of a committed file remain.
     for (const each of created) attempt(() => fs.rmdirSync(each));
   };
@@ -41,16 +43,17 @@ export function stageCreation(path: string, after: Uint8Array, { mode = 0o666, f
   return { isAtomic: true, commit: () => fs.renameSync(temporary, path), revert: () => fs.unlinkSync(path), discard };
 }
 
-/** Stages new content for an existing file. Its owner, group, mode and hard links are preserved. */
+/** Stages new content for an existing file. Its owner, group, mode, ACL, extended attributes and hard links are preserved. */
 export function stageReplacement(path: string, stats: fs.Stats, before: Uint8Array, after: Uint8Array): StagedWrite {
   // A rename would detach a file from its hard links, and cannot replace a file that is a mount point.
   if (stats.nlink > 1 || isMountPoint(path, stats)) return stageOverwrite(path, before, after);
-  const temporary = temporaryName(dirname(path), 'tmp');
-  const prepare = (content: Uint8Array): void => writeNewFile(temporary, content, 0o600, stats);
+  const temporary = newTemporaryPath(dirname(path));
+  const prepare = (content: Uint8Array): void => writeNewFile(temporary, content, 0o600, { path, stats });
   const commit = (): void => fs.renameSync(temporary, path);
   try {
     prepare(after);
   } catch (error) {
+    removeTemporaryFile(temporary);
     if (NEEDS_OVERWRITE.has(codeOf(error) ?? '')) return stageOverwrite(path, before, after);
     throw error;
   }
@@ -58,13 +61,13 @@ export function stageReplacement(path: string, stats: fs.Stats, before: Uint8Arr
     prepare(before);
     commit();
   };
-  return { isAtomic: true, commit, revert, discard: () => remove(temporary) };
+  return { isAtomic: true, commit, revert, discard: () => removeTemporaryFile(temporary) };
 }
 
 /** Writes in place. If the process dies halfway, the old content is in the backup. */
 function stageOverwrite(path: string, before: Uint8Array, after: Uint8Array): StagedWrite {
   const backUpIn = (folder: string): string => {
-    const name = temporaryName(folder, `${basename(path).slice(-40)}.bak`);
+    const name = newTemporaryPath(folder, `${basename(path).slice(-40)}.bak`);
     writeNewFile(name, before, 0o600);
     return name;
   };
@@ -80,7 +83,7 @@ function stageOverwrite(path: string, before: Uint8Array, after: Uint8Array): St
     backup,
     commit: () => overwrite(path, after),
     revert: () => overwrite(path, before),
-    discard: () => remove(backup),
+    discard: () => removeTemporaryFile(backup),
   };
 }
 
@@ -101,18 +104,28 @@ function overwrite(path: string, content: Uint8Array): void {
 }
 
 /** Writes and syncs a file, with the owner and mode of `original` if given. On failure it removes the file. */
-function writeNewFile(path: string, content: Uint8Array, mode: number, original?: fs.Stats): void {
+function writeNewFile(
+  path: string,
+  content: Uint8Array,
+  mode: number,
+  original?: { path: string; stats: fs.Stats },
+): void {
   const descriptor = fs.openSync(path, 'wx', mode);
   try {
+    // A rename would drop the original's ACL, or give it the folder's default one.
+    if (original && !haveSameAttributes(original.path, path)) {
+      throw Object.assign(new Error('its extended attributes would be lost'), { code: 'ENOTSUP' });
+    }
     writeAt(descriptor, content, 0);
     if (original) {
+      const { stats } = original;
       const { uid, gid } = fs.fstatSync(descriptor);
-      if (uid !== original.uid || gid !== original.gid) fs.fchownSync(descriptor, original.uid, original.gid);
-      fs.fchmodSync(descriptor, original.mode & 0o7777);
+      if (uid !== stats.uid || gid !== stats.gid) fs.fchownSync(descriptor, stats.uid, stats.gid);
+      fs.fchmodSync(descriptor, stats.mode & 0o7777);
     }
     fs.fsyncSync(descriptor);
   } catch (error) {
-    remove(path);
+    removeTemporaryFile(path);
     throw error;
   } finally {
     fs.closeSync(descriptor);
@@ -130,9 +143,3 @@ function isMountPoint(path: string, stats: fs.Stats): boolean {
   if (process.platform !== 'linux' || stats.dev === fs.statSync(dirname(path)).dev) return false;
   return fs.readFileSync('/proc/self/mounts', 'utf8').includes(` ${path.replaceAll(' ', '\\040')} `);
 }
-
-const temporaryName = (folder: string, suffix: string): string =>
-  join(folder, `.helve-${Math.random().toString(36).slice(2, 10)}.${suffix}`);
-
-/** Errors are ignored, because each caller is cleaning up and has a result or a more useful error to report. */
-const remove = (path: string): void => attempt(() => fs.unlinkSync(path));

@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import fs from 'node:fs';
 import { acquireLock, appendJsonLines, helveFolder, readJsonLines, replaceFile, rewriteFile } from '@helve/system';
 import { createWorkspace } from '@helve/testkit';
+import { getAttributeSync, setAttributeSync } from '@napi-rs/xattr';
 
 test('a line cut off by a crash does not damage the lines appended after it', () => {
   using workspace = createWorkspace({ files: { log: '{"a":1}\n{"b":' } });
@@ -53,4 +54,29 @@ test('rewriteFile keeps the mode and the hard links, and leaves no temporary fil
   expect([workspace.read('plain'), workspace.read('other')]).toEqual(['new', 'new']);
   expect(fs.statSync(workspace.path('plain')).mode & 0o777).toBe(0o751);
   expect(fs.readdirSync(workspace.dir).sort()).toEqual(['linked', 'other', 'plain']);
+});
+
+test('rewriteFile keeps extended attributes, and still renames over a file that has none', () => {
+  using workspace = createWorkspace({ files: { tagged: 'old', plain: 'old' } });
+  setAttributeSync(workspace.path('tagged'), 'user.colour', 'red');
+  const { ino } = fs.statSync(workspace.path('plain'));
+  for (const name of ['tagged', 'plain']) rewriteFile(workspace.path(name), Buffer.from('new'));
+  expect(String(getAttributeSync(workspace.path('tagged'), 'user.colour'))).toBe('red');
+  expect(workspace.read('tagged')).toBe('new');
+  expect(fs.statSync(workspace.path('plain')).ino).not.toBe(ino);
+  expect(fs.readdirSync(workspace.dir).sort()).toEqual(['plain', 'tagged']);
+});
+
+test('the next process removes the temporary files of a killed one, and no others', () => {
+  using workspace = createWorkspace({ files: { '.helve-other.tmp': '' } });
+  const run = (code) => {
+    const start = `import * as system from ${JSON.stringify(`${import.meta.dir}/../src/main.ts`)};
+      system.trackTemporaryFiles(${JSON.stringify(`${workspace.home}/staging`)});`;
+    Bun.spawnSync([process.execPath, '-e', start + code], { cwd: import.meta.dir });
+  };
+  run(`system.stageCreation(${JSON.stringify(workspace.path('a'))}, Buffer.from('a')); process.kill(process.pid, 9);`);
+  expect(fs.readdirSync(workspace.dir)).toHaveLength(2);
+  run('');
+  expect(fs.readdirSync(workspace.dir)).toEqual(['.helve-other.tmp']);
+  expect(fs.readdirSync(`${workspace.home}/staging`)).toEqual([]);
 });

@@ -24,7 +24,7 @@ export const editTool: Tool<EditInput, EditData, EditData> = buildTool({
     const data = await dataOf(plan);
     // The fingerprint excludes the diff, because a formatter may change nearby lines while the user decides.
     const fingerprint = `${plan.replacements} ${plan.change.realPath}`;
-    return { text: data.diff, warnings: data.warning ? [data.warning] : [], data, fingerprint };
+    return { text: data.diff, warnings: [data.warning ?? [], plan.change.notice ?? []].flat(), data, fingerprint };
   },
 
   async execute(input, context) {
@@ -32,6 +32,7 @@ export const editTool: Tool<EditInput, EditData, EditData> = buildTool({
     const data = await dataOf(plan);
     await context.files.apply([plan.change]);
     const where = plan.replacements === 1 ? 'at' : `in ${plan.replacements} places, the first at`;
-    return { content: `Edited ${data.path} ${where} line ${plan.firstLine}.`, data };
+    const summary = `Edited ${data.path} ${where} line ${plan.firstLine}.`;
+    return { content: [summary, plan.change.notice].filter(Boolean).join('\n'), data };
   },
 });

@@ -22,13 +22,13 @@ export const writeTool: Tool<WriteInput, WriteData, WriteData> = buildTool({
     const plan = await context.once(planWrite, input);
     const data = await dataOf(plan);
     const text = data.diff || `${data.path} (${plan.isNew ? 'a new, empty file' : 'no change'})`;
-    return { text, warnings: data.warning ? [data.warning] : [], data };
+    return { text, warnings: [data.warning ?? [], plan.change.notice ?? []].flat(), data };
   },
 
   async execute(input, context) {
     const plan = await context.once(planWrite, input);
     const data = await dataOf(plan);
     await context.files.apply([plan.change]);
-    return { content: summaryOf(plan, data), data };
+    return { content: [summaryOf(plan, data), plan.change.notice].filter(Boolean).join('\n'), data };
   },
 });

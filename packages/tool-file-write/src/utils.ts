@@ -1,5 +1,5 @@
 import type { FileChange, ToolContext } from '@helve/core';
-import { count } from '@helve/core';
+import { count, refusePlaceholder } from '@helve/core';
 import { BOM } from './constants.ts';
 import type { WriteData, WriteInput } from './types.ts';
 import { checkPath, requireFullyRead } from './validation.ts';
@@ -21,6 +21,7 @@ export async function planWrite(input: WriteInput, { files }: ToolContext): Prom
   const ignoresCrlf = file.text.includes('\n') && content.includes('\r\n');
   let text = ignoresCrlf ? content.replaceAll('\r\n', '\n') : content;
   if (file.size > 0 && text.startsWith(BOM)) text = text.slice(BOM.length);
+  refusePlaceholder(file.path, file.text, text);
   // Editing the whole text, instead of rewriting the file, preserves the bytes of unchanged lines.
   return { change: await file.edit([{ start: 0, end: file.text.length, text }]), isNew: false, ignoresCrlf };
 }

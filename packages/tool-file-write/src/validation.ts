@@ -17,6 +17,12 @@ export function requireFullyRead(file: TextFile | undefined, path: string): Text
   if (!file) throw new ToolError(`${path} is a binary file. To put text in its place, remove it first.`);
   const seen = file.seen();
   if (seen.kind === 'all') return file;
+  if (seen.kind === 'part' && seen.wasCut) {
+    const line = seen.firstUnseenLine;
+    throw new ToolError(
+      `Read cut line ${line} of ${path} short, and the rest of that line would be lost. Use Edit, or Read it with offset ${line} and limit 1, which shows more of it.`,
+    );
+  }
   const remedy =
     file.size > MAX_SIZE_WORTH_READING
       ? 'It is too long to read whole: use Edit, or if the user wants none of it, remove it first.'

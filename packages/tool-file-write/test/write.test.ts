@@ -102,3 +102,19 @@ test.each([
   await using harness = setUp({ 'folder/data': Buffer.alloc(9) });
   expect(await harness.write('x', path)).toMatchObject({ isError: true, text: expect.stringContaining(reason) });
 });
+
+test('a line that Read cut short must be read whole before the file is replaced', async () => {
+  await using harness = setUp({ a: `one\n${'x'.repeat(6000)}\nthree\n` });
+  await harness.read();
+  expect((await harness.write('new\n')).text).toContain('Read cut line 2 of a short');
+  await harness.read({ offset: 2, limit: 1 });
+  expect((await harness.write('new\n')).text).toBe('Replaced a (+1 -3).');
+});
+
+test('a placeholder is refused, and broken JSON is reported', async () => {
+  await using harness = setUp({ a: 'one\ntwo\nthree\n' });
+  await harness.read();
+  expect((await harness.write('one\n# ... rest unchanged ...\n')).text).toContain('looks like a placeholder');
+  await harness.write('{}', 'b.json');
+  expect((await harness.write('{', 'b.json')).text).toContain('b.json is no longer valid JSON');
+});

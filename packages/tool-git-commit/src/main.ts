@@ -1,4 +1,5 @@
 import { buildTool, effect, type Tool } from '@helve/core';
+import { Attempts } from './commit/attempts.ts';
 import { commitCommand } from './commit/command.ts';
 import { commit } from './commit/commit.ts';
 import { NAME } from './constants.ts';
@@ -41,6 +42,7 @@ type GitCommitTool = Tool<GitCommitInput, GitCommitData, GitCommitPreview>;
 export function createGitCommitTool(overrides: GitCommitSettings = {}): GitCommitTool {
   const settings = withDefaults(overrides);
   const requestOf = (input: GitCommitInput): CommitRequest => ({ ...input, settings });
+  const attempts = new Attempts();
 
   return buildTool({
     name: NAME,
@@ -48,7 +50,9 @@ export function createGitCommitTool(overrides: GitCommitSettings = {}): GitCommi
     inputSchema,
 
     async effects(input, context) {
-      const grants = await grantsFor(requestOf(input), await context.once(openRepository, input));
+      const repository = await context.once(openRepository, input);
+      if (!input.amend) attempts.started(repository, context);
+      const grants = await grantsFor(requestOf(input), repository, attempts.isAmendSuspect(repository, context));
       return [effect.exec(commitCommand(input)), ...grants.map(({ name, reason }) => effect.grant(name, reason))];
     },
 
@@ -61,7 +65,10 @@ export function createGitCommitTool(overrides: GitCommitSettings = {}): GitCommi
 
     async *call(input, context) {
       const request = requestOf(input);
-      return yield* commit(request, await context.once(planCommit, request), context);
+      const plan = await context.once(planCommit, request);
+      const result = yield* commit(request, plan, context);
+      if (result.data) attempts.succeeded(result.data.hash, plan.repository, context);
+      return result;
     },
   });
 }

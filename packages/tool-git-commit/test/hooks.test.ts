@@ -94,7 +94,7 @@ test("another process's commit during a hook is not mistaken for this one", asyn
 test('a lock that is taken briefly after the commit is waited for', async () => {
   await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
-  repo.hook('post-commit', 'touch .git/index.lock');
+  repo.hook('reference-transaction', 'test $1 != committed || touch .git/index.lock');
   const trace = repo.traceGit();
   const committing = repo.commit({ files: ['a.txt'] });
   await until(() => trace().includes("index.lock': File exists"));
@@ -106,7 +106,7 @@ test('a lock that is taken briefly after the commit is waited for', async () => 
 test('a lock that appears after the commit is reported with the commit, and left alone', async () => {
   await using repo = sandboxed();
   repo.write('a.txt', 'x\n');
-  repo.hook('post-commit', 'touch .git/index.lock');
+  repo.hook('reference-transaction', 'test $1 != committed || touch .git/index.lock');
   expect((await repo.commit({ files: ['a.txt'] })).text).toContain('the index could not be updated');
   expect(repo.exists('.git/index.lock')).toBe(true);
 });
@@ -118,4 +118,31 @@ test('garbage collection does not run on the private index, where it would prune
   repo.sh('echo x > a.txt; echo precious > b.txt; git add b.txt; rm b.txt');
   await repo.commit({ files: ['a.txt'] });
   expect(repo.git('show', ':b.txt')).toBe('precious');
+});
+
+test("the user's index matches the commit before a post-commit hook runs", async () => {
+  await using repo = sandboxed();
+  repo.hook('pre-commit', 'echo formatted > a.txt; git add a.txt; git rev-parse --git-path hooks > .git/hooks-seen');
+  repo.hook('post-commit', 'env -u GIT_INDEX_FILE git diff --cached --name-only > .git/staged');
+  repo.sh('echo new > a.txt; echo new > c.txt; echo mine > b.txt; git add b.txt');
+  await repo.commit({ files: ['a.txt', 'c.txt'] });
+  expect(repo.read('.git/staged')).toBe('b.txt\n');
+  expect(repo.read('.git/hooks-seen')).toBe('.git/hooks\n');
+  repo.hook('pre-commit', 'exit 1');
+  await repo.refusal({ files: ['b.txt'] });
+});
+
+test("an amend after a failed commit needs approval, unless HEAD is this tool's commit", async () => {
+  await using repo = sandboxed();
+  repo.hook('pre-commit', '! grep -q draft a.txt');
+  const failThenFix = async (content) => {
+    repo.write('a.txt', 'draft\n');
+    await repo.refusal({ files: ['a.txt'] });
+    repo.write('a.txt', content);
+  };
+  await failThenFix('one\n');
+  expect(await repo.refusal({ files: ['a.txt'], amend: true })).toContain('GitCommit(amendAfterFailure)');
+  await repo.commit({ files: ['a.txt'] });
+  await failThenFix('two\n');
+  await repo.commit({ files: ['a.txt'], amend: true });
 });

@@ -6,3 +6,5 @@ export const MAX_LIMIT = 2000;
 
 export const MAX_CONTEXT_LINES = 1000;
 export const MAX_PATTERN_LENGTH = 20_000;
+
+export const MAX_LISTED_BINARY_FILES = 5;

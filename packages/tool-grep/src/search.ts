@@ -1,14 +1,13 @@
-import type { TextQuery, ToolContext } from '@helve/core';
-import { countThatFit, coverageNotices, quoteIfUnprintable, relativeIfInside } from '@helve/core';
-import { DEFAULT_LIMIT, MAX_LIMIT } from './constants.ts';
+import type { SearchCoverage, TextQuery, ToolContext } from '@helve/core';
+import { countThatFit, coverageNotices, limitList, quoteIfUnprintable, relativeIfInside } from '@helve/core';
+import { DEFAULT_LIMIT, MAX_LIMIT, MAX_LISTED_BINARY_FILES } from './constants.ts';
 import type { GrepData, GrepInput } from './types.ts';
 import { formatMatch, hasGapBetween } from './utils.ts';
 
 /** One page of results, each with its text. */
-interface ResultPage {
+interface ResultPage extends SearchCoverage {
   results: { path: string; text: string }[];
   hasMore: boolean;
-  hasUnreadable: boolean;
   /** The phrase that follows the range in the paging notice, such as "of 12 files". */
   unit: string;
   summary?: string;
@@ -22,15 +21,15 @@ type ModeSearch = (
 
 const SEARCH_BY_MODE: Record<GrepData['mode'], ModeSearch> = {
   async files_with_matches(query, _, { search, cwd }) {
-    const { paths, total, hasUnreadable } = await search.filesMatching(query);
+    const { paths, total, ...coverage } = await search.filesMatching(query);
     const results = paths.map((path) => ({ path, text: listedPath(path, cwd) }));
-    return { results, hasUnreadable, hasMore: query.offset + paths.length < total, unit: `of ${total} files` };
+    return { results, ...coverage, hasMore: query.offset + paths.length < total, unit: `of ${total} files` };
   },
   async count(query, _, { search, cwd }) {
-    const { files, total, sum, hasUnreadable } = await search.counts(query);
+    const { files, total, sum, ...coverage } = await search.counts(query);
     const results = files.map(({ path, count }) => ({ path, text: `${listedPath(path, cwd)}:${count}` }));
     const summary = total > 1 ? `[${sum} in all, in ${total} files.]` : undefined;
-    return { results, hasUnreadable, hasMore: query.offset + files.length < total, unit: `of ${total} files`, summary };
+    return { results, ...coverage, hasMore: query.offset + files.length < total, unit: `of ${total} files`, summary };
   },
   async content(query, input, { search, cwd }) {
     const { before, after } = contextLinesOf(input);
@@ -57,9 +56,11 @@ export async function grep(input: GrepInput, context: ToolContext): Promise<{ co
   const isTruncated = page.hasMore || shown.length < page.results.length;
   const lines = shown.flatMap(({ text }) => text.split('\n'));
   const notices = [
-    shown.length === 0 && (await explainNoMatch(query, context)),
+    shown.length === 0 &&
+      (page.binaryMatches && !offset ? 'No matches in text files.' : await explainNoMatch(query, context)),
     page.summary,
     isTruncated && `[Showing ${offset + 1} to ${end} ${page.unit}. For more, use offset ${end}, or narrow the search.]`,
+    page.binaryMatches && binaryNotice(page.binaryMatches, context.cwd),
     ...coverageNotices(page),
   ];
   const paths = [...new Set(shown.map(({ path }) => listedPath(path, context.cwd)))];
@@ -81,6 +82,11 @@ async function explainNoMatch(query: TextQuery, { search }: ToolContext): Promis
     return 'No matches, as no file fits. glob is relative to path, and an ignored folder must be given as path.';
   }
   return query.pattern.includes('\\|') ? 'No matches. For "or", write | with no backslash.' : 'No matches.';
+}
+
+function binaryNotice(paths: string[], cwd: string): string {
+  const names = limitList(paths, MAX_LISTED_BINARY_FILES, (path) => listedPath(path, cwd)).join(', ');
+  return `[Skipped binary files that match: ${names}. To search one, give it as path.]`;
 }
 
 const listedPath = (path: string, cwd: string): string => quoteIfUnprintable(relativeIfInside(cwd, path));

@@ -12,7 +12,6 @@ describeConformance(grepTool, { test, files: { 'a.txt': 'needle\n' }, input: { p
 const FILES = {
   'a.ts': 'one\nneedle\nthree\nfour\nfive\nNeedle\n',
   'b.py': 'push --force\r\nneedle\r\n',
-  'binary.dat': '\0needle\n',
   'wide.txt': Buffer.from('\uFEFFwide é\n', 'utf16le'),
 };
 
@@ -31,7 +30,6 @@ test.each([
   [{ pattern: 'wide é' }, 'wide.txt:1:wide é'],
   [{ pattern: 'push[^\\n]*' }, 'b.py:1:push --force'],
   [{ pattern: 'one.needle', multiline: true }, 'a.ts:1:one\na.ts:2:needle'],
-  [{ pattern: 'needle', path: 'binary.dat' }, 'binary.dat:1:\uFFFDneedle'],
   [{ pattern: 'needle', path: 'b.py', output_mode: 'count' }, 'b.py:1'],
   [{ pattern: 'needle', offset: 2 }, 'No matches at offset 2 or later.'],
   [
@@ -123,4 +121,22 @@ test('a page ends with its last match and the lines after it', async () => {
     (await harness.run('Grep', { pattern: 'hit', output_mode: 'content', '-C': 1, head_limit: 1, offset })).data.lines;
   expect(await page(0)).toEqual(['a-1-1', 'a:2:hit', 'a-3-3']);
   expect(await page(1)).toEqual(['a-5-5', 'a:6:hit']);
+});
+
+test('a tracked file that an ignore pattern matches is searched once, and no link is followed to reach it', async () => {
+  const files = { 'lib/a.js': 'needle\n', 'lib/b.py': 'needle\n', 'lib/sub/c.js': 'needle\n', 'lib/.env': 'needle\n' };
+  await using harness = open(files, { git: true });
+  harness.workspace.sh('echo lib/ > .gitignore; echo needle > lib/built.js; mv lib/sub ..; ln -s ../../sub lib/sub');
+  expect(await grep(harness, { pattern: 'needle' })).toBe('lib/a.js:1:needle\nlib/b.py:1:needle');
+  expect(await grep(harness, { pattern: 'needle', type: 'py' })).toBe('lib/b.py:1:needle');
+  expect(await grep(harness, { pattern: 'needle', glob: '*.js' })).toBe('lib/a.js:1:needle');
+  expect(await grep(harness, { pattern: 'needle', path: 'lib', type: 'py' })).toBe('lib/b.py:1:needle');
+});
+
+test.each(MODES)('%s names the binary files that match', async (output_mode) => {
+  await using harness = open({ 'a.js': '"\0";\nneedle\n', 'b.bin': '\0other' });
+  expect(await grep(harness, { pattern: 'needle', output_mode })).toBe(
+    'No matches in text files.\n[Skipped binary files that match: a.js. To search one, give it as path.]',
+  );
+  expect(await grep(harness, { pattern: 'other', path: 'b.bin' })).toBe('b.bin:1:\uFFFDother');
 });

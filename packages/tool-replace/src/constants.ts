@@ -13,3 +13,8 @@ export const REGEX_BUDGET_MS = 3000;
 /** Limits on the text for the model. The result's data contains every file. */
 export const MAX_LISTED_FILES = 100;
 export const MAX_SHOWN_DIFF = 12_000;
+
+/** How much of a binary file is searched, in order to report that it was skipped. */
+export const MAX_BINARY_BYTES = 16 * 2 ** 20;
+/** How many skipped files of one kind are named. */
+export const MAX_LISTED_SKIPS = 10;

@@ -137,3 +137,13 @@ test('too many files are refused', async () => {
   expect((await harness.replace()).text).toContain('over 1000 files');
   expect(harness.workspace.read('0.ts')).toBe('old');
 }, 30_000);
+
+test.skipIf(process.platform !== 'linux')('skipped files are named, and do not stop the rest', async () => {
+  const files = { 'a.txt': 'old\n', 'b.txt': '\0\0\0\x01old', 'c.txt': '\0\0\0\x01other' };
+  await using harness = createHarness({ tools: [replaceTool], files });
+  harness.workspace.sh(String.raw`echo old > $'caf\xe9.txt'`);
+  const { text } = await harness.run('Replace', { pattern: 'old', replacement: 'new', glob: '*.txt' });
+  expect(text).toMatch(
+    /a.txt: 1\nSkipped binary files that match: b.txt.\nSkipped files whose names are not UTF-8.*caf/,
+  );
+});

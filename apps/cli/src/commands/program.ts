@@ -1,6 +1,8 @@
+import { trackTemporaryFiles } from '@helve/system';
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import type { Flags } from '../setup/flags.ts';
+import { dataPath } from '../setup/locations.ts';
 import { workspaceOf } from '../setup/settings/flags.ts';
 import { chat } from './chat.ts';
 import { options } from './flags.ts';
@@ -32,6 +34,7 @@ export async function runProgram(args: string[]): Promise<number> {
     if (error instanceof CommanderError) return error.exitCode && 2;
     throw error;
   }
+  trackTemporaryFiles(dataPath('staging'));
   return run();
 }
 

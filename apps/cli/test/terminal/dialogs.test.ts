@@ -38,6 +38,10 @@ describe('an approval', () => {
     expect(outcomeOf(approval({ kind: 'override' }), 'enter')).toEqual({ allow: false });
   });
 
+  test('does not discard work on Enter alone', () => {
+    expect(outcomeOf(approval({ isDangerous: true }), 'enter')).toEqual({ allow: false });
+  });
+
   test('fits the screen and keeps its choices visible, for any content', async () => {
     const sizes = fc.record({ columns: fc.integer({ min: 40, max: 200 }), rows: fc.integer({ min: 12, max: 50 }) });
     await fc.assert(

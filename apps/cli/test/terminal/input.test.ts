@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'bun:test';
 import { readFileSync, statSync } from 'node:fs';
 import { createWorkspace } from '@helve/testkit';
+import { Composer } from '../../src/frontends/terminal/input/composer.ts';
 import { Editor } from '../../src/frontends/terminal/input/editor.ts';
 import { PromptHistory } from '../../src/frontends/terminal/input/history.ts';
 import { PathIndex } from '../../src/frontends/terminal/input/paths.ts';
@@ -100,4 +101,22 @@ test.each([true, false])('PathIndex finds files by name, folder or letters (git:
   await listed;
   expect(index.find('Total', 9)).toEqual(['src/cart/total.ts', 'src/subtotal.ts']);
   expect(index.find('crttl', 9)).toEqual(['src/cart/total.ts']);
+});
+
+test.each([
+  ['', '![a](a.png) Why?', ' ![a](a.png) Why?'],
+  ['', '/clear', ' /clear'],
+  ['!', 'ls', '!ls'],
+  ['!', '/bin/ls', '!/bin/ls'],
+])('typing %j and pasting %j submits %j', (typed, pasted, expected) => {
+  const sent = [];
+  const composer = new Composer({
+    history: { add() {} },
+    complete: () => undefined,
+    onSubmit: (text) => sent.push(text),
+  });
+  composer.press({ name: 'text', text: typed });
+  composer.press({ name: 'paste', text: pasted });
+  composer.press({ name: 'enter', text: '' });
+  expect(sent).toEqual([expected]);
 });

@@ -79,6 +79,8 @@ export interface FileChange {
   readonly realPath: string;
   /** The file would have the same bytes as before. */
   readonly isEmpty: boolean;
+  /** A problem that the model and the user should be told about, such as JSON that would no longer parse. */
+  readonly notice?: string;
   diff(): Promise<FileDiff>;
 }
 
@@ -87,9 +89,9 @@ export interface TextFile extends Pick<FileInfo, 'path' | 'realPath' | 'size'> {
   /** Decoded, without a BOM, and with every line end as `\n`. */
   readonly text: string;
   readonly encoding: TextEncoding;
-  /** How much of this content the model knows, from `readLines` and from its own changes. */
-  seen(): { kind: 'all' | 'none' | 'outdated' } | { kind: 'part'; firstUnseenLine: number };
-  /** The edits must be in order, and must not overlap. No byte outside them changes. */
+  /** How much of this content the model knows, from `readLines` and from its own changes. `wasCut` means that it saw only the start of that line. */
+  seen(): { kind: 'all' | 'none' | 'outdated' } | { kind: 'part'; firstUnseenLine: number; wasCut?: boolean };
+  /** The edits must be in order, and must not overlap. No byte outside them changes. Breaking a valid notebook is refused. */
   edit(edits: readonly TextEdit[]): Promise<FileChange>;
 }
 

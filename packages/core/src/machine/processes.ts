@@ -9,6 +9,8 @@ export interface ProgramOptions extends CommandOptions {
   cwd?: string;
   /** Added to the inherited environment; undefined removes a variable. */
   env?: Record<string, string | undefined>;
+  /** Replaces `env` if there is a sandbox but the program runs outside it, as a rule of the user's can decide. */
+  envOutsideSandbox?: Record<string, string | undefined>;
   /** Standard input. Without it the input is closed. */
   input?: string | Uint8Array;
   /** The program runs to its end even if the call is aborted. Use it for a short clean-up step. */

@@ -34,10 +34,12 @@ export interface LineMatch {
 export interface SearchCoverage {
   /** Some files or folders could not be read, so there may be more. */
   hasUnreadable: boolean;
+  /** The binary files that match. They are left out of the results. */
+  binaryMatches?: string[];
 }
 
 /**
- * Guarded search of a folder's tree. It respects ignore files, follows no link, and leaves out `.git`, secret and
+ * Guarded search of a folder's tree. It respects ignore files, except for files that git tracks. It follows no link, and leaves out `.git`, secret and
  * denied files. Paths are real and absolute, and come in a stable order. `total` covers all pages.
  */
 export interface Search {

@@ -2,6 +2,7 @@ import type { FileChange, FileDiff, TextEdit, TextFile } from '@helve/core';
 import type { DecodedFile } from './decoded-file.ts';
 import { diffOf } from './diff.ts';
 import { describeEncoding } from './encoding/choose-codec.ts';
+import { checkJson } from './json-check.ts';
 import type { ReadHistory } from './read-history.ts';
 import { type ResolvedPath, statOf } from './reader.ts';
 import { checkWellFormed, splice } from './splice.ts';
@@ -11,11 +12,13 @@ export class PlannedChange implements FileChange {
   readonly write: FileWrite;
   readonly realPath: string;
   readonly isEmpty: boolean;
+  readonly notice?: string;
   readonly #text: string;
   readonly #edits: readonly TextEdit[];
   #diff?: Promise<FileDiff>;
 
-  constructor(write: FileWrite, text: string, edits: readonly TextEdit[]) {
+  constructor(write: FileWrite, text: string, edits: readonly TextEdit[], notice?: string) {
+    this.notice = notice;
     this.write = write;
     this.realPath = write.realPath;
     this.isEmpty = write.before?.equals(write.after) ?? false;
@@ -49,7 +52,8 @@ export function textFileOf(target: ResolvedPath, decoded: DecodedFile, history: 
       const stats = statOf(target);
       if (stats) checkWritable(target, stats);
       const { bytes: after, edits } = await splice(target.path, decoded, requested);
-      return new PlannedChange({ ...target, before, after }, text, edits);
+      const notice = await checkJson(target.path, text, edits);
+      return new PlannedChange({ ...target, before, after }, text, edits, notice);
     },
   };
 }

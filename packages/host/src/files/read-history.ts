@@ -5,6 +5,8 @@ interface ReadRecord {
   digest?: string;
   /** The lines that were shown, as sorted ranges with an exclusive end. */
   ranges: [number, number][];
+  /** The lines of which only the start was shown. They are not in `ranges`. */
+  cutLines: Set<number>;
   isComplete: boolean;
 }
 
@@ -18,8 +20,15 @@ export class ReadHistory {
     const digest = content && digestOf(content);
     const earlier = this.#entries.get(path);
     const entry: ReadRecord =
-      digest && earlier?.digest === digest ? earlier : { digest, ranges: [], isComplete: false };
-    entry.ranges.push([offset, offset + page.lines.length]);
+      digest && earlier?.digest === digest ? earlier : { digest, ranges: [], cutLines: new Set(), isComplete: false };
+    let from = offset;
+    for (const [index, { fullSize }] of page.lines.entries()) {
+      if (fullSize === undefined) continue;
+      entry.cutLines.add(offset + index);
+      entry.ranges.push([from, offset + index]);
+      from = offset + index + 1;
+    }
+    entry.ranges.push([from, offset + page.lines.length]);
     entry.ranges.sort(([a], [b]) => a - b);
     entry.isComplete ||= firstUnseenLine(entry) > (page.totalLines ?? Infinity);
     if (entry.isComplete) entry.ranges = [];
@@ -30,7 +39,7 @@ export class ReadHistory {
   recordChange(path: string, before: Buffer | undefined, after: Buffer): void {
     const seen = before ? this.seen(path, before).kind : 'all';
     if (seen !== 'all' && seen !== 'part') return;
-    this.#entries.set(path, { digest: digestOf(after), ranges: [], isComplete: seen === 'all' });
+    this.#entries.set(path, { digest: digestOf(after), ranges: [], cutLines: new Set(), isComplete: seen === 'all' });
   }
 
   seen(path: string, content: Buffer): ReturnType<TextFile['seen']> {
@@ -38,7 +47,8 @@ export class ReadHistory {
     if (!entry) return { kind: content.length === 0 ? 'all' : 'none' };
     if (entry.digest && entry.digest !== digestOf(content)) return { kind: 'outdated' };
     if (entry.digest && entry.isComplete) return { kind: 'all' };
-    return { kind: 'part', firstUnseenLine: firstUnseenLine(entry) };
+    const line = firstUnseenLine(entry);
+    return { kind: 'part', firstUnseenLine: line, ...(entry.cutLines.has(line) && { wasCut: true }) };
   }
 
   /** The encoding that was most recently passed to a read of this file. */

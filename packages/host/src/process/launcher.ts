@@ -53,6 +53,10 @@ export class Launcher {
     this.#ensureReady().catch(() => {});
   }
 
+  async hasSandbox(): Promise<boolean> {
+    return (await this.#sandbox.status()).kind === 'on';
+  }
+
   /** The sandbox is prepared after the checkpoint, so that its mounts match the files that the command will find. */
   async start(launch: Launch): Promise<Command> {
     await launch.guard.beforeCommand(launch.confinement);

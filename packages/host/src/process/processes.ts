@@ -34,7 +34,9 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
     const cwd = options.cwd === undefined ? folder.require() : resolve(folder.path, options.cwd);
     if (!realFolder(cwd)) throw new ToolError(`${argv[0]} cannot run in ${cwd}, as there is no such folder.`);
     const confinement = await guard.authorizeCommand({ kind: 'exec', argv, unsandboxed: options.unsandboxed });
-    return { task: { argv, input: options.input, env: options.env }, cwd, confinement, guard };
+    const leavesSandbox = !confinement.sandboxed && (await launcher.hasSandbox());
+    const env = (leavesSandbox && options.envOutsideSandbox) || options.env;
+    return { task: { argv, input: options.input, env }, cwd, confinement, guard };
   }
 
   async function* stream(launch: AuthorizedLaunch, timeoutMs?: number): AsyncGenerator<Progress, CommandResult> {

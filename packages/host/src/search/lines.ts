@@ -1,5 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import type { LineMatch } from '@helve/core';
+import { batches } from './batches.ts';
 import { excerpt } from './excerpt.ts';
 import type { ListedFile, SearchContext } from './listing.ts';
 
@@ -10,8 +11,6 @@ interface PageOptions {
   after: number;
 }
 
-/** Far below any system's limit on a command line. */
-const MAX_BATCH_CHARACTERS = 30_000;
 const MAX_PAGE_LINES = 20_000;
 /** One thread keeps the files in the given order. They are known to be text, or were requested by name. */
 const FLAGS = ['--threads=1', '--text', '--with-filename', '--no-heading', '--column', '--no-context-separator'];
@@ -30,7 +29,7 @@ export async function readMatches(
   const flags = [...patternFlags, ...FLAGS, `--before-context=${page.before}`, `--after-context=${page.after}`, '--'];
   let hasUnreadable = false;
 
-  for (const batch of batches(files)) {
+  for (const batch of batches(files, (file) => (file.rawPath ? Infinity : file.path.length))) {
     // A name that is not UTF-8 cannot be an argument, so that file is passed on standard input.
     const nonUtf8File = batch.find((file) => file.rawPath);
     const stdin =
@@ -51,22 +50,6 @@ export async function readMatches(
     if (hasMore()) break;
   }
   return { matches, hasMore: hasMore(), hasUnreadable };
-}
-
-function* batches(files: ListedFile[]): Generator<ListedFile[]> {
-  let batch: ListedFile[] = [];
-  let size = 0;
-  for (const file of files) {
-    const cost = file.rawPath ? Number.POSITIVE_INFINITY : file.path.length;
-    if (batch.length && size + cost > MAX_BATCH_CHARACTERS) {
-      yield batch;
-      batch = [];
-      size = 0;
-    }
-    batch.push(file);
-    size += cost;
-  }
-  if (batch.length) yield batch;
 }
 
 interface Collector {

@@ -12,8 +12,8 @@ export interface SearchTarget {
   folder: string;
   /** Set if only one file is searched. */
   file?: string;
-  /** The arguments that tell ripgrep where to search. They must come last. */
-  args: string[];
+  /** The flags that choose which files ripgrep searches. */
+  flags: string[];
   /** Makes a path that ripgrep printed absolute. Returns undefined if it must be omitted from the results. */
   resolveResult(printed: string): string | undefined;
 }
@@ -31,7 +31,7 @@ export async function authorizeTarget(query: SearchScope, guard: Guard): Promise
   if (stats.isFile()) {
     // A secret file that is requested by name needs the same permission as reading it.
     const file = await guard.authorizePath({ kind: 'read', path: folder });
-    return { folder: dirname(file), file, args: ['--text', '--', file], resolveResult: () => file };
+    return { folder: dirname(file), file, flags: ['--text'], resolveResult: () => file };
   }
   if (!stats.isDirectory()) throw new ToolError(`${folder} is a pipe, socket or device. Search a file or a folder.`);
 
@@ -39,14 +39,13 @@ export async function authorizeTarget(query: SearchScope, guard: Guard): Promise
   const prefix = join(folder, '/');
   return {
     folder,
-    args: [
+    flags: [
       '--hidden',
       '--glob=!.git',
       // Inside a repository, this flag would also apply the ignore files above the repository.
       ...(findRepository(folder) ? [] : ['--no-require-git']),
       ...(query.type ? [`--type=${query.type}`] : (filter?.nameFlags ?? [])),
       ...(filter?.depthFlags ?? []),
-      './',
     ],
     resolveResult(printed) {
       const path = printed.slice('./'.length);

@@ -25,7 +25,7 @@ export function createSearch(options: RipgrepOptions & { timeLimitMs?: number })
       guard.signal.addEventListener('abort', abort);
       try {
         guard.signal.throwIfAborted();
-        return await search({ ripgrep, target, signal: controller.signal });
+        return await search({ ripgrep, target, programs: options, signal: controller.signal });
       } finally {
         clearTimeout(timer);
         guard.signal.removeEventListener('abort', abort);
@@ -39,15 +39,15 @@ export function createSearch(options: RipgrepOptions & { timeLimitMs?: number })
     }
 
     async function pathPage(query: SearchScope, flags: string[]): ReturnType<Search['files']> {
-      const { files, total, hasUnreadable } = await page(query, flags);
-      return { paths: files.map((file) => file.path), total, hasUnreadable };
+      const { files, sum: _, ...rest } = await page(query, flags);
+      return { paths: files.map((file) => file.path), ...rest };
     }
 
     return {
       files: (query) => pathPage(query, prefilterFlags(query.containing)),
-      filesMatching: (query) => pathPage(query, ['--files-with-matches', ...patternFlags(query)]),
+      filesMatching: (query) => pathPage(query, ['--files-with-matches', '--binary', ...patternFlags(query)]),
       async counts(query) {
-        const listing = await page(query, ['--count', '--with-filename', ...patternFlags(query)]);
+        const listing = await page(query, ['--count', '--with-filename', '--binary', ...patternFlags(query)]);
         return { ...listing, files: listing.files.map(({ path, count }) => ({ path, count })) };
       },
       lines: (query) =>
@@ -56,11 +56,11 @@ export function createSearch(options: RipgrepOptions & { timeLimitMs?: number })
           const { file } = context.target;
           const flags = patternFlags(query);
           // Each listed file has a match, so this many files fill the page and show whether there is another page.
-          const { files, hasUnreadable } = file
+          const { files, hasUnreadable, binaryMatches }: Omit<Listing, 'total' | 'sum'> = file
             ? { files: [{ path: file, count: 0 }], hasUnreadable: false }
-            : await listFiles(context, ['--files-with-matches', ...flags], offset + limit + 1);
+            : await listFiles(context, ['--files-with-matches', '--binary', ...flags], offset + limit + 1);
           const found = await readMatches(context, flags, files, { offset, limit, before, after });
-          return { ...found, hasUnreadable: hasUnreadable || found.hasUnreadable };
+          return { ...found, binaryMatches, hasUnreadable: hasUnreadable || found.hasUnreadable };
         }),
     };
   };

@@ -45,7 +45,7 @@ export async function reviewLine(text: string, isUnsandboxed: boolean, call: Pol
     const isApprovedAsUnsandboxed = unsandboxedResults !== undefined && !inside.commands[at]?.isReadOnly;
     const danger = allowingRule(command, exactRules) ? undefined : dangers.get(command);
     const results = [
-      ...(danger ? [ask(danger)] : []),
+      ...(danger ? [{ ...ask(danger), isDangerous: true }] : []),
       ...[restrictionOf(command, context) ?? []].flat(),
       ...(command.role === 'passthrough'
         ? []

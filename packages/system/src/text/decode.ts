@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { TextEncoding } from '@helve/core';
+import { loadChardet, loadIconv } from '../libraries.ts';
 import { countMatches, detectUnicodeForm } from './head.ts';
-import { loadChardet, loadIconv } from './libraries.ts';
 
 export interface DetectedEncoding extends TextEncoding {
   /** If the result is uncertain, the other encodings that chardet considers possible. */

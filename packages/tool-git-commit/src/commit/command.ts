@@ -1,9 +1,12 @@
+import { dirname } from 'node:path';
 import { type CommandResult, effect, type Progress, type ToolContext } from '@helve/core';
 import { INTERRUPTED } from '../constants.ts';
 import { environmentOf } from '../git/git.ts';
+import type { CommitPlan } from '../plan/plan.ts';
 import { redact } from '../secrets/redact.ts';
 import type { CommitRequest, GitCommitInput } from '../types.ts';
 import { describeAuthor } from '../utils.ts';
+import { wrapHooks } from './hook-wrappers.ts';
 
 /** The commit command, as permission rules see it. The message is passed on standard input. */
 export const commitCommand = ({ amend, noVerify, author }: GitCommitInput): string[] => [
@@ -26,7 +29,7 @@ const CONFIG = {
 };
 
 interface CommitRunOptions {
-  cwd: string;
+  plan: CommitPlan;
   indexFile: string;
   unsandboxed: boolean;
 }
@@ -34,12 +37,19 @@ interface CommitRunOptions {
 /** Runs `git commit` with the private index, which hooks also see, and yields their output. */
 export async function* runCommit(
   request: CommitRequest,
-  { indexFile, ...options }: CommitRunOptions,
+  { plan, indexFile, unsandboxed }: CommitRunOptions,
   context: ToolContext,
 ): AsyncGenerator<Progress, CommandResult> {
+  const environmentWith = (hooks?: string): ReturnType<typeof environmentOf> =>
+    environmentOf({ env: { GIT_INDEX_FILE: indexFile }, config: { ...CONFIG, 'core.hooksPath': hooks } });
+  const plain = environmentWith();
+  const wrapperOptions = { folder: `${dirname(indexFile)}/hooks`, gitConfig: plain.GIT_CONFIG_PARAMETERS ?? '' };
   const steps = context.processes.run(commitCommand(request), {
-    ...options,
-    env: environmentOf({ env: { GIT_INDEX_FILE: indexFile }, config: CONFIG }),
+    cwd: plan.repository.root,
+    unsandboxed,
+    env: unsandboxed ? plain : environmentWith(await wrapHooks(plan, wrapperOptions, context)),
+    // A sandboxed job could rewrite the wrappers, so they never run outside the sandbox.
+    envOutsideSandbox: plain,
     input: request.message.endsWith('\n') ? request.message : `${request.message}\n`,
     timeoutMs: request.settings.timeoutMs,
   });

@@ -37,7 +37,7 @@ export async function* commit(
     async function* attempt(unsandboxed: boolean): AsyncGenerator<Progress, CommandResult> {
       yield { message: 'Committing' };
       await checkReady(repository);
-      return yield* runCommit(request, { cwd: repository.root, indexFile, unsandboxed }, context);
+      return yield* runCommit(request, { plan, indexFile, unsandboxed }, context);
     }
 
     let run = yield* attempt(signingFailure !== undefined);

@@ -18,13 +18,15 @@ const UNSET_VARIABLES = [
 ];
 
 interface GitOptions extends Pick<ProgramOptions, 'cwd' | 'env' | 'uninterruptible'> {
-  /** As with `git -c`. */
-  config?: Record<string, string>;
+  /** As with `git -c`. Undefined leaves a setting as the repository has it. */
+  config?: Record<string, string | undefined>;
 }
 
 /** The environment for a git command. Config goes here, not in `-c`, so that rules see a plain `git commit`. */
 export function environmentOf({ env, config = {} }: GitOptions): Env {
-  const settings = Object.entries(config).map(([key, value]) => `'${`${key}=${value}`.replaceAll("'", "'\\''")}'`);
+  const settings = Object.entries(config)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `'${`${key}=${value}`.replaceAll("'", "'\\''")}'`);
   const unset = Object.fromEntries(UNSET_VARIABLES.map((name) => [name, undefined]));
   return { ...unset, ...env, GIT_CONFIG_PARAMETERS: settings.join(' ') };
 }

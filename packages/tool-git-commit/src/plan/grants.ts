@@ -11,6 +11,7 @@ interface RequiredGrant {
 export async function grantsFor(
   { amend, noVerify, settings }: CommitRequest,
   { git, head }: Repository,
+  isAmendSuspect = false,
 ): Promise<RequiredGrant[]> {
   const { branch, commit } = head;
   const grants: RequiredGrant[] = [];
@@ -23,6 +24,12 @@ export async function grantsFor(
     grants.push({
       name: 'amendPushed',
       reason: `It rewrites ${commit.shortHash}, which is already pushed to ${remote}.`,
+    });
+  }
+  if (amend && commit && isAmendSuspect) {
+    grants.push({
+      name: 'amendAfterFailure',
+      reason: `The last commit failed, so this rewrites ${commit.shortHash} ("${commit.subject}"), which GitCommit did not make here. To retry the failed commit, leave out amend.`,
     });
   }
   return grants;

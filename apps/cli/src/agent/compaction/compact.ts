@@ -38,6 +38,8 @@ export async function* compact(
     `The conversation was compacted. The user's requests follow this summary of the work so far.\n\n${summary}`,
   );
   conversation.add({ type: 'compaction', messages: [{ role: 'user', content: [note, ...requests] }, ...latest] });
+  // The summary does not hold the files' text, so Write must not replace one from memory.
+  turn.scope.forgetFilesRead();
   // The cache is lost anyway, so changed instructions are loaded now.
   conversation.add({ type: 'prefix', ...turn.buildPrefix() });
   yield {

@@ -68,8 +68,8 @@ export function approvalDialog(request: ApprovalRequest, presenter: CallPresente
       body: (columns) => presenter.previewRows(preview, columns),
       pinned: (columns) => draw(why, columns),
       choices,
-      // "No" is preselected, so that Enter alone cannot override a failed check.
-      selected: kind === 'override' ? choices.length - 1 : 0,
+      // "No" is preselected, so that Enter alone cannot override a failed check or discard work.
+      selected: kind === 'override' || request.isDangerous ? choices.length - 1 : 0,
       hint: 'Enter to choose · Esc to refuse',
       cancel: () => close({ allow: false }),
     });

@@ -56,7 +56,7 @@ export class Composer {
     }
     if (this.#suggestions.press(key)) return true;
     if (this.isEmpty && (key.name === 'ctrl+c' || key.name === 'ctrl+d')) return false;
-    if (!this.#isBrowsing && (this.#editor.press(key) || key.name === 'tab')) {
+    if (!this.#isBrowsing && (this.#editor.press(this.#asMessage(key)) || key.name === 'tab')) {
       this.#suggestions.update();
       return true;
     }
@@ -77,6 +77,12 @@ export class Composer {
     const suggestions = this.#suggestions.rows({ columns, rows: Math.min(MAX_SUGGESTION_ROWS, Math.ceil(rows / 3)) });
     const under = suggestions.length > 0 ? suggestions : [this.#historyBrowser.searchRow ?? ''];
     return [...hangingIndent(tone('❯ '), input), ...under];
+  }
+
+  /** Only a typed `!` or `/` starts a command. A pasted one gets a space before it, which makes the input a message. */
+  #asMessage(key: Keypress): Keypress {
+    const startsCommand = key.name === 'paste' && this.#editor.beforeCursor === '' && COMMAND_PREFIX.test(key.text);
+    return startsCommand ? { ...key, text: ` ${key.text}` } : key;
   }
 
   #submit(): void {

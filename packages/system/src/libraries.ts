@@ -8,3 +8,6 @@ export const loadChardet = (): typeof import('chardet') =>
 
 export const loadIconv = (): typeof import('iconv-lite') =>
   typeof require === 'function' ? require('iconv-lite') : nodeRequire('iconv-lite');
+
+export const loadXattr = (): typeof import('@napi-rs/xattr') =>
+  typeof require === 'function' ? require('@napi-rs/xattr') : nodeRequire('@napi-rs/xattr');
