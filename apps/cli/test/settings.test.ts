@@ -4,7 +4,8 @@ import { createWorkspace } from '@helve/testkit';
 import { workspaceKey } from '../src/agent/workspace-key.ts';
 import { FIELDS } from '../src/setup/settings/fields.ts';
 import { loadSettings } from '../src/setup/settings/load.ts';
-import { saveMode, saveRules } from '../src/setup/settings/save.ts';
+import { networkOf } from '../src/setup/settings/network.ts';
+import { saveHost, saveMode, saveRules } from '../src/setup/settings/save.ts';
 
 const USER = '../home/config/helve/settings.json';
 const PROJECT = '.helve/settings.json';
@@ -46,9 +47,48 @@ async function load(flags = {}, options = {}) {
 
 test('the sample of version 1 opens whole', async () => {
   workspace.write(USER, sample('settings-v1.json'));
-  const { settings, problems } = await load();
+  workspace.write(LOCAL, sample('settings-v1-network.json'));
+  const { settings, problems } = await load({ trust: true });
   expect(problems).toBe('');
   expect(new Set(settings.entries.map(({ key }) => key))).toEqual(new Set(Object.keys(FIELDS)));
+});
+
+describe('sandbox.network', () => {
+  const hosts = (allowedDomains = [], deniedDomains = []) => ({ allowedDomains, deniedDomains });
+  const [allowA, denyB] = [{ allowedDomains: ['a.test'] }, { deniedDomains: ['b.test'] }];
+
+  test.each([
+    [undefined, undefined, false, hosts()],
+    [undefined, { ...allowA, ...denyB }, false, hosts([], ['b.test'])],
+    [{ allowedDomains: ['c.test'] }, allowA, true, hosts(['c.test', 'a.test'])],
+    [false, denyB, true, false],
+    [false, {}, false, false],
+    [false, allowA, true, hosts(['a.test'])],
+    [allowA, false, true, false],
+    [true, undefined, false, true],
+    [true, denyB, false, hosts(['*'], ['b.test'])],
+  ])("the user's %j with the project's %j (trusted: %p)", async (user, project, trust, expected) => {
+    put(USER, { sandbox: { network: user } });
+    put(PROJECT, { sandbox: { network: project } });
+    expect(networkOf((await load({ trust })).settings)).toEqual(expected);
+  });
+
+  test('a saved host is trusted, and one that a command adds beside it is not', async () => {
+    saveHost(workspace.dir, 'a.test');
+    saveHost(workspace.dir, 'c.test');
+    expect((await load()).problems).toBe('');
+    workspace.write(LOCAL, workspace.read(LOCAL).replace('"a.test"', '"a.test", "d.test"'));
+    const { settings, problems } = await load();
+    expect(networkOf(settings)).toEqual(hosts(['a.test', 'c.test']));
+    expect(problems).toContain('sandbox.network.allowedDomains: d.test');
+  });
+
+  test('a bad allowed host is reported, and a bad denied host is an error', async () => {
+    put(USER, { sandbox: { network: { allowedDomains: ['https://a.test'] } } });
+    expect((await load()).problems).toContain('with no scheme or path');
+    put(USER, { sandbox: { network: { deniedDomains: ['https://a.test'] } } });
+    await expect(load()).rejects.toThrow('could allow too much');
+  });
 });
 
 test('lists add up, and a later value wins', async () => {

@@ -20,8 +20,39 @@ export type Confinement =
       searched?: readonly string[];
       /** Folders that it copies. What is hidden in them gives an error, so that no copy contains a placeholder. */
       copied?: readonly string[];
+      /** Whether it uses the machine's own network, with no restriction. */
       network: boolean;
+      /** Without `network`, this judges its connections. With neither, it has no proxy and no bridged port. */
+      proxy?: NetworkGate;
     };
+
+/** `host` is a name or an IP address. */
+export interface Destination {
+  host: string;
+  port: number;
+}
+
+/** `reason` is a clause, such as "it is not a valid host name". `pattern` is what the user would be allowing. */
+export type ConnectionVerdict =
+  { decision: 'allow' } | { decision: 'deny'; reason: string } | { decision: 'ask'; pattern: string };
+
+/** Decides which connections the sandbox's proxy makes for one command. */
+export interface NetworkGate {
+  /** Every connection is refused, so the proxy serves only to name the hosts. */
+  readonly isClosed: boolean;
+  /** The ports of the machine's loopback that are bridged into the sandbox. */
+  readonly localPorts: readonly number[];
+  /** Whether the ports that a background job listens on are bridged out. */
+  readonly bridgesJobPorts: boolean;
+  judge(destination: Destination): ConnectionVerdict;
+  /** Resolves with the reason for a refusal, or with undefined if the user approves. It never rejects. */
+  ask(
+    destination: Destination,
+    question: { pattern: string; job?: string; signal: AbortSignal },
+  ): Promise<string | undefined>;
+  /** Says why a resolved address is refused, if it is. `approved` is the pattern that the user approved. */
+  addressProblem(address: Destination, approved?: string): string | undefined;
+}
 
 export type PathEffect = Extract<Effect, { path: string }>;
 export type CommandEffect = Extract<Effect, { kind: 'exec' | 'shell' }>;

@@ -22,10 +22,12 @@ export interface ApprovalRequest {
   preview?: Preview;
   /** The call would discard work or skip a safeguard, so the default answer should be no. */
   isDangerous?: boolean;
-  /** What "always" would save. Empty if this must be asked every time. */
+  /** The rules that "always" would save. Without these or `host`, this must be asked every time. */
   suggestions: SuggestedRule[];
   /** There is a sandbox, and `auto` mode would not have asked. */
   allowedInAuto?: boolean;
+  /** Set if a running command waits to connect to this host. "Always" adds it to `sandbox.network.allowedDomains`. */
+  host?: string;
 }
 
 export type Approval = boolean | { allow: true; always?: boolean } | { allow: false; reason?: string };

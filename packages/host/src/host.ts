@@ -61,6 +61,7 @@ export function createHost(options: HostOptions): Host {
     },
     createScope,
     runningJobs: () => jobs.running,
+    jobPorts: () => sandbox.jobPorts,
     async close() {
       await launcher.close();
       await sandbox.close();

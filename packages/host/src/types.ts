@@ -50,6 +50,8 @@ export interface Host {
   createScope(cwd?: string): HostScope;
   /** How many background jobs are running. */
   runningJobs(): number;
+  /** The ports of background jobs that are bridged to the machine's loopback. */
+  jobPorts(): number[];
   /** Ends every process and removes the temporary folder. The same happens if the program exits or is killed. */
   close(): Promise<void>;
 }

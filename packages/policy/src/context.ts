@@ -3,7 +3,7 @@ import type { Inspector } from '@helve/core/guard';
 import { type BaseFolders, expandHome } from './paths/locations.ts';
 import { CREDENTIAL_STORES } from './paths/sensitive.ts';
 import { RuleSet } from './rules/rule-set.ts';
-import type { CallInfo, PolicyOptions } from './types.ts';
+import type { CallInfo, PolicyOptions, SandboxRules } from './types.ts';
 
 /** The workspace's folders, rules and settings, which every check needs. All paths are real paths. */
 export interface PolicyContext extends BaseFolders {
@@ -16,7 +16,7 @@ export interface PolicyContext extends BaseFolders {
   writablePaths: readonly string[];
   /** Credential stores, and Helve's own settings and conversations. They are resolved on first use. */
   credentialStores(): readonly string[];
-  network: boolean;
+  network: NonNullable<SandboxRules['network']>;
 }
 
 /** The workspace's context together with the details of one tool call. */

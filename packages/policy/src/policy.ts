@@ -4,6 +4,7 @@ import { resolveTarget } from './access/resolve.ts';
 import { isHidden } from './access/secrets.ts';
 import { createPolicyContext, type PolicyCallContext } from './context.ts';
 import { judgeGrant, judgeTool } from './judge-tool.ts';
+import { createNetworkPolicy } from './network/network-policy.ts';
 import type { CommandPolicy } from './review/command-policy.ts';
 import type { CallInfo, Policy, PolicyOptions } from './types.ts';
 import { type CheckResult, combineResults } from './verdict.ts';
@@ -39,6 +40,7 @@ export function createPolicy(options: PolicyOptions): Policy {
 
   return {
     rules: context.rules.texts,
+    network: createNetworkPolicy(options.sandbox),
     addRules(rules) {
       for (const { list, rule } of rules) context.rules.add(list, rule);
     },

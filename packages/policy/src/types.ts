@@ -1,5 +1,5 @@
 import type { Effect, SuggestedRule } from '@helve/core';
-import type { CommandEffect, Confinement, Inspector } from '@helve/core/guard';
+import type { CommandEffect, Confinement, Inspector, NetworkGate } from '@helve/core/guard';
 
 export const PERMISSION_MODES = ['default', 'acceptEdits', 'auto', 'plan', 'dontAsk', 'bypassPermissions'] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
@@ -13,8 +13,13 @@ export interface Permissions {
 }
 
 export interface SandboxRules {
-  /** Let sandboxed commands reach the network. */
-  network?: boolean;
+  /**
+   * `true` opens the network to sandboxed commands, and `false`, the default, closes it. With an object, they reach the
+   * allowed hosts through a proxy, and the user is asked about any host that is in neither list.
+   */
+  network?: boolean | { allowedDomains?: readonly string[]; deniedDomains?: readonly string[] };
+  /** Bridge the ports of background jobs to the machine's loopback. The default is true if `network` is an object. */
+  bridgePorts?: boolean;
   writablePaths?: readonly string[];
   /** Commands that run outside the sandbox, written like the inside of a `Bash(...)` rule. */
   excludedCommands?: readonly string[];
@@ -62,8 +67,14 @@ export interface Verdict {
   isDangerous?: boolean;
 }
 
+/** One workspace's rules for the connections that commands make through the proxy. */
+export interface NetworkPolicy extends Omit<NetworkGate, 'ask'> {
+  allow(pattern: string): void;
+}
+
 export interface Policy {
   readonly rules: RulesInForce;
+  readonly network: NetworkPolicy;
   addRules(rules: readonly SuggestedRule[]): void;
   /** The verdict on a call and the effects it declares. It is never "ask" in `dontAsk` or `bypassPermissions`. */
   judge(effects: readonly Effect[], callInfo: CallInfo): Promise<Verdict>;

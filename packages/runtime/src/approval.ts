@@ -61,7 +61,7 @@ export async function obtainAnswer(call: Call, question: Question): Promise<stri
   return askInOrder(call, () => answer(question, call.signal));
 }
 
-async function askInOrder<Answer>({ services, signal }: Call, ask: () => Promise<Answer>): Promise<Answer> {
+export async function askInOrder<Answer>({ services, signal }: Call, ask: () => Promise<Answer>): Promise<Answer> {
   const answer = await services.questions.enqueue(() => {
     stopIfAborted(signal);
     return unlessAborted(ask(), signal);

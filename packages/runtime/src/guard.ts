@@ -4,6 +4,7 @@ import type { CallInfo } from '@helve/policy';
 import { stopIfAborted } from './abort.ts';
 import { denial, obtainApproval } from './approval.ts';
 import type { Call } from './call.ts';
+import { createNetworkGate } from './network-gate.ts';
 import type { Recorder } from './recorder.ts';
 
 /** A call may only read until it is approved, and may do nothing after it has its result. */
@@ -61,7 +62,10 @@ export class CallGuard implements Guard {
     if (effect.unsandboxed && this.phase === 'checking') this.#checkMayChange('leave the sandbox');
     await this.authorize(effect);
     const confinement = await this.#call.services.policy.confine(effect, this.#info);
-    return confinement.sandboxed && !this.#mayChange ? { ...confinement, writable: false } : confinement;
+    if (!confinement.sandboxed) return confinement;
+    // A command that may only read runs without a question, so it gets no proxy.
+    if (!this.#mayChange || !confinement.writable) return { ...confinement, writable: false };
+    return confinement.network ? confinement : { ...confinement, proxy: createNetworkGate(this.#call) };
   }
 
   async beforeCommand(confinement: Confinement, signal: AbortSignal = this.signal): Promise<void> {

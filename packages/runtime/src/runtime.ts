@@ -43,6 +43,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     rules: policy.rules,
     sandboxStatus: () => host.sandboxStatus(),
     runningJobs: () => host.runningJobs(),
+    jobPorts: () => host.jobPorts(),
     close: () => host.close(),
   });
 }

@@ -16,6 +16,8 @@ export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 
   checkpoints?: Checkpoints;
   /** Stores the rules of an "always" answer. They apply to this runtime even if they are not stored. */
   saveRules?(rules: readonly SuggestedRule[]): void | Promise<void>;
+  /** Stores the host of an "always" answer, for `sandbox.network.allowedDomains`. */
+  saveHost?(host: string): void | Promise<void>;
   /** Receives messages for the user that the model does not need, such as a checkpoint that failed. */
   onNotice?(text: string): void;
 }
@@ -68,6 +70,8 @@ export interface Runtime extends Scope {
   readonly rules: RulesInForce;
   sandboxStatus(): Promise<SandboxStatus>;
   runningJobs(): number;
+  /** The ports of background jobs that are bridged to the machine's loopback. */
+  jobPorts(): number[];
   /** Ends every process that calls started, and removes the temporary folder. */
   close(): Promise<void>;
 }

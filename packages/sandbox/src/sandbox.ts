@@ -3,6 +3,7 @@ import type { Confinement } from '@helve/core/guard';
 import { sandboxHint } from './hints.ts';
 import type { HostEnvironment } from './host-environment.ts';
 import { Bubblewrap } from './linux/bubblewrap.ts';
+import type { SandboxNetwork } from './network/network.ts';
 import { SandboxPlanner } from './planner.ts';
 import { probeBackend } from './probe.ts';
 import { createSeatbelt } from './seatbelt.ts';
@@ -26,6 +27,8 @@ export class Sandbox {
   #backend?: SandboxBackend;
   #toolFolders?: ToolFolders;
   #status?: Promise<SandboxStatus>;
+  #network?: SandboxNetwork;
+  #opening?: Promise<void>;
 
   constructor(mode: SandboxMode, host: HostEnvironment) {
     this.#mode = mode;
@@ -36,6 +39,17 @@ export class Sandbox {
   status(): Promise<SandboxStatus> {
     this.#status ??= this.#probe();
     return this.#status;
+  }
+
+  /** The ports of background jobs that are bridged to the machine's loopback. */
+  get jobPorts(): number[] {
+    return this.#network?.jobPorts ?? [];
+  }
+
+  /** Starts to open the proxy for a command that is about to be prepared, so that other work can overlap with that. */
+  warmUp(confinement: Confinement): void {
+    const gate = confinement.sandboxed && confinement.proxy;
+    if (gate) this.#opening = this.#currentNetwork().then((network) => network.open(gate));
   }
 
   /**
@@ -53,25 +67,49 @@ export class Sandbox {
     if (!this.#backend) throw new ToolError('The command did not run: it needs the sandbox, which is off.');
 
     const plan = await this.#planner.plan(confinement, cwd);
+    const { proxy } = confinement;
+    plan.hasOwnLoopback = !proxy && !plan.network && this.#network?.hasLocalPorts;
+    plan.usesProxy = proxy?.isClosed === false;
     this.#toolFolders ??= new ToolFolders(this.#host, this.#backend, plan.hidden);
     plan.toolFolders = await this.#toolFolders.plan(plan);
+    const wrapper = await this.#backend.wrap(plan);
+    const network = proxy && (await (await this.#currentNetwork()).prepare(proxy));
     return {
-      ...(await this.#backend.wrap(plan)),
-      env: sandboxVariables(plan, this.#host),
+      ...wrapper,
+      network,
+      env: { ...sandboxVariables(plan, this.#host), ...network?.env },
       cleanUp: () => {
         this.#backend?.afterCommand?.();
-        return this.#planner.cleanUp(plan);
+        network?.command.end();
+        return [...this.#planner.cleanUp(plan), ...(network?.command.takeNotices() ?? [])];
       },
-      hint: (output, outcome) => sandboxHint(output, outcome, plan, this.#host.scratch),
+      hint: (output, outcome) => {
+        const refusals = network?.command.takeRefusals() ?? [];
+        // A refusal is a fact, so it replaces any guess about the network.
+        const assumed = refusals.length > 0 ? { ...plan, network: true } : plan;
+        return [...refusals, sandboxHint(output, outcome, assumed, this.#host.scratch)].join(' ').trim() || undefined;
+      },
     };
   }
 
   async close(): Promise<void> {
     this.#status ??= Promise.resolve({ kind: 'off' });
     await this.#status;
+    await this.#opening;
+    await this.#network?.close();
     await this.#backend?.close();
     this.#toolFolders?.close();
     this.#planner.close();
+  }
+
+  /** Loads the network code on first use. If the sandbox has started again, the ports must be opened again too. */
+  async #currentNetwork(): Promise<SandboxNetwork> {
+    const [{ SandboxNetwork }] = await Promise.all([import('./network/network.ts'), this.status()]);
+    const namespace = this.#backend?.networkNamespace;
+    if (this.#network && this.#network.namespace === namespace) return this.#network;
+    void this.#network?.close();
+    this.#network = new SandboxNetwork(namespace, this.#host.env);
+    return this.#network;
   }
 
   async #probe(): Promise<SandboxStatus> {

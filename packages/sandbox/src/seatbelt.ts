@@ -20,8 +20,9 @@ const NETWORK_SERVICES = [
   'com.apple.SystemConfiguration.DNSConfiguration',
   'com.apple.SystemConfiguration.configd',
   'com.apple.networkd',
-  'com.apple.trustd.agent',
 ];
+/** Programs that use the system's certificates, such as Go's and Swift's, verify a server through this service. */
+const TLS_SERVICES = ['com.apple.trustd.agent'];
 const DEVICES = ['null', 'zero', 'stdout', 'stderr', 'ptmx', 'dtracehelper'].map((name) => `/dev/${name}`);
 
 export function createSeatbelt({ scratch }: HostEnvironment): SandboxBackend {
@@ -46,6 +47,7 @@ export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: st
     '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
     '(allow signal process-info* (target same-sandbox))',
     rule('allow mach-lookup', 'global-name', [...SERVICES, ...(plan.network ? NETWORK_SERVICES : [])]),
+    rule('allow mach-lookup', 'global-name', plan.network || plan.usesProxy ? TLS_SERVICES : []),
     rule('allow file-write-data file-ioctl', 'literal', DEVICES),
     '(allow file-write-data (subpath "/dev/fd"))',
     '(allow file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
@@ -68,6 +70,7 @@ export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: st
         ]
       : [
           '(allow network-bind network-inbound (local ip "localhost:*"))',
+          // The proxy listens on the loopback and resolves names itself, so commands need no other address and no DNS.
           '(allow network-outbound (remote ip "localhost:*"))',
         ]),
   ]

@@ -1,5 +1,6 @@
 import type { Confinement } from '@helve/core/guard';
 import type { Environment, Repository } from '@helve/system';
+import type { CommandNetwork } from './network/command-network.ts';
 
 export type SandboxMode = 'auto' | 'require' | 'off';
 
@@ -23,6 +24,10 @@ export interface SandboxPlan {
   searched: readonly string[];
   copied: readonly string[];
   network: boolean;
+  /** The proxy may make connections for the command. */
+  usesProxy?: boolean;
+  /** The command gets a loopback interface of its own, because the shared one has ports that it may not reach. */
+  hasOwnLoopback?: boolean;
   repositories: Repository[];
   toolFolders?: ToolFolderPlan;
   settingsCopies?: SettingsCopy[];
@@ -67,9 +72,19 @@ export interface CommandWrapper {
   descriptors: number[];
 }
 
+/** The network namespace that sandboxed commands share. */
+export interface NetworkNamespace {
+  /** A process in it. */
+  pid: number;
+  /** The arguments that start a program in it, and in no other part of the sandbox. */
+  enter: string[];
+}
+
 /** Enforces a plan on one operating system. */
 export interface SandboxBackend {
   readonly name: 'bubblewrap' | 'sandbox-exec';
+  /** Undefined if commands use the machine's loopback. It is replaced if the sandbox has to start again. */
+  readonly networkNamespace?: NetworkNamespace;
   wrap(plan: SandboxPlan): Promise<CommandWrapper>;
   /** Returns the overlays that could be mounted. Every call must pass the same requests. */
   mountOverlays?(requests: OverlayRequest[]): Promise<Overlay[]>;
@@ -84,9 +99,20 @@ export interface CommandOutcome {
   keptRunning: boolean;
 }
 
+/** The proxy and the bridges as prepared for one command. */
+export interface PreparedNetwork {
+  command: CommandNetwork;
+  env: Environment;
+  /** Names the job in the command's questions, and bridges out the ports that its processes listen on. */
+  runAsJob(id: string, processes: () => number[]): void;
+  /** Looks for new ports now, instead of at the next interval. */
+  updateJobPorts(): Promise<void>;
+}
+
 /** The sandbox as prepared for one command. */
 export interface PreparedSandbox extends CommandWrapper {
   env: Environment;
+  network?: PreparedNetwork;
   /** Call it after the command has ended. It removes forbidden files that the command created, and returns notices. */
   cleanUp(): string[];
   /** Returns an explanation if the sandbox probably caused a problem that the output shows. */

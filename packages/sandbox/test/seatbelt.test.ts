@@ -26,6 +26,14 @@ test('quotes and backslashes in a path are escaped', () => {
   expect(profile).toContain(String.raw`(subpath "/a\\\")(allow default)")`);
 });
 
+test('a command that uses the proxy can verify certificates, but gets no DNS and no other address', () => {
+  const profile = seatbeltProfile({ ...empty, usesProxy: true }, scratch);
+  expect(profile).toContain('(allow network-outbound (remote ip "localhost:*"))');
+  expect(profile).toContain('com.apple.trustd.agent');
+  expect(profile).not.toMatch(/"\*:\*"|mDNSResponder/);
+  expect(seatbeltProfile(empty, scratch)).not.toContain('trustd');
+});
+
 test('only loopback connections are allowed unless the network is enabled', () => {
   expect(seatbeltProfile(empty, scratch)).not.toContain('"*:*"');
   expect(seatbeltProfile({ ...empty, network: true }, scratch)).toContain('(remote ip "*:*")');

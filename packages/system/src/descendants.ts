@@ -33,7 +33,8 @@ export async function endProcesses(markPrefix: string, groups: readonly number[]
   }
 }
 
-function findProcesses(markPrefix: string, groups: readonly number[]): ProcessRow[] {
+/** Lists the processes that `endProcesses` would end. */
+export function findProcesses(markPrefix: string, groups: readonly number[]): ProcessRow[] {
   const rows = listProcesses();
   const found = new Set(rows.filter((row) => row.mark.startsWith(markPrefix) || groups.includes(row.group)));
   for (const { pid } of found) for (const row of rows) if (row.parent === pid) found.add(row);

@@ -1,4 +1,4 @@
-export { endProcesses } from './descendants.ts';
+export { endProcesses, findProcesses } from './descendants.ts';
 export { type Environment, withoutCredentials } from './environment.ts';
 export { attempt, codeOf } from './errors.ts';
 export { listTrackedFilesSync, runGit } from './git.ts';

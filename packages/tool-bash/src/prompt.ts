@@ -2,4 +2,4 @@ export const PROMPT = `Runs a bash command; gives both output streams and the ex
 - The working folder persists across calls; variables and functions do not. There is no stdin, terminal or editor.
 - Long output keeps its head and tail, and is saved to a file that the result names.
 - For a server or a long task set run_in_background, then use Job.
-- In the sandbox, commands write only in the workspace and $TMPDIR, have their own /tmp (the file tools share $TMPDIR), and have no network but a loopback shared with one another. If a result says the sandbox caused a failure, or the user must open a server themselves, set dangerouslyDisableSandbox, which asks the user. Never use it to bypass a refusal.`;
+- In the sandbox, commands write only in the workspace and $TMPDIR, have their own /tmp (the file tools share $TMPDIR), share a loopback, and reach other hosts only through a proxy, which may ask the user. Job says if the user can reach a job's port. If a result says the sandbox caused a failure, set dangerouslyDisableSandbox, which asks the user. Never use it to bypass a refusal.`;

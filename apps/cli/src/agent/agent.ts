@@ -89,6 +89,7 @@ export function openAgent(config: AgentConfig): Agent {
         usage: { ...context.meter.tokens },
         costUsd: context.meter.cost(models.catalog),
         runningJobs: runtime.runningJobs(),
+        jobPorts: runtime.jobPorts(),
       };
     },
     sandboxStatus: () => runtime.sandboxStatus(),

@@ -38,6 +38,8 @@ export interface AgentStatus extends Usage {
   connectionAdvice?: string;
   context: { used: number; window: number };
   runningJobs: number;
+  /** The ports at which the user can reach background jobs. */
+  jobPorts: number[];
 }
 
 /** Everything that a front end can do. One turn runs at a time. */

@@ -10,6 +10,7 @@ import { configPath, dataPath } from './locations.ts';
 import { ripgrep } from './ripgrep.ts';
 import { workspaceOf } from './settings/flags.ts';
 import { type LoadOptions, loadSettings } from './settings/load.ts';
+import { networkOf } from './settings/network.ts';
 import type { Settings } from './settings/settings.ts';
 import { onShutdown } from './shutdown.ts';
 
@@ -45,6 +46,7 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
     ripgrep,
     saveRules: async (rules) => (await import('./settings/save.ts')).saveRules(workspace, rules),
     saveMode: async (mode) => (await import('./settings/save.ts')).saveMode(workspace, mode),
+    saveHost: async (host) => (await import('./settings/save.ts')).saveHost(workspace, host),
     ...guardsOf(settings),
     connection: connect(settings),
     model: settings.value('model'),
@@ -90,7 +92,8 @@ export function guardsOf(settings: Settings): Pick<AgentConfig, 'permissions' | 
     },
     sandbox: {
       mode: settings.value('sandbox.mode'),
-      network: settings.value('sandbox.network'),
+      network: networkOf(settings),
+      bridgePorts: settings.value('sandbox.bridgePorts'),
       writablePaths: settings.list('sandbox.writablePaths'),
       excludedCommands: settings.list('sandbox.excludedCommands'),
     },

@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult, Ending } from '@helve/core';
 import type { PreparedSandbox } from '@helve/sandbox';
-import { endProcesses, hasExited, LONGEST_TIMER_MS } from '@helve/system';
+import { endProcesses, findProcesses, hasExited, LONGEST_TIMER_MS } from '@helve/system';
 import type { Pipe } from './pipes.ts';
 
 /** The waits that let a child such as `> >(tee log)` finish writing after the command itself has exited. */
@@ -30,6 +30,10 @@ export class Command {
   /** The command's process group. It is empty once the leader has exited, because the id may then be reused. */
   get groups(): number[] {
     return hasExited(this.#child) ? [] : [this.#child.pid as number];
+  }
+
+  get processIds(): number[] {
+    return findProcesses(this.#mark, this.groups).map(({ pid }) => pid);
   }
 
   /** Whether any process still has the output pipe open. */
@@ -73,10 +77,17 @@ export class Command {
     this.#settle(await this.#stopping);
   }
 
-  /** Stops the command when the signal aborts or the timeout expires. */
+  /** Stops the command when the signal aborts or the timeout expires. Time spent waiting for the user is not counted. */
   stopOn(signal: AbortSignal, timeoutMs?: number): void {
     const abort = (): void => void this.stop('abort');
-    const timer = timeoutMs && setTimeout(() => this.stop('timeout'), Math.min(timeoutMs, LONGEST_TIMER_MS));
+    const deadline = performance.now() + (timeoutMs ?? 0);
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const checkTimeout = (): void => {
+      const leftMs = deadline + (this.sandbox.network?.command.waitedMs ?? 0) - performance.now();
+      if (leftMs <= 0) void this.stop('timeout');
+      else timer = setTimeout(checkTimeout, Math.min(leftMs, LONGEST_TIMER_MS));
+    };
+    if (timeoutMs) checkTimeout();
     if (signal.aborted) abort();
     signal.addEventListener('abort', abort);
     void this.ended.then(() => {

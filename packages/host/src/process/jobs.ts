@@ -63,6 +63,7 @@ export class JobTable {
     const finished = command.outputClosed().then((ending) => this.#end(entry, ending));
     const entry: JobEntry = { id: `job${++this.#count}`, text, command, finished, unread, notices: [] };
     this.#entries.set(entry.id, entry);
+    command.sandbox.network?.runAsJob(entry.id, () => command.processIds);
     return jobOf(entry);
   }
 
@@ -79,6 +80,8 @@ export class JobTable {
     const hasPrinted = (text: string): boolean => plainText(unread.output.retained().toString()).includes(text);
     const isOver = (): boolean => signal.aborted || performance.now() >= deadline || (!!until && hasPrinted(until));
     yield* progressOf(() => unread.output, finished, isOver);
+    // A server that has just said that it is ready must be reachable when the model tells the user so.
+    await entry.command.sandbox.network?.updateJobPorts();
     return this.#report(entry);
   }
 
@@ -98,7 +101,7 @@ export class JobTable {
     unread.output = new CommandOutput(this.#launcher.outputFiles);
     if (command.isWriting) unread.output.write(reported.takeUnfinished());
     const { output, notices } = reported.finish();
-    notices.push(...entry.notices.splice(0));
+    notices.push(...entry.notices.splice(0), ...(command.sandbox.network?.command.takeNotices() ?? []));
     return { ...jobOf(entry), output, notices, ...command.hint(output, ending) };
   }
 }

@@ -59,6 +59,7 @@ export class Launcher {
 
   /** The sandbox is prepared after the checkpoint, so that its mounts match the files that the command will find. */
   async start(launch: Launch): Promise<Command> {
+    this.#sandbox.warmUp(launch.confinement);
     await launch.guard.beforeCommand(launch.confinement);
     const command = await this.#startProcess(launch);
     command.writeInput(inputOf(launch.task));

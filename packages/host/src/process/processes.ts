@@ -50,6 +50,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
     } finally {
       if (isAbandoned) await command.stop('abort');
       command.discardOutput();
+      command.sandbox.network?.command.end();
     }
     const ending = await command.ended;
     const { output, notices } = commandOutput.finish();

@@ -23,8 +23,8 @@ interface ScriptOptions {
 
 const setUp = ({ mark, cwd, exports, unsets }: ScriptOptions, onNoFolder: string): string[] => [
   markShellScript(mark),
-  // Descriptors 4 and 5 are the sandbox's namespaces, which the command must not inherit.
-  'exec 4<&- 5<&-',
+  // Descriptors 4 to 6 are the sandbox's namespaces, which the command must not inherit.
+  'exec 4<&- 5<&- 6<&-',
   `cd ${quote([cwd])} || { ${onNoFolder}; }`,
   `unset OLDPWD ${unsets.join(' ')}`,
   ...exports.map((pair) => `export ${quote([pair])}`),

@@ -59,7 +59,7 @@ export function sandboxFor(
     writable: changes && mode !== 'plan',
     hidden: [...new Set([...secrets, ...denied])],
     denied,
-    network,
+    network: network === true,
   };
 }
 

@@ -21,7 +21,14 @@ import {
 import type { HostEnvironment } from '../host-environment.ts';
 import { lstatOf, readTextOrEmpty } from '../paths.ts';
 import { findUtility } from '../programs.ts';
-import type { CommandWrapper, Overlay, OverlayRequest, SandboxBackend, SandboxPlan } from '../types.ts';
+import type {
+  CommandWrapper,
+  NetworkNamespace,
+  Overlay,
+  OverlayRequest,
+  SandboxBackend,
+  SandboxPlan,
+} from '../types.ts';
 import { requireDependency, SandboxUnavailableError } from '../unavailable.ts';
 import { Masks } from './masks.ts';
 import { INIT_MOUNTS, type Mounts, mountsFor } from './mounts.ts';
@@ -45,6 +52,7 @@ interface NamespaceHolder {
 
 export class Bubblewrap implements SandboxBackend {
   readonly name = 'bubblewrap';
+  networkNamespace?: NetworkNamespace;
   readonly #host: HostEnvironment;
   readonly #masks: Masks;
   readonly #programs: Record<'bwrap' | 'bash' | 'nsenter', string>;
@@ -120,6 +128,8 @@ export class Bubblewrap implements SandboxBackend {
       await this.#overlays?.close();
       this.#overlays = undefined;
       this.#init = await this.#startInit();
+      const { pid } = this.#init;
+      this.networkNamespace = { pid, enter: this.#nsenter(`--target=${pid}`, '--user', '--net') };
     }
     return this.#init;
   }
@@ -127,13 +137,16 @@ export class Bubblewrap implements SandboxBackend {
   async #wrap(plan: SandboxPlan): Promise<CommandWrapper> {
     const init = await this.#runningInit();
     const mounts = await mountsFor(plan, this.#masks, this.#host);
-    const descriptors = this.#namespaces.get(mounts.cacheKey) ?? (await this.#createNamespaces(init, mounts));
+    const kinds = ['user', 'mnt', ...(plan.hasOwnLoopback ? ['net'] : [])];
+    const descriptors = this.#namespaces.get(mounts.cacheKey) ?? (await this.#createNamespaces(init, mounts, kinds));
     this.#namespaces.delete(mounts.cacheKey);
     this.#namespaces.set(mounts.cacheKey, descriptors);
     this.#closeNamespaces(MAX_CACHED_NAMESPACES);
 
-    const shared = [`--target=${init.pid}`, '--pid', '--ipc', ...(plan.network ? [] : ['--net'])];
+    const shared = [`--target=${init.pid}`, '--pid', '--ipc'];
     const own = ['--user=/proc/self/fd/4', '--mount=/proc/self/fd/5'];
+    if (plan.hasOwnLoopback) own.push('--net=/proc/self/fd/6');
+    else if (!plan.network) shared.push('--net');
     // Joining the shared namespaces requires joining their user namespace first, unless we have CAP_SYS_ADMIN.
     const joins = this.#hasSysAdmin
       ? this.#nsenter(...shared, ...own)
@@ -151,7 +164,7 @@ export class Bubblewrap implements SandboxBackend {
     return init;
   }
 
-  async #createNamespaces(init: NamespaceHolder, { args }: Mounts): Promise<number[]> {
+  async #createNamespaces(init: NamespaceHolder, { args }: Mounts, kinds: string[]): Promise<number[]> {
     const user = ['--unshare-user', '--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())];
     const argv = [
       ...this.#nsenter(`--target=${init.pid}`, '--user', '--mount'),
@@ -161,7 +174,7 @@ export class Bubblewrap implements SandboxBackend {
     ];
     const { child, pid } = await this.#startHolder(argv, 'echo ready; read');
     try {
-      return ['user', 'mnt'].map((kind) => openSync(`/proc/${pid}/ns/${kind}`, 'r'));
+      return kinds.map((kind) => openSync(`/proc/${pid}/ns/${kind}`, 'r'));
     } finally {
       void stopHelper(child, () => child.stdin?.end());
     }

@@ -77,7 +77,7 @@ export async function mountsFor(plan: SandboxPlan, masks: Masks, host: HostEnvir
     ...(await masks.mountsOver(hidden, plan)).map(({ source, target }): Mount => ['--ro-bind', source, target]),
   ];
   const fingerprints = mounts.map(targetOf).map(fingerprintOf);
-  const args = [...mounts.flat(), '--remount-ro', scratch.root];
+  const args = [...mounts.flat(), '--remount-ro', scratch.root, ...(plan.hasOwnLoopback ? ['--unshare-net'] : [])];
   return { args, cacheKey: [...args, ...fingerprints].join('\0') };
 }
 

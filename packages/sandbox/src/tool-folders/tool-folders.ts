@@ -45,7 +45,7 @@ export class ToolFolders {
     const alreadyWritable = [...plan.writable, ...overlays.map(({ target }) => target)];
     const moved = this.#folders.filter(
       ({ path, variable, holdsDownloads }) =>
-        variable && !isInAny(path, alreadyWritable) && (plan.network || !holdsDownloads),
+        variable && !isInAny(path, alreadyWritable) && (plan.network || plan.usesProxy || !holdsDownloads),
     );
     const variables = Object.fromEntries(moved.map((folder) => [folder.variable, this.#plainFolder(folder)]));
     const gitConfig = this.#folders.flatMap(({ name, path }) => (name === 'config' ? join(path, 'git') : []));

@@ -1,5 +1,5 @@
 import { EFFORTS } from '@helve/model';
-import { PERMISSION_MODES, ruleProblem } from '@helve/policy';
+import { hostPatternProblem, PERMISSION_MODES, ruleProblem } from '@helve/policy';
 import { gitCommitSettingsSchema } from '@helve/tool-git-commit';
 import { z } from 'zod';
 
@@ -18,12 +18,16 @@ const text = (): z.ZodString =>
     .regex(/^[^\uFFFD]*$/, 'it holds a character that is not UTF-8, so save the file as UTF-8');
 const count = (): z.ZodInt => z.int().positive();
 
-function rule(asRule: (text: string) => string = String): z.ZodString {
+function checkedText(problemOf: (text: string) => string | undefined): z.ZodString {
   return text().superRefine((value, context) => {
-    const problem = ruleProblem(asRule(value));
+    const problem = problemOf(value);
     if (problem) context.addIssue(problem);
   });
 }
+
+const rule = (asRule: (text: string) => string = String): z.ZodString =>
+  checkedText((value) => ruleProblem(asRule(value)));
+const host = (): z.ZodString => checkedText(hostPatternProblem);
 
 /** Dollars for a million tokens. */
 function price() {
@@ -54,7 +58,10 @@ export const FIELDS = {
   'permissions.defaultMode': field('value', () => z.enum(PERMISSION_MODES)),
   'permissions.additionalDirectories': field('list', text),
   'sandbox.mode': field('value', () => z.enum(SANDBOX_MODES)),
-  'sandbox.network': field('value', z.boolean),
+  'sandbox.network': field('value', () => z.boolean('expected true, false or { "allowedDomains": [...] }')),
+  'sandbox.network.allowedDomains': field('list', host),
+  'sandbox.network.deniedDomains': field('restriction', host),
+  'sandbox.bridgePorts': field('value', z.boolean),
   'sandbox.writablePaths': field('list', text),
   'sandbox.excludedCommands': field('list', () => rule((pattern) => `Bash(${pattern})`)),
   gitCommit: field('value', () => gitCommitSettingsSchema),

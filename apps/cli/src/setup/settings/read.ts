@@ -2,6 +2,7 @@ import { getNodeValue, type Node } from 'jsonc-parser';
 import { UserError } from '../../agent/errors.ts';
 import { type JsonDocument, readDocument } from './document.ts';
 import { type Entry, FIELDS, isKey, type Key, SETTINGS_VERSION } from './fields.ts';
+import { OBJECT_FORM } from './network.ts';
 
 const SECTIONS = new Set(['permissions', 'sandbox']);
 
@@ -37,11 +38,19 @@ class EntryReader {
       const key = prefix + name;
       if (key === '$schema' || (only && !prefix && name !== only)) return [];
       if (key === 'version') return this.#checkVersion(child);
+      if (key === 'sandbox.network' && child.type === 'object') return this.#networkObject(child);
       if (isKey(key)) return this.#field(key, child);
       if (!SECTIONS.has(key))
         return this.#reject(child, key, `there is no such setting (known: ${namesUnder(prefix)})`);
       return child.type === 'object' ? this.section(child, `${key}.`) : this.#stop(child, key, 'expected an object');
     });
+  }
+
+  /** An object that only denies hosts needs no trust, so it must not replace a `false` from another file. */
+  #networkObject(node: Node): Entry[] {
+    const hosts = this.section(node, 'sandbox.network.');
+    const onlyDenies = hosts.length > 0 && hosts.every(({ key }) => key === 'sandbox.network.deniedDomains');
+    return onlyDenies ? hosts : [{ ...OBJECT_FORM, source: this.#file }, ...hosts];
   }
 
   #field(key: Key, node: Node): Entry[] {

@@ -7,6 +7,7 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { staysWithin } from '../../agent/project.ts';
 import { readDocument } from './document.ts';
 import { type Entry, type Key, kindOf, SETTINGS_VERSION } from './fields.ts';
+import { OBJECT_FORM } from './network.ts';
 import { LOCAL_SETTINGS } from './project.ts';
 import { readTrusted, storeTrusted } from './trust.ts';
 
@@ -24,6 +25,11 @@ export function saveRules(workspace: string, rules: readonly SuggestedRule[]): v
 
 export function saveMode(workspace: string, mode: PermissionMode): void {
   saveEntries(workspace, [{ key: 'permissions.defaultMode', value: mode }]);
+}
+
+export function saveHost(workspace: string, host: string): void {
+  saveEntries(workspace, [{ key: 'sandbox.network.allowedDomains', value: host }]);
+  trustEntries(workspace, [OBJECT_FORM]);
 }
 
 /** Adds entries to the local settings, keeping its comments. Only those entries become trusted. */
@@ -46,7 +52,11 @@ function saveEntries(workspace: string, entries: readonly Pick<Entry, 'key' | 'v
   }
   replaceFile(file, text);
   if (!document) keepOutOfGit(file);
+  trustEntries(workspace, entries);
+}
 
+function trustEntries(workspace: string, entries: readonly Pick<Entry, 'key' | 'value'>[]): void {
+  const file = path.join(workspace, LOCAL_SETTINGS);
   const isReplaced = (old: Entry): boolean =>
     old.source === file && kindOf(old) === 'value' && entries.some(({ key }) => key === old.key);
   const kept = (readTrusted(workspace) ?? []).filter((old) => !isReplaced(old));

@@ -45,7 +45,8 @@ const STRICTNESS: Partial<Record<Entry['key'], { order: unknown[]; unset: unknow
     unset: 'default',
   },
   'sandbox.mode': { order: ['require', 'auto', 'off'], unset: 'auto' },
-  'sandbox.network': { order: [false, true], unset: false },
+  'sandbox.network': { order: [false, 'ask', true], unset: 'ask' },
+  'sandbox.bridgePorts': { order: [false, true], unset: true },
 };
 
 /** Whether taking a trusted entry away, so that only the `others` apply, could allow more. */

@@ -14,6 +14,7 @@ const MAX_LISTED_REASONS = 3;
 const KINDS = {
   call: { tone: 'accent', title: undefined, yes: 'Yes' },
   further: { tone: 'warning', title: 'Allow this as well?', yes: 'Yes' },
+  host: { tone: 'warning', title: 'Allow this connection?', yes: 'Yes, for this command' },
   override: { tone: 'warning', title: 'A check failed. Continue anyway?', yes: 'Yes, it is a false alarm' },
 } as const;
 
@@ -22,9 +23,9 @@ type ApprovalOutcome = Exclude<Approval, boolean> & { autoMode?: true };
 
 /** Shows what a call would do and why it needs approval. */
 export function approvalDialog(request: ApprovalRequest, presenter: CallPresenter): DialogFactory<ApprovalOutcome> {
-  const { kind, preview, reasons, suggestions } = request;
-  const { tone, title = presenter.question, yes } = KINDS[kind];
-  const rules = describeRules(suggestions);
+  const { kind, preview, reasons, suggestions, host } = request;
+  const { tone, title = presenter.question, yes } = KINDS[host ? 'host' : kind];
+  const rules = host ? `allow ${host} in this project` : describeRules(suggestions);
   const areRulesLong = rules.length > MAX_RULE_LABEL_LENGTH;
   const warnings = preview?.warnings ?? [];
   const why = (

@@ -22,10 +22,16 @@ const MODE_TONES: Record<PermissionMode, keyof typeof style> = {
 };
 const CONTEXT_WARNING_PERCENT = 75;
 const MAX_NAME_COLUMNS = 28;
+const MAX_SHOWN_PORTS = 3;
+
+function describePorts(ports: readonly number[]): string {
+  const more = ports.length - MAX_SHOWN_PORTS;
+  return `localhost:${ports.slice(0, MAX_SHOWN_PORTS).join(', :')}${more > 0 ? ` +${more}` : ''}`;
+}
 
 /** Normal values are muted, so that unusual ones stand out. In a narrow window the status takes two rows. */
 export function statusRows({ status, isSandboxed, branch, jobs }: StatusLineData, columns: number): string[] {
-  const { mode, model, context, costUsd, connectionAdvice } = status;
+  const { mode, model, context, costUsd, connectionAdvice, jobPorts } = status;
   const percent = context.window > 0 ? Math.round((100 * context.used) / context.window) : 0;
   const name = (text: string): string => style.muted(truncateRow(safeText(text), MAX_NAME_COLUMNS));
   const setting = joinWithDots(
@@ -36,6 +42,7 @@ export function statusRows({ status, isSandboxed, branch, jobs }: StatusLineData
   const place = branch && name(branch);
   const usage = joinWithDots(
     jobs > 0 && style.accent(count(jobs, 'job')),
+    jobPorts.length > 0 && style.accent(describePorts(jobPorts)),
     style[percent >= CONTEXT_WARNING_PERCENT ? 'warning' : 'muted'](`${percent}% context`),
     style.muted(formatCost(costUsd)),
   );
