@@ -68,6 +68,8 @@ test.each([
   ],
   ['a new object that is corrupt', '', `echo 3 > a; git commit -qam three; ${inPlace('.git/objects/??/*')}`],
   ['a corrupt config after a commit', '', 'echo 3 > a; git commit -qam three; echo [ >> .git/config'],
+  ['a git folder that cannot be entered', '', 'chmod 000 .git'],
+  ['files that cannot be read', 'git gc -q', 'find .git -type f -exec chmod 000 {} +'],
   ['a corrupt index', '', 'sed -i s/a/bb/ .git/index'],
   ['corrupt packed refs', `${REMOTE}; git gc -q`, inPlace('.git/packed-refs')],
   ['every file emptied', REMOTE, 'chmod -R u+w .; find . -type f -exec truncate -s 0 {} +'],

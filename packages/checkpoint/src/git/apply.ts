@@ -9,8 +9,8 @@ import { readContent, writeAll } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
 import { type GitChange, isSameGitState, roleOf } from './change.ts';
 import { isLinked } from './contents.ts';
-import { blockingParent, isFolder } from './folders.ts';
-import { createRefReader, PACKED_REFS, parsePackedRefs, readText, refValue, withoutPackedRefs } from './refs.ts';
+import { blockingParent, isFolder, pathIn } from './folders.ts';
+import { createRefReader, PACKED_REFS, parsePackedRefs, readPackedRefs, refValue, withoutPackedRefs } from './refs.ts';
 
 /** Throws if a git process, running or crashed, holds a lock on anything that the steps change. */
 export function requireUnlocked(store: Store, steps: readonly GitChange[]): void {
@@ -65,8 +65,8 @@ function rankOf({ path, after }: GitChange): number {
 function unpackRemovedRefs(folder: string, steps: readonly GitChange[]): void {
   const file = `${folder}/${PACKED_REFS}`;
   const removed = new Set(steps.flatMap(({ path, after }) => (after.kind === 'absent' ? path : [])));
-  if (![...parsePackedRefs(readText(file) ?? '').keys()].some((name) => removed.has(name))) return;
-  withLock(file, (lock) => fs.writeFileSync(lock, withoutPackedRefs(readText(file) ?? '', removed)));
+  if (![...parsePackedRefs(readPackedRefs(folder)).keys()].some((name) => removed.has(name))) return;
+  withLock(file, (lock) => fs.writeFileSync(lock, withoutPackedRefs(readPackedRefs(folder), removed)));
 }
 
 function restoreRef(
@@ -84,7 +84,7 @@ function restoreRef(
 }
 
 function restoreFile(folder: string, { path, after }: GitChange): void {
-  const file = path === '.' ? folder : `${folder}/${path}`;
+  const file = pathIn(folder, path);
   if (after.kind === 'absent') {
     remove(folder, path, () => {});
   } else if (after.kind === 'folder') {

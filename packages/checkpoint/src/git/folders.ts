@@ -8,6 +8,8 @@ import { readText } from './refs.ts';
 
 const LINKED_WORKTREE = /(?<!\/modules)\/worktrees\/[^/]+$/;
 
+export const pathIn = (gitDir: string, path: string): string => (path === '.' ? gitDir : `${gitDir}/${path}`);
+
 export const commonDirOf = (gitDir: string): string => gitDir.replace(LINKED_WORKTREE, '');
 
 /**

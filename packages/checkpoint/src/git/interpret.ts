@@ -4,7 +4,7 @@ import type { Store } from '../store/store.ts';
 import { type GitChange, isSameGitState, refOf, roleOf } from './change.ts';
 import { isCorruptCopy, textOf, withIndexEntries } from './contents.ts';
 import { commonDirOf, otherWorktrees } from './folders.ts';
-import { isValidRef, PACKED_REFS, parsePackedRefs, refState, refValue } from './refs.ts';
+import { isValidRef, PACKED_REFS, parsePackedRefs, refState, refValue, UNREADABLE_TEXT } from './refs.ts';
 
 export interface FileChange {
   before: PathState;
@@ -57,7 +57,8 @@ function fileChange(path: string, change: FileChange, checksNewObjects: boolean)
     const isDamage = before.kind === 'absent' ? checksNewObjects && isCorruptCopy(path, after) : !isRepair;
     return isDamage ? { path, before, after, isDamage } : undefined;
   }
-  if (role !== 'index') return { path, before, after };
+  if (role !== 'index')
+    return { path, before, after, isDamage: after.kind === 'unrecorded' && after.why === 'unreadable' };
   const [old, now] = [withIndexEntries(before), withIndexEntries(after)];
   return isSameGitState(old, now) ? undefined : { path, before: old, after: now, isDamage: !now.entries };
 }
@@ -69,9 +70,11 @@ function refChanges(files: ReadonlyMap<string, FileChange>, current: (path: stri
   const names = new Set([...files.keys()].filter((path) => roleOf(path) === 'ref'));
   if (names.size === 0) return [];
   const previous = (path: string): PathState => files.get(path)?.before ?? current(path);
-  const packedText = textOf(current(PACKED_REFS));
-  const packedNow = parsePackedRefs(packedText ?? '');
-  const packedBefore = names.has(PACKED_REFS) ? parsePackedRefs(textOf(previous(PACKED_REFS)) ?? '') : packedNow;
+  const packedTextOf = (state: PathState): string =>
+    state.kind === 'absent' ? '' : (textOf(state) ?? UNREADABLE_TEXT);
+  const packedText = packedTextOf(current(PACKED_REFS));
+  const packedNow = parsePackedRefs(packedText);
+  const packedBefore = names.has(PACKED_REFS) ? parsePackedRefs(packedTextOf(previous(PACKED_REFS))) : packedNow;
   // Git never removes or empties packed-refs.
   const isPackDamaged = names.has(PACKED_REFS) && (!packedText || packedNow.has(PACKED_REFS));
   if (names.has(PACKED_REFS)) for (const name of [...packedBefore.keys(), ...packedNow.keys()]) names.add(name);

@@ -16,7 +16,7 @@ import {
   roleOf,
 } from './change.ts';
 import { isLinked, linkName } from './contents.ts';
-import { blockingParent, commonDirOf, isFolder, otherWorktrees } from './folders.ts';
+import { blockingParent, commonDirOf, isFolder, otherWorktrees, pathIn } from './folders.ts';
 import { hashIndexEntries } from './index-entries.ts';
 import { createRefReader, isObjectId, readText, refState, refValue, shortName } from './refs.ts';
 import { whyShared } from './shared-commits.ts';
@@ -75,7 +75,7 @@ async function planRepository(
   const pending = all.filter((change) => {
     const { gitDir, path, before, now, isDamage } = change;
     if (isSameGitState(now, before)) return false;
-    const unknown = [before, now].find((state) => state.kind === 'unrecorded');
+    const unknown = (isDamage ? [before] : [before, now]).find((state) => state.kind === 'unrecorded');
     if (unknown) plan.skipped.set(`${gitDir}/${path}`, UNRECORDED_REASONS[unknown.why]);
     const isElsewhere = elsewhere.has(refOf(path)) && !isDamage;
     if (isElsewhere) plan.skipped.set(`${gitDir}/${refOf(path)}`, 'checked out in another worktree');
@@ -143,7 +143,7 @@ const branchesInUse = (gitDir: string): string[] =>
 function createStateReader(): (folder: string, change: GitChange) => GitState {
   const refReaders = new Map<string, ReturnType<typeof createRefReader>>();
   return (folder, { path, before }) => {
-    const absolute = `${folder}/${path}`;
+    const absolute = pathIn(folder, path);
     if (blockingParent(absolute)) return ABSENT;
     if (roleOf(path) === 'ref' && before.kind !== 'folder') {
       const read = refReaders.get(folder) ?? createRefReader(folder);

@@ -21,6 +21,12 @@ export const refValue = (state: PathState): string | undefined => (state.kind ==
 
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
+/** Stands for the text of a packed-refs file that cannot be read. */
+export const UNREADABLE_TEXT = '?';
+
+export const readPackedRefs = (gitDir: string): string =>
+  statsOf(`${gitDir}/${PACKED_REFS}`) === 'absent' ? '' : (readText(`${gitDir}/${PACKED_REFS}`) ?? UNREADABLE_TEXT);
+
 export function parsePackedRefs(text: string): Map<string, string> {
   const refs = new Map<string, string>();
   for (const line of linesOf(text)) {
@@ -53,7 +59,7 @@ export function readText(path: string): string | undefined {
 
 /** Returns a reader of the current values of a git folder's refs. It works in a repository that git cannot open. */
 export function createRefReader(gitDir: string): (name: string) => string | undefined {
-  const packed = parsePackedRefs(readText(`${gitDir}/${PACKED_REFS}`) ?? '');
+  const packed = parsePackedRefs(readPackedRefs(gitDir));
   return (name) => (name === PACKED_REFS ? undefined : readText(`${gitDir}/${name}`)?.trim()) ?? packed.get(name);
 }
 
