@@ -20,6 +20,10 @@ function removeCheckoutFromPath(
   process.env.PATH = folders.join(':');
 }
 
+if (process.platform === 'win32') {
+  warn('Helve does not run on Windows itself. Run `wsl --install`, then install and start Helve inside WSL 2.');
+  process.exit(1);
+}
 removeCheckoutFromPath();
 handleSignals();
 await exit(await runProgram(process.argv.slice(2)).catch(report));

@@ -124,13 +124,16 @@ export class Sandbox {
       await this.#backend?.close();
       if (error instanceof SandboxUnavailableError)
         return { kind: 'unavailable', reason: error.message, remedy: error.remedy };
-      return { kind: 'unavailable', reason: `It failed to start (${messageOf(error)}).`, remedy: remedyFor(error) };
+      return {
+        kind: 'unavailable',
+        reason: `It failed to start (${messageOf(error)}).`,
+        remedy: remedyFor(error, this.#backend),
+      };
     }
   }
 }
 
-function remedyFor(error: unknown): string {
-  if (/ENOSPC/.test(messageOf(error))) return 'Free some disk space, or set TMPDIR.';
-  if (process.platform !== 'linux') return 'Start Helve outside any other sandbox.';
-  return 'Allow unprivileged user namespaces: on Ubuntu, give bwrap an AppArmor profile; in Docker, pass --security-opt seccomp=unconfined --security-opt systempaths=unconfined.';
+function remedyFor(error: unknown, backend?: SandboxBackend): string {
+  if (/^ENOSPC/.test(messageOf(error))) return 'Free some disk space, or set TMPDIR.';
+  return backend?.remedy?.() ?? 'Start Helve outside any other sandbox.';
 }

@@ -88,6 +88,8 @@ export interface SandboxBackend {
   wrap(plan: SandboxPlan): Promise<CommandWrapper>;
   /** Returns the overlays that could be mounted. Every call must pass the same requests. */
   mountOverlays?(requests: OverlayRequest[]): Promise<Overlay[]>;
+  /** Says what to do if the system refuses to start the sandbox. */
+  remedy?(): string;
   afterCommand?(): void;
   beforeUnsandboxedCommand?(): Promise<void>;
   close(): Promise<void>;

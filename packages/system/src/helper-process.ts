@@ -23,8 +23,13 @@ export function spawnHelper(
 
 /** Resolves with the output once the process prints "ready". Rejects with its error output if it exits first. */
 export function waitUntilReady(child: ChildProcess): Promise<string> {
-  const timer = setTimeout(() => child.kill('SIGKILL'), START_TIMEOUT_MS);
+  let timer: NodeJS.Timeout;
   return new Promise<string>((resolve, reject) => {
+    // The streams stay open for as long as a descendant hangs, so this cannot wait for `close`.
+    timer = setTimeout(() => {
+      child.kill('SIGKILL');
+      reject(new Error(`${child.spawnfile} did not start within ${START_TIMEOUT_MS / 1000} seconds`));
+    }, START_TIMEOUT_MS);
     let [printed, errors] = ['', ''];
     child.stdout?.on('data', (chunk) => {
       printed += chunk;

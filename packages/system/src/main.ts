@@ -28,5 +28,6 @@ export { trackTemporaryFiles } from './temporary-files.ts';
 export { decodeText, detectEncoding } from './text/decode.ts';
 export { detectUnicodeForm, dropPartialCharacter, HEAD_SIZE, isBinary } from './text/head.ts';
 export { LONGEST_TIMER_MS } from './timers.ts';
+export { isOlderThan } from './versions.ts';
 export { Watchdog } from './watchdog.ts';
 export { helveFolder, toolStoresFolder } from './xdg.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { messageOf, textOf } from '@helve/core';
 import { Catalog, DEFAULT_MODEL } from '@helve/model';
 import { createRuntime, type Runtime } from '@helve/runtime';
-import { replaceFile, resolveWritableFolders, runGit } from '@helve/system';
+import { isOlderThan, replaceFile, resolveWritableFolders, runGit } from '@helve/system';
 import { globTool } from '@helve/tool-glob';
 import { writableFoldersOf } from '../agent/toolset.ts';
 import { print } from '../frontends/print.ts';
@@ -15,6 +15,8 @@ import { flagEntries, workspaceOf } from '../setup/settings/flags.ts';
 import { loadSettings } from '../setup/settings/load.ts';
 import { Settings } from '../setup/settings/settings.ts';
 import { onShutdown } from '../setup/shutdown.ts';
+
+const OLDEST_GIT = '2.25';
 
 /** A result that is not `ok` ends in its remedy. */
 type CheckResult = [state: 'ok' | 'warn' | 'FAIL', text: string];
@@ -67,6 +69,9 @@ async function checkGit(workspace: string, settings: Settings): Promise<CheckRes
   const { env } = process;
   const writableFolders = resolveWritableFolders(workspace, writableFoldersOf(guardsOf(settings)), env);
   const version = await runGit(['version'], '/', { env, writableFolders });
+  if (version && isOlderThan(version, OLDEST_GIT)) {
+    return ['FAIL', `${version.trim()} is too old. Install ${OLDEST_GIT} or later.`];
+  }
   if (version) return ['ok', version.trim()];
   return ['FAIL', 'No working git was found. Install git in a folder on PATH that commands cannot write.'];
 }

@@ -130,7 +130,7 @@ test('without a working bubblewrap the reason is given, and nothing runs unconfi
     kind: 'unavailable',
     reason: expect.stringContaining('No permissions'),
   });
-  await expect(t.sh('touch ran', { sandboxed: false })).rejects.toThrow('user namespaces');
+  await expect(t.sh('touch ran', { sandboxed: false })).rejects.toThrow('the sandbox is unavailable');
   expect(t.space.exists('ran')).toBe(false);
 });
 

@@ -33,6 +33,7 @@ import { requireDependency, SandboxUnavailableError } from '../unavailable.ts';
 import { Masks } from './masks.ts';
 import { INIT_MOUNTS, type Mounts, mountsFor } from './mounts.ts';
 import { Overlays } from './overlays.ts';
+import { checkBubblewrapVersion, namespaceRemedy } from './requirements.ts';
 
 const MAX_CACHED_NAMESPACES = 8;
 const CAP_SYS_ADMIN = 21n;
@@ -61,6 +62,8 @@ export class Bubblewrap implements SandboxBackend {
   /** The open user and mount namespaces for each set of mounts, with the least recently used first. */
   readonly #namespaces = new Map<string, number[]>();
   readonly #hasSysAdmin = process.getuid?.() === 0 && hasCapability(CAP_SYS_ADMIN);
+  /** It is checked while the init process starts, so that it adds no wait. */
+  readonly #versionProblem: Promise<Error | undefined>;
   #init?: NamespaceHolder;
   #overlays?: Overlays;
   #queue: Promise<unknown> = Promise.resolve();
@@ -83,6 +86,11 @@ export class Bubblewrap implements SandboxBackend {
       const setpriv = requireDependency('setpriv', 'util-linux', host, findUtility);
       this.#dropPrivileges = [setpriv, '--bounding-set=-all', '--inh-caps=-all', '--no-new-privs'];
     }
+    this.#versionProblem = checkBubblewrapVersion(this.#programs.bwrap);
+  }
+
+  remedy(): string {
+    return namespaceRemedy(this.#programs.bwrap);
   }
 
   wrap(plan: SandboxPlan): Promise<CommandWrapper> {
@@ -135,7 +143,10 @@ export class Bubblewrap implements SandboxBackend {
   }
 
   async #wrap(plan: SandboxPlan): Promise<CommandWrapper> {
-    const init = await this.#runningInit();
+    const init = await this.#runningInit().finally(async () => {
+      const problem = await this.#versionProblem;
+      if (problem) throw problem;
+    });
     const mounts = await mountsFor(plan, this.#masks, this.#host);
     const kinds = ['user', 'mnt', ...(plan.hasOwnLoopback ? ['net'] : [])];
     const descriptors = this.#namespaces.get(mounts.cacheKey) ?? (await this.#createNamespaces(init, mounts, kinds));

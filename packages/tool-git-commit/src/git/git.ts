@@ -34,7 +34,7 @@ export function environmentOf({ env, config = {} }: GitOptions): Env {
 /** Plumbing commands print English, treat paths literally, run no hooks, and take no optional locks. */
 const PLUMBING_OPTIONS: GitOptions = {
   env: { LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0' },
-  config: { 'core.hooksPath': '/dev/null', 'core.fsmonitor': 'false', 'core.quotePath': 'false' },
+  config: { 'core.hooksPath': '/dev/null', 'core.fsmonitor': '', 'core.quotePath': 'false' },
 };
 
 /** This is long because a clean filter may have to process a large file. */

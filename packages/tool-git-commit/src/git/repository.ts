@@ -52,7 +52,9 @@ export const isSameHead = (one: Head, other: Head): boolean =>
 
 export async function readCommit(git: Git, revision: string): Promise<Commit | undefined> {
   const format = '--format=%x00%H%x00%h%x00%T%x00%P%x00%an%x00%ae%x00%s%x00%B';
-  const output = await git.text(['rev-list', '-1', '--ignore-missing', '--encoding=UTF-8', format, revision, '--']);
+  // Git 2.28 and older print their usage if the only revision is missing, unless a glob is given too. It matches nothing.
+  const revisions = ['--ignore-missing', '--glob=refs/.none', revision];
+  const output = await git.text(['rev-list', '-1', '--encoding=UTF-8', format, ...revisions, '--']);
   const [, hash, shortHash = '', tree = '', parents, name = '', email = '', subject = '', message = ''] =
     output.split('\0');
   if (!hash) return undefined;

@@ -32,7 +32,7 @@ export async function createScratchIndex(repository: Repository, context: ToolCo
       maxBytes: MAX_INDEX_BYTES,
     });
     await context.files.write(indexFile, index);
-  } else if (!/could not open .* No such file/.test(stderr)) {
+  } else if (!/(could not|cannot) open .* No such file/i.test(stderr)) {
     throw new ToolError(`The index could not be copied, so nothing was committed:\n${stderr}`);
   }
 
