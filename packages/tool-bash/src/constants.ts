@@ -9,3 +9,9 @@ export const EXIT_ONE_MEANS: ReadonlyMap<string, string> = new Map([
   ...['diff', 'cmp', 'git diff'].map((name) => [name, 'they differ'] as const),
   ...['test', '['].map((name) => [name, 'false'] as const),
 ]);
+
+/** Matches a command that changes only the variables of the shell that runs it, to select a toolchain. */
+export const ACTIVATES_ENVIRONMENT =
+  /(?:^|[;&|]\s*)(?:(?:source|\.) +(?:"[^"]*activate"|[^\s;&|]*activate["']?)|(?:conda|mamba|micromamba|pyenv) activate|nvm use|workon)(?=$|[\s;&|])/m;
+export const ACTIVATION_NOTE =
+  'The activated environment lasts only for this call. Activate it again in each call, or run its programs by path.';

@@ -1,4 +1,5 @@
 import type { CommandResult, Job, ToolResult } from '@helve/core';
+import { ACTIVATES_ENVIRONMENT, ACTIVATION_NOTE } from './constants.ts';
 import { meaningOfExitOne } from './exit-one.ts';
 import type { BashData } from './types.ts';
 
@@ -19,7 +20,8 @@ export async function foregroundResult(
   const code = ending.kind === 'exit' ? ending.code : undefined;
   const meaning = code === 1 ? await meaningOfExitOne(command, output) : undefined;
   const status = meaning ? `Exit code 1: ${meaning}` : statusOf(result, timeoutMs);
-  const notes = [status, ...notices, sandboxHint].filter(Boolean).map((note) => `[${note}]`);
+  const activation = ACTIVATES_ENVIRONMENT.test(command) && ACTIVATION_NOTE;
+  const notes = [status, ...notices, activation, sandboxHint].filter(Boolean).map((note) => `[${note}]`);
   const text = output.endsWith('\n') ? output.slice(0, -1) : output;
   return {
     content: [text.trim() ? text : '(no output)', ...notes].join('\n'),

@@ -77,3 +77,11 @@ test('a background command returns its id immediately', async () => {
   expect((await bash('sleep 99', { run_in_background: true })).data).toEqual({ kind: 'background', jobId: 'job1' });
   expect(harness.runtime.runningJobs()).toBe(1);
 });
+
+test('activating an environment says that it will not last', async () => {
+  harness.workspace.write('my env/bin/activate', 'export VIRTUAL_ENV=here\n');
+  for (const command of ['source "my env/bin/activate"', "cd 'my env' && . bin/activate && cd .."]) {
+    expect((await bash(command)).text).toContain('lasts only for this call');
+  }
+  expect((await bash('echo source bin/activate')).text).not.toContain('lasts only');
+});
