@@ -76,6 +76,15 @@ function addCommands(program: Command, choose: (command: (flags: Flags) => Promi
     .description('write a new tool package')
     .action((name) => choose(async (flags) => (await import('./new-tool.ts')).newTool(name, workspaceOf(flags))));
 
+  program
+    .command('caches')
+    .description("list each project's cache of what tools wrote in the sandbox")
+    .action(() => choose(async () => (await import('./caches.ts')).listCaches()))
+    .command('clear')
+    .description("remove this project's cache")
+    .option('--all', "remove every project's")
+    .action(({ all = false }) => choose(async (flags) => (await import('./caches.ts')).clearCaches(all, flags)));
+
   const mcp = program.command('mcp').description('serve the tools over MCP, or list the configured servers');
   mcp
     .command('serve')
