@@ -1,6 +1,8 @@
 export interface CheckpointOptions {
   /** An absolute path with no symbolic links in it. */
   workspace: string;
+  /** Chooses the workspace's store. The default is its path; give a lasting id to keep the history when it moves. */
+  id?: string;
   /** Where the checkpoints of all workspaces are kept. Nothing is read or created until it is needed. */
   directory: string;
   /** Folders that are never recorded, even inside the workspace, such as the program's own data. */

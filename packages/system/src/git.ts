@@ -1,4 +1,4 @@
-// Runs read-only git commands outside the sandbox. A sandboxed command can create a repository with any config,
+// Runs git commands outside the sandbox. A sandboxed command can create a repository with any config,
 // so every setting that makes git run another program is turned off.
 import { execFile, spawnSync } from 'node:child_process';
 import type { Environment } from './environment.ts';
@@ -32,32 +32,39 @@ const INHERITED =
 const FIXED_VARIABLES = { PATH: SYSTEM_PATH, GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1' };
 
 const FILTER_KEY = /^filter\..*\.(clean|smudge|process|required)$/s;
+const UNSAFE_FILTER = "git's config has a filter that cannot be turned off";
 
 /** What a read-only git command prints. Undefined if it fails, or if it cannot be run safely. */
-export async function runGit(
+export const runGit = (args: readonly string[], cwd: string, search: ProgramSearch): Promise<string | undefined> =>
+  runGitOrThrow(args, cwd, search).catch(() => undefined);
+
+/** Runs git with no hook or filter. The error of a failed command holds git's own message. A timeout of 0 means none. */
+export async function runGitOrThrow(
   [command = '', ...rest]: readonly string[],
   cwd: string,
   search: ProgramSearch,
-): Promise<string | undefined> {
+  timeout: number = LIMITS.timeout,
+): Promise<string> {
   const program = findTrustedProgram('git', search);
-  if (!program) return undefined;
-  const git = (args: string[], variables: Environment = {}): Promise<string | undefined> =>
-    new Promise<string | undefined>((resolve) => {
-      const options = { ...LIMITS, cwd, env: { ...gitEnvironment(search.env), ...variables } };
-      execFile(program, [...GLOBAL_FLAGS, ...args], options, (error, stdout) =>
-        resolve(error ? undefined : stdout),
+  if (!program) throw new Error('git was not found on PATH');
+  const git = (args: string[], variables: Environment = {}): Promise<string> =>
+    new Promise<string>((resolve, reject) => {
+      const options = { ...LIMITS, timeout, cwd, env: { ...gitEnvironment(search.env), ...variables } };
+      execFile(program, [...GLOBAL_FLAGS, ...args], options, (error, stdout, stderr) =>
+        error ? reject(new Error(stderr.trim() || error.message)) : resolve(stdout),
       ).stdin?.end();
-    }).catch(() => undefined);
+    });
 
   // Git has no switch for all filters, so each one is emptied by name. A name that is not UTF-8 cannot be passed.
   const keys = await git(['config', '--list', '--name-only', '--null']);
-  const filters = keys?.split('\0').filter((key) => FILTER_KEY.test(key));
-  if (!filters || filters.some((key) => key.includes('\uFFFD'))) return undefined;
+  const filters = keys.split('\0').filter((key) => FILTER_KEY.test(key));
+  if (filters.some((key) => key.includes('\uFFFD'))) throw new Error(UNSAFE_FILTER);
   const flags = filters.flatMap((key) => (key.includes('=') ? [] : ['-c', `${key}=`]));
   // `-c` cannot express a key that contains "=". Variables can, but an old git ignores them, so check the result.
   const keysWithEquals = filters.filter((key) => key.includes('='));
   const variables = emptySettings(keysWithEquals);
-  for (const key of keysWithEquals) if ((await git(['config', '--get', key], variables)) !== '\n') return undefined;
+  for (const key of keysWithEquals)
+    if ((await git(['config', '--get', key], variables)) !== '\n') throw new Error(UNSAFE_FILTER);
 
   return git([...flags, command, ...(COMMAND_FLAGS[command] ?? []), ...rest], variables);
 }

@@ -1,7 +1,7 @@
 export { endProcesses, findProcesses } from './descendants.ts';
 export { type Environment, withoutCredentials } from './environment.ts';
 export { attempt, codeOf } from './errors.ts';
-export { listTrackedFilesSync, runGit } from './git.ts';
+export { listTrackedFilesSync, runGit, runGitOrThrow } from './git.ts';
 export { COMMAND_GRACE_PERIODS, gracePeriodScript } from './grace-periods.ts';
 export { hasExited, isolatedBash, spawnHelper, stopHelper, unrefHelper, waitUntilReady } from './helper-process.ts';
 export { isObject, parseJson } from './json.ts';

@@ -30,6 +30,13 @@ export class Notes {
     if (this.#isFirstPrompt) notes.push(...workingFolderNote(context, runtime));
     this.#isFirstPrompt = false;
 
+    if (context.workspace !== undefined && context.workspace !== runtime.workspace) {
+      notes.push(
+        `The project's folder was moved from ${context.workspace} to ${runtime.workspace}. Use the new path in place of the old one.`,
+      );
+      announced.workspace = runtime.workspace;
+    }
+
     const planMode = runtime.mode === 'plan';
     if (planMode !== context.announced.planMode) {
       notes.push(planMode ? PLAN_MODE_ON : PLAN_MODE_OFF);

@@ -5,6 +5,7 @@ import { messageOf, type Tool } from '@helve/core';
 import { createRuntime, type Runtime, type RuntimeOptions } from '@helve/runtime';
 import { UserError } from './errors.ts';
 import type { Notices } from './notices.ts';
+import { workspaceId } from './workspace-id.ts';
 
 export interface McpServers {
   /** It settles when every server has listed its tools or failed, and never rejects. */
@@ -93,6 +94,7 @@ export const writableFoldersOf = ({
 export const openCheckpoints = (workspace: string, dataFolder: string, writableFolders?: string[]): Checkpoints =>
   createCheckpoints({
     workspace,
+    id: workspaceId(workspace, dataFolder),
     directory: path.join(dataFolder, 'checkpoints'),
     exclude: [dataFolder],
     writableFolders,

@@ -16,6 +16,7 @@ function positive(isValid: (value: number) => boolean, expected: string): (text:
 export const options = (): Option[] => [
   new Option('-p, --print', 'answer one request and exit; piped input joins the prompt'),
   new Option('-C, --cwd <dir>', 'work in this folder'),
+  new Option('--worktree <name>', 'work in a git worktree and branch of this name, created if needed'),
   new Option('--model <id>', 'the model to use'),
   new Option('--base-url <url>', 'another server for the Messages API, such as Ollama or llama.cpp'),
   new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS),

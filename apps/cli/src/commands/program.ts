@@ -1,6 +1,7 @@
 import { trackTemporaryFiles } from '@helve/system';
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import { warn } from '../frontends/print.ts';
 import type { Flags } from '../setup/flags.ts';
 import { dataPath } from '../setup/locations.ts';
 import { workspaceOf } from '../setup/settings/flags.ts';
@@ -35,6 +36,11 @@ export async function runProgram(args: string[]): Promise<number> {
     throw error;
   }
   trackTemporaryFiles(dataPath('staging'));
+  const flags = program.opts<Flags>();
+  if (flags.worktree !== undefined) {
+    const { enterWorktree } = await import('../setup/worktree.ts');
+    program.setOptionValue('cwd', await enterWorktree(flags.worktree, workspaceOf(flags), warn));
+  }
   return run();
 }
 

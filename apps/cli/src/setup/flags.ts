@@ -5,6 +5,7 @@ export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
 export interface Flags {
   print?: boolean;
   cwd?: string;
+  worktree?: string;
   model?: string;
   baseUrl?: string;
   effort?: string;

@@ -24,7 +24,7 @@ export class Store {
   #excluded: string[];
   #isPrepared = false;
 
-  constructor({ workspace, directory, exclude = [], writableFolders, limits }: CheckpointOptions) {
+  constructor({ workspace, id, directory, exclude = [], writableFolders, limits }: CheckpointOptions) {
     this.workspace = resolve(workspace);
     this.prefix = join(this.workspace, '/');
     this.limits = { ...DEFAULT_LIMITS, ...limits };
@@ -34,7 +34,13 @@ export class Store {
       writableFolders: writableFolders && resolveWritableFolders(this.workspace, writableFolders, env),
     };
     this.#directory = resolve(directory);
-    this.#folder = join(this.#directory, createHash('sha256').update(this.workspace).digest('hex').slice(0, 24));
+    this.#folder = join(
+      this.#directory,
+      createHash('sha256')
+        .update(id ?? this.workspace)
+        .digest('hex')
+        .slice(0, 24),
+    );
     this.#excluded = [this.#folder, this.#directory, ...exclude];
     this.history = new History(join(this.#folder, 'history'), this.limits);
     this.mirrors = join(this.#folder, 'mirrors');

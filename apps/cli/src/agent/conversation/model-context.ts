@@ -17,6 +17,8 @@ export class ModelContext {
   tokens = 0;
   lastModel: string | undefined;
   lastPromptAt: number | undefined;
+  /** Where the model last knew the project to be. It is undefined in a new conversation. */
+  workspace: string | undefined;
   /** `planMode` is undefined if the model may no longer know it. */
   announced: Announced = { planMode: false };
   readonly meter = new UsageMeter();
@@ -32,6 +34,7 @@ export class ModelContext {
         break;
       case 'prompt':
         this.lastPromptAt = record.at;
+        this.workspace = record.announced?.workspace ?? this.workspace;
         Object.assign(this.announced, record.announced);
         this.#addMessage('user', record.content);
         break;

@@ -22,6 +22,8 @@ export interface Announced {
   planMode?: boolean;
   /** Text that was appended to the system prompt after the prefix was fixed. */
   instructions?: string;
+  /** The project's new path, after it was moved. */
+  workspace?: string;
 }
 
 export type ConversationRecord =

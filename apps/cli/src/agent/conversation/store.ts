@@ -3,6 +3,7 @@ import path from 'node:path';
 import { messageOf } from '@helve/core';
 import { codeOf, LockHeldError, readJsonLines } from '@helve/system';
 import { UserError } from '../errors.ts';
+import { workspaceId } from '../workspace-id.ts';
 import { workspaceKey } from '../workspace-key.ts';
 import { Conversation } from './conversation.ts';
 import { FileJournal } from './journal.ts';
@@ -27,7 +28,7 @@ export class ConversationStore {
 
   constructor(workspace: string, dataFolder: string, onProblem: (text: string) => void) {
     this.#workspace = workspace;
-    this.#folder = path.join(dataFolder, 'conversations', workspaceKey(workspace));
+    this.#folder = path.join(dataFolder, 'conversations', workspaceKey(workspaceId(workspace, dataFolder)));
     this.#onProblem = onProblem;
   }
 
@@ -68,7 +69,7 @@ export class ConversationStore {
   }
 
   open(wanted: string): Conversation {
-    const { id, file } = this.#find(wanted);
+    const { id, file, header } = this.#find(wanted);
     const journal = new FileJournal(file, this.#onProblem);
     try {
       journal.lock();
@@ -81,6 +82,7 @@ export class ConversationStore {
       }
     }
     const context = new ModelContext();
+    context.workspace = header.workspace;
     for (const record of this.#recordsOf(file)) context.apply(record);
     const conversation = new Conversation(id, journal, context);
     conversation.closeOpenCalls();
@@ -91,6 +93,7 @@ export class ConversationStore {
   fork(wanted: string): Conversation {
     const { file, header } = this.#find(wanted);
     const conversation = this.create(header);
+    conversation.context.workspace = header.workspace;
     for (const record of this.#recordsOf(file)) conversation.add(record);
     conversation.closeOpenCalls();
     return conversation;
@@ -117,9 +120,8 @@ export class ConversationStore {
       const id = idsIn(path.join(all, name)).find((each) => each.startsWith(wanted));
       if (!id) continue;
       const { workspace } = headerOf(path.join(all, name, id + EXTENSION));
-      return new UserError(
-        `Conversation ${id} belongs to ${workspace}. Start Helve there, or name that folder with -C.`,
-      );
+      const owner = workspace === this.#workspace ? `another folder, which used to be at ${workspace}` : workspace;
+      return new UserError(`Conversation ${id} belongs to ${owner}. Start Helve there, or name that folder with -C.`);
     }
     return new UserError(`There is no conversation ${wanted} in ${this.#workspace}. \`helve sessions\` lists them.`);
   }

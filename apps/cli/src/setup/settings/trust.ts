@@ -3,28 +3,41 @@ import path from 'node:path';
 import { messageOf } from '@helve/core';
 import { replaceFile } from '@helve/system';
 import { UserError } from '../../agent/errors.ts';
+import { workspaceId } from '../../agent/workspace-id.ts';
 import { workspaceKey } from '../../agent/workspace-key.ts';
 import { dataPath } from '../locations.ts';
 import { type Entry, kindOf } from './fields.ts';
 
 const TRUST_VERSION = 1;
+const PARENT_SEGMENT = /(?<![\w.])\.\.(?![\w.])/;
 
-const fileOf = (workspace: string): string => dataPath('trust', `${workspaceKey(workspace)}.json`);
+const fileOf = (workspace: string): string =>
+  dataPath('trust', `${workspaceKey(workspaceId(workspace, dataPath()))}.json`);
 
 /** The project's entries as the user last trusted them. Undefined if they never did. */
 export function readTrusted(workspace: string): Entry[] | undefined {
   const file = fileOf(workspace);
   if (!fs.existsSync(file)) return undefined;
   try {
-    const { version, entries } = JSON.parse(fs.readFileSync(file, 'utf8'));
+    const { version, entries, workspace: trustedAt = workspace } = JSON.parse(fs.readFileSync(file, 'utf8'));
     if (version !== TRUST_VERSION) throw new Error(`its version is ${version}, and this Helve reads ${TRUST_VERSION}`);
     if (!Array.isArray(entries)) throw new Error('it lists no entries');
-    return entries;
+    return trustedAt === workspace ? entries : relocate(entries, trustedAt, workspace);
   } catch (error) {
     throw new UserError(
       `${file} cannot be read: ${messageOf(error)}. Upgrade Helve, or remove it and trust the project again.`,
     );
   }
+}
+
+/**
+ * Trusted entries as they apply to the same project at another path. A grant that contains `..` would reach other
+ * files from there, so it must be confirmed again.
+ */
+export function relocate(entries: readonly Entry[], from: string, to: string): Entry[] {
+  return entries
+    .filter((entry) => kindOf(entry) === 'restriction' || !PARENT_SEGMENT.test(JSON.stringify(entry.value)))
+    .map((entry) => ({ ...entry, source: path.join(to, path.relative(from, entry.source)) }));
 }
 
 export function storeTrusted(workspace: string, entries: readonly Entry[]): void {
