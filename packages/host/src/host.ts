@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { ToolError } from '@helve/core';
 import { Sandbox, ScratchFolder } from '@helve/sandbox';
-import { resolveWritableFolders } from '@helve/system';
+import { oldBashVersion, resolveWritableFolders } from '@helve/system';
 import { createFiles } from './files/files.ts';
 import { createInspector } from './inspector.ts';
 import { commandEnvironment } from './process/environment.ts';
@@ -55,6 +55,7 @@ export function createHost(options: HostOptions): Host {
     tempDir: scratch.tempDir,
     inspector,
     mapSandboxTmp: (path) => scratch.mapSandboxTmp(path),
+    oldBashVersion: () => launcher.bash && oldBashVersion(launcher.bash),
     sandboxStatus() {
       launcher.warmUp();
       return sandbox.status();

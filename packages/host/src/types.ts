@@ -44,6 +44,8 @@ export interface Host {
   readonly inspector: Inspector;
   /** Where a path leads for sandboxed commands, which have a /tmp of their own. */
   mapSandboxTmp(path: string): string;
+  /** The version of the bash that runs commands, if it is older than 4. The first call starts a process. */
+  oldBashVersion(): string | undefined;
   /** Probed once. */
   sandboxStatus(): Promise<SandboxStatus>;
   /** The working folder starts at `cwd`, which must be a real path. The default is the workspace. */

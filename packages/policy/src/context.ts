@@ -6,7 +6,7 @@ import { RuleSet } from './rules/rule-set.ts';
 import type { CallInfo, PolicyOptions, SandboxRules } from './types.ts';
 
 /** The workspace's folders, rules and settings, which every check needs. All paths are real paths. */
-export interface PolicyContext extends BaseFolders {
+export interface PolicyContext extends BaseFolders, Pick<PolicyOptions, 'oldBashVersion'> {
   inspector: Inspector;
   rules: RuleSet;
   env: NonNullable<PolicyOptions['env']>;
@@ -36,6 +36,7 @@ export function createPolicyContext(options: PolicyOptions): PolicyContext {
     inspector,
     rules,
     env: options.env ?? {},
+    oldBashVersion: options.oldBashVersion,
     folders: [workspace, ...(permissions.additionalDirectories ?? []).map(realPath)],
     writablePaths: (sandbox.writablePaths ?? []).map(realPath),
     credentialStores: () =>

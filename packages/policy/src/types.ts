@@ -37,6 +37,8 @@ export interface PolicyOptions {
   sandbox?: SandboxRules;
   /** More paths to treat as credential stores, such as Helve's own folders when XDG variables relocate them. */
   privatePaths?: readonly string[];
+  /** The version of the bash that runs commands, if it is older than 4. It is asked for only when it matters. */
+  oldBashVersion?(): string | undefined;
   /** The environment that commands inherit. */
   env?: Readonly<Record<string, string | undefined>>;
 }

@@ -231,3 +231,20 @@ test('discarding work needs approval after the line changes the branch or the ig
   clean
     .policyWith(allowEverything)
     .expectAll('ask', ['git switch unmerged && git reset --hard main', 'rm .gitignore; git clean -fd']));
+
+test('bash 3 is given no here-document inside a substitution, in any mode', async () => {
+  const misread = commands`
+    git commit -m "$(cat <<'EOF'⏎1) Call ´rm -r build´⏎EOF⏎)"
+    x=$(if true; then cat <<-EOF | sort⏎a⏎EOF⏎fi)
+    diff a.txt <(cat <<'EOF'⏎a)⏎EOF⏎)`;
+  const old = clean.policyWith({ mode: 'bypassPermissions', oldBashVersion: () => '3.2.57' });
+  await old.expectAll('deny', misread);
+  expect((await old.bash(misread[0])).reasons).toEqual([expect.stringContaining('bash 3.2.57')]);
+  await old.expectAll(
+    'allow',
+    commands`
+      x=$(pwd); git commit -F - <<'EOF'⏎1) $(a <<b)⏎EOF
+      echo "$(grep '<<' a.txt) $(cat <<< a)"`,
+  );
+  await clean.policyWith({ mode: 'bypassPermissions' }).expectAll('allow', misread);
+});

@@ -27,8 +27,8 @@ export function createProject(files = FILES, setUp = '') {
     inspector: createInspector(workspace.env),
   };
 
-  function policyWith({ mode = 'default', sandbox, hasSandbox = true, env, ...permissions } = {}) {
-    const policy = createPolicy({ ...baseFolders, sandbox, env, permissions });
+  function policyWith({ mode = 'default', sandbox, hasSandbox = true, env, oldBashVersion, ...permissions } = {}) {
+    const policy = createPolicy({ ...baseFolders, sandbox, env, oldBashVersion, permissions });
     const callInfo = {
       tool: 'Bash',
       mode,

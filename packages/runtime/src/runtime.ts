@@ -26,9 +26,19 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     resizeImage,
     ripgrep,
   });
-  const { workspace, home, tempDir, inspector } = host;
+  const { workspace, home, tempDir, inspector, oldBashVersion } = host;
   const privatePaths = [env.XDG_CONFIG_HOME, env.XDG_DATA_HOME].flatMap((base) => (base ? `${base}/helve` : []));
-  const policy = createPolicy({ workspace, home, tempDir, inspector, permissions, sandbox, privatePaths, env });
+  const policy = createPolicy({
+    workspace,
+    home,
+    tempDir,
+    inspector,
+    permissions,
+    sandbox,
+    privatePaths,
+    env,
+    oldBashVersion,
+  });
   const services: Services = {
     options,
     host,

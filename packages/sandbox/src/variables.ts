@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Environment, Repository } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
 import { lstatOf, readTextOrEmpty } from './paths.ts';
+import { seatbeltVariables } from './seatbelt.ts';
 import { copyVariables } from './settings-files/copies.ts';
 import type { SandboxPlan } from './types.ts';
 
@@ -20,6 +21,7 @@ export function sandboxVariables(plan: SandboxPlan, host: HostEnvironment): Envi
     ...lfsVariables(plan, host),
     ...(!plan.network && NO_RETRIES),
     ...tar,
+    ...(process.platform === 'darwin' && seatbeltVariables(plan, host.env, host.scratch.tempDir)),
   };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { seatbeltProfile } from '../src/seatbelt.ts';
+import { seatbeltProfile, seatbeltVariables } from '../src/seatbelt.ts';
 
 const scratch = { root: '/t', tempDir: '/t/tmp' };
 const empty = { folders: [], writable: [], readOnly: [], pinned: [], hidden: [], network: false, repositories: [] };
@@ -37,4 +37,33 @@ test('a command that uses the proxy can verify certificates, but gets no DNS and
 test('only loopback connections are allowed unless the network is enabled', () => {
   expect(seatbeltProfile(empty, scratch)).not.toContain('"*:*"');
   expect(seatbeltProfile({ ...empty, network: true }, scratch)).toContain('(remote ip "*:*")');
+});
+
+test("only here-documents and mktemp's files can be written in the system's temporary folders", () => {
+  const line = seatbeltProfile(empty, scratch)
+    .split('\n')
+    .find((each) => each.includes('sh-thd'));
+  const patterns = [...line.matchAll(/#"([^"]+)"/g)].map(([, source]) => new RegExp(source));
+  const user = '/private/var/folders/ab/cd_0000gn/T';
+  const writable = [`${user}/tmp.a1B2c3D4e5`, `${user}/build.a1B2c3D4/x`, '/private/var/tmp/sh-thd-1734'];
+  const others = [
+    user,
+    `${user}/xcrun_db`,
+    `${user}/com.apple.quicklookd`,
+    `${user}/helve-a1B2c3/x`,
+    '/private/var/tmp/x',
+  ];
+  expect([...writable, ...others].filter((path) => patterns.some((each) => each.test(path)))).toEqual(writable);
+});
+
+test('a read-only workspace stays read-only in a folder that mktemp made', () => {
+  const profile = seatbeltProfile({ ...empty, folders: ['/w'] }, scratch);
+  expect(profile.indexOf('(deny file-write* (subpath "/w"))')).toBeGreaterThan(profile.indexOf('/T/'));
+});
+
+test("Java keeps the user's options and uses IPv4, and the tool shims get a cache of their own", () => {
+  expect(seatbeltVariables(empty, { JAVA_TOOL_OPTIONS: '-Xmx1g' }, '/t/tmp')).toEqual({
+    JAVA_TOOL_OPTIONS: '-Xmx1g -Djava.net.preferIPv4Stack=true',
+    xcrun_db: '/t/tmp/xcrun_db',
+  });
 });

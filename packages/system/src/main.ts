@@ -1,3 +1,4 @@
+export { findBash, oldBashVersion } from './bash.ts';
 export { endProcesses, findProcesses } from './descendants.ts';
 export { type Environment, withoutCredentials } from './environment.ts';
 export { attempt, codeOf } from './errors.ts';

@@ -37,11 +37,16 @@ export function resolveWritableFolders(workspace: string, others: readonly strin
 
 /** The absolute path of a program on PATH that no sandboxed command can have written. */
 export function findTrustedProgram(name: string, search: ProgramSearch): string | undefined {
+  return findTrustedPrograms(name, search)[0];
+}
+
+/** Every such program with this name, the preferred ones first. */
+export function findTrustedPrograms(name: string, search: ProgramSearch): string[] {
   const candidates = searchPath(search.env)
     .map((folder) => join(folder, name))
     .filter(isExecutable);
   const trusted = candidates.flatMap((path) => trustedLocation(path, search) ?? []);
-  return trusted.find((path) => isInAny(path, PREFERRED_FOLDERS)) ?? trusted[0];
+  return [...new Set([...trusted.filter((path) => isInAny(path, PREFERRED_FOLDERS)), ...trusted])];
 }
 
 /**

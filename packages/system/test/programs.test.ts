@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
 import { realpathSync } from 'node:fs';
 import { createWorkspace } from '@helve/testkit';
-import { findTrustedProgram } from '../src/main.ts';
+import { findBash, findTrustedProgram, oldBashVersion } from '../src/main.ts';
 
 /** The workspace is `app`, a subfolder of a repository. Each listed folder holds a program named `tool`. */
 function setUp(...folders) {
@@ -52,4 +52,19 @@ test('trusts only system programs when the writable folders are not known', () =
   using space = setUp('../safe');
   expect(space.find('tool', ['../safe'], {})).toBeUndefined();
   expect(space.find('sh', ['/bin'], {})).toBe(systemShell);
+});
+
+test('a newer bash is preferred to bash 3, wherever it is on PATH, unless it is broken or untrusted', () => {
+  using space = setUp();
+  const banners = { '../old': '3.2.57(1)-release', '../new': '5.2.37(1)-release', 'app/bin': '5.3.0(1)-release' };
+  for (const [folder, version] of Object.entries(banners))
+    space.write(`${folder}/bash`, `#!/bin/sh\necho 'GNU bash, version ${version}'\n`, 0o755);
+  space.write('../broken/bash', '#!/bin/sh\nexit 1\n', 0o755);
+  const choose = (...folders) => {
+    const env = { PATH: folders.map((each) => space.path(each)).join(':'), TMPDIR: space.path('../temp') };
+    return findBash({ env, writableFolders: [space.path('app')] });
+  };
+  expect(choose('../old', '../new')).toBe(space.path('../new/bash'));
+  expect(oldBashVersion(choose('../old', '../broken', 'app/bin'))).toBe('3.2.57');
+  expect(oldBashVersion(space.path('../new/bash'))).toBeUndefined();
 });

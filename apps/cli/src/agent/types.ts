@@ -12,6 +12,8 @@ export interface AgentConfig extends ToolsetOptions, ModelOptions {
   configFolder?: string;
   appendSystemPrompt?: string;
   maxTurns?: number;
+  /** The version of the bash that runs commands, if it is older than the model would assume. */
+  oldBashVersion?: string;
   /** Stores the mode that later runs in this project start in. */
   saveMode?(mode: PermissionMode): Promise<void>;
 }

@@ -1,6 +1,7 @@
 import type { Tool } from '@helve/core';
+import { findBash, oldBashVersion, resolveWritableFolders } from '@helve/system';
 import { Notices } from '../agent/notices.ts';
-import { Toolset } from '../agent/toolset.ts';
+import { Toolset, writableFoldersOf } from '../agent/toolset.ts';
 import type { AgentConfig } from '../agent/types.ts';
 import { builtInTools } from '../tools.ts';
 import { connect } from './connection.ts';
@@ -48,6 +49,7 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
     saveMode: async (mode) => (await import('./settings/save.ts')).saveMode(workspace, mode),
     saveHost: async (host) => (await import('./settings/save.ts')).saveHost(workspace, host),
     ...guardsOf(settings),
+    oldBashVersion: oldBashOnMac(workspace, settings),
     connection: connect(settings),
     model: settings.value('model'),
     effort: settings.value('effort'),
@@ -79,6 +81,15 @@ async function loadTools(settings: Settings, flags: Flags, notices: Notices, opt
     else tools.push(tool);
   }
   return tools.filter(({ name }) => !only || only.includes(name));
+}
+
+/** Only macOS still ships bash 3, so other systems do not start a process to ask. */
+function oldBashOnMac(workspace: string, settings: Settings): string | undefined {
+  if (process.platform !== 'darwin') return undefined;
+  const { env } = process;
+  const writableFolders = resolveWritableFolders(workspace, writableFoldersOf(guardsOf(settings)), env);
+  const bash = findBash({ env, writableFolders });
+  return bash && oldBashVersion(bash);
 }
 
 export function guardsOf(settings: Settings): Pick<AgentConfig, 'permissions' | 'sandbox'> {

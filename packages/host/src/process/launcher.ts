@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { isToolError, messageOf, ToolError } from '@helve/core';
 import type { Confinement, Guard } from '@helve/core/guard';
 import { type HostEnvironment, type PreparedSandbox, type Sandbox, throwProgramNotFound } from '@helve/sandbox';
-import { endProcesses, findTrustedProgram, newMark, type Watchdog } from '@helve/system';
+import { endProcesses, findBash, newMark, type Watchdog } from '@helve/system';
 import { Command } from './command.ts';
 import { inputOf, invocationOf, type Task } from './invocation.ts';
 import { OutputFiles } from './output-files.ts';
@@ -27,12 +27,12 @@ const MAX_PIPES_PER_COMMAND = 3;
 /** Starts every command of one host, and ends them all when it closes. */
 export class Launcher {
   readonly outputFiles: OutputFiles;
+  readonly bash: string | undefined;
   readonly #host: HostEnvironment;
   readonly #sandbox: Sandbox;
   readonly #pipes: PipePool;
   readonly #running = new Set<Command>();
   readonly #markPrefix = newMark();
-  readonly #bash: string | undefined;
   readonly #watchdog: Watchdog;
   #started = 0;
   #isClosed = false;
@@ -42,8 +42,8 @@ export class Launcher {
     this.#sandbox = sandbox;
     this.#pipes = new PipePool(host);
     this.outputFiles = new OutputFiles(host.scratch.tempDir);
-    this.#bash = findTrustedProgram('bash', host);
-    this.#watchdog = startHostWatchdog(this.#markPrefix, host.scratch.root, this.#bash);
+    this.bash = findBash(host);
+    this.#watchdog = startHostWatchdog(this.#markPrefix, host.scratch.root, this.bash);
   }
 
   /**
@@ -94,7 +94,7 @@ export class Launcher {
 
   async #ensureReady(): Promise<string> {
     this.#checkOpen();
-    const bash = this.#bash ?? throwProgramNotFound('bash');
+    const bash = this.bash ?? throwProgramNotFound('bash');
     if (!this.#pipes.has(MAX_PIPES_PER_COMMAND)) await this.#pipes.refill();
     return bash;
   }

@@ -75,7 +75,8 @@ export interface UnknownSyntax {
   hidesCommands: boolean;
 }
 
-export type ShellStep = ShellCommand | FileRedirection | UnknownSyntax | { kind: 'forkBomb' };
+export type ShellStep =
+  ShellCommand | FileRedirection | UnknownSyntax | { kind: 'forkBomb' } | { kind: 'substitutedHereDocument' };
 
 /** The folders that a line starts with, and read-only access to the file system. */
 export interface AnalysisEnvironment {

@@ -16,6 +16,8 @@ export interface AnalysedLine {
   redirections: readonly FileRedirection[];
   unknowns: readonly UnknownSyntax[];
   hasForkBomb: boolean;
+  /** There is a here-document inside `$(…)` or `<(…)`. */
+  hasSubstitutedHereDocument: boolean;
 }
 
 export function analyseLine(text: string, context: PolicyCallContext): AnalysedLine {
@@ -37,6 +39,7 @@ export function analyseLine(text: string, context: PolicyCallContext): AnalysedL
     redirections: only('redirection'),
     unknowns: only('unknown'),
     hasForkBomb: only('forkBomb').length > 0,
+    hasSubstitutedHereDocument: only('substitutedHereDocument').length > 0,
   };
 }
 

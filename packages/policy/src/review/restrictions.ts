@@ -19,6 +19,12 @@ function uncheckable(what: string, rule: string): CheckResult {
   return { ...ask(reason), bypassDenialReason: `${reason} Write the command without variables or substitutions.` };
 }
 
+/** Bash 3 ends a substitution at a `)` inside a quoted here-document, and then runs commands that no rule has seen. */
+const misreadByBash = (version: string): CheckResult =>
+  deny(
+    `The shell is bash ${version}, which can run the text of a here-document inside $(…) as commands. Give the here-document to the program directly, as in \`git commit -F - <<'EOF'\`, or put the text in a file.`,
+  );
+
 export function denialOf(command: ShellCommand, context: PolicyCallContext): CheckResult | undefined {
   const destroyed = wipedTarget(command, context);
   if (destroyed) return neverAllowed(`${displayCommand(command)} would wipe ${destroyed}`);
@@ -38,7 +44,7 @@ export function restrictionOf(command: ShellCommand, context: PolicyCallContext)
 
 /** The restrictions that apply to the line as a whole rather than to one of its commands. */
 export function restrictionsOfLine(
-  { text, unknowns, redirections, hasForkBomb }: AnalysedLine,
+  { text, unknowns, redirections, hasForkBomb, hasSubstitutedHereDocument }: AnalysedLine,
   context: PolicyCallContext,
 ): CheckResult[] {
   const { ask: askRules, deny: denyRules } = context.rules.commands;
@@ -47,7 +53,9 @@ export function restrictionsOfLine(
   );
   const disk = redirections.find(({ access, path }) => access === 'write' && isDisk(path.text));
   const unknownPart = unknowns.find(({ hidesCommands }) => hidesCommands);
+  const oldBash = hasSubstitutedHereDocument && context.oldBashVersion?.();
   const results = [
+    oldBash && misreadByBash(oldBash),
     hasForkBomb && neverAllowed('This is a fork bomb'),
     disk && neverAllowed(`This would wipe ${disk.path.text}`),
     denied && deny(`The rule ${denied.text} denies this line.`),

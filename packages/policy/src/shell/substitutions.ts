@@ -31,6 +31,8 @@ export function substitute(recorder: StepRecorder, part: WordPart, state: ShellS
         recorder.addUnknown(`the substitution ${part.text}`, !part.script);
       if (part.script && hitsHereDocumentBug(part.script, part.text))
         recorder.addUnknown('a here-document in a compound substitution', true);
+      if (part.script && !part.text.startsWith('`') && hasHereDocument(part.script))
+        recorder.add({ kind: 'substitutedHereDocument' });
       const output = part.script && recorder.follow(part.script, state).output;
       return part.type === 'ProcessSubstitution' ? literalArg('/dev/fd/63') : argFrom(output, part.text);
     }
@@ -60,6 +62,14 @@ export function argFrom(output: KnownOutput | undefined, text: string): ShellArg
   if (!output) return unknownArg(text);
   if (output.kind === 'text') return literalArg(output.text.replace(/(?<!\n)\n+$/, ''));
   return { text, computed: { maySplit: output.kind === 'names', mayBeFlag: false, origin: output } };
+}
+
+function hasHereDocument(node: SyntaxNode): boolean {
+  let isFound = node.type === 'HereDoc';
+  forEachChild(node, (child) => {
+    isFound ||= hasHereDocument(child);
+  });
+  return isFound;
 }
 
 /** Bash 5.2 prints a substitution back to text before it runs it, and after a here-document it can drop a `;`. */
