@@ -9,7 +9,9 @@ const queue = workspaceFolders().filter((folder) => !names.length || names.inclu
 if (!queue.length) throw new Error(`No workspace is called ${names.join(' or ')}.`);
 
 /** No test may reach a real model, whatever the shell or the checkout's .env holds. */
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('ANTHROPIC_')));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(ANTHROPIC|OPENAI|GEMINI|GOOGLE|AWS)_/.test(name)),
+);
 const totals = { pass: 0, fail: 0, skip: 0 };
 
 async function testWorkspace(folder: string): Promise<void> {

@@ -1,11 +1,11 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
-import { connectAnthropic } from '@helve/model';
 import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
 import { openAgent } from '../src/agent/agent.ts';
 import { ConversationStore } from '../src/agent/conversation/store.ts';
 import { Notices } from '../src/agent/notices.ts';
 import { builtInTools } from '../src/tools.ts';
+import { providersAt } from './support/providers.ts';
 
 setDefaultTimeout(60_000);
 
@@ -28,7 +28,7 @@ async function createAgent(options = {}) {
     tools: builtInTools(),
     permissions: { allow: ['Bash', 'Edit'] },
     sandbox: { mode: 'off' },
-    connection: { provider: connectAnthropic({ baseUrl: server.url }) },
+    providers: providersAt(server),
     ...options,
   });
   return {
@@ -163,7 +163,7 @@ test('a conversation that release 0.1.0 left in plan mode is told that the mode 
 
 test('leaving a turn in mid-stream stores the partial reply and its spend', async () => {
   using server = await startModelServer({ respond: (exchange) => exchange.write('Let me') });
-  await using t = await createAgent({ connection: { provider: connectAnthropic({ baseUrl: server.url }) } });
+  await using t = await createAgent({ providers: providersAt(server) });
   for await (const { type } of t.agent.send('Go.')) if (type === 'text') break;
   expect((await t.agent.totalUsage()).usage.input_tokens).toBeGreaterThan(0);
   const { conversationId } = t.agent.status();
@@ -175,7 +175,7 @@ test('leaving a turn in mid-stream stores the partial reply and its spend', asyn
 
 test('a second turn is refused while one runs, and close ends the first', async () => {
   using server = await startModelServer();
-  await using t = await createAgent({ connection: { provider: connectAnthropic({ baseUrl: server.url }) } });
+  await using t = await createAgent({ providers: providersAt(server) });
   const first = t.send('First.');
   await server.next();
   expect(await t.send('Second.')).toMatchObject([

@@ -12,6 +12,8 @@ export interface HostOptions {
   workspace: string;
   /** What commands inherit, less the agent's own credentials. */
   env: Record<string, string | undefined>;
+  /** Returns true for a further variable that commands must not see. */
+  hideVariable?(name: string, value: string): boolean;
   sandbox: SandboxMode;
   /** Folders besides the workspace that commands may write. The host runs no helper program from them. */
   writableFolders?: readonly string[];

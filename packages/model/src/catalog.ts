@@ -1,4 +1,4 @@
-import type { Spend } from './types.ts';
+import type { PricedModel, Spend } from './types.ts';
 
 /** In dollars for a million tokens. */
 export interface Price {
@@ -27,7 +27,8 @@ export class Catalog {
   }
 
   /** In dollars. Undefined if the price is unknown. */
-  costOf({ model, tokens }: Spend): number | undefined {
+  costOf(spend: Spend): number | undefined {
+    const { model, tokens } = spend;
     const { input_tokens: input, output_tokens: output } = tokens;
     const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = tokens;
     const price = this.#prices.get(model);
@@ -38,25 +39,29 @@ export class Catalog {
         cache_read_tokens: read,
         cache_write_tokens: written,
       };
-      return this.#listing(model, usage)?.total_price;
+      return this.#lookUp(spend, usage)?.total_price;
     }
     const { cacheRead = price.input * CACHE_RATES.read, cacheWrite = price.input * CACHE_RATES.write } = price;
     return (input * price.input + output * price.output + read * cacheRead + written * cacheWrite) / 1e6;
   }
 
-  hasPrice(model: string): boolean {
-    return this.#prices.has(model) || this.#listing(model) !== undefined;
+  hasPrice(priced: PricedModel): boolean {
+    return this.#prices.has(priced.model) || this.#lookUp(priced) !== undefined;
   }
 
-  windowOf(model: string): number | undefined {
-    return this.#listing(model)?.model.context_window;
+  windowOf(priced: PricedModel): number | undefined {
+    return this.#lookUp(priced)?.model.context_window;
   }
 
-  #listing(model: string, usage: Record<string, number> = {}): NonNullable<ReturnType<Table['calcPrice']>> | undefined {
-    const listing = this.#table?.calcPrice(usage, model, { providerId: 'anthropic' });
+  #lookUp(
+    { model, listing = { id: model, providerId: 'anthropic' } }: PricedModel,
+    usage: Record<string, number> = {},
+  ): NonNullable<ReturnType<Table['calcPrice']>> | undefined {
+    if (!listing) return undefined;
+    const { id, ...seller } = listing;
+    const found = this.#table?.calcPrice(usage, id, seller);
     // The table matches by prefix, so it would take a new claude-sonnet-5-6 for the older claude-sonnet-5.
-    const isSuccessor =
-      listing && model.startsWith(listing.model.id) && /^-\d{1,2}(-|$)/.test(model.slice(listing.model.id.length));
-    return isSuccessor ? undefined : (listing ?? undefined);
+    const isSuccessor = found && /^-\d{1,2}([-@]|$)/.test(id.split(found.model.id)[1] ?? '');
+    return isSuccessor ? undefined : (found ?? undefined);
   }
 }

@@ -1,11 +1,15 @@
+/** The parts of a request that can be left out. `streamOptions` ask for visible thinking and for calls in pieces. */
+export type Feature = 'thinking' | 'effort' | 'streamOptions';
+
 export type Diagnosis =
   /** The same request may succeed later. */
   | { kind: 'transient'; retryAfterMs?: number }
   /** No model server answered. This can be temporary, but more often the address is wrong. */
   | { kind: 'unreachable' }
-  | { kind: 'overflow'; window?: number }
+  /** With `countsOutput`, the server added the output limit to the input, so a lower limit may be enough. */
+  | { kind: 'overflow'; window?: number; countsOutput?: boolean }
   /** The model lacks something that the request asked for. */
-  | { kind: 'no-thinking' }
+  | { kind: 'unsupported'; feature: Feature }
   | { kind: 'output-limit'; maxTokens: number }
   /** Something in the history was refused. */
   | { kind: 'rejected'; item: 'images' | 'thinking' | 'other' }

@@ -11,8 +11,18 @@ export interface ImageBlock {
   source: { type: 'base64'; media_type: ImageType; data: string };
 }
 
-export type ThinkingBlock =
-  { type: 'thinking'; thinking: string; signature: string } | { type: 'redacted_thinking'; data: string };
+/** A model's reasoning, or opaque data that its provider needs back. No other provider is sent it. */
+export type ThinkingBlock = (
+  | { type: 'thinking'; thinking: string; signature: string }
+  | { type: 'redacted_thinking'; data: string }
+) & {
+  /** The provider that made it. It is absent for `anthropic`. */
+  origin?: string;
+  /** Signatures and item ids, in the form of the AI SDK's provider metadata. */
+  metadata?: Record<string, unknown>;
+  /** The block holds no reasoning, only the metadata of the text or call that follows it. */
+  describesNext?: true;
+};
 
 export interface ToolUseBlock {
   type: 'tool_use';

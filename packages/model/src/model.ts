@@ -1,109 +1,189 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Catalog } from './catalog.ts';
-import { type Diagnosis, ModelError } from './errors.ts';
+import { APIS, isVendorServer, shownUrl } from './endpoint.ts';
+import { ModelError } from './errors.ts';
+import { ModelLimits, type ModelSettings } from './limits.ts';
+import type { ReportedUsage } from './messages.ts';
 import { tokenCounts } from './meter.ts';
+import { describeServer, type ServerFacts } from './probe.ts';
+import type { ModelAddress } from './providers.ts';
+import { isThinking, markOrigin, messagesFor, originOf } from './reasoning.ts';
 import { retryDelay } from './retry.ts';
-import type {
-  Effort,
-  Model,
-  ModelEvent,
-  ModelRequest,
-  Provider,
-  ProviderRequest,
-  Reply,
-  RequestControls,
-} from './types.ts';
+import { StallTimer } from './stall.ts';
+import type { Delta, Model, ModelEvent, ModelRequest, PricedModel, Reply, RequestControls } from './types.ts';
+
+export type { ModelSettings };
 
 const ASSUMED_WINDOW = 200_000;
-const MAX_OUTPUT_TOKENS = 32_000;
+/** In less than this, the instructions, the tools and a few files leave no room for work. */
+const MIN_USEFUL_WINDOW = 32_000;
 
-export interface ModelSettings {
-  effort?: Effort;
-  contextWindow?: number;
-  maxOutputTokens?: number;
-}
+const CHECK_REQUEST: ModelRequest = {
+  system: 'Answer with one word.',
+  tools: [],
+  messages: [{ role: 'user', content: [{ type: 'text', text: 'Say OK.' }] }],
+  // The Responses API accepts no lower limit.
+  oneOff: { maxTokens: 16 },
+};
 
-interface ModelOptions extends ModelSettings {
-  id: string;
-  provider: Provider;
-  catalog: Catalog;
-}
-
-/** Wraps a provider with retries and spend records. The model's limits are learned from the server's answers. */
-export const createModel = (options: ModelOptions): Model => new RetryingModel(options);
+/**
+ * Wraps a model's provider with retries, a stall timeout and spend records. The model's limits are learned from the
+ * server's answers. The settings are read for each request.
+ */
+export const createModel = (address: ModelAddress, catalog: Catalog, settings: ModelSettings = {}): Model =>
+  new RetryingModel(address, catalog, settings);
 
 class RetryingModel implements Model {
   readonly id: string;
-  readonly #options: ModelOptions;
-  #useThinking = true;
-  #maxTokens: number;
-  #windowLookup: Promise<void> | undefined;
-  #reportedWindow: number | undefined;
+  readonly #address: ModelAddress;
+  readonly #catalog: Catalog;
+  readonly #settings: ModelSettings;
+  readonly #limits: ModelLimits;
+  #lookup: Promise<void> | undefined;
+  #server: ServerFacts = {};
+  /** The server answered a request for Claude with another model. */
+  #isSubstituted = false;
+  #warnings: string[] = [];
 
-  constructor(options: ModelOptions) {
-    this.id = options.id;
-    this.#options = options;
-    this.#maxTokens = options.maxOutputTokens ?? MAX_OUTPUT_TOKENS;
+  constructor(address: ModelAddress, catalog: Catalog, settings: ModelSettings) {
+    this.id = address.name;
+    this.#address = address;
+    this.#catalog = catalog;
+    this.#settings = settings;
+    this.#limits = new ModelLimits(settings);
   }
 
   get window(): number {
-    const { contextWindow, catalog } = this.#options;
-    const known = Math.min(contextWindow ?? Infinity, this.#reportedWindow ?? Infinity);
-    return Number.isFinite(known) ? known : (catalog.windowOf(this.id) ?? ASSUMED_WINDOW);
+    const known = Math.min(this.#settings.contextWindow ?? Infinity, this.#limits.window ?? Infinity);
+    return Number.isFinite(known) ? known : (this.#catalog.windowOf(this.#priced) ?? ASSUMED_WINDOW);
   }
 
   async windowFor(usedTokens: number): Promise<number> {
-    // A resumed conversation can be large before any request has been made.
+    // A resumed conversation can be large before any request has been made, and a local window can be small.
     const isLarge = usedTokens > ASSUMED_WINDOW / 2;
-    if (isLarge) this.#lookUpWindow();
-    await this.#windowLookup;
-    if (isLarge && !this.#reportedWindow) await this.#options.catalog.load();
+    const mayNotFit = usedTokens > MIN_USEFUL_WINDOW / 4 && !isVendorServer(this.#address.endpoint);
+    await (isLarge || mayNotFit ? this.#lookUpServer() : this.#lookup);
+    if (isLarge && !this.#limits.window) await this.#catalog.load();
     return this.window;
   }
 
-  async *stream(request: ModelRequest, { signal, onSpend }: RequestControls): AsyncGenerator<ModelEvent, Reply> {
+  hasPrice(): boolean {
+    return this.#catalog.hasPrice(this.#priced);
+  }
+
+  async *stream(request: ModelRequest, controls: RequestControls): AsyncGenerator<ModelEvent, Reply> {
     for (let attempt = 1; ; attempt++) {
       yield { type: 'request' };
+      const sent = this.#limits.optionsFor(request, this.window);
       try {
-        return yield* this.#options.provider.stream(this.#providerRequest(request), {
-          signal,
-          onResponse: () => this.#lookUpWindow(),
-          onUsage: (usage) => onSpend({ model: this.id, tokens: tokenCounts(usage) }),
-        });
+        const reply = yield* this.#attempt(request, controls);
+        const { stop_reason, content } = reply.message;
+        if (!request.oneOff && stop_reason === 'max_tokens' && content.every(isThinking))
+          this.#limits.needsRoomToThink = true;
+        for (const text of this.#warnings.splice(0)) yield { type: 'notice', text };
+        return reply;
       } catch (error) {
-        signal.throwIfAborted();
+        controls.signal.throwIfAborted();
         if (!(error instanceof ModelError)) throw error;
-        if (this.#adapt(error.diagnosis)) continue;
+        const { diagnosis, message } = error;
+        this.#limits.learn(diagnosis, sent);
+        const next = this.#limits.optionsFor(request, this.window);
+        const mayHelp = diagnosis.kind === 'overflow' ? diagnosis.countsOutput : diagnosis.kind !== 'transient';
+        if (sent.effort && !next.effort) yield { type: 'notice', text: `${message} Continuing without the effort.` };
+        if (mayHelp && !isDeepStrictEqual(sent, next)) continue;
         const delayMs = retryDelay(attempt, error);
-        yield { type: 'retry', attempt, delayMs, reason: error.message };
-        await sleep(delayMs, undefined, { signal });
+        yield { type: 'retry', attempt, delayMs, reason: message };
+        await sleep(delayMs, undefined, { signal: controls.signal });
       }
     }
   }
 
-  #providerRequest({ oneOff, ...request }: ModelRequest): ProviderRequest {
-    const { effort, maxOutputTokens } = this.#options;
-    const maxTokens = Math.min(this.#maxTokens, oneOff?.maxTokens ?? maxOutputTokens ?? Math.ceil(this.window / 5));
-    const common = { ...request, model: this.id, maxTokens };
-    return oneOff
-      ? { ...common, useThinking: false, useCache: false }
-      : { ...common, useThinking: this.#useThinking, useCache: true, effort };
+  async check(signal: AbortSignal): Promise<string[]> {
+    for await (const _ of this.#attempt(CHECK_REQUEST, { signal, onSpend() {} }));
+    return this.#warnings.splice(0);
   }
 
-  #lookUpWindow(): void {
-    if (this.#options.contextWindow) return;
-    this.#windowLookup ??= this.#options.provider.fetchWindow(this.id).then((window) => {
-      this.#reportedWindow ??= window;
+  async *#attempt(request: ModelRequest, { signal, onSpend }: RequestControls): AsyncGenerator<Delta, Reply> {
+    const { id, endpoint, advice, connect } = this.#address;
+    if (advice) throw new ModelError(advice, { kind: 'fatal' });
+    const options = this.#limits.optionsFor(request, this.window);
+    const provider = await connect();
+    const origin = originOf(this.#address);
+    const stall = new StallTimer({
+      timeoutMs: this.#settings.stallTimeoutMs,
+      buffersCalls: () => this.#lookUpServer().then(() => this.#isOllama),
     });
+    let usage: ReportedUsage | undefined;
+    const deltas: AsyncIterator<Delta, Reply> = provider.stream(
+      {
+        ...options,
+        model: id,
+        system: request.system,
+        tools: request.tools,
+        messages: messagesFor(origin, request.messages),
+      },
+      {
+        signal: AbortSignal.any([signal, stall.signal]),
+        onActivity: () => {
+          stall.reset();
+          this.#lookUpServer();
+        },
+        onUsage: (reported, model) => {
+          usage = reported;
+          if (model && id.includes('claude') && !/claude|anthropic/i.test(model)) this.#isSubstituted = true;
+        },
+      },
+    );
+    try {
+      for (let step = await deltas.next(); ; step = await deltas.next()) {
+        if (step.done) {
+          markOrigin(step.value.message.content, origin);
+          // What the server is decides the price, and whether to warn of its window.
+          if (!isVendorServer(endpoint)) await this.#lookup;
+          if (this.#isOllama && !this.#server.window) this.#lookup = undefined;
+          return step.value;
+        }
+        stall.isPaused = true;
+        yield step.value;
+        stall.isPaused = false;
+        stall.reset();
+      }
+    } catch (error) {
+      throw stall.signal.aborted ? new ModelError(`${shownUrl(endpoint)} stalled.`, { kind: 'transient' }) : error;
+    } finally {
+      stall.stop();
+      await deltas.return?.();
+      if (usage) onSpend({ ...this.#priced, tokens: tokenCounts(usage) });
+    }
   }
 
-  /** Records the limit that a rejection reveals. Returns true if the same request may now succeed. */
-  #adapt(diagnosis: Diagnosis): boolean {
-    if (diagnosis.kind === 'overflow') this.#reportedWindow = diagnosis.window ?? this.#reportedWindow;
-    if (diagnosis.kind === 'no-thinking' && this.#useThinking) this.#useThinking = false;
-    else if (diagnosis.kind === 'output-limit' && diagnosis.maxTokens < this.#maxTokens)
-      this.#maxTokens = diagnosis.maxTokens;
-    else return false;
-    return true;
+  get #isOllama(): boolean {
+    return this.#address.endpoint.api === 'ollama' || this.#server.software === 'ollama';
+  }
+
+  /** A local server answers to any name, and Helve's default is Claude's, so the name alone does not give a price. */
+  get #priced(): PricedModel {
+    const { name: model, id, endpoint } = this.#address;
+    const { vendor, cloudVariables } = APIS[endpoint.api];
+    const hasNoAccount = !endpoint.credential && !cloudVariables && !endpoint.baseUrl?.includes('@');
+    if (hasNoAccount || this.#isOllama || this.#server.software || this.#isSubstituted) return { model, listing: null };
+    if (vendor === 'anthropic' && model === id) return { model };
+    return { model, listing: vendor ? { id, providerId: vendor } : { id, providerApiUrl: shownUrl(endpoint) } };
+  }
+
+  #lookUpServer(): Promise<void> {
+    this.#lookup ??= describeServer(this.#address.endpoint, this.#address.id).then((server) => {
+      this.#server = server;
+      const { software, window } = server;
+      // Ollama drops messages without an error, so its real window counts even if the user has set another.
+      if (software === 'ollama' || !this.#settings.contextWindow) this.#limits.window ??= window;
+      if (software === 'ollama' && window && window < MIN_USEFUL_WINDOW)
+        this.#warnings.push(smallWindowWarning(this.id, window));
+    });
+    return this.#lookup;
   }
 }
+
+const smallWindowWarning = (model: string, window: number): string =>
+  `Ollama runs ${model} with a context window of ${window.toLocaleString('en')} tokens. That is too small to work in, and Ollama drops the oldest messages without an error. Restart it with OLLAMA_CONTEXT_LENGTH=64000 ollama serve, or raise the context length in its app's settings.`;

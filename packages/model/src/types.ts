@@ -21,18 +21,32 @@ export interface Reply {
   brokenCalls: Set<Block>;
 }
 
-/** What one attempt used, even if its reply did not arrive completely. */
-export interface Spend {
+/** What a price is looked up by. */
+export interface PricedModel {
+  /** The model's name, which is its key in the user's own prices. */
   model: string;
+  /** Its entry in the published table. Null if it can have none; absent if the name is one of Anthropic's ids. */
+  listing?: Listing | null;
+}
+
+export type Listing = { id: string } & ({ providerId: string } | { providerApiUrl: string });
+
+/** What one attempt used, even if its reply did not arrive completely. */
+export interface Spend extends PricedModel {
   tokens: TokenCounts;
 }
 
-export type Delta = { type: 'text'; text: string } | { type: 'thinking'; text: string };
+export type Delta =
+  | { type: 'text'; text: string }
+  | { type: 'thinking'; text: string }
+  /** A call to this tool is arriving, and its input has this many characters so far. */
+  | { type: 'tool_input'; name: string; length: number };
 
 export type ModelEvent =
   /** A request was sent to the model. */
   | { type: 'request' }
   | Delta
+  | { type: 'notice'; text: string }
   /** The request failed and will be sent again. Discard what it had streamed. */
   | { type: 'retry'; attempt: number; delayMs: number; reason: string };
 
@@ -42,27 +56,22 @@ export interface ProviderRequest extends Prefix {
   maxTokens: number;
   useThinking: boolean;
   useCache: boolean;
+  useStreamOptions: boolean;
   effort?: Effort;
 }
 
 export interface AttemptControls {
   signal: AbortSignal;
-  /** Called when the server has accepted the request. */
-  onResponse(): void;
-  /** Called once, when the attempt ends in any way, if the server reported any usage. */
-  onUsage(usage: ReportedUsage): void;
+  /** Called when the server has accepted the request, and for each chunk of its response, even a ping. */
+  onActivity(): void;
+  /** Called once, when the attempt ends in any way, if the server reported any usage. `model` is the one it named. */
+  onUsage(usage: ReportedUsage, model?: string): void;
 }
 
 /** One API on one server. It reports every failure as a ModelError. */
 export interface Provider {
-  /** The server's address and the source of the credential, for the user. It contains no secret. */
-  readonly description: string;
   /** Makes one attempt. */
   stream(request: ProviderRequest, controls: AttemptControls): AsyncGenerator<Delta, Reply>;
-  /** The model's context window, if the server reports one. It never rejects. */
-  fetchWindow(model: string): Promise<number | undefined>;
-  /** Checks the address and the credential without spending tokens. */
-  check(model: string): Promise<void>;
 }
 
 export interface RequestControls {
@@ -71,6 +80,7 @@ export interface RequestControls {
 }
 
 export interface Model {
+  /** The model's name, with its provider's prefix. */
   readonly id: string;
   /** The context window in tokens, as far as it is known yet. */
   readonly window: number;
@@ -78,4 +88,8 @@ export interface Model {
   windowFor(usedTokens: number): Promise<number>;
   /** Retries temporary failures. Any other failure is a ModelError. */
   stream(request: ModelRequest, controls: RequestControls): AsyncGenerator<ModelEvent, Reply>;
+  /** Makes one attempt at a request of a few tokens, and returns any warnings. A failure is a ModelError. */
+  check(signal: AbortSignal): Promise<string[]>;
+  /** False if the price is unknown. The catalog must have been loaded. */
+  hasPrice(): boolean;
 }

@@ -21,6 +21,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
   const host = createHost({
     workspace: cwd,
     env,
+    hideVariable: options.hideVariable,
     sandbox: sandbox?.mode ?? 'auto',
     writableFolders,
     resizeImage,

@@ -9,6 +9,8 @@ export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 
   cwd?: string;
   /** The environment of commands. The model's credentials are removed from it. The default is the program's own environment. */
   env?: Record<string, string | undefined>;
+  /** Returns true for a further variable that commands must not see. It is asked again before each command. */
+  hideVariable?(name: string, value: string): boolean;
   permissions?: Permissions;
   /** The default mode is `auto`: the sandbox is used if it is available. */
   sandbox?: SandboxRules & { mode?: SandboxMode };

@@ -1,6 +1,6 @@
 export { findBash, oldBashVersion } from './bash.ts';
 export { endProcesses, findProcesses } from './descendants.ts';
-export { type Environment, withoutCredentials } from './environment.ts';
+export { type Environment, type VariableFilter, withoutCredentials } from './environment.ts';
 export { attempt, codeOf } from './errors.ts';
 export { listTrackedFilesSync, runGit, runGitOrThrow } from './git.ts';
 export { COMMAND_GRACE_PERIODS, gracePeriodScript } from './grace-periods.ts';

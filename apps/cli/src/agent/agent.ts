@@ -57,6 +57,12 @@ export function openAgent(config: AgentConfig): Agent {
     workspace: runtime.workspace,
     tools: runtime.tools,
     rules: runtime.rules,
+    get effort() {
+      return models.settings.effort;
+    },
+    set effort(effort) {
+      models.settings.effort = effort;
+    },
     get mode() {
       return runtime.mode;
     },
@@ -100,6 +106,7 @@ export function openAgent(config: AgentConfig): Agent {
     mcpReport: () => toolset.mcpReport(),
     onNotice: (listener) => config.notices.listen(listener),
     setModel: (model) => models.choose(model),
+    listModels: () => config.providers.listModels(),
     async saveMode(mode) {
       runtime.mode = mode;
       try {

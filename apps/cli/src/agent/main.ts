@@ -1,7 +1,7 @@
 // The public entry `helve/agent`.
 import fs from 'node:fs';
 import type { Tool, User } from '@helve/core';
-import { connectAnthropic } from '@helve/model';
+import { BUILT_IN_APIS, type Endpoint, Providers, parseModelName } from '@helve/model';
 import type { Permissions } from '@helve/runtime';
 import { attempt, helveFolder } from '@helve/system';
 import { builtInTools } from '../tools.ts';
@@ -15,8 +15,9 @@ export type { AgentEvent };
 export interface AgentOptions extends Pick<User, 'approve'> {
   /** The project's folder. */
   cwd: string;
+  /** An id, an alias such as `opus`, or a name with a provider such as `openai:gpt-5.5`. */
   model?: string;
-  /** Another server for the Messages API. */
+  /** Another server for the model's API. */
   baseUrl?: string;
   /** It is never read from the environment. */
   apiKey?: string;
@@ -47,21 +48,30 @@ export interface Agent {
  * await agent.close();
  */
 export function createAgent(options: AgentOptions): Agent {
-  const { cwd, model, baseUrl, apiKey, permissions, tools = builtInTools(), approve } = options;
+  const { cwd, model, permissions, tools = builtInTools(), approve } = options;
   const workspace = attempt(() => fs.realpathSync(cwd));
   if (!workspace) throw new UserError(`cwd: ${cwd} does not exist. Give the path of the project's folder.`);
-  const provider = connectAnthropic({
-    baseUrl,
-    credential: apiKey ? { kind: 'apiKey', value: apiKey, source: 'the apiKey option' } : undefined,
-  });
+  const providers = providersFor(options);
   return openAgent({
     workspace,
     model,
     permissions,
     tools,
     approve,
-    connection: provider ? { provider } : { advice: 'No model is connected. Pass apiKey or baseUrl to createAgent.' },
+    providers,
+    hideVariable: providers.isCredentialInUse,
     dataFolder: helveFolder('data'),
     notices: new Notices(),
   });
+}
+
+/** The key and the address go only to the provider of the model that is named. */
+function providersFor({ model = '', baseUrl, apiKey }: AgentOptions): Providers {
+  const sources = { keySource: 'the apiKey option', urlSource: 'the baseUrl option' };
+  const credential = apiKey ? { kind: 'apiKey' as const, value: apiKey.trim(), source: sources.keySource } : undefined;
+  const advice = 'No model is connected. Pass apiKey or baseUrl to createAgent.';
+  const { provider } = parseModelName(model);
+  const given = { baseUrl, credential, ...(provider !== 'openai-compatible' && { advice }) };
+  const endpoints = BUILT_IN_APIS.map((api): Endpoint => ({ api, ...sources, ...(api === provider && given) }));
+  return new Providers(endpoints.map((endpoint) => [endpoint.api, endpoint]));
 }

@@ -3,17 +3,17 @@ import {
   createModel,
   DEFAULT_MODEL,
   type Model,
+  type ModelAddress,
   type ModelSettings,
   type Price,
-  type Provider,
+  type Providers,
   UsageMeter,
 } from '@helve/model';
 import { UserError } from './errors.ts';
 
 export interface ModelOptions extends ModelSettings {
-  /** Either the provider, or the text that tells the user how to connect one. */
-  connection: { provider: Provider } | { advice: string };
-  /** It takes precedence over the model of a resumed conversation. */
+  providers: Providers;
+  /** A name or an alias. It takes precedence over the model of a resumed conversation. */
   model?: string;
   prices?: ReadonlyMap<string, Price>;
   maxBudgetUsd?: number;
@@ -23,63 +23,77 @@ export interface ModelOptions extends ModelSettings {
 export class ModelSelection {
   readonly catalog: Catalog;
   readonly meter = new UsageMeter();
+  /** Every model reads these for each request. */
+  readonly settings: ModelSettings;
   readonly #options: ModelOptions;
-  #chosen: string | undefined;
-  #inherited = DEFAULT_MODEL;
-  #model: Model | undefined;
+  readonly #models = new Map<string, Model>();
+  #current: ModelAddress;
+  #isChosen: boolean;
 
   constructor(options: ModelOptions) {
-    this.catalog = new Catalog(options.prices);
+    const { providers, model, prices, effort, contextWindow, maxOutputTokens, stallTimeoutMs } = options;
+    this.catalog = new Catalog(prices);
+    this.settings = { effort, contextWindow, maxOutputTokens, stallTimeoutMs };
     this.#options = options;
-    this.#chosen = options.model;
+    this.#current = providers.locate(model ?? DEFAULT_MODEL);
+    this.#isChosen = model !== undefined;
   }
 
   get id(): string {
-    return this.#chosen ?? this.#inherited;
+    return this.#current.name;
   }
 
   get connectionAdvice(): string | undefined {
-    const { connection } = this.#options;
-    return 'advice' in connection ? connection.advice : undefined;
+    return this.#current.advice;
   }
 
-  /** Throws if no provider is connected. */
+  /** Throws if its provider is not connected. */
   get model(): Model {
-    const { connection } = this.#options;
-    if ('advice' in connection) throw new UserError(connection.advice);
-    if (this.#model?.id !== this.id) {
-      this.#model = createModel({
-        ...this.#options,
-        id: this.id,
-        provider: connection.provider,
-        catalog: this.catalog,
-      });
-    }
-    return this.#model;
+    return this.#models.get(this.id) ?? this.resolve(this.id);
   }
 
+  /** Throws if a model has turned out to have no price, as a local one does once it has answered. */
   get isOverBudget(): boolean {
     const { maxBudgetUsd } = this.#options;
-    return maxBudgetUsd !== undefined && (this.meter.cost(this.catalog) ?? Infinity) >= maxBudgetUsd;
+    if (maxBudgetUsd === undefined) return false;
+    const cost = this.meter.cost(this.catalog);
+    if (cost === undefined) throw unknownPrice(this.id);
+    return cost >= maxBudgetUsd;
   }
 
-  async choose(id: string): Promise<void> {
-    await this.checkPrice(id);
-    this.#chosen = id;
+  /** The model with this name or alias. Throws if its provider is not connected. */
+  resolve(name: string): Model {
+    const address = this.#options.providers.locate(name);
+    if (address.advice) throw new UserError(address.advice);
+    const model = this.#models.get(address.name) ?? createModel(address, this.catalog, this.settings);
+    this.#models.set(address.name, model);
+    return model;
+  }
+
+  /** A connected model is never given up for one that is not. */
+  async choose(name: string): Promise<void> {
+    const address = this.#options.providers.locate(name);
+    if (!address.advice) await this.checkPrice(this.resolve(name));
+    else if (!this.connectionAdvice) throw new UserError(`The model is still ${this.id}. ${address.advice}`);
+    this.#current = address;
+    this.#isChosen = true;
   }
 
   /** Uses a resumed conversation's model, unless the user has chosen one. */
-  inherit(id: string | undefined): void {
-    this.#inherited = id ?? this.#inherited;
+  inherit(name: string | undefined): void {
+    if (name && !this.#isChosen) this.#current = this.#options.providers.locate(name);
   }
 
-  /** Throws if there is a budget and the model's price is unknown. */
-  async checkPrice(id: string = this.id): Promise<void> {
-    if (this.#options.maxBudgetUsd === undefined) return;
+  /** Throws if there is a budget and the price of this model, or else of the current one, is unknown. */
+  async checkPrice(model?: Model): Promise<void> {
+    if (this.#options.maxBudgetUsd === undefined || (!model && this.connectionAdvice)) return;
     await this.catalog.load();
-    if (this.catalog.hasPrice(id)) return;
-    throw new UserError(
-      `--max-budget-usd cannot be kept: the price of ${id} is unknown. Give it under "prices" in the settings.`,
-    );
+    const checked = model ?? this.model;
+    if (!checked.hasPrice()) throw unknownPrice(checked.id);
   }
 }
+
+const unknownPrice = (name: string): UserError =>
+  new UserError(
+    `--max-budget-usd cannot be kept: the price of ${name} is unknown. Give it under "prices" in the settings.`,
+  );

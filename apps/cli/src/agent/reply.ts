@@ -1,5 +1,6 @@
 import type { AssistantMessage, Block, Reply } from '@helve/model';
-import { isThinking, textBlock, wellFormed } from './conversation/blocks.ts';
+import { isThinking } from '@helve/model';
+import { textBlock, wellFormed } from './conversation/blocks.ts';
 
 export interface RequestedCall {
   id: string;

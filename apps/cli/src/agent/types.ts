@@ -1,6 +1,6 @@
 import type { Restoration } from '@helve/checkpoint';
 import type { Tool, User } from '@helve/core';
-import type { Message, TokenCounts } from '@helve/model';
+import type { Effort, Message, TokenCounts } from '@helve/model';
 import type { PermissionMode, RulesInForce, SandboxStatus } from '@helve/runtime';
 import type { ConversationSummary } from './conversation/store.ts';
 import type { AgentEvent } from './events.ts';
@@ -49,6 +49,8 @@ export interface Agent {
   readonly workspace: string;
   readonly tools: readonly Tool[];
   readonly rules: RulesInForce;
+  /** Undefined leaves it to the model. */
+  effort: Effort | undefined;
   mode: PermissionMode;
 
   /** Starts a turn when the first event is read. It never throws: a failure is reported by the `end` event. */
@@ -74,7 +76,10 @@ export interface Agent {
   mcpReport(): string[];
   /** Listens for notices from outside a turn, such as a bad setting. Earlier notices are replayed. */
   onNotice(listener: (text: string) => void): void;
+  /** Takes a name or an alias. Throws if that would leave the agent without a connected model. */
   setModel(model: string): Promise<void>;
+  /** Asks the configured servers for the names of their models. */
+  listModels(): Promise<string[]>;
   /** Changes the mode, for later runs in this project too. If it cannot be stored, a notice says so. */
   saveMode(mode: PermissionMode): Promise<void>;
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { messageOf, textOf } from '@helve/core';
-import { Catalog, DEFAULT_MODEL } from '@helve/model';
+import { Catalog, createModel, DEFAULT_MODEL } from '@helve/model';
 import { createRuntime, type Runtime } from '@helve/runtime';
 import { isOlderThan, replaceFile, resolveWritableFolders, runGit } from '@helve/system';
 import { globTool } from '@helve/tool-glob';
@@ -17,11 +17,13 @@ import { Settings } from '../setup/settings/settings.ts';
 import { onShutdown } from '../setup/shutdown.ts';
 
 const OLDEST_GIT = '2.25';
+/** A local server may have to load the model first. */
+const MODEL_TIMEOUT_MS = 60_000;
 
 /** A result that is not `ok` ends in its remedy. */
 type CheckResult = [state: 'ok' | 'warn' | 'FAIL', text: string];
 
-/** `helve doctor`. It spends no tokens, and runs even if the settings are broken. */
+/** `helve doctor`. It sends the model one request of a few tokens, and runs even if the settings are broken. */
 export async function doctor(flags: Flags): Promise<number> {
   const workspace = workspaceOf(flags);
   const { settings, result } = await checkSettings(workspace, flags);
@@ -94,18 +96,20 @@ function checkStorage(): CheckResult {
 }
 
 async function checkModel(settings: Settings): Promise<CheckResult> {
-  const connection = connect(settings);
-  if ('advice' in connection) return ['warn', connection.advice];
-  const model = settings.value('model') ?? DEFAULT_MODEL;
-  try {
-    await connection.provider.check(model);
-  } catch (error) {
-    return ['FAIL', messageOf(error)];
-  }
+  const warnings: string[] = [];
+  const address = connect(settings, (text) => warnings.push(text)).locate(settings.value('model') ?? DEFAULT_MODEL);
+  if (address.advice) return [settings.value('model') ? 'FAIL' : 'warn', address.advice];
   const catalog = new Catalog(settings.map('prices'));
+  const model = createModel(address, catalog);
+  const found = `${address.name} at ${address.description}`;
+  const deadline = AbortSignal.timeout(MODEL_TIMEOUT_MS);
+  try {
+    warnings.push(...(await model.check(deadline)));
+  } catch (error) {
+    const silence = `${found}, did not answer in ${MODEL_TIMEOUT_MS / 1000} s. Check the address, and that the server is not busy.`;
+    return ['FAIL', [deadline.aborted ? silence : messageOf(error), ...warnings].join('\n')];
+  }
   await catalog.load();
-  const found = `${model} at ${connection.provider.description}.`;
-  return catalog.hasPrice(model)
-    ? ['ok', found]
-    : ['warn', `${found} Its price is unknown: give it under "prices" in the settings.`];
+  if (!model.hasPrice()) warnings.push('Its price is unknown: give it under "prices" in the settings.');
+  return [warnings.length ? 'warn' : 'ok', [`${found}, answered.`, ...warnings].join('\n')];
 }

@@ -34,7 +34,14 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
   const notices = new Notices();
   if (onNotice) notices.listen(onNotice);
   const settings = await loadSettings({ workspace, flags, askTrust, onProblem: notices.add });
-  const mcpServers = withServers ? await startServers(settings, workspace, notices, startServersAfter) : undefined;
+  const providers = connect(settings, notices.add);
+  const model = settings.value('model');
+  // The key of the model that is set is hidden from the start, even if no agent is opened.
+  if (model) providers.locate(model);
+  const hideVariable = providers.isCredentialInUse;
+  const mcpServers = withServers
+    ? await startServers(settings, { cwd: workspace, hideVariable }, notices, startServersAfter)
+    : undefined;
   onShutdown(() => mcpServers?.close());
 
   return {
@@ -50,8 +57,10 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
     saveHost: async (host) => (await import('./settings/save.ts')).saveHost(workspace, host),
     ...guardsOf(settings),
     oldBashVersion: oldBashOnMac(workspace, settings),
-    connection: connect(settings),
-    model: settings.value('model'),
+    providers,
+    hideVariable,
+    model,
+    stallTimeoutMs: settings.value('stallTimeoutMs'),
     effort: settings.value('effort'),
     contextWindow: settings.value('contextWindow'),
     maxOutputTokens: settings.value('maxOutputTokens'),

@@ -1,4 +1,4 @@
-import { type Environment, withoutCredentials } from '@helve/system';
+import { type Environment, type VariableFilter, withoutCredentials } from '@helve/system';
 
 /** Commands have no terminal, so these make editors, pagers and prompts return immediately. */
 const NON_INTERACTIVE: Environment = {
@@ -13,6 +13,6 @@ const NON_INTERACTIVE: Environment = {
 };
 
 /** Returns the environment for commands: the agent's own, without its credentials. */
-export function commandEnvironment(inherited: Environment): Environment {
-  return { ...withoutCredentials(inherited), ...NON_INTERACTIVE };
+export function commandEnvironment(inherited: Environment, hide?: VariableFilter): Environment {
+  return { ...withoutCredentials(inherited, hide), ...NON_INTERACTIVE };
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { isToolError, messageOf, ToolError } from '@helve/core';
 import type { Confinement, Guard } from '@helve/core/guard';
 import { type HostEnvironment, type PreparedSandbox, type Sandbox, throwProgramNotFound } from '@helve/sandbox';
-import { endProcesses, findBash, newMark, type Watchdog } from '@helve/system';
+import { endProcesses, findBash, newMark, type VariableFilter, type Watchdog, withoutCredentials } from '@helve/system';
 import { Command } from './command.ts';
 import { inputOf, invocationOf, type Task } from './invocation.ts';
 import { OutputFiles } from './output-files.ts';
@@ -30,6 +30,7 @@ export class Launcher {
   readonly bash: string | undefined;
   readonly #host: HostEnvironment;
   readonly #sandbox: Sandbox;
+  readonly #hideVariable: VariableFilter | undefined;
   readonly #pipes: PipePool;
   readonly #running = new Set<Command>();
   readonly #markPrefix = newMark();
@@ -37,7 +38,8 @@ export class Launcher {
   #started = 0;
   #isClosed = false;
 
-  constructor(host: HostEnvironment, sandbox: Sandbox) {
+  constructor(host: HostEnvironment, sandbox: Sandbox, hideVariable?: VariableFilter) {
+    this.#hideVariable = hideVariable;
     this.#host = host;
     this.#sandbox = sandbox;
     this.#pipes = new PipePool(host);
@@ -101,7 +103,9 @@ export class Launcher {
 
   async #spawn(bash: string, sandbox: PreparedSandbox, launch: Launch): Promise<Command> {
     const mark = this.#markPrefix + String(this.#started++).padStart(8, '0');
-    const base = { ...this.#host.env, TMPDIR: this.#host.scratch.folder('tmp'), ...sandbox.env };
+    // The agent may have started to use another key since the host was created.
+    const inherited = withoutCredentials(this.#host.env, this.#hideVariable);
+    const base = { ...inherited, TMPDIR: this.#host.scratch.folder('tmp'), ...sandbox.env };
     const { argv, env } = invocationOf(launch.task, { bash, mark, cwd: launch.cwd, env: base });
     const [program = '', ...args] = [...sandbox.prefix, ...argv];
 

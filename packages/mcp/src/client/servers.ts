@@ -17,6 +17,8 @@ export interface ConnectOptions {
   cwd?: string;
   /** The values for `${VAR}`. Local servers inherit them, except for the agent's own credentials. */
   env?: Record<string, string | undefined>;
+  /** Returns true for a further variable that local servers must not inherit. */
+  hideVariable?(name: string, value: string): boolean;
   /** How long a server may take to connect and list its tools. The default is 10 seconds. */
   deadlineMs?: number;
   /** Called when a server connects, fails or is lost. */
@@ -65,7 +67,7 @@ export function connectServers(entries: Record<string, unknown>, options: Connec
         name,
         config: parseConfig(entry, env),
         cwd,
-        env: withoutCredentials(env),
+        env: withoutCredentials(env, options.hideVariable),
         deadlineMs,
         onChange: (reason) => update(reason === undefined ? connected : { name, status: 'failed', reason }),
       });

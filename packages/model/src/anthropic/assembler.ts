@@ -19,7 +19,7 @@ export class ReplyAssembler {
   readonly #blocks = new Map<number, ContentBlock>();
   readonly #inputs = new Map<ContentBlock, string>();
 
-  /** Returns the text that the event adds, if any. */
+  /** Returns what the event adds to the content, if anything. */
   add(event: RawMessageStreamEvent): Delta | undefined {
     if (event.type === 'message_start') this.message = { ...event.message, usage: { ...event.message.usage } };
     else if (event.type === 'content_block_start') this.#blocks.set(event.index, event.content_block);
@@ -58,8 +58,11 @@ export class ReplyAssembler {
     }
     if (block?.type === 'thinking' && delta.type === 'signature_delta')
       block.signature = (block.signature ?? '') + delta.signature;
-    if (block && delta.type === 'input_json_delta')
-      this.#inputs.set(block, (this.#inputs.get(block) ?? '') + delta.partial_json);
+    if (block?.type === 'tool_use' && delta.type === 'input_json_delta') {
+      const json = (this.#inputs.get(block) ?? '') + delta.partial_json;
+      this.#inputs.set(block, json);
+      return { type: 'tool_input', name: block.name, length: json.length };
+    }
     return undefined;
   }
 }

@@ -1,4 +1,5 @@
-import type { ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import { type Api, type Json, messagesApi } from './apis/api.ts';
 import { blocksOf, type ContentBlock, type ModelRequest } from './protocol.ts';
 
 export interface ReplyOptions {
@@ -17,14 +18,22 @@ export const toolUse = (name: string, input: unknown): ContentBlock & { id: stri
 
 /** One request, with methods that answer it in full, in pieces, or with an error. */
 export class Exchange {
+  /** The request in the form of the Messages API, whichever API it came through. */
   readonly request: ModelRequest;
+  /** The body as it was sent. */
+  readonly raw: Record<string, unknown>;
+  readonly headers: IncomingHttpHeaders;
   readonly #response: ServerResponse;
+  readonly #encode: ReturnType<Api['encode']>;
   #blocks = 0;
   #hasCall = false;
   #isTextOpen = false;
 
-  constructor(request: ModelRequest, response: ServerResponse) {
-    this.request = request;
+  constructor(body: Json, response: ServerResponse, api: Api = messagesApi) {
+    this.request = api.decode(body, response.req.url?.split('?')[0] ?? '');
+    this.raw = body;
+    this.headers = response.req.headers;
+    this.#encode = api.encode();
     this.#response = response;
   }
 
@@ -114,7 +123,7 @@ export class Exchange {
 
   #begin(usage?: ReplyOptions['usage']): void {
     if (this.#response.headersSent) return;
-    this.#response.writeHead(200, { 'content-type': 'text/event-stream' });
+    this.#response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
     this.#event('message_start', { message: { ...this.#envelope(usage), content: [], stop_reason: null } });
   }
 
@@ -136,7 +145,10 @@ export class Exchange {
   }
 
   #event(type: string, fields: object = {}): void {
-    this.#response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
+    for (const data of this.#encode({ type, ...fields })) {
+      if (typeof data === 'string') this.#response.write(`data: ${data}\n\n`);
+      else this.#response.write(`${data.type ? `event: ${data.type}\n` : ''}data: ${JSON.stringify(data)}\n\n`);
+    }
   }
 
   #json(status: number, body: object, headers?: Record<string, string>): void {

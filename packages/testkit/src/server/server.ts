@@ -1,8 +1,13 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { messagesApi } from './apis/api.ts';
+import { geminiApi } from './apis/gemini.ts';
+import { chatCompletionsApi, responsesApi } from './apis/openai.ts';
 import { Exchange } from './exchange.ts';
-import { findRequestError, type ModelRequest } from './protocol.ts';
+import { findRequestError } from './protocol.ts';
+
+const APIS = [messagesApi, chatCompletionsApi, responsesApi, geminiApi];
 
 export interface ModelServerOptions {
   /** Answers each request. Without it, requests wait for `next()`. */
@@ -13,7 +18,7 @@ export interface ModelServerOptions {
   strict?: boolean;
 }
 
-/** A Messages API on loopback whose every reply is written by the test. */
+/** A model server on loopback whose every reply is written by the test. It speaks Anthropic's, OpenAI's and Gemini's APIs. */
 export interface ModelServer extends Disposable {
   readonly url: string;
   /** The reason for each request that was rejected as invalid. */
@@ -39,9 +44,8 @@ export async function startModelServer({
   const waiting: ((item: Exchange | Error) => void)[] = [];
   const deliver = (item: Exchange | Error): unknown => (waiting.length ? waiting.shift()?.(item) : arrived.push(item));
 
-  const handle = (request: ModelRequest, response: http.ServerResponse): void => {
-    const exchange = new Exchange(request, response);
-    const fault = strict ? findRequestError(request) : undefined;
+  const handle = (exchange: Exchange): void => {
+    const fault = strict ? findRequestError(exchange.request) : undefined;
     if (fault) {
       faults.push(fault);
       exchange.fail(400, 'invalid_request_error', fault);
@@ -54,8 +58,8 @@ export async function startModelServer({
     const chunks: Buffer[] = [];
     request.on('data', (chunk: Buffer) => chunks.push(chunk));
     request.on('end', () => {
-      if (request.method === 'POST' && path === '/v1/messages')
-        handle(JSON.parse(Buffer.concat(chunks).toString()), response);
+      const api = request.method === 'POST' && APIS.find((each) => each.path.test(path));
+      if (api) handle(new Exchange(JSON.parse(Buffer.concat(chunks).toString()), response, api));
       else if (path in routes)
         response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(routes[path]));
       else response.writeHead(404).end('Not found');

@@ -59,7 +59,7 @@ async function* requestText(turn: TurnContext, request: ModelRequest): AsyncGene
         .map((block) => (block.type === 'text' ? block.text : ''))
         .join('')
         .trim();
-    if (step.value.type === 'retry') yield step.value;
+    if (step.value.type === 'retry' || step.value.type === 'notice') yield step.value;
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Block, Message, TextBlock, ToolResultBlock } from '@helve/model';
+import { type Block, isThinking, type Message, type TextBlock, type ToolResultBlock } from '@helve/model';
 
 export const CHARACTERS_PER_TOKEN = 3;
 const TOKENS_PER_IMAGE = 1600;
@@ -36,11 +36,9 @@ export function estimateTokens(value: unknown): number {
 
 const isImage = (block: object): boolean => 'type' in block && block.type === 'image' && 'source' in block;
 
-export const isThinking = ({ type }: Block): boolean => type === 'thinking' || type === 'redacted_thinking';
-
 export function hasItem(messages: readonly Message[], item: 'images' | 'thinking'): boolean {
   const hasImage = (block: Block): boolean =>
-    block.type === 'tool_result' && Array.isArray(block.content) && block.content.some(isImage);
+    isImage(block) || (block.type === 'tool_result' && Array.isArray(block.content) && block.content.some(isImage));
   return messages.some(({ content }) => content.some(item === 'images' ? hasImage : isThinking));
 }
 
@@ -52,8 +50,10 @@ export function withoutItem(messages: readonly Message[], item: 'images' | 'thin
 }
 
 function withoutImages(block: Block): Block {
+  const text = '[An image was taken out here: the server could not take it.]';
+  if (isImage(block)) return noteBlock(text);
   if (block.type !== 'tool_result' || !Array.isArray(block.content)) return block;
-  const placeholder = textBlock('[An image was taken out here: the server could not take it.]');
+  const placeholder = textBlock(text);
   return { ...block, content: block.content.map((part) => (isImage(part) ? placeholder : part)) };
 }
 

@@ -1,6 +1,7 @@
 // Loads MCP servers and custom tools. Their code is imported only if the settings name any.
 import fs from 'node:fs';
 import type { Tool } from '@helve/core';
+import type { ConnectOptions } from '@helve/mcp';
 import type { Notices } from '../../agent/notices.ts';
 import type { McpServers } from '../../agent/toolset.ts';
 import type { Flags } from '../flags.ts';
@@ -9,7 +10,7 @@ import type { Settings } from '../settings/settings.ts';
 
 export async function startServers(
   settings: Settings,
-  workspace: string,
+  options: ConnectOptions,
   notices: Notices,
   startAfter?: Promise<void>,
 ): Promise<McpServers | undefined> {
@@ -17,7 +18,7 @@ export async function startServers(
     .under('mcpServers')
     .map(({ source, name = '', value }) => ({ file: source, servers: { [name]: value } }));
   if (!sources.length) return undefined;
-  return (await import('./mcp.ts')).startMcpServers(sources, workspace, notices.add, startAfter);
+  return (await import('./mcp.ts')).startMcpServers(sources, options, notices.add, startAfter);
 }
 
 export async function customTools(

@@ -1,5 +1,5 @@
 import { count } from '@helve/core';
-import { connectServers, type ServerState, type Servers } from '@helve/mcp';
+import { type ConnectOptions, connectServers, type ServerState, type Servers } from '@helve/mcp';
 import type { McpServers } from '../../agent/toolset.ts';
 
 /** One file's `mcpServers`. */
@@ -11,7 +11,7 @@ interface McpSource {
 /** Starts the servers. Of two entries with one name, the later source's is used. */
 export function startMcpServers(
   sources: McpSource[],
-  workspace: string,
+  options: ConnectOptions,
   onNotice: (text: string) => void,
   startAfter: Promise<void> = Promise.resolve(),
 ): McpServers {
@@ -28,7 +28,7 @@ export function startMcpServers(
   let isClosed = false;
   const started = startAfter.then(() => {
     if (isClosed) return undefined;
-    servers = connectServers(entries, { cwd: workspace, onChange });
+    servers = connectServers(entries, { ...options, onChange });
     return servers;
   });
   return {

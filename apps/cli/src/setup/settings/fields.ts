@@ -1,5 +1,5 @@
-import { EFFORTS } from '@helve/model';
 import { hostPatternProblem, PERMISSION_MODES, ruleProblem } from '@helve/policy';
+import { CONFIGURABLE_APIS, EFFORTS } from '@helve/model';
 import { gitCommitSettingsSchema } from '@helve/tool-git-commit';
 import { z } from 'zod';
 
@@ -28,6 +28,14 @@ function checkedText(problemOf: (text: string) => string | undefined): z.ZodStri
 const rule = (asRule: (text: string) => string = String): z.ZodString =>
   checkedText((value) => ruleProblem(asRule(value)));
 const host = (): z.ZodString => checkedText(hostPatternProblem);
+const address = (): z.ZodURL => z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' });
+
+function provider() {
+  const variable = z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable, not the key itself');
+  return z.strictObject({ api: z.enum(CONFIGURABLE_APIS), baseUrl: address(), apiKeyVariable: variable.optional() });
+}
 
 /** Dollars for a million tokens. */
 function price() {
@@ -46,7 +54,8 @@ function price() {
  */
 export const FIELDS = {
   model: field('value', text),
-  baseUrl: field('value', () => z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' })),
+  baseUrl: field('value', address),
+  providers: field('map', provider),
   effort: field('value', () => z.enum(EFFORTS)),
   contextWindow: field('value', count),
   maxOutputTokens: field('value', count),

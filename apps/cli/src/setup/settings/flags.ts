@@ -15,6 +15,7 @@ export function flagEntries(flags: Flags, onProblem: (text: string) => void): En
       [flags.baseUrl ? undefined : process.env.ANTHROPIC_BASE_URL?.trim() || undefined],
     ],
     ['--base-url', 'baseUrl', [flags.baseUrl]],
+    ['ANTHROPIC_MODEL', 'model', [process.env.ANTHROPIC_MODEL?.trim() || undefined]],
     ['--model', 'model', [flags.model]],
     ['--effort', 'effort', [flags.effort]],
     ['--permission-mode', 'permissions.defaultMode', [flags.permissionMode]],

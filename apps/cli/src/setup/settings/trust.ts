@@ -64,6 +64,8 @@ const STRICTNESS: Partial<Record<Entry['key'], { order: unknown[]; unset: unknow
 
 /** Whether taking a trusted entry away, so that only the `others` apply, could allow more. */
 function isRestricting(entry: Entry, others: readonly Entry[]): boolean {
+  // Without its provider, a model's requests would go to another server.
+  if (entry.key === 'providers') return true;
   const strictness = STRICTNESS[entry.key];
   if (!strictness) return ['restriction', 'value'].includes(kindOf(entry));
   const { order, unset } = strictness;

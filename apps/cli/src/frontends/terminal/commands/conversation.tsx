@@ -11,13 +11,6 @@ import type { CommandContext } from './command.ts';
 const LISTED_CONVERSATIONS = 50;
 const TITLE_COLUMNS = 60;
 
-export async function changeModel({ agent, transcript }: CommandContext, model: string): Promise<void> {
-  if (model) await agent.setModel(model);
-  transcript.notice(
-    `The model is ${model ? `now ${agent.status().model}.` : `${agent.status().model}. Change it with /model ID.`}`,
-  );
-}
-
 export function showCost({ agent, transcript }: CommandContext): void {
   const { usage, context, costUsd, model } = agent.status();
   const tokens = (amount: number): string => count(amount, 'token');

@@ -1,7 +1,8 @@
 import { PERMISSION_MODES } from '@helve/policy';
 import type { SlashCommand } from './command.ts';
-import { changeModel, clear, resume, showCost } from './conversation.tsx';
+import { clear, resume, showCost } from './conversation.tsx';
 import { showHelp } from './help.tsx';
+import { changeEffort, changeModel, EFFORT_CHOICES } from './model.ts';
 import { showPermissions } from './permissions.tsx';
 import { runShell } from './shell.ts';
 import { callTool, showJobs, showServers, showTools } from './tools.tsx';
@@ -20,7 +21,14 @@ export const COMMANDS: readonly SlashCommand[] = [
   { name: 'tools', summary: 'List the tools', skipsQueue: true, run: showTools },
   { name: 'mcp', summary: 'List the MCP servers', skipsQueue: true, run: showServers },
   { name: 'jobs', argument: '[[stop] ID]', summary: 'List, read or stop background jobs', run: showJobs },
-  { name: 'model', argument: '[ID]', summary: 'Show or change the model', run: changeModel },
+  { name: 'model', argument: '[NAME]', summary: 'Choose the model', run: changeModel },
+  {
+    name: 'effort',
+    argument: '[LEVEL]',
+    summary: 'Choose how hard the model thinks',
+    choices: () => EFFORT_CHOICES,
+    run: changeEffort,
+  },
   {
     name: 'permissions',
     argument: '[MODE]',

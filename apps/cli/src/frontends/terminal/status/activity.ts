@@ -1,4 +1,4 @@
-import { safeText, style } from '@helve/ui';
+import { count, safeText, style } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
 import type { AgentEvent } from '../../../agent/events.ts';
 import { duration, joinWithDots, spinner } from '../format.ts';
@@ -13,6 +13,9 @@ const LABELS: Partial<Record<AgentEvent['type'], string>> = {
   reply: 'Working',
   compacting: 'Compacting the conversation',
 };
+
+const describeInput = ({ name, length }: { name: string; length: number }): string =>
+  `Preparing ${safeText(name)} (${count(length, 'character')})`;
 
 /** The running turn or command: what it is doing now, and the signal that interrupts it. */
 export class Activity {
@@ -31,7 +34,7 @@ export class Activity {
   }
 
   apply(event: AgentEvent): void {
-    this.#label = LABELS[event.type] ?? this.#label;
+    this.#label = event.type === 'tool_input' ? describeInput(event) : (LABELS[event.type] ?? this.#label);
     this.#thought = event.type === 'thinking' ? (this.#thought + event.text).slice(-MAX_THINKING_LENGTH) : '';
     this.#retry =
       event.type === 'retry' ? { attempt: event.attempt, at: performance.now() + event.delayMs } : undefined;

@@ -1,0 +1,60 @@
+import { connectionError, earlyEndError } from '../diagnose.ts';
+import { type Endpoint, urlOf } from '../endpoint.ts';
+import { ModelError } from '../errors.ts';
+import { fetchFromServer, reportingActivity } from '../http.ts';
+import type { AttemptControls, Delta, Provider, ProviderRequest, Reply } from '../types.ts';
+import { ReplyAssembler, usageOf } from './assembler.ts';
+import { type AiSdkApi, type Dialect, loadDialect } from './dialects.ts';
+import { diagnose, isEarlyEnd } from './errors.ts';
+import { promptOf, toolOf } from './prompt.ts';
+
+/** A provider for the Responses, Chat Completions or Gemini API. */
+export async function connectAiSdk(api: AiSdkApi, endpoint: Endpoint): Promise<Provider> {
+  const dialect = await loadDialect(api);
+  return { stream: (request, controls) => streamReply(dialect, endpoint, request, controls) };
+}
+
+async function* streamReply(
+  dialect: Dialect,
+  endpoint: Endpoint,
+  request: ProviderRequest,
+  { signal, onActivity, onUsage }: AttemptControls,
+): AsyncGenerator<Delta, Reply> {
+  const send = (input: string | URL | Request, init?: RequestInit): Promise<Response> =>
+    fetchFromServer(input, init).then(
+      (response) => reportingActivity(response, onActivity),
+      (error) => Promise.reject(connectionError(error, endpoint)),
+    );
+  const connection = {
+    baseURL: urlOf(endpoint) ?? '',
+    apiKey: endpoint.credential?.value,
+    fetch: send as typeof fetch,
+  };
+  try {
+    const { stream, response } = await dialect.createModel(request.model, connection).doStream({
+      prompt: promptOf(request, dialect.hasImagesInResults),
+      tools: request.tools.map(toolOf),
+      maxOutputTokens: request.maxTokens,
+      reasoning: request.effort,
+      providerOptions: dialect.optionsFor(request),
+      abortSignal: signal,
+    });
+    const assembler = new ReplyAssembler();
+    for await (const part of stream) {
+      if (part.type === 'error' && !isEarlyEnd(part.error)) throw part.error;
+      if (part.type === 'finish') {
+        const { finishReason } = part;
+        const usage = usageOf(part.usage);
+        if (part.usage.inputTokens.total !== undefined) onUsage(usage);
+        if (finishReason.unified !== 'error' && finishReason.unified !== 'interrupted')
+          return assembler.finish(request.model, finishReason, usage);
+        if (finishReason.raw) throw new ModelError(`The reply ended with ${finishReason.raw}.`, { kind: 'transient' });
+      }
+      const delta = assembler.add(part);
+      if (delta) yield delta;
+    }
+    throw earlyEndError(response?.headers?.['content-type'], endpoint);
+  } catch (error) {
+    throw diagnose(error, endpoint, request.model);
+  }
+}
