@@ -79,5 +79,7 @@ export function adviceFor(endpoint: Endpoint): string | undefined {
     return `${credential.source} holds a line break or another character that no key has. Copy it again.`;
   if (APIS[api].cloudVariables) return undefined;
   if (!urlOf(endpoint)) return advice ?? `The ${APIS[api].title} needs a server's address: set ${urlSource}.`;
-  return credential || !isVendorServer(endpoint) ? undefined : (advice ?? `${shownUrl(endpoint)} needs a key: set ${keySource}.`);
+  return credential || !isVendorServer(endpoint)
+    ? undefined
+    : (advice ?? `${shownUrl(endpoint)} needs a key: set ${keySource}.`);
 }

@@ -1,5 +1,5 @@
-import { hostPatternProblem, PERMISSION_MODES, ruleProblem } from '@helve/policy';
 import { CONFIGURABLE_APIS, EFFORTS } from '@helve/model';
+import { hostPatternProblem, PERMISSION_MODES, ruleProblem } from '@helve/policy';
 import { gitCommitSettingsSchema } from '@helve/tool-git-commit';
 import { z } from 'zod';
 
