@@ -1,11 +1,15 @@
 import { isSameState, type PathState } from './state.ts';
 
 export interface Change {
-  /** Relative to the workspace. */
+  /** Relative to the workspace, or absolute in an added folder. */
   path: string;
   before: PathState;
   /** Missing if the call was interrupted, so its final state was never recorded. */
   after?: PathState;
+  /** A command changed a file that git ignores, which a running program may be writing too. */
+  isIgnored?: boolean;
+  /** It happened between calls while a job was running, so it may be the user's. */
+  isUncertain?: boolean;
 }
 
 export interface NetChange extends Change {
@@ -26,7 +30,7 @@ export function mergeByPath(changes: readonly Change[]): Map<string, Change[]> {
   for (const change of changes.filter(isEffective)) {
     const runs = byPath.get(change.path) ?? [];
     const last = runs.at(-1);
-    if (last && continues(last, change)) last.after = change.after;
+    if (last && continues(last, change)) runs[runs.length - 1] = joined(last, change);
     else runs.push({ ...change });
     byPath.set(change.path, runs);
   }
@@ -35,15 +39,22 @@ export function mergeByPath(changes: readonly Change[]): Map<string, Change[]> {
 
 /** One change for each path, from its first state to its last. */
 export function netChanges(changes: readonly Change[]): NetChange[] {
-  return [...mergeByPath(changes)].flatMap(([path, all]) => {
+  return [...mergeByPath(changes)].flatMap(([, all]) => {
     const runs = all.filter(isEffective);
-    const [first, last] = [runs[0], runs.at(-1)];
-    if (!first || !last) return [];
-    const whole = { path, before: first.before, after: last.after, isInterleaved: runs.length > 1 };
+    const last = runs.at(-1);
+    if (!last) return [];
+    const whole = { ...runs.reduce(joined), isInterleaved: runs.length > 1 };
     // If the calls ended in the state they started from, what they overwrote is the other author's version.
     return [isEffective(whole) ? whole : { ...last, isInterleaved: false }];
   });
 }
+
+const joined = (first: Change, next: Change): Change => ({
+  ...first,
+  after: next.after,
+  isIgnored: first.isIgnored && next.isIgnored,
+  isUncertain: first.isUncertain || next.isUncertain,
+});
 
 function continues({ after }: Change, next: Change): boolean {
   return after !== undefined && (next.before.kind === 'unrecorded' || isSameState(after, next.before));

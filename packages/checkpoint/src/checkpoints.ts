@@ -15,7 +15,7 @@ import type { CheckpointOptions, Checkpoints, Recording } from './types.ts';
  * await recording.finish();
  * await checkpoints.undo();
  */
-export function createCheckpoints(options: CheckpointOptions): Checkpoints {
+export function createCheckpoints(options: CheckpointOptions): Required<Checkpoints> {
   let turn: Turn = { label: '' };
   let loading: Promise<CheckpointService> | undefined;
   const service = (): Promise<CheckpointService> => {
@@ -24,26 +24,35 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
   };
 
   return {
+    directory: options.directory,
     beginTurn({ label, conversation, id }) {
       turn = { label, conversation, turnId: id };
     },
     record() {
       const ownTurn = turn;
       let started: Promise<Recording> | undefined;
+      let own: Recording | undefined;
       const recording = (): Promise<Recording> => {
-        started ??= service().then((loaded) => loaded.record(ownTurn));
+        started ??= service().then((loaded) => {
+          own = loaded.record(ownTurn);
+          return own;
+        });
         return started;
       };
       return {
         watchTree: async () => (await recording()).watchTree(),
+        unsavedPaths: () => own?.unsavedPaths?.() ?? [],
+        watchBackground: (command, ended) => own?.watchBackground?.(command, ended),
+        removedFiles: () => own?.removedFiles?.() ?? new Map(),
         watchPath: async (path) => (await recording()).watchPath(path),
         finish: async () => (await started)?.finish() ?? [],
       };
     },
-    undo: async ({ force = false } = {}) => (await service()).restore('undo', force),
-    redo: async ({ force = false } = {}) => (await service()).restore('redo', force),
+    undo: async (how = {}) => (await service()).restore('undo', how),
+    redo: async ({ force } = {}) => (await service()).restore('redo', { force }),
     diff: async ({ conversation } = {}) => (await service()).diff(conversation),
     restorationsSince: async (time) => (await service()).restorationsSince(time),
+    coverage: async () => (await service()).coverage(),
     close: async () => (await loading)?.close(),
   };
 }

@@ -3,7 +3,7 @@ import { decodeText, detectEncoding, isBinary } from '@helve/system';
 import { type Change, isEffective, mergeByPath } from './change.ts';
 import { MB } from './limits.ts';
 import { type PathState, UNRECORDED_REASONS } from './state.ts';
-import { readContent } from './store/pack.ts';
+import { readBytes } from './store/pack.ts';
 
 const MAX_FILE_BYTES = 2 * MB;
 const MAX_DIFF_LENGTH = 4 * MB;
@@ -73,6 +73,5 @@ function decodeVersions(before: Buffer, after: Buffer): [string, string] {
 
 function bytesOf(state: PathState): Buffer {
   if (state.kind === 'link') return Buffer.from(state.target);
-  if (state.kind !== 'file') return Buffer.alloc(0);
-  return Buffer.concat(Array.from(readContent(state), (chunk) => Buffer.from(chunk)));
+  return state.kind === 'file' ? readBytes(state) : Buffer.alloc(0);
 }

@@ -7,6 +7,8 @@ export const DEFAULT_LIMITS: CheckpointLimits = {
   fileBytes: 64 * MB,
   treeEntries: 150_000,
   treeBytes: 1024 * MB,
+  folderEntries: 10_000,
+  folderBytes: 128 * MB,
   historyEntries: 200,
   historyBytes: 1024 * MB,
   storeBytes: 4096 * MB,

@@ -3,6 +3,7 @@ export type {
   CheckpointLimits,
   CheckpointOptions,
   Checkpoints,
+  Coverage,
   PastRestoration,
   Recording,
   Restoration,

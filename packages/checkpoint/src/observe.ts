@@ -7,8 +7,10 @@ import { type Chunks, chunksOf, type StoredContent } from './store/pack.ts';
 /** Consumes a file's bytes, either to store them or only to hash them. */
 type ContentSink = (chunks: Chunks) => StoredContent;
 
-type FileStats = Pick<Stats, 'mode' | 'size' | 'ino' | 'nlink'>;
+export type FileFacts = Pick<Stats, 'mode' | 'nlink' | 'gid'>;
+type FileStats = FileFacts & Pick<Stats, 'size' | 'ino'>;
 
+const OWN_GROUP = process.getgid?.();
 const PERMISSION_BITS = 0o7777;
 const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
 /** If the file was replaced since `lstat`, opening it must not follow a link or block on a pipe. */
@@ -53,7 +55,8 @@ export function readFileState(path: string, stats: FileStats, keep: ContentSink)
   try {
     const { hash, size, pack, offset } = keep(chunksOf(descriptor, 0, stats.size));
     const inode = stats.nlink > 1 ? stats.ino : undefined;
-    return { kind: 'file', mode: stats.mode & PERMISSION_BITS, inode, hash, size, pack, offset };
+    const gid = stats.gid === OWN_GROUP ? undefined : stats.gid;
+    return { kind: 'file', mode: stats.mode & PERMISSION_BITS, inode, gid, hash, size, pack, offset };
   } finally {
     closeSync(descriptor);
   }

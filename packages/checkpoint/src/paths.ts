@@ -21,6 +21,8 @@ export function parentOf(path: string): string {
   return slash < 0 ? '.' : path.slice(0, slash || 1);
 }
 
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
 export function listNames(folder: string): string[] {
   const names = readdirSync(toFsPath(folder));
   if (!names.some((name) => name.includes('\uFFFD'))) return names;

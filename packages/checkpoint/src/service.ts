@@ -1,11 +1,16 @@
 import { messageOf } from '@helve/core';
+import { attempt } from '@helve/system';
 import { unifiedDiff } from './diff.ts';
 import { noticesFor } from './notices.ts';
-import { restore } from './restore/restore.ts';
+import { nameOf } from './paths.ts';
+import { type RestoreOptions, restore } from './restore/restore.ts';
 import type { Direction, Turn } from './store/entry.ts';
 import { Store } from './store/store.ts';
+import type { BackgroundCommand } from './tree/background.ts';
+import { affectsDisposability } from './tree/disposable.ts';
+import { coveringPaths } from './tree/read-only.ts';
 import { TreeTracker } from './tree/tracker.ts';
-import type { CheckpointOptions, PastRestoration, Recording, Restoration } from './types.ts';
+import type { CheckpointOptions, Coverage, PastRestoration, Recording, Restoration } from './types.ts';
 import { watchPath } from './watch-path.ts';
 
 /** Implements `createCheckpoints`, which loads it on first use. Operations run one at a time, in call order. */
@@ -26,6 +31,7 @@ export class CheckpointService {
     this.#edited.set(turn, edited);
     // There is one function for each watched path, and one for the tree. Each records the result and returns notices.
     const finishers = new Map<string, () => string[] | Promise<string[]>>();
+    const removed = new Map<string, number>();
     const watch = (key: string, begin: () => Promise<() => string[] | Promise<string[]>>): Promise<void> =>
       this.#enqueue(async () => {
         if (finishers.has(key)) return;
@@ -38,17 +44,32 @@ export class CheckpointService {
       watchTree: () =>
         watch('', async () => {
           const skipped = await this.#tree.begin(turn);
-          // Watch the ignored files that this turn edited, or a command's change to one would look like the user's.
+          // Watch the disposable files that this turn edited, or a command's change to one would look like the user's.
           const ends = [...edited]
-            .filter((path) => this.#tree.ignores(path))
+            .filter((path) => this.#tree.skips(path))
             .map((path) => watchPath(this.#store, turn, path));
           return async () => {
             for (const end of ends) end();
-            return noticesFor([...skipped, ...(await this.#tree.end(turn))]);
+            const changes = await this.#tree.end(turn);
+            for (const { path, before, after } of changes) {
+              if (before.kind === 'file' && after?.kind === 'absent') removed.set(path, before.size);
+            }
+            return noticesFor([...skipped, ...changes]);
           };
         }),
+      unsavedPaths: () => coveringPaths(this.#tree.unsaved()),
+      removedFiles: () => removed,
+      watchBackground: (command, ended) => {
+        const job = { turn, command };
+        this.#tree.background.add(job);
+        void ended.then(() => this.#enqueue(() => this.#recordBackground(job)));
+      },
       watchPath: (path) =>
         watch(path, async () => {
+          // A job's earlier change to this path must come before this call's in the history.
+          await this.#recordBackground();
+          // If the tree cannot be saved, the next command reports that, and this one file is still covered.
+          if (affectsDisposability(nameOf(path))) await this.#tree.refresh().catch(() => {});
           const end = watchPath(this.#store, turn, path);
           if (this.#store.covers(path)) edited.add(path);
           return () => noticesFor(end());
@@ -69,11 +90,12 @@ export class CheckpointService {
     };
   }
 
-  restore(direction: Direction, force: boolean): Promise<Restoration> {
+  restore(direction: Direction, options: RestoreOptions): Promise<Restoration> {
     return this.#enqueue(async () => {
       try {
         if (this.#store.exists()) await this.#tree.recover();
-        return await restore(this.#store, direction, force);
+        await this.#recordBackground();
+        return await restore(this.#store, direction, options);
       } catch (error) {
         return {
           ok: false,
@@ -90,7 +112,7 @@ export class CheckpointService {
       const entries = conversation
         ? notUndone.filter((entry) => entry.header.conversation === conversation).reverse()
         : [notUndone.find((entry) => entry.hasEffect())];
-      return unifiedDiff(entries.flatMap((entry) => entry?.changes() ?? []));
+      return unifiedDiff(entries.flatMap((entry) => entry?.changes() ?? []).filter(({ isUncertain }) => !isUncertain));
     });
   }
 
@@ -104,8 +126,26 @@ export class CheckpointService {
     });
   }
 
+  coverage(): Promise<Coverage> {
+    return this.#enqueue(() => this.#tree.survey());
+  }
+
   close(): Promise<void> {
-    return this.#enqueue(() => this.#tree.release());
+    return this.#enqueue(async () => {
+      this.#tree.background.clear();
+      await this.#recordBackground();
+      this.#tree.release();
+    });
+  }
+
+  /**
+   * Records what background commands have changed since the last call, and goes on watching all but the one that ended.
+   * After a failure, the mirror still holds the earlier state, and the next call recovers the changes from it.
+   */
+  async #recordBackground(ended?: BackgroundCommand): Promise<void> {
+    await this.#tree.recordBackground().catch(() => {});
+    if (ended) this.#tree.background.delete(ended);
+    attempt(() => this.#tree.watchBackground());
   }
 
   #enqueue<Result>(operation: () => Result | Promise<Result>): Promise<Result> {

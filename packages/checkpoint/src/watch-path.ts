@@ -17,7 +17,7 @@ export function watchPath(store: Store, turn: Turn, path: string): () => Change[
   store.history.requireBelowSizeLimit(turn);
   const entry = store.history.entryFor(turn);
   const currentState = (path: string): PathState =>
-    readState(store.prefix + path, store.limits.fileBytes, (chunks) => entry.keep(chunks));
+    readState(store.absolute(path), store.limits.fileBytes, (chunks) => entry.keep(chunks));
   const opened = paths.map(store.relative).map((path) => ({ key: entry.newKey(), path, before: currentState(path) }));
   entry.append(opened);
 

@@ -6,12 +6,19 @@ import { createFixture, isRoot, snapshot } from './support.ts';
 
 const undone = async (s) => (await s.undo()).paths;
 
-test.each([true, false])('ignored files are covered for file tools only (git: %p)', async (git) => {
+/** Changes the files after the turn. Undo leaves an ignored one, and reports any other as a conflict. */
+async function notIgnored(s, files) {
+  for (const file of files) s.write(file, 'changed since');
+  const { message } = await s.undo();
+  return message.startsWith('Nothing was changed') ? files.filter((file) => message.includes(`  ${file} (`)) : [];
+}
+
+test.each([true, false])('ignored files are saved, and disposable folders are not (git: %p)', async (git) => {
   await using s = createFixture({ files: { '.gitignore': '*.log\ndist/\n', a: 'a' }, git });
   s.sh('mkdir dist node_modules; echo old | tee edited.log run.log dist/out node_modules/dep');
   await s.edit('edited.log', 'new');
   await s.command('echo new | tee a run.log made.log dist/out node_modules/dep');
-  expect(await undone(s)).toEqual(['a', 'edited.log']);
+  expect(await undone(s)).toEqual(['a', 'edited.log', 'made.log', 'run.log']);
 });
 
 /** Waits until the clock has passed the current tick, because a newer file looks as if a command had created it. */
@@ -28,7 +35,8 @@ test('follows nested ignore files as git does', async () => {
     'mkdir -p build [p]/{build,gen,deep/gen}; touch private build/f "[p]"/{top,a.tmp,keep.tmp,build/f,gen/f,deep/{top,gen/f}}',
   );
   const visible = s.git('ls-files', '--others', '--exclude-standard').split('\n');
-  expect((await undone(s)).filter((path) => !['[p]/build', '[p]/deep'].includes(path))).toEqual(visible);
+  const all = s.git('ls-files', '--others').split('\n');
+  expect(await notIgnored(s, all)).toEqual(visible);
 });
 
 test("a linked worktree uses the main repository's info/exclude", async () => {
@@ -37,16 +45,16 @@ test("a linked worktree uses the main repository's info/exclude", async () => {
   main.git('worktree', 'add', '-q', s.dir);
   main.write('.git/info/exclude', 'private\n');
   await s.command('touch private public');
-  expect(await undone(s)).toEqual(['public']);
+  expect(await notIgnored(s, ['private', 'public'])).toEqual(['public']);
 });
 
-test('a tracked file is covered although a rule ignores it, also if it was added since', async () => {
+test('a folder with a tracked file is saved although it is ignored and called dist', async () => {
   await using s = createFixture({ files: { '.gitignore': 'dist/\n*.log\n' }, git: true });
-  s.sh('mkdir dist; touch dist/{tracked,loose} a.log b.log; git add -f dist/tracked');
+  s.sh('mkdir dist; touch dist/{tracked,loose}');
   await s.command('true');
-  s.git('add', '-f', 'b.log');
-  await s.command('echo new | tee dist/* *.log');
-  expect(await undone(s)).toEqual(['b.log', 'dist/tracked']);
+  s.git('add', '-f', 'dist/tracked');
+  await s.command('echo new | tee dist/*');
+  expect(await undone(s)).toEqual(['dist/loose', 'dist/tracked']);
 });
 
 test('a file that a command stops ignoring is not treated as new, and is covered afterwards', async () => {
@@ -57,7 +65,7 @@ test('a file that a command stops ignoring is not treated as new, and is covered
   expect([s.read('.env'), s.read('data/x')]).toEqual(['key', 'x']);
 });
 
-test('a file that a turn starts ignoring is tracked only until the turn ends', async () => {
+test('in a saved folder that becomes disposable, only new files are disposable', async () => {
   await using s = createFixture({ files: { mine: 'mine' } });
   const before = s.snapshot();
   await s.command('mkdir dist; echo 1 > dist/out');
@@ -68,16 +76,16 @@ test('a file that a turn starts ignoring is tracked only until the turn ends', a
 
   await s.redo();
   s.turn();
-  await s.command('echo 3 | tee dist/out other');
-  expect(await undone(s)).toEqual(['other']);
+  await s.command('echo 3 | tee dist/out dist/new other');
+  expect(await undone(s)).toEqual(['dist/out', 'other']);
 });
 
-test('an ignored file that the turn edited is tracked through its commands', async () => {
-  await using s = createFixture({ files: { '.gitignore': '*.local\ntmp/\n', 'a.local': 'old' } });
+test('a disposable file that the turn edited is tracked through its commands', async () => {
+  await using s = createFixture({ files: { '.gitignore': '*.local\ndist/\n', 'a.local': 'old' } });
   const before = s.snapshot();
   await s.edit('a.local', 'edited');
-  await s.edit('tmp/run.sh', 'true');
-  await s.command('echo formatted > a.local; chmod +x tmp/run.sh');
+  await s.edit('dist/run.sh', 'true');
+  await s.command('echo formatted > a.local; chmod +x dist/run.sh');
   const after = s.snapshot();
   await s.undo();
   expect(s.snapshot()).toEqual(before);
@@ -100,13 +108,13 @@ test('a file that a command starts ignoring is still restored', async () => {
   expect(s.snapshot()).toEqual(before);
 });
 
-test('a file moved from an ignored path is not removed, and a lost ignored file is reported', async () => {
-  await using s = createFixture({ files: { '.gitignore': '.env\n', '.env': 'key', a: 'a' } });
+test('a file moved here from a place that is not saved is not removed', async () => {
+  await using s = createFixture({ files: { '../outside': 'key', a: 'a' } });
   await waitForNextTick();
-  await s.command('mv .env env.txt; mv a b; touch new');
+  await s.command('mv ../outside env.txt; mv a b; touch new');
   const { paths, message } = await s.undo();
   expect(paths).toEqual(['a', 'b', 'new']);
-  expect(message).toContain('.env (ignored, so not recorded)');
+  expect(message).toContain('env.txt (moved here');
   expect(s.read('env.txt')).toBe('key');
 });
 
@@ -131,23 +139,26 @@ test.each([
   s.write('../.gitignore', rules);
   s.git('init', '-q', '..');
   await s.command('touch a b.log');
-  expect(await undone(s)).toEqual(expected);
+  expect(await notIgnored(s, ['a', 'b.log'])).toEqual(expected);
 });
 
-test('a file too large to keep gets a notice, and is never removed or overwritten', async () => {
+test('a file too large to keep gets a notice, and is replaced only by its saved original', async () => {
   await using s = createFixture({ files: { big: 'x'.repeat(200), grows: 'small' }, limits: { fileBytes: 100 } });
   expect(await s.command('true')).toEqual(['Undo does not cover big: too large to keep.']);
   expect(await s.command('true')).toEqual([]);
   expect(await s.command('cp big grows; cp big made; echo > big; mkfifo pipe; touch a')).toHaveLength(1);
   const { paths, message } = await s.undo({ force: true });
-  expect(paths).toEqual(['a']);
-  for (const name of ['big', 'grows', 'made']) expect(message).toContain(`${name} (too large to keep)`);
+  expect(paths).toEqual(['a', 'grows', 'pipe']);
+  for (const name of ['big', 'made']) expect(message).toContain(`${name} (too large to keep)`);
 });
 
 test.each([{ treeEntries: 2 }, { treeBytes: 2 }])(
   'a tree that exceeds %j is refused until it is smaller',
   async (limits) => {
-    await using s = createFixture({ files: { 'bulk/a': 'a', 'bulk/b': 'b', 'bulk/c': 'c' }, limits });
+    await using s = createFixture({
+      files: { 'bulk/a': 'a', 'bulk/b': 'b', 'bulk/c': 'c' },
+      limits: { ...limits, folderEntries: 2 },
+    });
     for (const _ of [1, 2]) await expect(s.command('true')).rejects.toThrow('contains more than');
     expect(fs.readdirSync(s.stored('mirrors'))).toEqual([]);
     await s.edit('.gitignore', 'b*');

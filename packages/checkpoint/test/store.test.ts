@@ -98,7 +98,7 @@ test('an undo without disk space for its backup changes nothing', async () => {
 test('an undo that fails partway is finished by the next undo, and all of it can be redone', async () => {
   await using s = createFixture({ files: { a: 'a', 'd/x': 'x', z: 'z' } });
   const before = s.snapshot();
-  await s.command('echo new | tee a d/x; rm z; mkdir z');
+  await s.command('echo new > a; rm d/x z; mkdir z');
   s.write('a', 'the user');
   const after = s.snapshot();
   s.sh('mkdir d/.helve-undo-draft');
@@ -149,19 +149,19 @@ test.each([{ days: -1 }, { storeBytes: 1 }])(
 test('a newer format is refused with its number, and not modified', async () => {
   await using s = createFixture();
   await s.edit('a', 'a');
-  fs.writeFileSync(s.stored('format.json'), '{"version":2}');
+  fs.writeFileSync(s.stored('format.json'), '{"version":3}');
   const stored = snapshot(s.stored());
-  expect((await s.undo()).message).toContain('format 2');
-  await expect(s.newAgent().command('true')).rejects.toThrow('format 2');
+  expect((await s.undo()).message).toContain('format 3');
+  await expect(s.newAgent().command('true')).rejects.toThrow('format 3');
   expect(snapshot(s.stored())).toEqual(stored);
 });
 
-test('opens the sample of format 1', async () => {
+test.each([1, 2])('opens the sample of format %d', async (version) => {
   await using s = createFixture({ files: { 'notes.txt': 'second\n', 'kept.txt': 'kept\n' } });
   await s.edit('notes.txt', 'second\n');
   const folder = s.stored();
   fs.rmSync(folder, { recursive: true });
-  fs.cpSync(path.join(import.meta.dir, 'samples/format-1'), folder, { recursive: true });
+  fs.cpSync(path.join(import.meta.dir, `samples/format-${version}`), folder, { recursive: true });
 
   // The sample has one turn, its undo and its redo.
   const checkpoints = createCheckpoints(s.settings);

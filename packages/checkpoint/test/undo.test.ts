@@ -95,12 +95,12 @@ test('a file that was changed through two hard links is restored to its original
   expect([s.read('a'), s.read('b')]).toEqual(['edited more', 'edited more']);
 });
 
-test('reports what it restored and what it does not cover, without terminal escapes', async () => {
+test('reports what it restored without terminal escapes', async () => {
   await using s = createFixture({ files: { a: 'a' } });
   s.turn('Tidy\nup');
   await s.command(String.raw`rm a; touch $'\e[2J'`);
   const { message } = await s.undo();
-  expect(message).toStartWith('Undid "Tidy up":\n  removed  "\\u001b[2J"\n  restored a\nNot covered: ignored files');
+  expect(message).toBe('Undid "Tidy up":\n  removed  "\\u001b[2J"\n  restored a');
 });
 
 test('reports undos and redos by other processes', async () => {

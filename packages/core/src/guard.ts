@@ -24,7 +24,15 @@ export type Confinement =
       network: boolean;
       /** Without `network`, this judges its connections. With neither, it has no proxy and no bridged port. */
       proxy?: NetworkGate;
+      /** What undo could not restore, and the command must therefore not change. */
+      unsaved?: UnsavedPaths;
     };
+
+export interface UnsavedPaths {
+  paths: readonly string[];
+  /** Called if the command seems to have failed because they are read-only. Returns what the model can do about it. */
+  onBlocked(): string;
+}
 
 /** `host` is a name or an IP address. */
 export interface Destination {
@@ -65,6 +73,10 @@ export interface Guard {
   authorizeCommand(effect: CommandEffect): Promise<Confinement>;
   /** The last step before an authorized command runs: if it can write, the workspace is checkpointed. */
   beforeCommand(confinement: Confinement): Promise<void>;
+  /** After `beforeCommand`: the paths to make read-only for this command, if there are any. */
+  unsavedPaths?(): UnsavedPaths | undefined;
+  /** Reports a job, or a command that has left a process running, so that its later changes are recorded too. */
+  onBackground?(command: string, ended: Promise<unknown>): void;
   /** Whether a search must leave out the file at this real path. */
   isHidden(path: string): boolean;
 }

@@ -15,6 +15,8 @@ export interface Services {
   /** The user is asked one question at a time. */
   questions: CallQueue;
   writeLock: WriteLock;
+  /** The calls that failed on a path that undo cannot save. If one is repeated, the user is asked about it. */
+  blockedCalls: Set<string>;
   /** The call whose tool is running the current code, if there is one. */
   currentCall: AsyncLocalStorage<RunningCall>;
 }

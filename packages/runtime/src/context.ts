@@ -37,6 +37,8 @@ function withUninterruptible(processes: Processes, call: Call, guard: CallGuard)
       signal,
       authorizeCommand: (effect) => guard.authorizeCommand(effect, signal),
       beforeCommand: (confinement) => guard.beforeCommand(confinement, signal),
+      unsavedPaths: () => guard.unsavedPaths(),
+      onBackground: (command, ended) => guard.onBackground(command, ended),
       authorizePath: (effect) => guard.authorizePath(effect),
       isHidden: (path) => guard.isHidden(path),
     }).processes;

@@ -1,5 +1,5 @@
 import { type Effect, isWithin, ToolError } from '@helve/core';
-import type { CommandEffect, Confinement, Guard, PathEffect } from '@helve/core/guard';
+import type { CommandEffect, Confinement, Guard, PathEffect, UnsavedPaths } from '@helve/core/guard';
 import type { CallInfo } from '@helve/policy';
 import { stopIfAborted } from './abort.ts';
 import { denial, obtainApproval } from './approval.ts';
@@ -71,6 +71,14 @@ export class CallGuard implements Guard {
   async beforeCommand(confinement: Confinement, signal: AbortSignal = this.signal): Promise<void> {
     if (this.#mayChange && (!confinement.sandboxed || confinement.writable)) await this.#recorder.beforeCommand();
     this.#checkAlive(signal);
+  }
+
+  unsavedPaths(): UnsavedPaths | undefined {
+    return this.#recorder.unsaved;
+  }
+
+  onBackground(command: string, ended: Promise<unknown>): void {
+    this.#recorder.watchBackground(command, ended);
   }
 
   isHidden(path: string): boolean {

@@ -53,8 +53,9 @@ async function guardAndRun(call: Call): Promise<ToolResult> {
   const info = await callInfoOf(call);
   const recorder = new Recorder(call);
   const guard = new CallGuard(call, info, recorder);
+  let outcome: ToolResult;
   try {
-    const context = await unlessAborted(authorizeCall(call, guard, info), signal);
+    const context = await unlessAborted(authorizeCall(call, guard, info, recorder), signal);
     stopIfAborted(signal);
     guard.phase = 'running';
     call.onStart?.();
@@ -68,11 +69,12 @@ async function guardAndRun(call: Call): Promise<ToolResult> {
       lockOwner: () => recorder.lockOwner,
     };
     const result = call.services.currentCall.run(running, () => run(call, context, guard));
-    return await unlessAborted(result, signal, grace);
+    outcome = await unlessAborted(result, signal, grace);
   } finally {
     guard.phase = 'ended';
     await recorder.finish();
   }
+  return recorder.withNotes(outcome);
 }
 
 async function callInfoOf({ tool, input, scope, services: { host } }: Call): Promise<CallInfo> {
@@ -90,7 +92,7 @@ async function callInfoOf({ tool, input, scope, services: { host } }: Call): Pro
 }
 
 /** Judges, validates and asks. Returns the context to run in, or throws. */
-async function authorizeCall(call: Call, guard: CallGuard, info: CallInfo): Promise<ToolContext> {
+async function authorizeCall(call: Call, guard: CallGuard, info: CallInfo, recorder: Recorder): Promise<ToolContext> {
   const { tool, input } = call;
   const context = createContext(call, guard);
   const declared = ((await tool.effects?.(input, context)) ?? []).map((effect) => guard.mapSandboxTmp(effect));
@@ -108,7 +110,13 @@ async function authorizeCall(call: Call, guard: CallGuard, info: CallInfo): Prom
     if (mustAsk && verdict.asksAboutRead) await obtainApproval(call, { kind: 'call', ...detailsOf(verdict) });
     throw new ToolError(validation.message);
   }
-  if (validation.ok && !mustAsk) return context;
+  if (validation.ok && !mustAsk) {
+    recorder.isAllowedOnlyByAuto = async () =>
+      info.mode === 'auto' &&
+      !call.approved &&
+      (await call.services.policy.judge(declared, { ...info, mode: 'default' })).decision !== 'allow';
+    return context;
+  }
   if (!canAsk(call)) throw nobodyToAsk(verdict);
 
   const preview = await tool.preview?.(input, context);

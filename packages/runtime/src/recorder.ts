@@ -1,13 +1,23 @@
 import type { Recording } from '@helve/checkpoint';
-import { messageOf } from '@helve/core';
+import { limitList, messageOf, quoteIfUnprintable, type ToolResult } from '@helve/core';
+import type { UnsavedPaths } from '@helve/core/guard';
 import { interrupted, unlessAborted } from './abort.ts';
-import { obtainApproval } from './approval.ts';
+import { canAsk, obtainApproval } from './approval.ts';
 import type { Call } from './call.ts';
+import { movedToTempNote } from './moved-to-temp.ts';
 import type { LockRequest } from './write-lock.ts';
+
+const MAX_NAMED = 5;
+const EXCLUDE_REMEDY = 'If a tool can make it again, the user can add it to the setting undo.exclude.';
 
 /** Takes the write lock and a checkpoint before a call's first change. A checkpoint that fails is reported. */
 export class Recorder {
+  /** Whether neither the user nor a rule approved the call. Such a call may change only what undo can restore. */
+  isAllowedOnlyByAuto = async (): Promise<boolean> => false;
+  /** What the call's commands must not change. It is set by `beforeCommand`. */
+  unsaved: UnsavedPaths | undefined;
   readonly #call: Call;
+  readonly #startedAt = Date.now();
   #recording: Recording | undefined;
   #tree: Promise<void> | undefined;
   #lock: LockRequest | undefined;
@@ -33,6 +43,19 @@ export class Recorder {
   beforeCommand(): Promise<void> {
     this.#tree ??= this.#watchTree();
     return this.#tree;
+  }
+
+  watchBackground(command: string, ended: Promise<unknown>): void {
+    if (this.#tree) this.#recording?.watchBackground?.(command, ended);
+  }
+
+  /** Call it after `finish`. It adds what the model must know about the changes. */
+  withNotes(result: ToolResult): ToolResult {
+    const removed = this.#recording?.removedFiles?.();
+    const note = removed?.size && movedToTempNote(removed, this.#call.services.host.tempDir, this.#startedAt);
+    if (!note || typeof result.content !== 'string') return result;
+    this.#report(note);
+    return { ...result, content: `${result.content}\n[${note}]` };
   }
 
   async finish(): Promise<void> {
@@ -64,7 +87,29 @@ export class Recorder {
       if (this.#call.scope.mode === 'auto' && !this.#call.approved) {
         await obtainApproval(this.#call, { kind: 'further', reasons: [reason], suggestions: [] });
       }
+      return;
     }
+    const paths = this.#recording?.unsavedPaths?.() ?? [];
+    if (paths.length > 0 && (await this.isAllowedOnlyByAuto())) await this.#protect(paths);
+  }
+
+  /** Makes the paths read-only, unless this call already failed on them and the user now approves it. */
+  async #protect(paths: readonly string[]): Promise<void> {
+    const call = this.#call;
+    const { blockedCalls } = call.services;
+    const key = JSON.stringify([call.tool.name, (call.input as { command?: unknown }).command ?? call.input]);
+    if (blockedCalls.delete(key) && canAsk(call)) {
+      const names = limitList(paths.map(quoteIfUnprintable), MAX_NAMED).join(', ');
+      const reason = `This would let it change what undo cannot save or restore: ${names}.`;
+      return obtainApproval(call, { kind: 'further', reasons: [reason], suggestions: [] });
+    }
+    const onBlocked = (): string => {
+      blockedCalls.add(key);
+      return canAsk(call)
+        ? `If the change is needed, run the same command again, which asks the user. ${EXCLUDE_REMEDY}`
+        : `A rule in permissions.allow for this command would let it write there. ${EXCLUDE_REMEDY}`;
+    };
+    this.unsaved = { paths, onBlocked };
   }
 
   #open(): Recording | undefined {

@@ -29,6 +29,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
   });
   const { workspace, home, tempDir, inspector, oldBashVersion } = host;
   const privatePaths = [env.XDG_CONFIG_HOME, env.XDG_DATA_HOME].flatMap((base) => (base ? `${base}/helve` : []));
+  if (options.checkpoints?.directory) privatePaths.push(options.checkpoints.directory);
   const policy = createPolicy({
     workspace,
     home,
@@ -46,6 +47,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     policy,
     questions: new CallQueue(),
     writeLock: new WriteLock(),
+    blockedCalls: new Set(),
     currentCall: new AsyncLocalStorage(),
   };
 

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { limitList, quoteIfUnprintable } from '@helve/core';
 import { isInAny, lstatOf } from './paths.ts';
 import type { ScratchFolder } from './scratch-folder.ts';
 import type { CommandOutcome, SandboxPlan } from './types.ts';
@@ -93,6 +94,11 @@ export function sandboxHint(
 ): string | undefined {
   // If a read-only command succeeds, such words in its output are probably quoted from a file.
   const isQuoting = plan.writable.length === 0 && !output.includes(STAND_IN_NOTE);
+  const blocked = blockedUnsavedPaths(output, plan);
+  if (plan.unsaved && blocked.length > 0) {
+    const names = limitList(blocked.map(quoteIfUnprintable), MAX_NAMED).join(', ');
+    return `Undo cannot save ${names} (too large, or unreadable), so in auto mode it is read-only, and the folders above it cannot be moved. ${plan.unsaved.onBlocked()}`;
+  }
   const symptom = SYMPTOMS.find(
     ({ matches, appliesOnSuccess }) => (hasFailed || (appliesOnSuccess && !isQuoting)) && matches(output, plan),
   );
@@ -105,6 +111,24 @@ export function sandboxHint(
   }
   if (!keptRunning || plan.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
   return 'A server in the sandbox can be reached by later commands, but not by the user. If they want to open it, start it with dangerouslyDisableSandbox.';
+}
+
+const WRITE_REFUSED =
+  /Read-?only ?(?:file ?system|database)|\bEROFS\b|resource busy|\bEBUSY\b|Operation not permitted/i;
+const MAX_NAMED = 3;
+
+/** The unsaved paths that an error names, directly or by a folder above. An error may also name no path at all. */
+function blockedUnsavedPaths(output: string, { unsaved, pinned }: SandboxPlan): readonly string[] {
+  const errors = unsaved
+    ? output
+        .split('\n')
+        .filter((line) => WRITE_REFUSED.test(line))
+        .join('\n')
+    : '';
+  if (!unsaved || !errors) return [];
+  const folders = pinned.filter((folder) => mentionsFile(errors, folder));
+  const named = unsaved.paths.filter((path) => mentionsFile(errors, path) || isInAny(path, folders));
+  return named.length > 0 || errors.includes('/') ? named : unsaved.paths;
 }
 
 /** Whether the output contains the path's base name, other than as the start of a longer name. */

@@ -42,13 +42,27 @@ export class SandboxPlanner {
     const writable = confinement.writable ? folders : [];
 
     const protectedPaths = confinement.writable ? await this.#protectedPaths(repositories, writable) : [];
-    const readOnly = outermost(protectedPaths.map(real).filter((path) => isInAny(path, writable)));
-    const { hidden, searched = [], copied = [], network } = confinement;
+    const { hidden, searched = [], copied = [], network, unsaved } = confinement;
+    const readOnly = outermost(
+      [...protectedPaths.map(real), ...(unsaved?.paths ?? [])].filter((path) => isInAny(path, writable)),
+    );
     const immovable = [...readOnly, ...hidden].filter((path) => isInAny(path, writable) && lstatOf(path));
     const above = new Set(outermost(immovable).flatMap(parentsOf));
     const pinned = [...above].filter((path) => isInAny(path, writable) && !writable.includes(path));
     const settingsCopies = this.#settingsCopies.of(hidden, confinement.denied ?? []);
-    return { folders, writable, readOnly, pinned, hidden, searched, copied, network, repositories, settingsCopies };
+    return {
+      folders,
+      writable,
+      readOnly,
+      pinned,
+      hidden,
+      searched,
+      copied,
+      network,
+      repositories,
+      settingsCopies,
+      unsaved,
+    };
   }
 
   /**

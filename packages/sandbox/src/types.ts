@@ -1,4 +1,4 @@
-import type { Confinement } from '@helve/core/guard';
+import type { Confinement, UnsavedPaths } from '@helve/core/guard';
 import type { Environment, Repository } from '@helve/system';
 import type { CommandNetwork } from './network/command-network.ts';
 
@@ -29,6 +29,8 @@ export interface SandboxPlan {
   /** The command gets a loopback interface of its own, because the shared one has ports that it may not reach. */
   hasOwnLoopback?: boolean;
   repositories: Repository[];
+  /** These are in `readOnly` too. */
+  unsaved?: UnsavedPaths;
   toolFolders?: ToolFolderPlan;
   settingsCopies?: SettingsCopy[];
 }
@@ -70,6 +72,8 @@ export interface CommandWrapper {
   prefix: string[];
   /** The open files that `prefix` expects as descriptors 4 and up. */
   descriptors: number[];
+  /** The running processes in the sandbox that have lost their parent since this was prepared, such as daemons. */
+  newOrphans?(): number[];
 }
 
 /** The network namespace that sandboxed commands share. */

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import { type Checkpoints, createCheckpoints } from '@helve/checkpoint';
 import { messageOf, type Tool } from '@helve/core';
@@ -20,6 +21,8 @@ export interface ToolsetOptions extends Omit<RuntimeOptions, 'cwd' | 'checkpoint
   workspace: string;
   /** Where conversations and checkpoints are stored. */
   dataFolder: string;
+  /** `exclude` lists more disposable paths, in the syntax of .gitignore. */
+  undo?: { exclude?: readonly string[] };
   notices: Notices;
   mcpServers?: McpServers;
 }
@@ -35,7 +38,7 @@ export class Toolset {
   constructor(options: ToolsetOptions) {
     const { workspace, dataFolder, notices, mcpServers } = options;
     this.#options = options;
-    this.checkpoints = openCheckpoints(workspace, dataFolder, writableFoldersOf(options));
+    this.checkpoints = openCheckpoints(workspace, dataFolder, options);
     this.runtime = createRuntime({
       ...options,
       cwd: workspace,
@@ -69,7 +72,9 @@ export class Toolset {
 
   async close(): Promise<void> {
     const { mcpServers } = this.#options;
-    this.#closing ??= Promise.allSettled([this.runtime.close(), mcpServers?.close(), this.checkpoints.close()]);
+    // Jobs must have ended before their last changes are recorded.
+    const tools = (): Promise<void> => this.runtime.close().finally(() => this.checkpoints.close());
+    this.#closing ??= Promise.allSettled([tools(), mcpServers?.close()]);
     await this.#closing;
   }
 
@@ -91,11 +96,20 @@ export const writableFoldersOf = ({
   ...(sandbox?.writablePaths ?? []),
 ];
 
-export const openCheckpoints = (workspace: string, dataFolder: string, writableFolders?: string[]): Checkpoints =>
-  createCheckpoints({
+/** Without `guards`, the checkpoints can only undo and redo. */
+export function openCheckpoints(
+  workspace: string,
+  dataFolder: string,
+  guards?: Pick<ToolsetOptions, 'permissions' | 'sandbox' | 'undo'>,
+): Required<Checkpoints> {
+  const absolute = (folder: string): string => path.resolve(workspace, folder.replace(/^~(?=\/|$)/, homedir));
+  return createCheckpoints({
     workspace,
     id: workspaceId(workspace, dataFolder),
     directory: path.join(dataFolder, 'checkpoints'),
-    exclude: [dataFolder],
-    writableFolders,
+    addedFolders: guards?.permissions?.additionalDirectories?.map(absolute),
+    disposable: guards?.undo?.exclude,
+    exclude: [dataFolder, ...(guards?.sandbox?.writablePaths ?? []).map(absolute)],
+    writableFolders: guards && writableFoldersOf(guards),
   });
+}

@@ -91,7 +91,7 @@ export interface Agent {
   /** The conversation as the model sees it. Text that Helve added is in `<helve-note>` tags. */
   history(): readonly Message[];
 
-  undo(options?: { force?: boolean }): Promise<Restoration>;
+  undo(options?: { force?: boolean; rest?: boolean }): Promise<Restoration>;
   redo(options?: { force?: boolean }): Promise<Restoration>;
   /** A unified diff of what the agent changed in this conversation. */
   diff(): Promise<string>;

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import { messageOf, textOf } from '@helve/core';
+import { limitList, messageOf, quoteIfUnprintable, textOf } from '@helve/core';
 import { Catalog, createModel, DEFAULT_MODEL } from '@helve/model';
 import { createRuntime, type Runtime } from '@helve/runtime';
 import { isOlderThan, replaceFile, resolveWritableFolders, runGit } from '@helve/system';
 import { globTool } from '@helve/tool-glob';
-import { writableFoldersOf } from '../agent/toolset.ts';
+import { openCheckpoints, writableFoldersOf } from '../agent/toolset.ts';
 import { print } from '../frontends/print.ts';
 import { guardsOf } from '../setup/agent-config.ts';
 import { connect } from '../setup/connection.ts';
@@ -24,6 +24,9 @@ const MODEL_TIMEOUT_MS = 60_000;
 type CheckResult = [state: 'ok' | 'warn' | 'FAIL', text: string];
 
 /** `helve doctor`. It sends the model one request of a few tokens, and runs even if the settings are broken. */
+const MAX_LISTED = 30;
+
+/** `helve doctor`. It spends no tokens, and runs even if the settings are broken. */
 export async function doctor(flags: Flags): Promise<number> {
   const workspace = workspaceOf(flags);
   const { settings, result } = await checkSettings(workspace, flags);
@@ -40,6 +43,7 @@ export async function doctor(flags: Flags): Promise<number> {
     git: await checkGit(workspace, settings),
     ripgrep: await checkSearch(runtime),
     storage: checkStorage(),
+    undo: await checkUndo(workspace, settings),
     settings: result,
     model: await checkModel(settings),
   });
@@ -92,6 +96,23 @@ function checkStorage(): CheckResult {
   } catch (error) {
     const remedy = 'Fix that, or set XDG_DATA_HOME to another folder.';
     return ['FAIL', `Conversations and undo cannot be stored: ${messageOf(error)}. ${remedy}`];
+  }
+}
+
+async function checkUndo(workspace: string, settings: Settings): Promise<CheckResult> {
+  const list = (paths: string[]): string => limitList(paths.map(quoteIfUnprintable), MAX_LISTED).join(', ');
+  const checkpoints = openCheckpoints(workspace, dataPath(), guardsOf(settings));
+  try {
+    const { disposable, unsaved } = await checkpoints.coverage();
+    const notSaved = [...disposable, ...settings.list('sandbox.writablePaths'), 'the temporary folder'];
+    const first = `Disposable, so not saved: ${list(notSaved)}.`;
+    if (unsaved.length === 0) return ['ok', `${first}\nEverything else is saved.`];
+    const remedy = 'If a tool can make one of them again, add it to undo.exclude.';
+    return ['warn', `${first}\nToo large to save, so read-only in auto mode: ${list(unsaved)}.\n${remedy}`];
+  } catch (error) {
+    return ['warn', messageOf(error)];
+  } finally {
+    await checkpoints.close();
   }
 }
 

@@ -63,11 +63,12 @@ function addCommands(program: Command, choose: (command: (flags: Flags) => Promi
     ['undo', 'put back what the last turn changed'],
     ['redo', 'reverse the last undo'],
   ] as const) {
-    program
+    const command = program
       .command(name)
       .description(description)
       .option('-f, --force', 'even over files that changed since')
-      .action(({ force }) => choose(async (flags) => (await import('./restore.ts')).restore(name, force, flags)));
+      .action((options) => choose(async (flags) => (await import('./restore.ts')).restore(name, options, flags)));
+    if (name === 'undo') command.option('--rest', 'restore the files that the last undo left');
   }
   program
     .command('sessions')

@@ -8,10 +8,14 @@ import { workspaceOf } from '../setup/settings/flags.ts';
 import { finishBeforeExit, onShutdown } from '../setup/shutdown.ts';
 
 /** `helve undo` and `helve redo`. They read no settings, so they work even if the settings are broken. */
-export async function restore(direction: 'undo' | 'redo', force: boolean | undefined, flags: Flags): Promise<number> {
+export async function restore(
+  direction: 'undo' | 'redo',
+  options: { force?: boolean; rest?: boolean },
+  flags: Flags,
+): Promise<number> {
   const checkpoints = openCheckpoints(workspaceOf(flags), dataPath());
   onShutdown(() => checkpoints.close());
-  const { ok, message } = await finishBeforeExit(checkpoints[direction]({ force })).catch((error) => {
+  const { ok, message } = await finishBeforeExit(checkpoints[direction](options)).catch((error) => {
     throw new UserError(messageOf(error));
   });
   if (!ok) throw new UserError(message);

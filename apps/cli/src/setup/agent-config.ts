@@ -101,7 +101,7 @@ function oldBashOnMac(workspace: string, settings: Settings): string | undefined
   return bash && oldBashVersion(bash);
 }
 
-export function guardsOf(settings: Settings): Pick<AgentConfig, 'permissions' | 'sandbox'> {
+export function guardsOf(settings: Settings): Pick<AgentConfig, 'permissions' | 'sandbox' | 'undo'> {
   return {
     permissions: {
       allow: settings.list('permissions.allow'),
@@ -117,5 +117,6 @@ export function guardsOf(settings: Settings): Pick<AgentConfig, 'permissions' | 
       writablePaths: settings.list('sandbox.writablePaths'),
       excludedCommands: settings.list('sandbox.excludedCommands'),
     },
+    undo: { exclude: settings.list('undo.exclude') },
   };
 }

@@ -1,34 +1,40 @@
 import * as fs from 'node:fs';
+import { attempt, rewriteFile } from '@helve/system';
+import { MB } from '../limits.ts';
 import { statsOf } from '../observe.ts';
 import { parentOf, toFsPath, withTrailingSlash } from '../paths.ts';
 import { type FileState, type PathState, sharedInode } from '../state.ts';
-import { PRIVATE_FILE, readContent, writeAll } from '../store/pack.ts';
+import { PRIVATE_FILE, readBytes, readContent, writeAll } from '../store/pack.ts';
+import type { Store } from '../store/store.ts';
 import type { RestoreStep } from './plan.ts';
 
 const OWNER_ALL = 0o700;
+const OWNER_READ_WRITE = 0o600;
+/** `rewriteFile` holds both versions of a file in memory. */
+const MAX_BYTES_IN_MEMORY = 16 * MB;
 const TEMP_FILE_NAME = '.helve-undo-draft';
 
-/** Applies the steps, and calls `onChange` for each changed path. Files are replaced atomically unless hard-linked. */
-export function applySteps(prefix: string, steps: readonly RestoreStep[], onChange: (path: string) => void): void {
+/** Applies the steps, and calls `onChange` for each changed path. */
+export function applySteps(store: Store, steps: readonly RestoreStep[], onChange: (path: string) => void): void {
   const deepestFirst = steps.toReversed();
-  fs.mkdirSync(prefix, { recursive: true });
+  fs.mkdirSync(store.workspace, { recursive: true });
   for (const { path, before } of steps) {
-    if (before.kind === 'folder') fs.chmodSync(toFsPath(prefix + path), before.mode | OWNER_ALL);
+    if (before.kind === 'folder') fs.chmodSync(toFsPath(store.absolute(path)), before.mode | OWNER_ALL);
   }
   // Remove paths first, because that frees disk space.
   for (const { path, before, after } of deepestFirst) {
     const changesKind = (before.kind === 'folder') !== (after.kind === 'folder');
     if (before.kind === 'absent' || (after.kind !== 'absent' && !changesKind)) continue;
-    (before.kind === 'folder' ? fs.rmdirSync : fs.unlinkSync)(toFsPath(prefix + path));
+    (before.kind === 'folder' ? fs.rmdirSync : fs.unlinkSync)(toFsPath(store.absolute(path)));
     onChange(path);
   }
   for (const { path, before, after } of steps) {
-    create(prefix + path, before, after);
+    create(store.absolute(path), before, after);
     onChange(path);
   }
   // Set folder modes last, because a folder may have to end up read-only.
   for (const { path, after } of deepestFirst) {
-    if (after.kind === 'folder') fs.chmodSync(toFsPath(prefix + path), after.mode);
+    if (after.kind === 'folder') fs.chmodSync(toFsPath(store.absolute(path)), after.mode);
   }
 }
 
@@ -44,28 +50,39 @@ function create(path: string, now: PathState, target: PathState): void {
 }
 
 function restoreFile(path: string, now: PathState, target: FileState): void {
-  const isHardLinked = sharedInode(now, target) !== undefined;
-  if (now.kind !== 'file' || now.hash !== target.hash) {
-    if (isHardLinked) overwrite(path, target);
-    else replace(path, (tempFile) => writeContent(tempFile, 'wx', target), target.mode);
+  // Writing to a hard link that a command made would change the file that it was linked to as well.
+  if (now.kind !== 'file' || (now.inode !== undefined && sharedInode(now, target) === undefined)) {
+    replace(path, (tempFile) => writeContent(tempFile, 'wx', target), target);
+    return;
   }
-  fs.chmodSync(toFsPath(path), target.mode);
+  // Only the owner may change the mode, so it is left alone if possible.
+  const modeToWrite = now.hash === target.hash ? now.mode : target.mode | OWNER_READ_WRITE;
+  if (modeToWrite !== now.mode) attempt(() => fs.chmodSync(toFsPath(path), modeToWrite));
+  if (now.hash !== target.hash) rewrite(path, now, target);
+  if (now.gid !== target.gid) setGroup(path, target.gid ?? process.getgid?.());
+  if (target.mode !== now.mode || target.mode !== modeToWrite) fs.chmodSync(toFsPath(path), target.mode);
 }
 
-/** Writes in place, because a rename would break the hard link. The temporary copy only proves that there is space. */
-function overwrite(path: string, target: FileState): void {
-  withTempFile(path, (tempFile) => writeContent(tempFile, 'wx', target));
-  fs.chmodSync(toFsPath(path), PRIVATE_FILE);
-  writeContent(path, fs.constants.O_WRONLY | fs.constants.O_NOFOLLOW, target);
+/** Keeps the file's owner, links and attributes. Writing in place is safe here, as the history has both versions. */
+function rewrite(path: string, now: FileState, target: FileState): void {
+  if (path.isWellFormed() && Math.max(now.size, target.size) <= MAX_BYTES_IN_MEMORY)
+    rewriteFile(path, readBytes(target));
+  else writeContent(path, fs.constants.O_WRONLY | fs.constants.O_NOFOLLOW, target);
 }
 
-function replace(path: string, make: (tempFile: string) => void, mode?: number): void {
+function replace(path: string, make: (tempFile: string) => void, file?: FileState): void {
   withTempFile(path, (tempFile) => {
     make(tempFile);
     inheritOwner(tempFile, statsOf(path) === 'absent' ? parentOf(path) : path);
-    if (mode !== undefined) fs.chmodSync(toFsPath(tempFile), mode);
+    setGroup(tempFile, file?.gid);
+    if (file) fs.chmodSync(toFsPath(tempFile), file.mode);
     fs.renameSync(toFsPath(tempFile), toFsPath(path));
   });
+}
+
+/** It fails if the user has left the group, which must not keep the content from being restored. */
+function setGroup(path: string, gid: number | undefined): void {
+  if (gid !== undefined) attempt(() => fs.chownSync(toFsPath(path), fs.lstatSync(toFsPath(path)).uid, gid));
 }
 
 function withTempFile(path: string, use: (tempFile: string) => void): void {

@@ -1,15 +1,19 @@
+import { quoteIfUnprintable } from '@helve/core';
 import type { NetChange } from '../change.ts';
-import { readState } from '../observe.ts';
+import { readState, statsOf } from '../observe.ts';
 import { listNames, parentOf } from '../paths.ts';
-import { ABSENT, isSameState, type PathState, sharedInode, UNRECORDED_REASONS } from '../state.ts';
+import { ABSENT, isSameState, isUnrecorded, type PathState, sharedInode, UNRECORDED_REASONS } from '../state.ts';
 import { hashOnly } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
+import { findLiveFiles } from './live-data.ts';
+import type { Unlocker } from './unlock.ts';
 
 /** `before` is the path's current state, and `after` is the state to restore. */
 export interface RestoreStep {
   path: string;
   before: PathState;
   after: PathState;
+  isIgnored?: boolean;
 }
 
 export interface RestorePlan {
@@ -17,24 +21,34 @@ export interface RestorePlan {
   steps: RestoreStep[];
   /** The paths that require `force`, each with the reason. */
   conflicts: Map<string, string>;
-  /** The paths that even a forced run does not change, each with the reason. */
+  /** The paths that this run does not change, each with the reason. */
   skipped: Map<string, string>;
+  /** Whether `rest` could restore some of the skipped paths. */
+  hasRest: boolean;
+}
+
+export interface PlanOptions {
+  /** The paths of an earlier attempt that did not finish. */
+  startedPaths: ReadonlySet<string>;
+  /** When the last change was recorded. */
+  recordedAt: number;
+  /** Also plan the paths that a plain run leaves because they may be someone else's. */
+  rest: boolean;
+  unlocker: Unlocker;
 }
 
 const NEW_FOLDER: PathState = { kind: 'folder', mode: 0o755 };
 /** The most entries that a forced undo removes from a folder that has replaced a file. */
 const MAX_CLEARED = 10_000;
 
-/** Plans how to reverse the changes. `startedPaths` are the paths of an earlier attempt that did not finish. */
-export function planReversal(
-  store: Store,
-  changes: readonly NetChange[],
-  startedPaths: ReadonlySet<string>,
-): RestorePlan {
+/** Plans how to reverse the changes. It throws if a saved original could not be put back without losing something. */
+export function planReversal(store: Store, changes: readonly NetChange[], options: PlanOptions): RestorePlan {
+  const { startedPaths, recordedAt, rest, unlocker } = options;
+  let hasRest = false;
   const steps = new Map<string, RestoreStep>();
   const conflicts = new Map<string, string>();
   const skipped = new Map<string, string>();
-  const currentState = createStateReader(store);
+  const currentState = createStateReader(store, changes, unlocker);
   const firstByInode = new Map<number, PathState>();
   /** Each planning function below returns a reason if its path must be skipped. */
   const skipIf = (path: string, why: string | undefined): void => {
@@ -44,11 +58,20 @@ export function planReversal(
   };
 
   for (const change of changes) skipIf(change.path, planPath(change));
+  const files = new Map(
+    [...steps.values()].flatMap((step) => (isFolderStep(step) ? [] : [[step.path, !!step.isIgnored]])),
+  );
+  for (const [path, why] of findLiveFiles(store, { files, skipped, recordedAt: rest ? Infinity : recordedAt })) {
+    hasRest = true;
+    conflicts.delete(path);
+    skipIf(path, why);
+  }
+  keepSuccessors();
   for (const { path, after } of [...steps.values()]) if (after.kind !== 'absent') skipIf(path, planParents(path));
   for (const step of inOrder(steps).reverse()) {
     if (step.before.kind === 'folder' && step.after.kind !== 'folder') skipIf(step.path, planEmptying(step));
   }
-  return { steps: inOrder(steps), conflicts, skipped };
+  return { steps: inOrder(steps), conflicts, skipped, hasRest };
 
   function planPath(change: NetChange): string | undefined {
     const { path, before } = change;
@@ -56,11 +79,34 @@ export function planReversal(
     const now = currentState(path);
     const target = targetOf(before, now);
     if (isSameState(now, target)) return;
-    const conflict = startedPaths.has(path) && isIntermediate(now) ? undefined : conflictOf(change, now);
+    const conflict = startedPaths.has(path) && isIntermediate(now) ? undefined : conflictOf(store, change, now);
+    const doubt = change.isUncertain
+      ? 'changed while a background job ran, perhaps by you'
+      : change.isIgnored && change.after && conflict;
+    if (doubt && !rest) {
+      hasRest = true;
+      return doubt;
+    }
+    // What cannot be saved for a redo is never overwritten. A pipe or socket has no content to save.
+    if (now.kind === 'unrecorded' && now.why !== 'special') {
+      if (target.kind === 'absent' || now.why !== 'large') return UNRECORDED_REASONS[now.why];
+      throw new Error(
+        `${quoteIfUnprintable(path)} is now too large to save. Move it away, then try again with --force.`,
+      );
+    }
     if (conflict) conflicts.set(path, conflict);
-    // A path that cannot be saved for a redo is never overwritten.
-    if (now.kind === 'unrecorded') return UNRECORDED_REASONS[now.why];
-    steps.set(path, { path, before: now, after: target });
+    steps.set(path, { path, before: now, after: target, isIgnored: change.isIgnored });
+  }
+
+  /** After `gzip big.db`, the new file is the only copy. Any file that the turn made could be such a successor. */
+  function keepSuccessors(): void {
+    const lost = changes.find((change) => skipped.has(change.path) && hasLostOriginal(change));
+    if (!lost) return;
+    for (const { path, before, after } of [...steps.values()]) {
+      if (before.kind !== 'file' || before.size === 0 || after.kind !== 'absent') continue;
+      conflicts.delete(path);
+      skipIf(path, `may be the only copy of ${quoteIfUnprintable(lost.path)}, which was not restored`);
+    }
   }
 
   /** Hard links share their content, so all of them are restored to the earliest recorded content. */
@@ -74,7 +120,7 @@ export function planReversal(
 
   /** Every parent must be a real folder, so that nothing is written through a link. */
   function planParents(path: string): string | undefined {
-    for (let up = parentOf(path); up !== '.'; up = parentOf(up)) {
+    for (let up = parentOf(path); !isTop(up); up = parentOf(up)) {
       const now = currentState(up);
       const planned = steps.get(up)?.after;
       if ((planned ?? now).kind === 'folder') continue;
@@ -95,7 +141,11 @@ export function planReversal(
     // The loop also visits the entries that it appends for subfolders.
     for (const other of others) {
       const { kind } = currentState(other);
-      if (kind === 'unrecorded' || store.isExcluded(store.prefix + other) || others.length > MAX_CLEARED) {
+      if (
+        kind === 'unrecorded' ||
+        store.isExcluded(store.absolute(other), kind === 'folder') ||
+        others.length > MAX_CLEARED
+      ) {
         return 'contains files that cannot be saved';
       }
       if (kind === 'folder') for (const child of childrenOf(other)) others.push(child);
@@ -104,28 +154,63 @@ export function planReversal(
   }
 
   function childrenOf(path: string): string[] {
-    return listNames(store.prefix + path).map((name) => `${path}/${name}`);
+    return listNames(store.absolute(path)).map((name) => `${path}/${name}`);
   }
 }
 
 /** Whether an interrupted restore can have left a path in this state. */
 export const isIntermediate = ({ kind }: PathState): boolean => kind === 'absent' || kind === 'folder';
 
-function conflictOf({ after, isInterleaved }: NetChange, now: PathState): string | undefined {
+const isTop = (path: string): boolean => path === '.' || path === '/';
+
+const isFolderStep = ({ before, after }: RestoreStep): boolean => before.kind === 'folder' || after.kind === 'folder';
+
+/** Whether the turn removed or emptied something that a tool cannot make again. */
+function hasLostOriginal({ before, after }: NetChange): boolean {
+  if (before.kind === 'file') return after?.kind === 'absent';
+  const wasValuable = (['large', 'unreadable', 'damaged', 'ignored'] as const).some((why) => isUnrecorded(before, why));
+  return wasValuable && after?.kind !== 'unrecorded';
+}
+
+function conflictOf(store: Store, { path, after, isInterleaved }: NetChange, now: PathState): string | undefined {
   if (!after) return 'changed during or after an interrupted call';
-  if (!isSameState(now, after)) return now.kind === 'absent' ? 'removed since' : 'changed since';
+  const isUnchanged =
+    after.kind === 'unrecorded' ? looksUnchanged(store.absolute(path), after) : isSameState(now, after);
+  if (!isUnchanged) return now.kind === 'absent' ? 'removed since' : 'changed since';
   return isInterleaved ? "changed by someone else between the turn's calls" : undefined;
 }
 
+/** The content was not recorded, so only the modification time can be compared. */
+function looksUnchanged(path: string, { why, mtimeMs }: Extract<PathState, { kind: 'unrecorded' }>): boolean {
+  const stats = statsOf(path);
+  if (typeof stats === 'string') return why === 'unreadable';
+  return why === 'special' ? !stats.isFile() : mtimeMs === undefined ? why === 'unreadable' : stats.mtimeMs === mtimeMs;
+}
+
+/** A file that undo replaces is saved for a redo even if it exceeds the usual limit, up to this size. */
+export const maxRedoBytes = ({ limits }: Store): number => Math.max(limits.fileBytes, limits.historyBytes / 2);
+
 /** Returns a cached reader of each path's current state. A path below a link or a file is absent. */
-function createStateReader(store: Store): (path: string) => PathState {
-  const seen = new Map([['.', NEW_FOLDER]]);
+function createStateReader(
+  store: Store,
+  changes: readonly NetChange[],
+  unlocker: Unlocker,
+): (path: string) => PathState {
+  const originals = new Map(changes.map(({ path, before }) => [path, before]));
+  const seen = new Map<string, PathState>();
+  const read = (path: string): PathState => {
+    const original = originals.get(path);
+    const mode = original && unlocker.unlock(store.absolute(path));
+    const maxBytes = original && original.kind !== 'absent' ? maxRedoBytes(store) : store.limits.fileBytes;
+    const state = readState(store.absolute(path), maxBytes, hashOnly);
+    return mode !== undefined && 'mode' in state ? { ...state, mode } : state;
+  };
   return function currentState(path): PathState {
-    let state = seen.get(path);
+    let state = isTop(path) ? NEW_FOLDER : seen.get(path);
     if (!state) {
       const parent = currentState(parentOf(path));
-      if (parent.kind === 'folder') state = readState(store.prefix + path, store.limits.fileBytes, hashOnly);
-      else state = parent.kind === 'unrecorded' && parent.why === 'unreadable' ? parent : ABSENT;
+      if (parent.kind === 'folder') state = read(path);
+      else state = isUnrecorded(parent, 'unreadable') ? parent : ABSENT;
       seen.set(path, state);
     }
     return state;

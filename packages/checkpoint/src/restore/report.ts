@@ -6,8 +6,6 @@ const MAX_LABEL_LENGTH = 60;
 const MAX_LISTED = 20;
 const OPPOSITE = { undo: 'redo', redo: 'undo' } as const;
 const DONE = { undo: 'Undid', redo: 'Redid' } as const;
-const NOT_COVERED =
-  'Not covered: ignored files that commands changed, background jobs, ' + 'and anything outside the workspace.';
 
 export function describeTurn({ label }: EntryHeader): string {
   const line = label.trim().replace(/\s+/g, ' ');
@@ -27,7 +25,7 @@ export function conflictReport(direction: Direction, header: EntryHeader, { conf
 export function successReport(
   direction: Direction,
   header: EntryHeader,
-  { steps, skipped, conflicts }: RestorePlan,
+  { steps, skipped, conflicts, hasRest }: RestorePlan,
   gitLines: string[],
 ): string {
   const lines = [`${DONE[direction]} ${describeTurn(header)}:`, ...indent(steps.map(describe)), ...indent(gitLines)];
@@ -37,7 +35,10 @@ export function successReport(
   if (steps.some(({ path }) => conflicts.has(path))) {
     lines.push(`Other work was overwritten. It is saved, and ${OPPOSITE[direction]} brings it back.`);
   }
-  return [...lines, ...(direction === 'undo' ? [NOT_COVERED] : [])].join('\n');
+  if (hasRest && direction === 'undo') {
+    lines.push('To restore the files that may be in use or yours, stop what is using them, and undo with --rest.');
+  }
+  return lines.join('\n');
 }
 
 function describe({ path, before, after }: RestoreStep): string {

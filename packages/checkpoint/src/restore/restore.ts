@@ -7,18 +7,28 @@ import { planGit } from '../git/plan.ts';
 import { describeGitSteps } from '../git/report.ts';
 import { readState } from '../observe.ts';
 import { isSameState } from '../state.ts';
-import { unlessMissing } from '../store/disk.ts';
+import { modifiedAt, unlessMissing } from '../store/disk.ts';
 import type { Direction, HistoryEntry, KeyedChange } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
 import type { Restoration } from '../types.ts';
 import { applySteps } from './apply.ts';
-import { isIntermediate, planReversal, type RestoreStep } from './plan.ts';
+import { isIntermediate, maxRedoBytes, planReversal, type RestoreStep } from './plan.ts';
 import { conflictReport, describeTurn, successReport } from './report.ts';
+import { Unlocker } from './unlock.ts';
+
+export interface RestoreOptions {
+  force?: boolean;
+  rest?: boolean;
+}
 
 const refusal = (message: string): Restoration => ({ ok: false, message, paths: [] });
 
 /** Undoes or redoes the newest entry. If it throws, the workspace has not been changed. */
-export async function restore(store: Store, direction: Direction, force: boolean): Promise<Restoration> {
+export async function restore(
+  store: Store,
+  direction: Direction,
+  { force, rest }: RestoreOptions,
+): Promise<Restoration> {
   const nothing = refusal(`There is nothing to ${direction} in ${store.workspace}.`);
   if (!store.exists()) return nothing;
   const real = unlessMissing(() => realpathSync(store.workspace));
@@ -26,11 +36,15 @@ export async function restore(store: Store, direction: Direction, force: boolean
     return refusal(`${store.workspace} now resolves to ${real}, so nothing was changed.`);
 
   return store.locked(async () => {
+    if (rest) {
+      const undone = store.history.lastUndone();
+      return undone ? reverse(store, direction, undone, { force: true, rest }) : refusal('No undo has left any files.');
+    }
     if (direction === 'undo') recordOverlookedDamage(store);
     const entries = store.history.reversible(direction);
     const newest = entries.find((entry) => entry.hasEffect());
     if (!newest) return nothing;
-    if (force) return reverse(store, direction, newest, true);
+    if (force) return reverse(store, direction, newest, { force });
 
     if (direction === 'redo' && hasNewerTurn(store, newest)) {
       return refusal(
@@ -39,7 +53,7 @@ export async function restore(store: Store, direction: Direction, force: boolean
     }
     // A turn's finished calls can be undone without force. Only the interrupted call needs it.
     const finished = entries.find((entry) => entry.id === newest.header.restOfTurn && entry.hasEffect());
-    const result = await reverse(store, direction, finished ?? newest, false);
+    const result = await reverse(store, direction, finished ?? newest, {});
     if (!finished) return result;
     return {
       ...result,
@@ -53,11 +67,36 @@ const hasNewerTurn = (store: Store, undo: HistoryEntry): boolean =>
     .reversible('undo')
     .some((entry) => entry.id > undo.id && entry.header.kind === 'turn' && entry.hasEffect());
 
-async function reverse(store: Store, direction: Direction, entry: HistoryEntry, force: boolean): Promise<Restoration> {
+async function reverse(
+  store: Store,
+  direction: Direction,
+  entry: HistoryEntry,
+  options: RestoreOptions,
+): Promise<Restoration> {
+  const unlocker = new Unlocker();
+  let restored: string[] = [];
+  try {
+    const result = await planAndApply(store, direction, entry, options, unlocker);
+    restored = result.paths;
+    return result;
+  } finally {
+    unlocker.lockAgain(new Set(restored.map(store.absolute)));
+  }
+}
+
+async function planAndApply(
+  store: Store,
+  direction: Direction,
+  entry: HistoryEntry,
+  { force, rest = false }: RestoreOptions,
+  unlocker: Unlocker,
+): Promise<Restoration> {
   const earlierAttempt = store.history.unfinishedReversalOf(entry);
   const startedPaths = new Set(earlierAttempt?.changes().map(({ path }) => path));
-  const git = await planGit(store, entry);
-  const plan = planReversal(store, netChanges(entry.changes()), startedPaths);
+  const done = rest ? store.history.pathsRestoredOf(entry) : undefined;
+  const changes = netChanges(entry.changes()).filter(({ path }) => !done?.has(path));
+  const git = rest ? { steps: [], conflicts: [], skipped: [] } : await planGit(store, entry);
+  const plan = planReversal(store, changes, { startedPaths, recordedAt: modifiedAt(entry.log), rest, unlocker });
   for (const [name, why] of git.conflicts) plan.conflicts.set(name, why);
   for (const [name, why] of git.skipped) plan.skipped.set(name, why);
   if (plan.conflicts.size > 0 && !force) return refusal(conflictReport(direction, entry.header, plan));
@@ -73,7 +112,7 @@ async function reverse(store: Store, direction: Direction, entry: HistoryEntry, 
 
   const changed = new Set<string>();
   try {
-    applySteps(store.prefix, plan.steps, (path) => changed.add(path));
+    applySteps(store, plan.steps, (path) => changed.add(path));
     applyGit(store, git.steps);
     record.markDone();
   } catch (error) {
@@ -92,7 +131,9 @@ async function reverse(store: Store, direction: Direction, entry: HistoryEntry, 
 
 function saveForRedo(store: Store, record: HistoryEntry, step: RestoreStep): KeyedChange {
   if (step.before.kind !== 'file') return { ...step, key: step.path };
-  const before = readState(store.prefix + step.path, store.limits.fileBytes, (chunks) => record.keep(chunks));
+  const saved = readState(store.absolute(step.path), maxRedoBytes(store), (chunks) => record.keep(chunks));
+  // The file may have been unlocked, so the plan has its real mode.
+  const before = saved.kind === 'file' ? { ...saved, mode: step.before.mode } : saved;
   if (!isSameState(before, step.before))
     throw new Error(`${quoteIfUnprintable(step.path)} is being changed. Try again.`);
   return { ...step, before, key: step.path };

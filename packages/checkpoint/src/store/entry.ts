@@ -128,7 +128,7 @@ export class HistoryEntry {
     const withPack = (state: PathState): PathState =>
       state.kind === 'file' ? { ...state, pack: this.#pack.path } : state;
     for (const line of readRecords<Line>(this.log, start)) {
-      if ('path' in line && isInsideWorkspace(line.path)) changes.set(line.key ?? line, mapStates(line, withPack));
+      if ('path' in line && isNormalized(line.path)) changes.set(line.key ?? line, mapStates(line, withPack));
     }
     return [...changes.values()];
   }
@@ -165,4 +165,8 @@ function mapStates<Kind extends Change>(change: Kind, map: (state: PathState) =>
   return { ...change, before: map(change.before), after: change.after && map(change.after) };
 }
 
-const isInsideWorkspace = (path: string): boolean => path.split('/').every((name) => !['', '.', '..'].includes(name));
+const isNormalized = (path: string): boolean =>
+  path
+    .replace(/^\//, '')
+    .split('/')
+    .every((name) => !['', '.', '..'].includes(name));

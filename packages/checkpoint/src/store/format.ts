@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { replaceFile } from '@helve/system';
 import { modifiedAt, readRecords } from './disk.ts';
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 const fileIn = (folder: string): string => join(folder, 'format.json');
 

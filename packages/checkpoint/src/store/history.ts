@@ -78,7 +78,19 @@ export class History {
 
   /** An earlier attempt to reverse the entry that did not finish. */
   unfinishedReversalOf(entry: HistoryEntry): HistoryEntry | undefined {
-    return this.#load((id) => id > entry.id).find(({ header }) => header.reverses === entry.id);
+    return this.#load((id) => id > entry.id).find((each) => each.header.reverses === entry.id && !each.isDone());
+  }
+
+  /** The paths that finished reversals of the entry have restored, unless those were redone. */
+  pathsRestoredOf(entry: HistoryEntry): Set<string> {
+    const undos = this.reversible('redo').filter(({ header }) => header.reverses === entry.id);
+    return new Set(undos.flatMap((undo) => undo.changes()).map(({ path }) => path));
+  }
+
+  /** The entry that the newest undo reversed, unless that undo has been redone. */
+  lastUndone(): HistoryEntry | undefined {
+    const [undo] = this.reversible('redo');
+    return this.#load((id) => id === undo?.header.reverses)[0];
   }
 
   /** The entries created after `time`, oldest first. */

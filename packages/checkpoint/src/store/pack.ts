@@ -82,6 +82,9 @@ export function* readContent({ pack, offset, size, hash }: StoredContent): Chunk
   }
 }
 
+export const readBytes = (content: StoredContent): Buffer =>
+  Buffer.concat(Array.from(readContent(content), (chunk) => Buffer.from(chunk)));
+
 export function* chunksOf(descriptor: number, offset: number, size: number): Chunks {
   for (let done = 0; done < size; ) {
     const length = readSync(descriptor, buffer, 0, Math.min(buffer.length, size - done), offset + done);

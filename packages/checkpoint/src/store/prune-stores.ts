@@ -13,7 +13,7 @@ import { isOwnerAlive } from './owner.ts';
 export function pruneStores(directory: string, own: string, { days, storeBytes }: CheckpointLimits): void {
   const stores = listOrEmpty(directory)
     .map((name) => join(directory, name))
-    .filter((folder) => /\/[0-9a-f]{24}$/.test(folder) && readVersion(folder) === FORMAT_VERSION)
+    .filter((folder) => /\/[0-9a-f]{24}$/.test(folder) && (readVersion(folder) ?? Infinity) <= FORMAT_VERSION)
     .map((folder) => ({ folder, used: lastUsed(folder), mirrors: listOrEmpty(join(folder, 'mirrors')) }))
     .map((store) => ({
       ...store,

@@ -1,8 +1,11 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { isWithin } from '@helve/core';
 import { acquireLock, LockHeldError, type ProgramSearch, resolveWritableFolders } from '@helve/system';
+import ignore, { type Ignore } from 'ignore';
 import { DEFAULT_LIMITS } from '../limits.ts';
+import { withTrailingSlash } from '../paths.ts';
 import type { CheckpointLimits, CheckpointOptions } from '../types.ts';
 import { PRIVATE_FOLDER, unlessMissing } from './disk.ts';
 import { FORMAT_VERSION, readVersion, writeVersion } from './format.ts';
@@ -15,18 +18,26 @@ export class Store {
   readonly workspace: string;
   /** The workspace, with a slash at the end. */
   readonly prefix: string;
+  /** The folders that are recorded: the workspace, then the added folders. */
+  readonly roots: readonly string[];
   readonly limits: CheckpointLimits;
   readonly gitSearch: ProgramSearch;
   readonly history: History;
   readonly mirrors: string;
   readonly #directory: string;
   readonly #folder: string;
+  readonly #disposable: Ignore | undefined;
   #excluded: string[];
   #isPrepared = false;
 
-  constructor({ workspace, id, directory, exclude = [], writableFolders, limits }: CheckpointOptions) {
+  constructor({ addedFolders = [], disposable = [], exclude = [], ...options }: CheckpointOptions) {
+    const { workspace, id, directory, writableFolders, limits } = options;
     this.workspace = resolve(workspace);
     this.prefix = join(this.workspace, '/');
+    const added = addedFolders.flatMap((folder) => unlessMissing(() => realpathSync(folder)) ?? []);
+    this.roots = [...new Set([this.workspace, ...added.filter((folder) => !isWithin(folder, this.workspace))])];
+    if (disposable.length > 0)
+      this.#disposable = ignore({ ignoreCase: false, allowRelativePaths: true }).add(disposable);
     this.limits = { ...DEFAULT_LIMITS, ...limits };
     const env = { PATH: process.env.PATH, HOME: process.env.HOME, TMPDIR: process.env.TMPDIR };
     this.gitSearch = {
@@ -41,25 +52,34 @@ export class Store {
         .digest('hex')
         .slice(0, 24),
     );
-    this.#excluded = [this.#folder, this.#directory, ...exclude];
+    this.#excluded = [this.#folder, this.#directory, ...exclude].map(withTrailingSlash);
     this.history = new History(join(this.#folder, 'history'), this.limits);
     this.mirrors = join(this.#folder, 'mirrors');
   }
 
-  readonly relative = (path: string): string => path.slice(this.prefix.length);
+  /** A path as the history stores it: relative if it is in the workspace, and absolute otherwise. */
+  readonly relative = (path: string): string => (path.startsWith(this.prefix) ? path.slice(this.prefix.length) : path);
+
+  readonly absolute = (path: string): string => (path.startsWith('/') ? path : this.prefix + path);
 
   /** Whether the real path is one that undo may touch. */
   covers(path: string): boolean {
-    return path.startsWith(this.prefix) && path !== this.prefix && !this.isExcluded(path);
+    const isInRoot = this.roots.some((root) => path.startsWith(withTrailingSlash(root)));
+    return isInRoot && !this.roots.includes(path) && !this.isExcluded(path, false);
   }
 
-  /** Whether a path in the workspace is inside `.git` or an excluded folder. */
-  isExcluded(path: string): boolean {
+  /** Whether a path is, or is inside, a `.git` folder or an excluded folder. */
+  isExcluded(path: string, isFolder: boolean): boolean {
     const slashed = `${path}/`;
     return (
-      slashed.includes('/.git/', this.prefix.length - 1) ||
+      `/${this.relative(isFolder ? slashed : path)}`.includes('/.git/') ||
       this.#excluded.some((folder) => slashed.startsWith(folder) && !this.prefix.startsWith(folder))
     );
+  }
+
+  /** Whether one of the user's patterns matches a path below a recorded folder. */
+  isDeclaredDisposable(path: string, root: string, isFolder: boolean): boolean {
+    return this.#disposable?.ignores(path.slice(withTrailingSlash(root).length) + (isFolder ? '/' : '')) ?? false;
   }
 
   /** Throws if a newer version of Helve wrote the store. */

@@ -5,9 +5,6 @@ import { parentOf, withTrailingSlash } from '../paths.ts';
 import { readIgnoreFile } from './ignore-file.ts';
 import { TrackedFiles } from './tracked-files.ts';
 
-/** These are large and can be regenerated, so they are always ignored unless git tracks them. */
-const DEFAULT_PATTERNS = 'node_modules/\n.venv/\n__pycache__/';
-
 /** The ignore rules that apply in a folder. The same object is reused until the rules change. */
 export interface IgnoreRules {
   /** The folder that the patterns are relative to, with a trailing slash. */
@@ -35,7 +32,7 @@ export function rulesIn(
     const { gitSearch } = outer;
     const root = withTrailingSlash(folder);
     const tracked = (known?.root === root && known.tracked) || new TrackedFiles(repository, gitSearch);
-    const text = [DEFAULT_PATTERNS, readIgnoreFile(`${repository.commonDir}/info/exclude`), own].join('\n');
+    const text = [readIgnoreFile(`${repository.commonDir}/info/exclude`), own].join('\n');
     if (known?.tracked === tracked && known.text === text && !tracked.hasChanged()) return known;
     return { root, patterns: newPatterns().add(text), tracked, gitSearch, text };
   }
@@ -50,9 +47,9 @@ export function rulesIn(
 export function inheritedRules(workspace: string, gitSearch: ProgramSearch): () => IgnoreRules {
   const defaults: IgnoreRules = {
     root: withTrailingSlash(workspace),
-    patterns: newPatterns().add(DEFAULT_PATTERNS),
+    patterns: newPatterns(),
     gitSearch,
-    text: DEFAULT_PATTERNS,
+    text: '',
   };
   const known = new Map<string, IgnoreRules>();
   const rulesFrom = (top: string, folder: string): IgnoreRules => {
@@ -82,6 +79,9 @@ export function createIgnoreTest({
     return fresh.ignores(inner) && !tracked?.tracks(inner);
   };
 }
+
+export const hasTrackedFiles = (rules: IgnoreRules | undefined, folder: string): boolean =>
+  rules?.tracked?.tracks(`${folder}/`.slice(rules.root.length)) ?? false;
 
 /** Rewrites a line of the ignore file in folder `from` so that it is relative to the root. */
 function rebase(line: string, from: string): string {

@@ -11,8 +11,9 @@ import type { HistoryPosition } from '../store/history.ts';
 import { isOwnerAlive, newIdleName, newOwnerName } from '../store/owner.ts';
 import { Pack } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
+import type { BackgroundCommand } from './background.ts';
 import { newNode, nodeWithoutStamp, type TreeNode } from './node.ts';
-import type { NodeUpdate } from './walk-result.ts';
+import { LARGE, type NodeUpdate } from './walk-result.ts';
 
 /** Describes a running command. While this exists, the mirror holds the state from before that command. */
 export interface PendingCommand {
@@ -21,6 +22,10 @@ export interface PendingCommand {
   entry: number | undefined;
   mark: HistoryPosition;
   since: number;
+  /** The folders that were recorded. Format 1 has only the workspace. */
+  roots?: readonly string[];
+  /** Set between calls, when only these commands are running. */
+  background?: BackgroundCommand[];
 }
 
 /** `flag` means "was listed" for a folder, and `isRacy` for anything else. */
@@ -42,9 +47,10 @@ const MIN_STALE_BYTES = 64 * MB;
  * mirror by renaming its folder. The history copies what it needs, so a mirror can be deleted safely.
  */
 export class Mirror {
-  readonly root: TreeNode = nodeWithoutStamp({ kind: 'folder', mode: 0 });
+  /** The workspace and the added folders, by path. */
+  readonly roots: Map<string, TreeNode>;
   readonly pack: Pack;
-  readonly git: GitMirror;
+  git: GitMirror;
   readonly #store: Store;
   readonly #folder: string;
   readonly #log: string;
@@ -55,6 +61,8 @@ export class Mirror {
     this.#log = join(folder, 'nodes.jsonl');
     this.pack = new Pack(join(folder, 'contents.pack'));
     this.git = new GitMirror(store, folder);
+    const pending = this.readPending();
+    this.roots = newRoots(pending ? (pending.roots ?? [store.workspace]) : store.roots);
     this.#load();
   }
 
@@ -79,6 +87,22 @@ export class Mirror {
   /** Whether most of its size is old versions, given the current size of the workspace. */
   needsRebuild(liveBytes: number): boolean {
     return sizeOf(this.pack.path) + sizeOf(this.#log) + this.git.staleBytes > 2 * liveBytes + MIN_STALE_BYTES;
+  }
+
+  /**
+   * Deletes the stored copies, and makes the next walk read every file again. The tree is kept, because it records
+   * which paths are saved although they now look disposable.
+   */
+  rebuild(): void {
+    this.discard();
+    mkdirSync(this.#folder, PRIVATE_FOLDER);
+    this.git = new GitMirror(this.#store, this.#folder);
+    for (let nodes = [...this.roots.values()], node = nodes.pop(); node; node = nodes.pop()) {
+      if (node.state.kind === 'file') node.state = LARGE;
+      node.isRacy = true;
+      node.slot = 0;
+      for (const child of node.folder?.children.values() ?? []) nodes.push(child);
+    }
   }
 
   save(updates: readonly NodeUpdate[]): void {
@@ -119,16 +143,20 @@ export class Mirror {
   }
 
   #load(): void {
-    this.root.folder = { children: new Map() };
-    const folders = new Map([[this.#store.workspace, this.root.folder]]);
+    const folders = new Map([...this.roots].map(([path, { folder }]) => [path, folder]));
     const packBytes = sizeOf(this.pack.path);
     for (const [name, state, ctimeMs, mtimeMs, size, ino, flag] of readRecords<Line>(this.#log)) {
-      const path = this.#store.prefix + name;
+      const path = this.#store.absolute(name);
+      if (this.roots.has(path)) continue;
       const siblings = folders.get(parentOf(path))?.children;
       if (state.kind === 'file') state.pack = this.pack.path;
       const isLost = state.kind === 'file' && state.offset + state.size > packBytes;
-      // A folder is always listed again, in case a crash lost the lines of its children.
-      const node = newNode(state, { ctimeMs, mtimeMs, size, ino }, state.kind === 'folder' || flag);
+      // A folder is always listed again, in case a crash lost the lines of its children. A large one may have shrunk.
+      const node = newNode(
+        state,
+        { ctimeMs, mtimeMs, size, ino },
+        state.kind === 'folder' || state.kind === 'unrecorded' || flag,
+      );
       if (state.kind === 'folder' && flag) node.folder = siblings?.get(path)?.folder ?? { children: new Map() };
       if (node.folder) folders.set(path, node.folder);
       else folders.delete(path);
@@ -136,6 +164,14 @@ export class Mirror {
       else siblings?.set(path, node);
     }
   }
+}
+
+export function newRoots(paths: readonly string[]): Map<string, TreeNode> {
+  const newRoot = (): TreeNode => ({
+    ...nodeWithoutStamp({ kind: 'folder', mode: 0 }),
+    folder: { children: new Map() },
+  });
+  return new Map(paths.map((path) => [path, newRoot()]));
 }
 
 function* claimAll(store: Store, isPending: boolean): Generator<string> {

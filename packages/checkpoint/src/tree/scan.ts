@@ -1,14 +1,13 @@
 import { statfsSync } from 'node:fs';
 import type { Change } from '../change.ts';
 import { inMegabytes } from '../limits.ts';
-import { readFileState, statsOf } from '../observe.ts';
-import { ABSENT, isSameState, unrecorded } from '../state.ts';
+import { readFileState } from '../observe.ts';
+import { ABSENT, isSameState, isUnrecorded, unrecorded } from '../state.ts';
 import type { Pack } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
-import { isIgnored } from './node.ts';
 import { createPacer } from './pacer.ts';
 import { hasStamp, TICK_MS } from './stamp.ts';
-import { type NodeUpdate, SMALL_FILE_BYTES, type WalkResult } from './walk-result.ts';
+import { budgetOf, LARGE, type NodeUpdate, SMALL_FILE_BYTES, type WalkResult } from './walk-result.ts';
 
 /** The workspace exceeds a limit. Nothing was copied. */
 export class TooLargeError extends Error {}
@@ -18,28 +17,36 @@ const FILES_PER_BATCH = 200;
 const MIN_BYTES_FOR_SPACE_CHECK = 16 * SMALL_FILE_BYTES;
 
 export function requireWithinLimits({ limits, workspace }: Store, result: WalkResult): void {
-  if (!result.hasTooManyEntries && result.smallBytes <= limits.treeBytes) return;
+  if (!result.hasTooManyEntries && result.bytes.small <= limits.treeBytes) return;
   const limit = result.hasTooManyEntries ? `${limits.treeEntries} files and folders` : inMegabytes(limits.treeBytes);
   throw new TooLargeError(
     `${workspace} contains more than ${limit}, so what commands change there cannot be undone. ` +
-      'Work in a smaller folder, or add its largest folders to .gitignore.',
+      'Work in a smaller folder, or add its largest folders to .gitignore or undo.exclude.',
   );
 }
 
-/** Copies the changed files into the pack, within the size limits, and sets the state of their nodes. */
-export async function readFiles({ limits, mirrors }: Store, pack: Pack, result: WalkResult): Promise<void> {
-  const room = { small: limits.treeBytes - result.smallBytes, large: limits.treeBytes / 4 - result.largeBytes };
-  // The largest files are skipped until the rest fit.
-  const files = result.updates.filter(({ file, node }) => file && node.size <= limits.fileBytes);
-  if (room.small < 0 || room.large < 0) files.sort((a, b) => b.node.size - a.node.size);
-  const kept = files.filter(({ node }) => {
-    const kind = node.size <= SMALL_FILE_BYTES ? 'small' : 'large';
-    if (room[kind] >= 0) return true;
-    room[kind] += node.size;
+/** The changed files that fit within the size limits. Where a budget is exceeded, the largest are left out. */
+export function filesToRead({ limits }: Store, { bytes, updates }: WalkResult): NodeUpdate[] {
+  const { treeBytes, fileBytes } = limits;
+  const room = {
+    small: treeBytes - bytes.small,
+    large: treeBytes / 4 - bytes.large,
+    ignored: treeBytes / 4 - bytes.ignored,
+  };
+  const files = updates.filter(({ file, node }) => file && node.size <= fileBytes);
+  if (Object.values(room).some((left) => left < 0)) files.sort((a, b) => b.node.size - a.node.size);
+  return files.filter(({ node }) => {
+    if (room[budgetOf(node)] >= 0) return true;
+    room[budgetOf(node)] += node.size;
     return false;
   });
+}
+
+/** Copies the changed files into the pack, within the size limits, and sets the state of their nodes. */
+export async function readFiles(store: Store, pack: Pack, result: WalkResult): Promise<void> {
+  const kept = filesToRead(store, result);
   requireSpace(
-    mirrors,
+    store.mirrors,
     kept.reduce((bytes, { node }) => bytes + node.size, 0),
   );
 
@@ -74,23 +81,23 @@ function requireSpace(folder: string, bytes: number): void {
 /** The changes made by a command that started at `since`. */
 export function changesIn(store: Store, updates: readonly NodeUpdate[], since: number): Change[] {
   const changed = updates.filter(isChange);
-  const hasLostIgnored = changed.some(({ old }) => old && isIgnored(old));
-  const replacedInodes = new Set(changed.map(({ old }) => old?.ino));
-  // After `mv .env env.txt`, the new path is the only copy, so undo must not remove it.
-  const isFromIgnoredPlace = ({ path, node }: NodeUpdate): boolean => {
-    const stats = hasLostIgnored && node.state.kind === 'file' && !replacedInodes.has(node.ino) && statsOf(path);
-    return typeof stats === 'object' && stats.birthtimeMs > 0 && stats.birthtimeMs < since - TICK_MS;
-  };
-  return changed.map((update) => ({
-    path: store.relative(update.path),
-    before: update.old?.state ?? (isFromIgnoredPlace(update) ? unrecorded('moved') : ABSENT),
-    after: update.node.state,
-  }));
+  const replacedInodes = new Set(changed.flatMap(({ old }) => (old?.state.kind === 'file' ? old.ino : [])));
+  // A file that is older than the command was moved here. If its old path was not saved, it is the only copy.
+  const isOnlyCopy = ({ node, file }: NodeUpdate): boolean =>
+    file?.nlink === 1 && !replacedInodes.has(node.ino) && file.birthtimeMs > 0 && file.birthtimeMs < since - TICK_MS;
+  return changed.map((update) => {
+    const { path, old, node } = update;
+    return {
+      path: store.relative(path),
+      before: old?.state ?? (isOnlyCopy(update) ? unrecorded('moved') : ABSENT),
+      after: node.state === LARGE ? { ...LARGE, mtimeMs: node.mtimeMs } : node.state,
+      isIgnored: (old ?? node).isIgnored || undefined,
+    };
+  });
 }
 
 function isChange({ old, node, isComparable }: NodeUpdate): boolean {
-  if (!isComparable) return false;
-  const before = old?.state ?? ABSENT;
-  if (!isSameState(before, node.state)) return true;
-  return old !== undefined && before.kind === 'unrecorded' && before.why === 'large' && !hasStamp(old, node);
+  if (!isComparable || isUnrecorded(old?.state, 'excluded')) return false;
+  if (!isSameState(old?.state ?? ABSENT, node.state)) return true;
+  return old !== undefined && isUnrecorded(old.state, 'large') && !hasStamp(old, node);
 }

@@ -53,7 +53,7 @@ export class StatWorker {
   }
 
   /** Prepares for the next walk, given how many entries the last one saw and how many nodes it replaced. */
-  async prepare(root: TreeNode, entries: number, replaced: number): Promise<void> {
+  async prepare(roots: TreeNode[], entries: number, replaced: number): Promise<void> {
     this.#unlisted += replaced;
     if (entries < MIN_ENTRIES || availableParallelism() < 2) return;
     if (this.#worker && this.#unlisted < entries * STALE_FRACTION) return;
@@ -63,7 +63,7 @@ export class StatWorker {
       this.#worker = new Worker(WORKER_SOURCE, { eval: true, execArgv: [] }).on('error', () => {});
       this.#worker.unref();
     }
-    this.#sendList(root, entries);
+    this.#sendList(roots, entries);
   }
 
   close(): void {
@@ -72,11 +72,11 @@ export class StatWorker {
   }
 
   /** Sends the files in the order in which the walk visits them. */
-  #sendList(root: TreeNode, entries: number): void {
+  #sendList(roots: TreeNode[], entries: number): void {
     const paths: string[] = [];
     const stamps = new Float64Array(entries * 4);
     this.#unlisted = 0;
-    for (let folders = [root], parent = folders.pop(); parent; parent = folders.pop()) {
+    for (let folders = roots.toReversed(), parent = folders.pop(); parent; parent = folders.pop()) {
       for (const [path, node] of parent.folder?.children ?? []) {
         if (node.folder) folders.push(node);
         const isListed = node.state.kind === 'file' && !node.isRacy && path.isWellFormed() && paths.length < entries;

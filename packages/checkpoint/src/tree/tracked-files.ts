@@ -5,7 +5,7 @@ import { hasStamp, NO_STAMP, type Stamp } from './stamp.ts';
 
 const NUL = 0;
 
-/** The paths that a repository tracks. Git is run only once some path matches an ignore rule. */
+/** The paths that a repository tracks. Git is run only once the answer matters. */
 export class TrackedFiles {
   readonly #repository: Repository;
   readonly #gitSearch: ProgramSearch;
@@ -23,9 +23,14 @@ export class TrackedFiles {
     return known !== undefined && !hasStamp(this.#indexStamp, this.#stampNow()) && !known.equals(this.#list());
   }
 
+  isEmpty(): boolean {
+    return (this.#tracked ?? this.#list()).length === 0;
+  }
+
   /** The path is relative to the top of the repository. A folder's path must end in a slash. */
   tracks(path: string): boolean {
     const paths = this.#tracked ?? this.#list();
+    if (path === '') return paths.length > 0;
     const wanted = Buffer.from(toFsPath(path.endsWith('/') ? path : `${path}\0`));
     // This is a binary search in git's sorted output. As strings, the list would take several times the memory.
     for (let low = 0, high = paths.length; low < high; ) {

@@ -1,26 +1,33 @@
 import { type Change, mergeByPath } from '../change.ts';
 import type { GitChange } from '../git/change.ts';
-import { withTrailingSlash } from '../paths.ts';
-import { isSameState } from '../state.ts';
+import { parentOf } from '../paths.ts';
+import { isSameState, isUnrecorded } from '../state.ts';
 import type { Turn } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
+import type { Coverage } from '../types.ts';
+import { attributeChanges, type BackgroundCommand } from './background.ts';
 import { readIgnoreFile } from './ignore-file.ts';
 import { type IgnoreRules, inheritedRules } from './ignore-rules.ts';
-import { Mirror, type PendingCommand } from './mirror.ts';
-import { isIgnored } from './node.ts';
-import { changesIn, readFiles, requireWithinLimits, TooLargeError } from './scan.ts';
+import { Mirror, newRoots, type PendingCommand } from './mirror.ts';
+import type { TreeNode } from './node.ts';
+import { changesIn, filesToRead, readFiles, requireWithinLimits, TooLargeError } from './scan.ts';
 import { StatWorker } from './stat-worker.ts';
 import { Walk, type WalkPhase } from './walk.ts';
 import type { NodeUpdate, WalkResult } from './walk-result.ts';
 
+/** While no call was running, a ref that has moved may hold the user's commits, so only damage is recorded. */
+const damageIn = (git: readonly GitChange[]): GitChange[] => git.filter(({ isDamage }) => isDamage);
+
 /** Finds what commands change, by comparing the workspace with a mirror before and after each. */
 export class TreeTracker {
   readonly #store: Store;
-  readonly #outerRules: () => IgnoreRules;
+  readonly #outerRules = new Map<string, () => IgnoreRules>();
+  /** The commands that have outlived their calls and are still running. */
+  readonly background = new Set<BackgroundCommand>();
   readonly #statWorker = new StatWorker();
   #mirror: Mirror | undefined;
   #pending: PendingCommand | undefined;
-  #lastTurn: Turn | undefined;
+  #unsaved: string[] = [];
   /** How many calls are being watched. */
   #calls = 0;
   #needsRebuild = false;
@@ -29,16 +36,14 @@ export class TreeTracker {
 
   constructor(store: Store) {
     this.#store = store;
-    this.#outerRules = inheritedRules(store.workspace, store.gitSearch);
   }
 
   /** Records the state before a command. Returns the new files that could not be stored. */
   async begin(turn: Turn): Promise<Change[]> {
     this.#store.history.requireBelowSizeLimit(turn);
-    const phase = turn === this.#lastTurn ? 'between' : 'before';
-    this.#lastTurn = turn;
+    await this.recordBackground();
     // If another call is running, the changes so far belong to that call.
-    const found = this.#pending ? await this.#recordChanges(this.#pending.turn) : await this.#refreshMirror(phase);
+    const found = this.#pending ? await this.#recordChanges(this.#pending.turn) : await this.#refreshMirror();
     this.#markPending(turn);
     this.#calls++;
     return found;
@@ -48,17 +53,56 @@ export class TreeTracker {
     this.#calls--;
     const changes = await this.#recordChanges(turn);
     if (this.#calls > 0) this.#markPending(turn);
+    else this.watchBackground();
     return changes;
   }
 
-  /** Whether the last walk ignored the path or a folder above it. */
-  ignores(path: string): boolean {
-    let node = this.#mirror?.root;
-    let place = this.#store.workspace;
-    for (const name of this.#store.relative(path).split('/')) {
-      place = withTrailingSlash(place) + name;
-      node = node?.folder?.children.get(place);
-      if (node && isIgnored(node)) return true;
+  /** Between calls, keeps the mirror as the state to compare with, if any background command is running. */
+  watchBackground(): void {
+    const background = [...this.background];
+    const turn = background.at(-1)?.turn;
+    if (turn && this.#calls === 0 && this.#mirror) this.#markPending(turn, background);
+  }
+
+  /** Records what changed since `watchBackground`, and stops watching. */
+  async recordBackground(): Promise<void> {
+    if (this.#pending?.background) await this.#recordChanges(this.#pending.turn);
+  }
+
+  /** Saves the tree now, unless it is being watched, so that a change of the rules cannot make its paths disposable. */
+  async refresh(): Promise<void> {
+    if (!this.#pending) await this.#refreshMirror();
+  }
+
+  /** The paths that the last walk could not save, although they are not disposable. */
+  unsaved(): string[] {
+    return [...this.#unsaved, ...(this.#mirror?.git.unsaved() ?? [])];
+  }
+
+  /** Classifies the paths as a first checkpoint would, and stores nothing. */
+  async survey(): Promise<Coverage> {
+    const store = this.#store;
+    const result = await this.#walk(newRoots(store.roots), 'before');
+    requireWithinLimits(store, result);
+    const saved = new Set(filesToRead(store, result).map(({ path }) => path));
+    const disposable = result.updates.filter(({ node }) => isUnrecorded(node.state, 'disposable'));
+    return {
+      disposable: disposable.map(({ path }) => store.relative(path)).sort(),
+      unsaved: result
+        .unsavedPaths()
+        .flatMap((path) => (saved.has(path) ? [] : store.relative(path)))
+        .sort(),
+    };
+  }
+
+  /** Whether the last walk skipped the path or a folder above it. */
+  skips(path: string): boolean {
+    const nodeAt = (place: string): TreeNode | undefined =>
+      this.#mirror?.roots.get(place) ??
+      (place === '/' ? undefined : nodeAt(parentOf(place))?.folder?.children.get(place));
+    for (let place = path; this.#store.covers(place); place = parentOf(place)) {
+      const node = nodeAt(place);
+      if (node) return node.state.kind === 'unrecorded';
     }
     return false;
   }
@@ -72,9 +116,10 @@ export class TreeTracker {
       try {
         const pending = mirror.readPending();
         const { changes = [], git = [] } = pending ? await this.#compare(mirror, pending) : {};
-        // A ref that has moved may hold the user's later commits, so only damage is recorded.
-        const damage = git.filter(({ isDamage }) => isDamage);
-        if (pending && changes.length + damage.length > 0) {
+        const damage = damageIn(git);
+        if (pending?.background) {
+          this.#appendBackground(changes, git, pending);
+        } else if (pending && changes.length + damage.length > 0) {
           const entry = this.#store.history.create({ kind: 'turn', ...pending.turn, restOfTurn: pending.entry });
           entry.append(changes.map(({ path, before }) => ({ path, before })));
           entry.appendGit(damage);
@@ -94,28 +139,35 @@ export class TreeTracker {
     this.#pending = undefined;
   }
 
-  #markPending(turn: Turn): void {
-    const { history } = this.#store;
-    const pending = { turn, entry: history.openEntryOf(turn)?.id, mark: history.mark(), since: Date.now() };
+  #markPending(turn: Turn, background?: BackgroundCommand[]): void {
+    const { history, roots } = this.#store;
+    const pending = {
+      turn,
+      entry: history.openEntryOf(turn)?.id,
+      mark: history.mark(),
+      since: Date.now(),
+      roots,
+      background,
+    };
     this.#mirror?.setPending(pending);
     this.#pending = pending;
   }
 
   /** Updates the mirror with the changes since the last command, without adding them to the history. */
-  async #refreshMirror(phase: WalkPhase): Promise<Change[]> {
+  async #refreshMirror(): Promise<Change[]> {
     const ignoreFile = (): string => readIgnoreFile(`${this.#store.prefix}.gitignore`);
     if (this.#refusal && this.#refusal.ignoreFile === ignoreFile()) throw this.#refusal.error;
-    if (this.#needsRebuild) this.#mirror?.discard();
+    if (this.#needsRebuild) this.#mirror?.rebuild();
     if (!this.#mirror?.exists()) this.release();
     this.#mirror ??= Mirror.claim(this.#store);
     const mirror = this.#mirror;
     try {
-      const result = await this.#update(mirror, phase);
+      const result = await this.#update(mirror, 'before');
       mirror.git.refresh(result.repositories);
       mirror.save(result.updates);
-      this.#needsRebuild = mirror.needsRebuild(result.smallBytes + result.largeBytes);
+      this.#needsRebuild = mirror.needsRebuild(result.bytes.small + result.bytes.large + result.bytes.ignored);
       return result.updates
-        .filter(({ old, node, file }) => file && !old && node.state.kind === 'unrecorded')
+        .filter(({ old, node }) => !old && node.state.kind === 'unrecorded')
         .map(({ path, node }) => ({ path: this.#store.relative(path), before: node.state }));
     } catch (error) {
       if (error instanceof TooLargeError) this.#refusal = { error, ignoreFile: ignoreFile() };
@@ -130,8 +182,12 @@ export class TreeTracker {
     try {
       if (!mirror?.exists() || !pending) throw new Error('The checkpoint from before the command has been deleted.');
       const { changes, git, updates } = await this.#compare(mirror, pending);
-      if (changes.length > 0) this.#store.history.entryFor(turn).append(changes);
-      if (git.length > 0) this.#store.history.entryFor(turn).appendGit(git);
+      if (pending.background) {
+        this.#appendBackground(changes, git, pending);
+      } else {
+        if (changes.length > 0) this.#store.history.entryFor(turn).append(changes);
+        if (git.length > 0) this.#store.history.entryFor(turn).appendGit(git);
+      }
       // The stored mirror had to keep the state from before the command until the history was written.
       mirror.clearPending();
       this.#pending = undefined;
@@ -143,11 +199,35 @@ export class TreeTracker {
     }
   }
 
+  #appendBackground(changes: readonly Change[], git: readonly GitChange[], pending: PendingCommand): void {
+    const { history } = this.#store;
+    const damage = damageIn(git);
+    if (damage.length > 0) history.entryFor(pending.turn).appendGit(damage);
+    for (const [turn, own] of attributeChanges(changes, pending.background ?? [])) {
+      if (own.length === 0) continue;
+      const entry = history.entryFor(turn);
+      // A server rewrites its database and logs all the time, and a copy for each call would crowd out the history.
+      const known = new Set(entry.changes().flatMap(({ path, isUncertain }) => (isUncertain ? path : [])));
+      entry.append(own.filter(({ path, isIgnored }) => !(isIgnored && known.has(path))));
+    }
+  }
+
+  #walk(nodes: ReadonlyMap<string, TreeNode>, phase: WalkPhase): Promise<WalkResult> {
+    const roots = [...nodes].map(([path, node]) => {
+      const outerRules = this.#outerRules.get(path) ?? inheritedRules(path, this.#store.gitSearch);
+      this.#outerRules.set(path, outerRules);
+      return { path, node, outer: outerRules() };
+    });
+    return new Walk(this.#store, this.#statWorker, phase).run(roots);
+  }
+
   async #update(mirror: Mirror, phase: WalkPhase): Promise<WalkResult> {
-    const result = await new Walk(this.#store, this.#statWorker, phase).run(mirror.root, this.#outerRules());
-    if (phase !== 'after') requireWithinLimits(this.#store, result);
+    const result = await this.#walk(mirror.roots, phase);
+    if (phase === 'before') requireWithinLimits(this.#store, result);
     await readFiles(this.#store, mirror.pack, result);
-    if (mirror === this.#mirror) await this.#statWorker.prepare(mirror.root, result.entries, result.updates.length);
+    if (mirror !== this.#mirror) return result;
+    this.#unsaved = result.unsavedPaths();
+    await this.#statWorker.prepare([...mirror.roots.values()], result.entries, result.updates.length);
     return result;
   }
 

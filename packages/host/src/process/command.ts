@@ -13,6 +13,7 @@ export class Command {
   /** Resolves when the command has ended and its output has been read. If it was stopped, no descendant is left. */
   readonly ended: Promise<Ending>;
   readonly sandbox: PreparedSandbox;
+  readonly pid: number;
   readonly #child: ChildProcess;
   readonly #mark: string;
   readonly #pipes: Pipe[];
@@ -21,6 +22,7 @@ export class Command {
 
   constructor(child: ChildProcess, mark: string, pipes: Pipe[], sandbox: PreparedSandbox) {
     this.#child = child;
+    this.pid = child.pid as number;
     this.#mark = mark;
     this.#pipes = pipes;
     this.sandbox = sandbox;
@@ -29,7 +31,7 @@ export class Command {
 
   /** The command's process group. It is empty once the leader has exited, because the id may then be reused. */
   get groups(): number[] {
-    return hasExited(this.#child) ? [] : [this.#child.pid as number];
+    return hasExited(this.#child) ? [] : [this.pid];
   }
 
   get processIds(): number[] {

@@ -6,6 +6,7 @@ import type { Launcher } from './launcher.ts';
 import { plainText } from './plain-text.ts';
 import { authorizeShell } from './processes.ts';
 import { progressOf } from './progress.ts';
+import { survivorsEnded } from './survivors.ts';
 import type { WorkingFolder } from './working-folder.ts';
 
 const MAX_RUNNING_JOBS = 64;
@@ -61,6 +62,10 @@ export class JobTable {
     const command = await this.#launcher.start({ ...launch, output: (chunk) => unread.output.write(chunk) });
     command.unref();
     const finished = command.outputClosed().then((ending) => this.#end(entry, ending));
+    guard.onBackground?.(
+      text,
+      finished.then(() => survivorsEnded(command)),
+    );
     const entry: JobEntry = { id: `job${++this.#count}`, text, command, finished, unread, notices: [] };
     this.#entries.set(entry.id, entry);
     command.sandbox.network?.runAsJob(entry.id, () => command.processIds);

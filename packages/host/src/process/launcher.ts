@@ -63,7 +63,11 @@ export class Launcher {
   async start(launch: Launch): Promise<Command> {
     this.#sandbox.warmUp(launch.confinement);
     await launch.guard.beforeCommand(launch.confinement);
-    const command = await this.#startProcess(launch);
+    const { confinement, guard } = launch;
+    const unsaved = confinement.sandboxed && confinement.writable && guard.unsavedPaths?.();
+    const command = await this.#startProcess(
+      unsaved ? { ...launch, confinement: { ...confinement, unsaved } } : launch,
+    );
     command.writeInput(inputOf(launch.task));
     return command;
   }

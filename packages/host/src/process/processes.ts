@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import { type CommandResult, type Processes, type ProgramOptions, type Progress, ToolError } from '@helve/core';
 import type { Guard } from '@helve/core/guard';
+import type { Command } from './command.ts';
 import { CommandOutput } from './command-output.ts';
 import type { Launch, Launcher } from './launcher.ts';
 import type { OutputSink } from './pipes.ts';
 import { progressOf } from './progress.ts';
+import { survivorsEnded } from './survivors.ts';
 import { realFolder, type WorkingFolder } from './working-folder.ts';
 
 const CAPTURE_BYTES = 64 << 20;
@@ -53,6 +55,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
       command.sandbox.network?.command.end();
     }
     const ending = await command.ended;
+    reportSurvivors(launch, command);
     const { output, notices } = commandOutput.finish();
     if (command.isWriting) notices.push(LEFT_RUNNING);
     notices.push(...command.sandbox.cleanUp());
@@ -70,6 +73,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
       command.stopOn(guard.signal, options.timeoutMs);
       command.stopOn(overflow.signal);
       const ending = await command.ended;
+      reportSurvivors(launch, command);
       command.discardOutput();
       command.sandbox.cleanUp();
       if (overflow.signal.aborted) {
@@ -90,6 +94,11 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
       return result;
     },
   };
+}
+
+function reportSurvivors({ guard, task }: AuthorizedLaunch, command: Command): void {
+  const ended = survivorsEnded(command);
+  if (ended) guard.onBackground?.('shell' in task ? task.shell : task.argv.join(' '), ended);
 }
 
 function collector(limit: number, onOverflow?: () => void): { write: OutputSink; bytes(): Buffer } {

@@ -162,7 +162,10 @@ export class Bubblewrap implements SandboxBackend {
     const joins = this.#hasSysAdmin
       ? this.#nsenter(...shared, ...own)
       : [...this.#nsenter(...shared, '--user'), ...this.#nsenter(...own)];
-    return { prefix: [...joins, ...this.#dropPrivileges], descriptors };
+    const { pid } = init;
+    const earlier = childrenOf(pid);
+    const newOrphans = (): number[] => childrenOf(pid).filter((child) => !earlier.includes(child));
+    return { prefix: [...joins, ...this.#dropPrivileges], descriptors, newOrphans };
   }
 
   async #startInit(): Promise<NamespaceHolder> {
@@ -214,6 +217,9 @@ export class Bubblewrap implements SandboxBackend {
     }
   }
 }
+
+const childrenOf = (pid: number): number[] =>
+  (readTextOrEmpty(`/proc/${pid}/task/${pid}/children`).match(/\d+/g) ?? []).map(Number);
 
 function hasCapability(bit: bigint): boolean {
   const effective = /^CapEff:\s*(\w+)/m.exec(readTextOrEmpty('/proc/self/status'))?.[1] ?? '0';

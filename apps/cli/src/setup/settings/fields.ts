@@ -73,6 +73,7 @@ export const FIELDS = {
   'sandbox.bridgePorts': field('value', z.boolean),
   'sandbox.writablePaths': field('list', text),
   'sandbox.excludedCommands': field('list', () => rule((pattern) => `Bash(${pattern})`)),
+  'undo.exclude': field('list', text),
   gitCommit: field('value', () => gitCommitSettingsSchema),
   mcpServers: field('map', z.unknown),
 };

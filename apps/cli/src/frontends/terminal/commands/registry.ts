@@ -46,7 +46,7 @@ export const COMMANDS: readonly SlashCommand[] = [
   },
   { name: 'clear', summary: 'Start a new conversation', run: clear },
   { name: 'resume', argument: '[ID]', summary: 'Go back to a conversation', run: resume },
-  { name: 'undo', argument: '[--force]', summary: 'Undo the last turn’s changes', run: undoCommand('undo') },
+  { name: 'undo', argument: '[--force|--rest]', summary: 'Undo the last turn’s changes', run: undoCommand('undo') },
   { name: 'redo', argument: '[--force]', summary: 'Reverse the last undo', run: undoCommand('redo') },
   { name: 'diff', summary: 'Show what this conversation changed', run: showDiff },
   { name: 'exit', summary: 'Exit Helve', skipsQueue: true, run: ({ exit }) => exit() },

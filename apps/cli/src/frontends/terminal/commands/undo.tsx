@@ -4,8 +4,10 @@ import type { CommandContext, SlashCommand } from './command.ts';
 export const undoCommand =
   (direction: 'undo' | 'redo'): SlashCommand['run'] =>
   async ({ agent, transcript }, flag) => {
-    if (flag && flag !== '--force') throw new Error(`/${direction} takes only --force. Repeat it for more turns.`);
-    const { ok, message } = await agent[direction]({ force: flag !== '' });
+    const flags = direction === 'undo' ? ['--force', '--rest'] : ['--force'];
+    if (flag && !flags.includes(flag))
+      throw new Error(`/${direction} takes only ${flags.join(' or ')}. Repeat it for more turns.`);
+    const { ok, message } = await agent[direction]({ force: flag === '--force', rest: flag === '--rest' });
     if (ok) transcript.show(<Prose text={message} />);
     else transcript.notice(message, 'warning');
   };
