@@ -121,3 +121,14 @@ test('a tool whose definition the API refuses is left out, and named', async () 
   expect(after).toEqual(before.toSpliced(2, 1));
   expect(await agent.finish()).toMatchObject({ code: 0, stderr: expect.stringContaining(`the tool ${before[2]}`) });
 });
+
+test('after a compaction, Write needs the file to be read again', async () => {
+  await using project = await createProject({ files: { 'a.txt': 'a\n' }, settings: { contextWindow: 50_000 } });
+  const agent = project.start(['-p', 'Go.', '--allowedTools', 'Write']);
+  await agent.call('Read', { file_path: 'a.txt' });
+  const usage = { cache_read_input_tokens: 45_000 };
+  await agent.answer((exchange) => exchange.reply([toolUse('Glob', { pattern: '*' })], { usage }));
+  await agent.answer((exchange) => exchange.reply('The summary.'));
+  expect(JSON.stringify(await agent.call('Write', { file_path: 'a.txt', content: 'b\n' }))).toContain('not read it');
+  expect(project.workspace.read('a.txt')).toBe('a\n');
+});
