@@ -46,7 +46,7 @@ export function stageCreation(path: string, after: Uint8Array, { mode = 0o666, f
 /** Stages new content for an existing file. Its owner, group, mode, ACL, extended attributes and hard links are preserved. */
 export function stageReplacement(path: string, stats: fs.Stats, before: Uint8Array, after: Uint8Array): StagedWrite {
   // A rename would detach a file from its hard links, and cannot replace a file that is a mount point.
-  if (stats.nlink > 1 || isMountPoint(path, stats)) return stageOverwrite(path, before, after);
+  if (stats.nlink > 1 || isMountPoint(path)) return stageOverwrite(path, before, after);
   const temporary = newTemporaryPath(dirname(path));
   const prepare = (content: Uint8Array): void => writeNewFile(temporary, content, 0o600, { path, stats });
   const commit = (): void => fs.renameSync(temporary, path);
@@ -138,8 +138,12 @@ function writeAt(descriptor: number, content: Uint8Array, offset: number): void 
   }
 }
 
-/** On an overlay file system, any file's device can differ from its folder's, so the mount table decides. */
-function isMountPoint(path: string, stats: fs.Stats): boolean {
-  if (process.platform !== 'linux' || stats.dev === fs.statSync(dirname(path)).dev) return false;
-  return fs.readFileSync('/proc/self/mounts', 'utf8').includes(` ${path.replaceAll(' ', '\\040')} `);
+/** Only the mount table can tell: a file that is bound from the same file system has its folder's device number. */
+function isMountPoint(path: string): boolean {
+  if (process.platform !== 'linux') return false;
+  const escaped = path.replace(
+    /[ \t\n\\]/g,
+    (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`,
+  );
+  return attempt(() => fs.readFileSync('/proc/self/mounts', 'utf8').includes(` ${escaped} `)) ?? false;
 }

@@ -80,3 +80,15 @@ test('the next process removes the temporary files of a killed one, and no other
   expect(fs.readdirSync(workspace.dir)).toEqual(['.helve-other.tmp']);
   expect(fs.readdirSync(`${workspace.home}/staging`)).toEqual([]);
 });
+
+const canMount = process.platform === 'linux' && Bun.spawnSync(['sh', '-c', 'unshare -rm true']).success;
+
+test.skipIf(!canMount)('rewriteFile changes a file that is bound from the same file system', () => {
+  using workspace = createWorkspace({ files: { real: 'old', 'a b': '' } });
+  const code = `require(${JSON.stringify(`${import.meta.dir}/../src/main.ts`)}).rewriteFile(process.argv[1], Buffer.from('new'))`;
+  const script = 'mount --bind "$2/real" "$2/a b" && "$0" -e "$1" "$2/a b"';
+  Bun.spawnSync(['unshare', '-rm', 'sh', '-c', script, process.execPath, code, workspace.dir], {
+    cwd: import.meta.dir,
+  });
+  expect(workspace.read('real')).toBe('new');
+});
