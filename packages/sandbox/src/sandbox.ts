@@ -69,6 +69,7 @@ export class Sandbox {
     const plan = await this.#planner.plan(confinement, cwd);
     const { proxy } = confinement;
     plan.hasOwnLoopback = !proxy && !plan.network && this.#network?.hasLocalPorts;
+    plan.commands = confinement.commands;
     plan.usesProxy = proxy?.isClosed === false;
     this.#toolFolders ??= new ToolFolders(this.#host, this.#backend, plan.hidden);
     plan.toolFolders = await this.#toolFolders.plan(plan);
@@ -87,7 +88,11 @@ export class Sandbox {
         const refusals = network?.command.takeRefusals() ?? [];
         // A refusal is a fact, so it replaces any guess about the network.
         const assumed = refusals.length > 0 ? { ...plan, network: true } : plan;
-        return [...refusals, sandboxHint(output, outcome, assumed, this.#host.scratch)].join(' ').trim() || undefined;
+        return (
+          [...refusals, sandboxHint(output, outcome, assumed, this.#host.scratch, this.#backend?.networkNamespace)]
+            .join(' ')
+            .trim() || undefined
+        );
       },
     };
   }

@@ -31,6 +31,8 @@ export interface SandboxPlan {
   repositories: Repository[];
   /** These are in `readOnly` too. */
   unsaved?: UnsavedPaths;
+  /** The words of each simple command in the line. */
+  commands?: SandboxedConfinement['commands'];
   toolFolders?: ToolFolderPlan;
   settingsCopies?: SettingsCopy[];
 }

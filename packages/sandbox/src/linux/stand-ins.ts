@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Repository } from '@helve/system';
-import { STAND_IN_NOTE } from '../hints.ts';
 import { lstatOf } from '../paths.ts';
+import { STAND_IN_NOTE } from '../symptoms.ts';
 
 /** A file or folder, `source`, to mount over `target`. */
 export interface BindMount {

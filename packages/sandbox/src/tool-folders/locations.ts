@@ -10,8 +10,11 @@ interface KnownFolder {
   variable?: string;
   /** Many tools share it. The project's version links to the user's entries, so that tools still find their files. */
   isShared?: boolean;
-  /** Only the network can fill it. Without the network, the user's read-only folder is more useful than an empty one. */
-  holdsDownloads?: boolean;
+  /**
+   * It holds downloads, so the user's read-only folder can be more useful than an empty one. Installers keep it when
+   * they cannot download. Builds keep it unless the network is open, or what builds today would first need a question.
+   */
+  downloadsFor?: 'installs' | 'builds';
 }
 
 /** The folders outside the project that development tools need to write. */
@@ -21,13 +24,13 @@ const KNOWN_FOLDERS: KnownFolder[] = [
   { name: 'data', path: '~/.local/share', variable: 'XDG_DATA_HOME', isShared: true },
   { name: 'state', path: '~/.local/state', variable: 'XDG_STATE_HOME', isShared: true },
   { name: 'npm', path: '~/.npm', variable: 'npm_config_cache' },
-  { name: 'bun', path: '~/.bun/install/cache', variable: 'BUN_INSTALL_CACHE_DIR', holdsDownloads: true },
-  { name: 'yarn', path: 'cache/yarn', variable: 'YARN_CACHE_FOLDER', holdsDownloads: true },
-  { name: 'yarn-berry', path: '~/.yarn/berry', variable: 'YARN_GLOBAL_FOLDER', holdsDownloads: true },
-  { name: 'pip', path: 'cache/pip', variable: 'PIP_CACHE_DIR', holdsDownloads: true },
+  { name: 'bun', path: '~/.bun/install/cache', variable: 'BUN_INSTALL_CACHE_DIR', downloadsFor: 'installs' },
+  { name: 'yarn', path: 'cache/yarn', variable: 'YARN_CACHE_FOLDER', downloadsFor: 'installs' },
+  { name: 'yarn-berry', path: '~/.yarn/berry', variable: 'YARN_GLOBAL_FOLDER', downloadsFor: 'builds' },
+  { name: 'pip', path: 'cache/pip', variable: 'PIP_CACHE_DIR', downloadsFor: 'installs' },
   { name: 'uv', path: 'cache/uv', variable: 'UV_CACHE_DIR' },
   { name: 'go-build', path: 'cache/go-build', variable: 'GOCACHE' },
-  { name: 'go-modules', path: '~/go/pkg/mod', variable: 'GOMODCACHE', holdsDownloads: true },
+  { name: 'go-modules', path: '~/go/pkg/mod', variable: 'GOMODCACHE', downloadsFor: 'builds' },
   { name: 'go-checksums', path: '~/go/pkg/sumdb' },
   { name: 'ccache', path: 'cache/ccache', variable: 'CCACHE_DIR' },
   { name: 'zig', path: 'cache/zig', variable: 'ZIG_GLOBAL_CACHE_DIR' },
@@ -36,7 +39,7 @@ const KNOWN_FOLDERS: KnownFolder[] = [
   { name: 'cargo-git', path: '~/.cargo/git' },
   { name: 'maven', path: '~/.m2/repository' },
   { name: 'gradle', path: '~/.gradle' },
-  { name: 'nuget', path: '~/.nuget/packages', variable: 'NUGET_PACKAGES', holdsDownloads: true },
+  { name: 'nuget', path: '~/.nuget/packages', variable: 'NUGET_PACKAGES', downloadsFor: 'builds' },
 ];
 
 /** A known folder, with the real path at which this user has it. It may not exist. */

@@ -44,8 +44,7 @@ export class ToolFolders {
     const overlays = mounted.filter(({ target }) => !work.some((path) => overlaps(path, target)));
     const alreadyWritable = [...plan.writable, ...overlays.map(({ target }) => target)];
     const moved = this.#folders.filter(
-      ({ path, variable, holdsDownloads }) =>
-        variable && !isInAny(path, alreadyWritable) && (plan.network || plan.usesProxy || !holdsDownloads),
+      (folder) => folder.variable && !isInAny(folder.path, alreadyWritable) && !isBetterReadOnly(folder, plan),
     );
     const variables = Object.fromEntries(moved.map((folder) => [folder.variable, this.#plainFolder(folder)]));
     const gitConfig = this.#folders.flatMap(({ name, path }) => (name === 'config' ? join(path, 'git') : []));
@@ -91,3 +90,8 @@ export class ToolFolders {
 }
 
 const overlaps = (a: string, b: string): boolean => isWithin(a, b) || isWithin(b, a);
+
+function isBetterReadOnly({ path, downloadsFor }: ToolFolder, { network, usesProxy }: SandboxPlan): boolean {
+  if (!downloadsFor || network || !lstatOf(path)) return false;
+  return downloadsFor === 'builds' || !usesProxy;
+}
