@@ -1,6 +1,7 @@
 import { messageOf } from '@helve/core';
 import { attempt } from '@helve/system';
 import { unifiedDiff } from './diff.ts';
+import { refAndIndexPaths } from './git/report.ts';
 import { noticesFor } from './notices.ts';
 import { nameOf } from './paths.ts';
 import { type RestoreOptions, restore } from './restore/restore.ts';
@@ -121,7 +122,7 @@ export class CheckpointService {
     return this.#store.history.since(time).flatMap((entry) => {
       const { kind, label } = entry.header;
       if (kind === 'turn') return [];
-      const paths = entry.changes().map(({ path }) => path);
+      const paths = [...entry.changes().map(({ path }) => path), ...refAndIndexPaths(entry.gitChanges())];
       return paths.length > 0 ? [{ kind, label, paths }] : [];
     });
   }

@@ -109,13 +109,13 @@ test('links a pack that is too large to copy', async () => {
   expect(s.state()).toBe(before);
 });
 
-test("brings back a nested repository and a submodule's git folder", async () => {
+test('brings back a nested repository and a submodule', async () => {
   await using s =
     repository(`git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib vendor/lib
     git commit -qm lib; git clone -q . deep/inner; echo mine > vendor/lib/a`);
   const states = () => ['.', 'vendor/lib', 'deep/inner'].map(s.state);
   const before = states();
-  await s.command('rm -rf deep .git/modules');
+  await s.command('rm -rf deep vendor .git/modules');
   await succeeds(s.undo());
   expect(states()).toEqual(before);
 });
@@ -221,4 +221,24 @@ test('does not move a ref to a commit that has been pruned since', async () => {
   await s.command('git branch -qD side');
   s.sh('git reflog expire --expire=now --all; git gc -q --prune=now');
   expect(await s.undo()).toMatchObject({ ok: false, message: expect.stringContaining('cannot find a commit') });
+});
+
+test('covers a repository in an added folder, and reports an undo that changed no file', async () => {
+  await using added = repository();
+  await using s = createFixture({ addedFolders: [added.dir] });
+  const before = added.state();
+  await s.command(() => added.sh('git switch -qc new'));
+  await succeeds(s.undo());
+  expect(added.state()).toBe(before);
+  const [{ paths }] = await s.checkpoints.restorationsSince(0);
+  expect(paths).toContainEqual(expect.stringContaining('.git/HEAD'));
+});
+
+test('after a call that never ended, repairs damage and leaves the refs', async () => {
+  await using s = repository('git gc -q');
+  await s.checkpoints.record().watchTree();
+  s.sh('git branch new; rm -f .git/objects/pack/*');
+  await s.checkpoints.close();
+  await succeeds(s.undo());
+  expect(s.git('log', '-1', '--format=%s', 'new')).toBe('two');
 });

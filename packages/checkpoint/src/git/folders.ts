@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { attempt, findRepository, repositoryAt } from '@helve/system';
 import { statsOf } from '../observe.ts';
-import { listNames, parentOf } from '../paths.ts';
+import { listNames, parentOf, withTrailingSlash } from '../paths.ts';
 import type { Store } from '../store/store.ts';
 import { readText } from './refs.ts';
 
@@ -14,27 +14,30 @@ export const commonDirOf = (gitDir: string): string => gitDir.replace(LINKED_WOR
 
 /**
  * The git folders of the workspace's repository, and of the repositories whose top folders are given. A command can write
- * a `.git` file that points anywhere, so only the workspace's own may lead out of the workspace.
+ * a `.git` file that points anywhere, so only the workspace's own may lead out of the recorded folders.
  */
 export function findGitFolders(store: Store, tops: Iterable<string>): string[] {
   const own = findRepository(store.workspace);
   const nested = Array.from(tops, (top) => repositoryAt(top)).filter(
-    (found) => found && (found.commonDir === `${found.top}/.git` || found.commonDir.startsWith(store.prefix)),
+    (found) => found && (found.commonDir === `${found.top}/.git` || isInRoots(store, found.commonDir)),
   );
   const commonDirs = new Set([own, ...nested].flatMap((found) => found?.commonDir ?? []));
   return [...commonDirs].filter(hasHead).flatMap(withInnerFolders);
 }
 
-/** The git folders of a repository's worktrees that are neither around the workspace nor in it. */
+/** The git folders of a repository's worktrees that are neither around the workspace nor in a recorded folder. */
 export function otherWorktrees(store: Store, commonDir: string): string[] {
   const own = findRepository(store.workspace);
   const isOther = (gitDir: string): boolean => {
     if (gitDir === own?.gitDir) return false;
-    if (gitDir === commonDir) return commonDir === own?.commonDir;
-    return !resolve(gitDir, readText(`${gitDir}/gitdir`) ?? '/').startsWith(store.prefix);
+    if (gitDir === commonDir) return commonDir === own?.commonDir && !isInRoots(store, commonDir);
+    return !isInRoots(store, resolve(gitDir, readText(`${gitDir}/gitdir`) ?? '/'));
   };
   return [commonDir, ...foldersIn(`${commonDir}/worktrees`)].filter(isOther);
 }
+
+const isInRoots = ({ roots }: Store, path: string): boolean =>
+  roots.some((root) => path.startsWith(withTrailingSlash(root)));
 
 const hasHead = (folder: string): boolean => typeof statsOf(`${folder}/HEAD`) === 'object';
 

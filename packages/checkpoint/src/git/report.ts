@@ -7,6 +7,9 @@ export function describeGitSteps(steps: readonly GitChange[]): string[] {
   return [...new Set(steps.flatMap(describe))].map(quoteIfUnprintable);
 }
 
+export const refAndIndexPaths = (changes: readonly GitChange[]): string[] =>
+  changes.flatMap(({ gitDir, path }) => (['ref', 'index'].includes(roleOf(path)) ? `${gitDir}/${path}` : []));
+
 function describe({ gitDir, path, before, after }: GitChange): string[] {
   const role = roleOf(path);
   if (role === 'note' || (role === 'reflog' && path !== 'logs/refs/stash')) return [];
