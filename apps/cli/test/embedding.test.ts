@@ -51,3 +51,19 @@ test('two agents work side by side, and leave the process as it was', async () =
   expect(JSON.parse(output)).toEqual([true, 'done', 'done']);
   expect([project.workspace.read('a/out.txt'), project.workspace.exists('b/out.txt')]).toEqual(['Agent 0', false]);
 });
+
+test("createAgent takes a provider's model, and no key or address from the environment", async () => {
+  await using project = await createProject();
+  const env = { ...project.env, OPENAI_API_KEY: 'dummy-from-env', OPENAI_BASE_URL: 'http://127.0.0.1:1' };
+  const ran = runScript(
+    { ...project, env },
+    `import { createAgent } from 'helve/agent';
+    const agent = createAgent({ cwd: '.', model: 'openai:gpt-5.5', baseUrl: '${project.server.url}', apiKey: 'dummy-given' });
+    console.log((await Array.fromAsync(agent.send('Go.'))).at(-1).ending);
+    await agent.close();`,
+  );
+  const exchange = await project.server.next();
+  expect([exchange.raw.store, exchange.headers.authorization]).toEqual([false, 'Bearer dummy-given']);
+  exchange.reply('Done.');
+  expect(await ran).toBe('done\n');
+});

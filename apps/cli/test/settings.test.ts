@@ -259,3 +259,13 @@ describe('trust', () => {
     expect(await load()).toMatchObject({ settings: { entries: { length: 2 } }, problems: '' });
   });
 });
+
+test("a project's provider needs trust to be added, and to be removed", async () => {
+  const work = { api: 'openai-compatible', baseUrl: 'https://example.com/v1', apiKeyVariable: 'WORK_KEY' };
+  const providerNames = async (flags) => [...(await load(flags)).settings.map('providers').keys()];
+  put(LOCAL, { providers: { work } });
+  expect(await providerNames()).toEqual([]);
+  expect(await providerNames({ trust: true })).toEqual(['work']);
+  put(LOCAL, {});
+  expect(await providerNames()).toEqual(['work']);
+});

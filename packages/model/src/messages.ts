@@ -81,4 +81,6 @@ export interface ToolSpec {
   name: string;
   description: string;
   input_schema: InputJsonSchema;
+  /** Asks for the input in pieces. It is stored, since adding it later would change what signed thinking is bound to. */
+  eager_input_streaming?: true;
 }

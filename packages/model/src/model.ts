@@ -13,8 +13,6 @@ import { retryDelay } from './retry.ts';
 import { StallTimer } from './stall.ts';
 import type { Delta, Model, ModelEvent, ModelRequest, PricedModel, Reply, RequestControls } from './types.ts';
 
-export type { ModelSettings };
-
 const ASSUMED_WINDOW = 200_000;
 /** In less than this, the instructions, the tools and a few files leave no room for work. */
 const MIN_USEFUL_WINDOW = 32_000;
@@ -109,6 +107,8 @@ class RetryingModel implements Model {
     if (advice) throw new ModelError(advice, { kind: 'fatal' });
     const options = this.#limits.optionsFor(request, this.window);
     const provider = await connect();
+    // Ollama reports a window only for a loaded model, and this request loads it.
+    if (this.#server.software === 'ollama' && !this.#server.window) this.#lookup = undefined;
     const origin = originOf(this.#address);
     const stall = new StallTimer({
       timeoutMs: this.#settings.stallTimeoutMs,
@@ -141,7 +141,6 @@ class RetryingModel implements Model {
           markOrigin(step.value.message.content, origin);
           // What the server is decides the price, and whether to warn of its window.
           if (!isVendorServer(endpoint)) await this.#lookup;
-          if (this.#isOllama && !this.#server.window) this.#lookup = undefined;
           return step.value;
         }
         stall.isPaused = true;

@@ -64,7 +64,7 @@ export class Providers {
     );
     // Of two providers with one address, the one in use is asked, or else the later one.
     configured.sort(([, a], [, b]) => Number(this.#inUse.has(a)) - Number(this.#inUse.has(b)));
-    const byUrl = new Map(configured.map((entry) => [urlOf(entry[1]), entry]));
+    const byUrl = new Map(configured.map((entry) => [urlOf(entry[1]) ?? entry[0], entry]));
     const lists = [...byUrl.values()].reverse().map(async ([provider, endpoint]) => {
       const ids = await listModels(endpoint);
       if (provider !== DEFAULT_PROVIDER) return ids.map((id) => `${provider}:${id}`);

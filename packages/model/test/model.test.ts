@@ -62,7 +62,7 @@ test('Claude is asked for visible thinking and calls in pieces, unless a gateway
   );
   using server = await startModelServer({ respond });
   await ask(modelAt(server, 'sonnet'), {
-    tools: [{ name: 'Now', description: 'Now.', input_schema: { type: 'object' } }],
+    tools: [{ name: 'Now', description: 'Now.', input_schema: { type: 'object' }, eager_input_streaming: true }],
   });
   expect(seen.map(({ raw }) => [raw.thinking.display, raw.tools[0].eager_input_streaming])).toEqual([
     ['summarized', true],

@@ -3,7 +3,14 @@ import type { Prefix } from '@helve/model';
 import { wellFormed } from './conversation/blocks.ts';
 
 export const describeTools = (tools: readonly Tool[]): Prefix['tools'] =>
-  wellFormed(tools.map(({ name, description, jsonSchema }) => ({ name, description, input_schema: jsonSchema })));
+  wellFormed(
+    tools.map(({ name, description, jsonSchema }) => ({
+      name,
+      description,
+      input_schema: jsonSchema,
+      eager_input_streaming: true as const,
+    })),
+  );
 
 /**
  * Whether a stored prefix offers all these tools with their current inputs. Replacing the prefix loses the cache and

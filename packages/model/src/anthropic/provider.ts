@@ -67,7 +67,7 @@ function bodyOf(request: ProviderRequest): MessageCreateParamsStreaming {
       isClaude && { thinking: { type: 'adaptive', ...(useStreamOptions && { display: 'summarized' }) } }),
     ...(effort && { output_config: { effort } }),
     ...(tools.length > 0 && {
-      tools: useStreamOptions ? tools.map((tool) => ({ ...tool, eager_input_streaming: true })) : tools,
+      tools: useStreamOptions ? tools : tools.map(({ eager_input_streaming, ...tool }) => tool),
     }),
     system: useCache ? [{ type: 'text', text: system, ...CACHE_MARK }] : system,
     messages: useCache ? markForCaching(messages) : [...messages],
