@@ -196,7 +196,7 @@ test('in a tree large enough for a second thread, no change is missed at either 
   await using s = createFixture();
   // Hard links are much faster to create than files.
   s.sh(
-    'mkdir 0; touch 0/{1..1000}; for n in {1..15}; do cp -al 0 $n; done; for n in {0..15}; do echo 0 > $n/own; done',
+    'mkdir 0; touch 0/{1..1000}; for n in {1..15}; do mkdir $n; ln 0/* $n; done; for n in {0..15}; do echo 0 > $n/own; done',
   );
   const expected = Array.from({ length: 16 }, (_, folder) => `${folder}/own`).sort();
   await waitForNextTick();

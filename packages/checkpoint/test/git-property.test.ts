@@ -21,7 +21,7 @@ const STEPS = [
   'rm -rf .git/refs',
   'rm -f .git/packed-refs',
   'echo $N >> .git/index',
-  'chmod -R u+w .git; find .git -type f -exec truncate -s 9 {} +',
+  'chmod -R u+w .git; find .git -type f -exec perl -e "truncate \\$_, 9 for @ARGV" {} +',
 ];
 const STATE = 'git status --branch; git for-each-ref; git stash list; git ls-files -s; git fsck --no-dangling 2>&1';
 

@@ -70,9 +70,9 @@ test.each([
   ['a corrupt config after a commit', '', 'echo 3 > a; git commit -qam three; echo [ >> .git/config'],
   ['a git folder that cannot be entered', '', 'chmod 000 .git'],
   ['files that cannot be read', 'git gc -q', 'find .git -type f -exec chmod 000 {} +'],
-  ['a corrupt index', '', 'sed -i s/a/bb/ .git/index'],
+  ['a corrupt index', '', 'perl -pi -e s/a/bb/ .git/index'],
   ['corrupt packed refs', `${REMOTE}; git gc -q`, inPlace('.git/packed-refs')],
-  ['every file emptied', REMOTE, 'chmod -R u+w .; find . -type f -exec truncate -s 0 {} +'],
+  ['every file emptied', REMOTE, 'chmod -R u+w .; find . -type f -exec perl -e "truncate \\$_, 0 for @ARGV" {} +'],
   ['a removed git folder', `${REMOTE}; git gc -q; echo 3 > a; git stash -q`, 'rm -rf .git'],
   [
     'a repository made again',
@@ -140,8 +140,8 @@ test('git status is no change, and does not block an undo', async () => {
   s.turn('commit');
   await s.command('echo 3 > a; git commit -qam three');
   s.turn('status');
-  await s.command('touch -d 2001-01-01 a b; git status; git pack-refs --all');
-  s.sh('touch -d 2002-01-01 b; git status');
+  await s.command('touch -t 200101010000 a b; git status; git pack-refs --all');
+  s.sh('touch -t 200201010000 b; git status');
   expect(await succeeds(s.undo())).toMatch(
     /^Undid "commit".*restored \.git\/refs\/heads\/main to \w{7} \(was \w{7}\)/s,
   );

@@ -60,7 +60,7 @@ test('the next process reuses the mirror, even if its last line is incomplete', 
   await s.command('rm a');
   await s.checkpoints.close();
   const mirror = s.stored('mirrors', fs.readdirSync(s.stored('mirrors'))[0]);
-  s.sh(`sed -i '/d\\/c/,$d' ${mirror}/nodes.jsonl; printf '["d/' >> ${mirror}/nodes.jsonl`);
+  s.sh(`perl -ni -e 'print unless m{d/c} .. eof' ${mirror}/nodes.jsonl; printf '["d/' >> ${mirror}/nodes.jsonl`);
   fs.appendFileSync(s.stored('history/1.jsonl'), '\n{"path":"torn');
 
   await s.newAgent().command('rm d/b');

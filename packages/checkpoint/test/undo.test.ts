@@ -3,14 +3,19 @@ import fs from 'node:fs';
 import { createFixture } from './support.ts';
 
 const FILES = { a: 'a\r\n', b: 'b\n', 'd/x': 'x', 'd/e/y': 'y', bytes: Buffer.from([0, 255, 13, 10]) };
-const SETUP = String.raw`ln -s a link; ln -s d folder-link; mkdir empty; chmod 750 b; printf odd > $'caf\xe9'`;
+/** The file system of macOS refuses names that are not UTF-8. */
+const ifAnyNameIsValid = (command) => (process.platform === 'darwin' ? [] : [command]);
+const SETUP = [
+  'ln -s a link; ln -s d folder-link; mkdir empty; chmod 750 b',
+  ...ifAnyNameIsValid(String.raw`printf odd > $'caf\xe9'`),
+].join('; ');
 
 test.each([
   'rm a bytes',
   'rm -rf ./*',
   'mv a moved; mv d elsewhere',
   'mv a t; mv b a; mv t b',
-  'sed -i s/a/z/ a',
+  'perl -pi -e s/a/z/ a',
   'cp -p a ../times; printf "z\\r\\n" > a; touch -r ../times a',
   'chmod 4711 a; chmod 700 d',
   'chmod -R a-w d',
@@ -23,7 +28,9 @@ test.each([
   'rm link; echo file > link; ln -sf nowhere b',
   'ln -f a b',
   'head -c 3000000 /dev/urandom > a',
-  String.raw`rm $'caf\xe9'; mkdir $'\xff\n'; echo new > $'\xff\n/é'; ln -s $'\xfe' $'\xef\xbf\xbd'`,
+  ...ifAnyNameIsValid(
+    String.raw`rm $'caf\xe9'; mkdir $'\xff\n'; echo new > $'\xff\n/é'; ln -s $'\xfe' $'\xef\xbf\xbd'`,
+  ),
   'touch __proto__ ... -- "a b" "back\\slash"',
 ])('undoes and redoes: %s', async (command) => {
   await using s = createFixture({ files: FILES });

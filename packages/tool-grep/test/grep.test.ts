@@ -83,10 +83,14 @@ test("the user's ripgrep settings change nothing", async () => {
 
 test('unusual file names and content are returned as plain text', async () => {
   await using harness = open({ '-x': 'hit \x1b[2J', 'a:1:b\nc': 'hit', z: 'hit' });
+  expect(await grep(harness, { pattern: 'hit' })).toBe('-x:1:hit \uFFFD[2J\n"a:1:b\\nc":1:hit\nz:1:hit');
+});
+
+// The file system of macOS refuses such a name.
+test.skipIf(process.platform === 'darwin')('a file name that is not UTF-8 is returned as plain text', async () => {
+  await using harness = open({});
   writeFileSync(Buffer.from(harness.workspace.path('caf\xe9'), 'latin1'), 'hit');
-  expect(await grep(harness, { pattern: 'hit' })).toBe(
-    '-x:1:hit \uFFFD[2J\n"a:1:b\\nc":1:hit\ncaf\uFFFD:1:hit\nz:1:hit',
-  );
+  expect(await grep(harness, { pattern: 'hit' })).toBe('caf\uFFFD:1:hit');
 });
 
 test('a huge line is shown around its match', async () => {

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createWorkspace, until } from '@helve/testkit';
-import { createTestHost, SANDBOX_MODES, TEST_TIMEOUT_MS, uniqueSleep } from './support.ts';
+import { createTestHost, NEW_SESSION, SANDBOX_MODES, TEST_TIMEOUT_MS, uniqueSleep } from './support.ts';
 
 setDefaultTimeout(TEST_TIMEOUT_MS);
 
@@ -26,7 +26,7 @@ describe.each(SANDBOX_MODES)('with the sandbox %s', (sandbox) => {
   ])('no process or temporary file is left when the program %s', async (_, end) => {
     using space = createWorkspace();
     const job = uniqueSleep();
-    space.write('main.ts', program(sandbox, `trap '' TERM; setsid ${job.command} & ${job.command}`));
+    space.write('main.ts', program(sandbox, `trap '' TERM; ${NEW_SESSION} ${job.command} & ${job.command}`));
     const child = spawn(process.execPath, ['main.ts'], {
       cwd: space.dir,
       env: space.env,

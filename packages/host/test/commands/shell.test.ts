@@ -2,7 +2,7 @@ import { describe, expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
 import { until } from '@helve/testkit';
 import * as fc from 'fast-check';
-import { createTestHost, resultOf, SANDBOX_MODES, TEST_TIMEOUT_MS, uniqueSleep } from './support.ts';
+import { createTestHost, NEW_SESSION, resultOf, SANDBOX_MODES, TEST_TIMEOUT_MS, uniqueSleep } from './support.ts';
 
 setDefaultTimeout(TEST_TIMEOUT_MS);
 
@@ -51,7 +51,9 @@ describe.each(SANDBOX_MODES)('with the sandbox %s', (sandbox) => {
     await using t = createTestHost({ sandbox });
     const [earlier, own] = [uniqueSleep(), uniqueSleep()];
     expect((await t.sh(`${earlier.command} &`)).notices.join()).toContain('still running');
-    const escapes = `(env -i setsid ${own.command} >/dev/null 2>&1 &); (trap '' TERM; ${own.command}) &`;
+    // Only on Linux does a process keep its mark without its environment.
+    const detach = `${process.platform === 'linux' ? 'env -i' : ''} ${NEW_SESSION}`;
+    const escapes = `(${detach} ${own.command} >/dev/null 2>&1 &); (trap '' TERM; ${own.command}) &`;
     const { ending, output } = await t.sh(`echo early; ${escapes} wait`, { timeoutMs: 1000 });
     expect({ ending, output }).toEqual({ ending: { kind: 'timeout' }, output: 'early\n' });
     expect([earlier.count(), own.count()]).toEqual([1, 0]);

@@ -5,6 +5,9 @@ import { createHost } from '../../src/main.ts';
 
 export const TEST_TIMEOUT_MS = 60_000;
 
+/** Runs its arguments in a new session. macOS has no `setsid` program. */
+export const NEW_SESSION = `perl -MPOSIX -e 'setsid() > 0 or die; exec @ARGV'`;
+
 const canSandbox = await hasSandbox();
 
 export const SANDBOX_MODES = canSandbox ? ['off', 'require'] : ['off'];
