@@ -16,7 +16,7 @@ import { loadSettings } from '../setup/settings/load.ts';
 import { Settings } from '../setup/settings/settings.ts';
 import { onShutdown } from '../setup/shutdown.ts';
 
-const OLDEST_GIT = '2.25';
+const OLDEST_GIT = '2.30';
 /** A local server may have to load the model first. */
 const MODEL_TIMEOUT_MS = 60_000;
 
