@@ -1,7 +1,7 @@
 import { messageOf } from '@helve/core';
 import type { Destination, NetworkGate } from '@helve/core/guard';
 import { askInOrder, canAsk } from './approval.ts';
-import type { Call } from './call.ts';
+import type { Call, Services } from './call.ts';
 
 /** Judges the connections of a command that this call starts. A job keeps using it after the call has ended. */
 export function createNetworkGate(call: Call): NetworkGate {
@@ -42,15 +42,22 @@ async function askAboutHost(call: Call, destination: Destination, job?: string):
     const reason = 'reason' in answer && answer.reason?.trim();
     return reason ? `the user refused it, and said: ${reason}` : 'the user refused it, so do not try it another way';
   }
-  if ('always' in answer && answer.always) await saveHost(call, host);
+  if ('always' in answer && answer.always) {
+    services.policy.network.allow(host);
+    services.savingHosts = saveHost(services, host);
+  }
   return undefined;
 }
 
-async function saveHost({ services: { policy, options } }: Call, host: string): Promise<void> {
-  policy.network.allow(host);
+/** It waits until no call is changing the workspace, or undo would take the settings file for that call's work. */
+async function saveHost({ options, writeLock }: Services, host: string): Promise<void> {
+  const lock = writeLock.request({});
   try {
+    await lock.granted;
     await options.saveHost?.(host);
   } catch (error) {
     options.onNotice?.(`${host} is allowed until you exit, but that could not be saved: ${messageOf(error)}`);
+  } finally {
+    lock.release();
   }
 }

@@ -57,6 +57,6 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     sandboxStatus: () => host.sandboxStatus(),
     runningJobs: () => host.runningJobs(),
     jobPorts: () => host.jobPorts(),
-    close: () => host.close(),
+    close: () => host.close().then(() => services.savingHosts),
   });
 }

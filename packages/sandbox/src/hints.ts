@@ -11,7 +11,7 @@ const LISTENING =
 /** Returns a note for the model if the output suggests that the sandbox caused a problem. */
 export function sandboxHint(
   output: string,
-  { hasFailed, keptRunning }: CommandOutcome,
+  { hasFailed, keptRunning, isJob }: CommandOutcome,
   plan: SandboxPlan,
   scratch: ScratchFolder,
   namespace?: NetworkNamespace,
@@ -37,7 +37,9 @@ export function sandboxHint(
   const partialView = namespace && partialViewHint(errors, plan, namespace.pid);
   if (partialView) return partialView;
   if (!keptRunning || plan.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
-  return 'A server in the sandbox can be reached by later commands, but not by the user. If they want to open it, start it with dangerouslyDisableSandbox.';
+  if (isJob && plan.bridgesJobPorts) return undefined;
+  const remedy = plan.bridgesJobPorts ? 'run_in_background' : 'dangerouslyDisableSandbox';
+  return `This server can be reached by later commands, but not by the user. If they want to open it, start it with ${remedy}.`;
 }
 
 const WRITE_REFUSED =

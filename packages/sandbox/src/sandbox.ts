@@ -71,6 +71,7 @@ export class Sandbox {
     plan.hasOwnLoopback = !proxy && !plan.network && this.#network?.hasLocalPorts;
     plan.commands = confinement.commands;
     plan.usesProxy = proxy?.isClosed === false;
+    plan.bridgesJobPorts = proxy?.bridgesJobPorts;
     this.#toolFolders ??= new ToolFolders(this.#host, this.#backend, plan.hidden);
     plan.toolFolders = await this.#toolFolders.plan(plan);
     const wrapper = await this.#backend.wrap(plan);
@@ -88,11 +89,9 @@ export class Sandbox {
         const refusals = network?.command.takeRefusals() ?? [];
         // A refusal is a fact, so it replaces any guess about the network.
         const assumed = refusals.length > 0 ? { ...plan, network: true } : plan;
-        return (
-          [...refusals, sandboxHint(output, outcome, assumed, this.#host.scratch, this.#backend?.networkNamespace)]
-            .join(' ')
-            .trim() || undefined
-        );
+        const ending = { ...outcome, isJob: network?.command.job !== undefined };
+        const guess = sandboxHint(output, ending, assumed, this.#host.scratch, this.#backend?.networkNamespace);
+        return [...refusals, guess].join(' ').trim() || undefined;
       },
     };
   }

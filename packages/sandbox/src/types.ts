@@ -26,6 +26,8 @@ export interface SandboxPlan {
   network: boolean;
   /** The proxy may make connections for the command. */
   usesProxy?: boolean;
+  /** If the command is a background job, the user can reach its ports. */
+  bridgesJobPorts?: boolean;
   /** The command gets a loopback interface of its own, because the shared one has ports that it may not reach. */
   hasOwnLoopback?: boolean;
   repositories: Repository[];
@@ -105,6 +107,7 @@ export interface CommandOutcome {
   hasFailed: boolean;
   /** The command timed out, is still running, or left a process running. */
   keptRunning: boolean;
+  isJob?: boolean;
 }
 
 /** The proxy and the bridges as prepared for one command. */

@@ -53,6 +53,20 @@ describe.skipIf(process.platform !== 'linux' || !(await hasSandbox()))('the netw
     expect([t.asked.length, t.saved]).toEqual([1, [`localhost:${site.port}`]]);
   });
 
+  test('a host is saved only after the command has ended, so that it is not recorded as its work', async () => {
+    using site = await startSite();
+    const saveHost = (host) => t.workspace.write('saved', host);
+    await using t = setUp({ answers: [{ allow: true, always: true }], saveHost });
+    expect(await t.sh(`${viaProxy(site.url)}; ls`)).toBe('served');
+    await t.runtime.close();
+    expect(t.workspace.read('saved')).toBe(`localhost:${site.port}`);
+  });
+
+  test('a server that is not a job gets the advice to become one', async () => {
+    await using t = setUp();
+    expect(await t.sh('echo "Local: http://localhost:5173/"; sleep 99 &')).toContain('with run_in_background');
+  });
+
   test.each([
     ['network: false', { network: false }, 'has no network'],
     ['no network option', { sandbox: { network: undefined } }, 'has no network'],
@@ -116,7 +130,10 @@ describe.skipIf(process.platform !== 'linux' || !(await hasSandbox()))('the netw
   test("the user's own proxy is used, and commands do not see its password", async () => {
     const seen = [];
     const record = ({ method, url, headers }) => seen.push([method, url, headers['proxy-authorization']]);
-    const server = http.createServer((request, response) => response.end(`plain${record(request)} `));
+    const server = http.createServer((request, response) => {
+      record(request);
+      response.end('plain ');
+    });
     server.on('connect', (request, socket) => {
       record(request);
       socket.write('HTTP/1.1 200 OK\r\n\r\n');
@@ -126,7 +143,7 @@ describe.skipIf(process.platform !== 'linux' || !(await hasSandbox()))('the netw
     const proxy = `http://me:p%40ss@127.0.0.1:${upstream.port}`;
     await using t = setUp({ answers: [true], env: { HTTPS_PROXY: proxy, http_proxy: proxy } });
     const text = await t.sh('curl -s http://192.0.2.1/a?b; curl -sp http://192.0.2.1; env | grep -c p%40ss; true');
-    expect(text).toBe('plain1 tunnelled 0');
+    expect(text).toBe('plain tunnelled 0');
     const credentials = `Basic ${btoa('me:p@ss')}`;
     expect(seen).toEqual([
       ['GET', 'http://192.0.2.1/a?b', credentials],
