@@ -87,8 +87,8 @@ export class Sandbox {
       },
       hint: (output, outcome) => {
         const refusals = network?.command.takeRefusals() ?? [];
-        // A refusal is a fact, so it replaces any guess about the network.
-        const assumed = refusals.length > 0 ? { ...plan, network: true } : plan;
+        // What the proxy did is a fact, so it replaces any guess about the network.
+        const assumed = refusals.length > 0 || network?.command.hasReachedMachine ? { ...plan, network: true } : plan;
         const ending = { ...outcome, isJob: network?.command.job !== undefined };
         const guess = sandboxHint(output, ending, assumed, this.#host.scratch, this.#backend?.networkNamespace);
         return [...refusals, guess].join(' ').trim() || undefined;

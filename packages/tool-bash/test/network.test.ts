@@ -64,7 +64,9 @@ describe.skipIf(process.platform !== 'linux' || !(await hasSandbox()))('the netw
 
   test('a server that is not a job gets the advice to become one', async () => {
     await using t = setUp();
-    expect(await t.sh('echo "Local: http://localhost:5173/"; sleep 99 &')).toContain('with run_in_background');
+    expect(await t.sh('touch log; echo "Local: http://localhost:5173/"; sleep 99 &')).toContain(
+      'with run_in_background',
+    );
   });
 
   test.each([

@@ -6,6 +6,8 @@ const MAX_REPORTED_HOSTS = 10;
 export class CommandNetwork {
   /** The id of the background job that runs the command, if one does. */
   job?: string;
+  /** The proxy has connected it to a server on the machine's loopback. */
+  hasReachedMachine = false;
   readonly gate: NetworkGate;
   readonly #ended = new AbortController();
   /** The reason for a refusal, or undefined for an approval, for each pattern that the user was asked about. */

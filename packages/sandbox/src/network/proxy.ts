@@ -116,6 +116,7 @@ async function connectIfAllowed<Connection>(
     const problems = addresses.map((address) => command.addressProblem(destination, address));
     refuseFor(problems.find(Boolean));
     if (incoming.socket.destroyed) throw new Error('The client gave up while it waited.');
+    command.hasReachedMachine ||= isLocalhost;
     return await connect(upstream ? { upstream } : { addresses });
   } catch (error) {
     if (error instanceof ProxyError || incoming.socket.destroyed) throw error;
