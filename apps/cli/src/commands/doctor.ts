@@ -18,15 +18,13 @@ import { onShutdown } from '../setup/shutdown.ts';
 
 const OLDEST_GIT = '2.30';
 /** A local server may have to load the model first. */
+const MAX_LISTED = 30;
 const MODEL_TIMEOUT_MS = 60_000;
 
 /** A result that is not `ok` ends in its remedy. */
 type CheckResult = [state: 'ok' | 'warn' | 'FAIL', text: string];
 
 /** `helve doctor`. It sends the model one request of a few tokens, and runs even if the settings are broken. */
-const MAX_LISTED = 30;
-
-/** `helve doctor`. It spends no tokens, and runs even if the settings are broken. */
 export async function doctor(flags: Flags): Promise<number> {
   const workspace = workspaceOf(flags);
   const { settings, result } = await checkSettings(workspace, flags);
