@@ -1,9 +1,9 @@
-// `bun run bench [calls|long|screen|scale]... [--rounds N] [--claude PROGRAM] [--pi PROGRAM]`. It needs Linux.
+// `bun run bench [calls|long|screen|scale|data]... [--rounds N] [--claude PROGRAM] [--pi PROGRAM]`. It needs Linux.
 import { parseArgs } from 'node:util';
 import { type BenchAgent, claudeCode, helve, pi } from './bench/agents.ts';
 import { calls, long } from './bench/calls.ts';
 import { type Measurements, median } from './bench/run.ts';
-import { scale } from './bench/scale.ts';
+import { data, scale } from './bench/scale.ts';
 import { screen } from './bench/screen.ts';
 
 const { values, positionals } = parseArgs({
@@ -19,6 +19,7 @@ const SUITES: Record<
   calls: { measure: calls, agents: allAgents, rounds: 5 },
   long: { measure: long, agents: allAgents, rounds: 3 },
   screen: { measure: screen, agents: [helve], rounds: 5 },
+  data: { measure: data, agents: [helve], rounds: 1 },
   scale: { measure: scale, agents: [helve], rounds: 1 },
 };
 

@@ -21,6 +21,11 @@ export const helve: BenchAgent = {
   launch: () => ({ argv: [HELVE_BINARY, '-p', 'Go.', ...MODEL, ...ALLOW] }),
 };
 
+export const helveInAutoMode: BenchAgent = {
+  name: 'Helve',
+  launch: () => ({ argv: [HELVE_BINARY, '-p', 'Go.', ...MODEL, '--permission-mode', 'auto'] }),
+};
+
 export const claudeCode = (program: string): BenchAgent => ({
   name: 'Claude Code',
   launch: () => ({

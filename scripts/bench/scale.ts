@@ -1,7 +1,7 @@
 // Measures very large jobs. Each runs in its own agent process, so that its memory is measured separately.
 import fs from 'node:fs';
 import { createWorkspace, type Workspace } from '@helve/testkit';
-import { helve, type ToolInput } from './agents.ts';
+import { helve, helveInAutoMode, type ToolInput } from './agents.ts';
 import { type Measurements, median, sourceRepository, startRun } from './run.ts';
 
 async function oneCall(
@@ -38,6 +38,33 @@ async function largeRepository(files: number): Promise<Measurements> {
     [`${label}: Grep, ms`]: await run.time('Grep', { pattern: 'item3 = 4242;' }),
     [`${label}: Glob, ms`]: await run.time('Glob', { pattern: '**/*.ts' }),
     [`${label}, MB`]: run.peakMegabytes(),
+  };
+}
+
+/** The commands run in `auto` mode, so what is too large to save is made read-only. */
+async function withData(label: string, script: string): Promise<Measurements> {
+  using workspace = sourceRepository(1000, 10);
+  workspace.sh(`printf 'data/\\n*.db\\n' > .gitignore; ${script}`);
+  await using run = await startRun(helveInAutoMode, workspace);
+  const touches: number[] = [];
+  for (let index = 0; index < 16; index++) touches.push(await run.time('Bash', { command: `touch made-${index}` }));
+  return {
+    [`${label}: first Bash that writes, ms`]: touches[0] ?? Number.NaN,
+    [`${label}: later ones, ms`]: median(touches.slice(1)),
+    [`${label}: store, MB`]: Number.parseInt(
+      workspace.sh('du -sm --apparent-size ~/.local/share/helve/checkpoints'),
+      10,
+    ),
+  };
+}
+
+/** The large files are sparse, so that the benchmark needs little disk space. */
+export async function data(): Promise<Measurements> {
+  return {
+    ...(await withData('No data', 'true')),
+    ...(await withData('2 GB ignored in one folder', 'mkdir data; truncate -s 1M data/{1..2048}')),
+    ...(await withData('2 GB ignored in 64 files', 'truncate -s 32M {1..64}.db')),
+    ...(await withData('50,000 untracked files', 'mkdir rows; cd rows; seq 50000 | xargs truncate -s 100')),
   };
 }
 
