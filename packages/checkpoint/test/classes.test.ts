@@ -29,6 +29,16 @@ test('data beyond its budget is unsaved, and takes no room from small files', as
   }
 });
 
+test('a new ignored file is saved although the budget is full, and the largest gives way', async () => {
+  await using s = createFixture({ files: { '.gitignore': '*.db\n' }, limits: { treeBytes: 400 } });
+  s.sh('truncate -s 100 old.db');
+  await s.command('truncate -s 30 test.db');
+  const recording = s.checkpoints.record();
+  await recording.watchTree();
+  expect(recording.unsavedPaths()).toEqual([s.path('old.db')]);
+  await recording.finish();
+});
+
 test('many unsaved files are covered by their folder', () => {
   const crowd = Array.from({ length: 300 }, (_, index) => `/w/data/${index}`);
   expect(coveringPaths([...crowd, '/w/big']).sort()).toEqual(['/w/big', '/w/data']);

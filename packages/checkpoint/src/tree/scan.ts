@@ -31,7 +31,8 @@ export function filesToRead({ limits }: Store, { bytes, updates }: WalkResult): 
   const room = {
     small: treeBytes - bytes.small,
     large: treeBytes / 4 - bytes.large,
-    ignored: treeBytes / 4 - bytes.ignored,
+    // Ignored files are cut to half of this before each command, which leaves room for those that it writes.
+    ignored: treeBytes / 2 - bytes.ignored,
   };
   const files = updates.filter(({ file, node }) => file && node.size <= fileBytes);
   if (Object.values(room).some((left) => left < 0)) files.sort((a, b) => b.node.size - a.node.size);

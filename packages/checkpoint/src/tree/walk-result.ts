@@ -27,6 +27,7 @@ export interface WalkMark {
   bytes: Record<Budget, number>;
   updates: number;
   unsaved: number;
+  ignoredFiles: number;
   repositories: number;
 }
 
@@ -46,6 +47,8 @@ export class WalkResult {
   readonly updates: NodeUpdate[] = [];
   /** The paths that have no saved copy, including the files that have yet to be read. */
   readonly unsaved: { path: string; node: TreeNode }[] = [];
+  /** The ignored files that are saved or to be read. */
+  readonly ignoredFiles: { path: string; node: TreeNode }[] = [];
   /** The folders that have a `.git` entry. */
   readonly repositories: string[] = [];
   /** The totals include every path that is not disposable. The sizes are those of files that are saved or to be read. */
@@ -68,6 +71,7 @@ export class WalkResult {
     if (state.kind === 'unrecorded' && state.why !== 'special') this.unsaved.push({ path, node });
     if ((state.kind !== 'file' && !isToBeRead) || size > this.#limits.fileBytes) return 0;
     this.bytes[budgetOf(node)] += size;
+    if (node.isIgnored) this.ignoredFiles.push({ path, node });
     return size;
   }
 
@@ -90,12 +94,13 @@ export class WalkResult {
   }
 
   mark(): WalkMark {
-    const { entries, bytes, updates, unsaved, repositories } = this;
+    const { entries, bytes, updates, unsaved, ignoredFiles, repositories } = this;
     return {
       entries,
       bytes: { ...bytes },
       updates: updates.length,
       unsaved: unsaved.length,
+      ignoredFiles: ignoredFiles.length,
       repositories: repositories.length,
     };
   }
@@ -106,11 +111,22 @@ export class WalkResult {
     this.bytes = entered.bytes;
     this.updates.length = entered.updates;
     this.unsaved.length = entered.unsaved;
+    this.ignoredFiles.length = entered.ignoredFiles;
     this.repositories.length = entered.repositories;
-    node.state = LARGE;
-    node.folder = undefined;
-    this.updates.push({ path, old: node, node, isComparable: false });
-    this.unsaved.push({ path, node });
+    this.#markLarge(path, node);
+  }
+
+  /** Gives up the largest ignored files, saved or not, until the rest fit. So a small file always finds room. */
+  limitIgnoredFiles(maxBytes: number): void {
+    if (this.bytes.ignored <= maxBytes) return;
+    const unread = new Map(this.updates.map((update) => [update.node, update]));
+    for (const { path, node } of this.ignoredFiles.sort((a, b) => b.node.size - a.node.size)) {
+      if (this.bytes.ignored <= maxBytes) break;
+      this.bytes.ignored -= node.size;
+      const update = unread.get(node);
+      if (update) update.file = undefined;
+      else this.#markLarge(path, node);
+    }
   }
 
   /** Call it once the files have been read. */
@@ -118,6 +134,13 @@ export class WalkResult {
     return this.unsaved.flatMap(({ path, node: { state } }) =>
       state.kind === 'folder' || isUnrecorded(state, 'large') || isUnrecorded(state, 'unreadable') ? path : [],
     );
+  }
+
+  #markLarge(path: string, node: TreeNode): void {
+    node.state = LARGE;
+    node.folder = undefined;
+    this.updates.push({ path, old: node, node, isComparable: false });
+    this.unsaved.push({ path, node });
   }
 
   #forget(path: string, old: TreeNode, newState: PathState): void {

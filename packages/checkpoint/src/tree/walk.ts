@@ -78,6 +78,7 @@ export class Walk {
       await pace();
     }
     this.#statWorker.stop();
+    if (this.#phase === 'before') this.#result.limitIgnoredFiles(this.#store.limits.treeBytes / 4);
     return this.#result;
   }
 
