@@ -269,3 +269,9 @@ test("a project's provider needs trust to be added, and to be removed", async ()
   put(LOCAL, {});
   expect(await providerNames()).toEqual(['work']);
 });
+
+test("undo.exclude is read, and a project's needs trust", async () => {
+  put(USER, { undo: { exclude: ['*.iso'] } });
+  put(PROJECT, { undo: { exclude: ['*'] } });
+  expect((await load()).settings.list('undo.exclude')).toEqual(['*.iso']);
+});

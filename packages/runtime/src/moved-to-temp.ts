@@ -1,40 +1,30 @@
 import { lstatSync, readdirSync } from 'node:fs';
-import { limitList, quoteIfUnprintable } from '@helve/core';
+import { basename } from 'node:path';
+import { attempt } from '@helve/system';
 
 const MAX_ENTRIES = 5000;
-const MAX_NAMED = 3;
+
+export const MOVED_TO_TEMP =
+  'Project files were moved into the temporary folder (/tmp or $TMPDIR), which is discarded at exit. ' +
+  'To keep them, move them back into the workspace.';
 
 /**
- * A note for the model if files that a command removed are now in the temporary folder. `removed` has their sizes.
- * Such a file arrived after `since`, and has the same size, and either the same name or an older modification time.
+ * Whether a file that a command removed is now in the temporary folder. `removed` has the sizes, by path. Such a file
+ * has the same size, and either the same name, or a modification time from before it arrived during the command.
  */
-export function movedToTempNote(
-  removed: ReadonlyMap<string, number>,
-  tempDir: string,
-  since: number,
-): string | undefined {
-  const pathOfSize = new Map([...removed].map(([path, size]) => [size, path]));
-  const moved = new Set<string>();
+export function wasMovedToTemp(removed: ReadonlyMap<string, number>, tempDir: string, since: number): boolean {
+  const sizes = new Set(removed.values());
+  const names = new Set([...removed.keys()].map((path) => basename(path)));
   const queue = [tempDir];
   for (const path of queue) {
-    try {
-      const stats = lstatSync(path);
-      if (stats.isDirectory()) {
-        queue.push(
-          ...readdirSync(path)
-            .slice(0, MAX_ENTRIES - queue.length)
-            .map((name) => `${path}/${name}`),
-        );
-        continue;
-      }
-      const original = pathOfSize.get(stats.size);
-      const hasSameName = `/${original}`.endsWith(path.slice(path.lastIndexOf('/')));
-      if (original && (hasSameName || (stats.ctimeMs >= since && stats.mtimeMs < stats.ctimeMs))) moved.add(original);
-    } catch {
-      // Another command may be changing the folder.
+    // Another command may be changing the folder.
+    const stats = attempt(() => lstatSync(path));
+    if (stats?.isDirectory()) {
+      const entries = attempt(() => readdirSync(path)) ?? [];
+      queue.push(...entries.slice(0, MAX_ENTRIES - queue.length).map((name) => `${path}/${name}`));
+    } else if (stats?.isFile() && sizes.has(stats.size)) {
+      if (names.has(basename(path)) || (stats.ctimeMs >= since && stats.mtimeMs < stats.ctimeMs)) return true;
     }
   }
-  if (moved.size === 0) return undefined;
-  const names = limitList([...moved].map(quoteIfUnprintable), MAX_NAMED).join(', ');
-  return `Project files (${names}) were moved into the temporary folder (/tmp or $TMPDIR), which is discarded at exit. To keep them, move them back into the workspace.`;
+  return false;
 }

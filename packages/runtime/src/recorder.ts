@@ -4,7 +4,7 @@ import type { UnsavedPaths } from '@helve/core/guard';
 import { interrupted, unlessAborted } from './abort.ts';
 import { canAsk, obtainApproval } from './approval.ts';
 import type { Call } from './call.ts';
-import { movedToTempNote } from './moved-to-temp.ts';
+import { MOVED_TO_TEMP, wasMovedToTemp } from './moved-to-temp.ts';
 import type { LockRequest } from './write-lock.ts';
 
 const MAX_NAMED = 5;
@@ -52,10 +52,10 @@ export class Recorder {
   /** Call it after `finish`. It adds what the model must know about the changes. */
   withNotes(result: ToolResult): ToolResult {
     const removed = this.#recording?.removedFiles?.();
-    const note = removed?.size && movedToTempNote(removed, this.#call.services.host.tempDir, this.#startedAt);
-    if (!note || typeof result.content !== 'string') return result;
-    this.#report(note);
-    return { ...result, content: `${result.content}\n[${note}]` };
+    if (!removed?.size || typeof result.content !== 'string') return result;
+    if (!wasMovedToTemp(removed, this.#call.services.host.tempDir, this.#startedAt)) return result;
+    this.#report(MOVED_TO_TEMP);
+    return { ...result, content: `${result.content}\n[${MOVED_TO_TEMP}]` };
   }
 
   async finish(): Promise<void> {

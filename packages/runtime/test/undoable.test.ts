@@ -65,7 +65,7 @@ sandboxed('the saved copies are hidden from commands', async () => {
 
 sandboxed('the result says when project files were moved into /tmp', async () => {
   await using s = createAgent({ files: { 'data/x.csv': 'rows', other: 'more' } });
-  expect(await s.bash('mv data /tmp/data.bak')).toMatch(/data\/x\.csv.*discarded at exit/);
+  expect(await s.bash('mv data /tmp/data.bak')).toContain('discarded at exit');
   expect(await s.bash('rm other')).not.toContain('discarded');
 });
 

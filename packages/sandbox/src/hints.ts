@@ -21,7 +21,7 @@ export function sandboxHint(
   const blocked = blockedUnsavedPaths(output, plan);
   if (plan.unsaved && blocked.length > 0) {
     const names = limitList(blocked.map(quoteIfUnprintable), MAX_NAMED).join(', ');
-    return `Undo cannot save ${names} (too large, or unreadable), so in auto mode it is read-only, and the folders above it cannot be moved. ${plan.unsaved.onBlocked()}`;
+    return `Undo cannot save ${names} (too large, or unreadable), and auto mode keeps such paths read-only, and the folders above them in place. ${plan.unsaved.onBlocked()}`;
   }
   // In a line of several commands, such as `npm test | tail`, the exit code is only the last one's.
   const mayHaveFailed = hasFailed || (plan.commands ?? []).length > 1;

@@ -21,6 +21,8 @@ export interface RestoreOptions {
   rest?: boolean;
 }
 
+const NO_REST = 'No undo has left any files.';
+
 const refusal = (message: string): Restoration => ({ ok: false, message, paths: [] });
 
 /** Undoes or redoes the newest entry. If it throws, the workspace has not been changed. */
@@ -38,7 +40,7 @@ export async function restore(
   return store.locked(async () => {
     if (rest) {
       const undone = store.history.lastUndone();
-      return undone ? reverse(store, direction, undone, { force: true, rest }) : refusal('No undo has left any files.');
+      return undone ? reverse(store, direction, undone, { force: true, rest }) : refusal(NO_REST);
     }
     if (direction === 'undo') recordOverlookedDamage(store);
     const entries = store.history.reversible(direction);
@@ -95,6 +97,7 @@ async function planAndApply(
   const startedPaths = new Set(earlierAttempt?.changes().map(({ path }) => path));
   const done = rest ? store.history.pathsRestoredOf(entry) : undefined;
   const changes = netChanges(entry.changes()).filter(({ path }) => !done?.has(path));
+  if (rest && changes.length === 0) return refusal(NO_REST);
   const git = rest ? { steps: [], conflicts: [], skipped: [] } : await planGit(store, entry);
   const plan = planReversal(store, changes, { startedPaths, recordedAt: modifiedAt(entry.log), rest, unlocker });
   for (const [name, why] of git.conflicts) plan.conflicts.set(name, why);

@@ -4,7 +4,7 @@ import { type JsonDocument, readDocument } from './document.ts';
 import { type Entry, FIELDS, isKey, type Key, SETTINGS_VERSION } from './fields.ts';
 import { OBJECT_FORM } from './network.ts';
 
-const SECTIONS = new Set(['permissions', 'sandbox']);
+const SECTIONS = new Set(Object.keys(FIELDS).flatMap((key) => (key.includes('.') ? key.split('.', 1) : [])));
 
 interface ReadOptions {
   /** For another program's file: the one top-level key that Helve reads. */
