@@ -9,7 +9,7 @@ test('lists what is disposable and what is too large', async () => {
   const files = { '.gitignore': 'dist\ncache\ndata\nlogs\n', 'build/tracked': 'x' };
   await using s = createFixture({ files, git: true, limits, disposable: ['*.iso'] });
   s.sh(`mkdir -p dist cache data/build logs loose node_modules; touch cache/CACHEDIR.TAG data/build/x loose/{1..9} build/{1..9}
-    truncate -s 101 big x.iso; truncate -s 90 logs/{1..6}`);
+    head -c 101 /dev/zero | tee big x.iso; head -c 90 /dev/zero | tee logs/{1..6}`);
   expect(await s.checkpoints.coverage()).toEqual({
     disposable: ['cache', 'dist', 'node_modules', 'x.iso'],
     unsaved: ['big', 'logs', 'loose'],
@@ -19,7 +19,7 @@ test('lists what is disposable and what is too large', async () => {
 
 test('data beyond its budget is unsaved, and takes no room from small files', async () => {
   await using s = createFixture({ files: { '.gitignore': '*.db\n' }, limits: { treeBytes: 400 } });
-  s.sh('truncate -s 80 a.db; truncate -s 90 b.db; echo 1 > small.db');
+  s.sh('head -c 80 /dev/zero > a.db; head -c 90 /dev/zero > b.db; echo 1 > small.db');
   for (const _ of [1, 2]) {
     const recording = s.checkpoints.record();
     await recording.watchTree();

@@ -7,7 +7,7 @@ import { bashTool } from '@helve/tool-bash';
 import * as fc from 'fast-check';
 import { createRuntime } from '../src/main.ts';
 
-const sandboxed = test.skipIf(!hasSandbox);
+const sandboxed = test.skipIf(!(await hasSandbox()));
 const BIG = 'x'.repeat(20_000);
 
 function createAgent({ files, approve = undefined, allow = [] }) {
@@ -72,7 +72,7 @@ sandboxed('the result says when project files were moved into /tmp', async () =>
 sandboxed.each([
   ['a job', 'sh later.sh', { run_in_background: true }],
   ['a child', 'sh later.sh >/dev/null 2>&1 &', {}],
-  ['a daemon', 'setsid sh later.sh >/dev/null 2>&1 3>&- &', {}],
+  ['a daemon', `perl -MPOSIX -e 'setsid; exec @ARGV' sh later.sh >/dev/null 2>&1 3>&- &`, {}],
 ])('what %s removes or overwrites after its call can be restored', async (_, command, more) => {
   const script = 'until [ -e go ]; do sleep 0.02; done; echo new > b; rm a';
   await using s = createAgent({ files: { a: 'a', b: 'b', 'later.sh': script } });
@@ -116,7 +116,7 @@ const step = fc.oneof(
   place.map((path) => `rm -rf ${path}`),
   place.map((path) => `: > ${path}`),
   place.map((path) => `head -c 20000 /dev/zero > ${path}`),
-  place.map((path) => `find ${path} -type f | xargs sed -i s/./Z/`),
+  place.map((path) => `find ${path} -type f | xargs perl -pi -e s/./Z/`),
   place.map((path) => `gzip -r ${path}`),
   place.map((path) => `touch ${path}/CACHEDIR.TAG; echo ${path} >> .gitignore`),
   fc.tuple(place, fc.constantFrom(...PLACES, 'new', 'node_modules/', '/tmp/')).map(([from, to]) => `mv ${from} ${to}`),
