@@ -31,8 +31,8 @@ test('data beyond its budget is unsaved, and takes no room from small files', as
 
 test('a new ignored file is saved although the budget is full, and the largest gives way', async () => {
   await using s = createFixture({ files: { '.gitignore': '*.db\n' }, limits: { treeBytes: 400 } });
-  s.sh('truncate -s 100 old.db');
-  await s.command('truncate -s 30 test.db');
+  s.sh('head -c 100 /dev/zero > old.db');
+  await s.command('head -c 30 /dev/zero > test.db');
   const recording = s.checkpoints.record();
   await recording.watchTree();
   expect(recording.unsavedPaths()).toEqual([s.path('old.db')]);
