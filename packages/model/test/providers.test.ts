@@ -150,3 +150,28 @@ test.each([
   await ask(modelAt(server, 'openai-compatible:coder'));
   expect(seen.map(({ request }) => request.max_tokens)).toEqual([32_000, limit]);
 });
+
+test('a chat reply that the server gave up on is asked for again', async () => {
+  const reasons = ['abort', 'stop'];
+  using server = Bun.serve({
+    hostname: '127.0.0.1',
+    port: 0,
+    fetch({ method }) {
+      if (method !== 'POST') return new Response('', { status: 404 });
+      const choices = [{ delta: { content: 'Hello.' }, finish_reason: reasons.shift() }];
+      return new Response(`data: ${JSON.stringify({ choices })}\n\n`);
+    },
+  });
+  const { events } = await ask(modelAt({ url: server.url.origin }, 'openai-compatible:coder'));
+  expect(events.map(({ type }) => type)).toEqual(['request', 'text', 'retry', 'request', 'text']);
+});
+
+test.each(MODELS.slice(1))('%s names the address of a page that is not the API', async (name) => {
+  const fetch = () => new Response('<p>Log in', { headers: { 'content-type': 'text/html' } });
+  using server = Bun.serve({ hostname: '127.0.0.1', port: 0, fetch });
+  const check = modelAt({ url: server.url.origin }, name).check(new AbortController().signal);
+  await expect(check).rejects.toThrow(/text\/html, not a .* API stream.*THE_URL/);
+  await server.stop(true);
+  const again = modelAt({ url: server.url.origin }, name).check(new AbortController().signal);
+  await expect(again).rejects.toThrow(/Cannot reach.*THE_URL/);
+});

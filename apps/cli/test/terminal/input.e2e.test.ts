@@ -100,6 +100,7 @@ test.concurrent('with no key, says how to connect, and its commands work', async
     ['/tools', 'AskUserQuestion'],
     ['/mcp', 'No MCP servers'],
     ['/model other', 'The model is now other.'],
+    ['/effort max', 'The effort is now max.'],
     ['/clear', 'This is a new conversation.'],
     ['/nope', '✗ There is no /nope'],
     ['/tool Read {', 'Write the input as JSON'],

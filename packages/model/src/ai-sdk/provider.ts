@@ -8,6 +8,9 @@ import { type AiSdkApi, type Dialect, loadDialect } from './dialects.ts';
 import { diagnose, isEarlyEnd } from './errors.ts';
 import { promptOf, toolOf } from './prompt.ts';
 
+/** Finish reasons of OpenRouter, vLLM and DeepSeek, which the SDK does not know to be failures. */
+const FAILURE_REASONS = new Set(['error', 'abort', 'insufficient_system_resource']);
+
 /** A provider for the Responses, Chat Completions or Gemini API. */
 export async function connectAiSdk(api: AiSdkApi, endpoint: Endpoint): Promise<Provider> {
   const dialect = await loadDialect(api);
@@ -43,12 +46,12 @@ async function* streamReply(
     for await (const part of stream) {
       if (part.type === 'error' && !isEarlyEnd(part.error)) throw part.error;
       if (part.type === 'finish') {
-        const { finishReason } = part;
+        const { unified, raw = '' } = part.finishReason;
         const usage = usageOf(part.usage);
         if (part.usage.inputTokens.total !== undefined) onUsage(usage);
-        if (finishReason.unified !== 'error' && finishReason.unified !== 'interrupted')
-          return assembler.finish(request.model, finishReason, usage);
-        if (finishReason.raw) throw new ModelError(`The reply ended with ${finishReason.raw}.`, { kind: 'transient' });
+        const hasFailed = unified === 'error' || unified === 'interrupted' || FAILURE_REASONS.has(raw);
+        if (!hasFailed) return assembler.finish(request.model, part.finishReason, usage);
+        if (raw) throw new ModelError(`The reply ended with "${raw}".`, { kind: 'transient' });
       }
       const delta = assembler.add(part);
       if (delta) yield delta;

@@ -1,0 +1,8 @@
+import { expect, test } from 'bun:test';
+import { Activity } from '../../src/frontends/terminal/status/activity.ts';
+
+test('a call that is still arriving shows how much of it has come', () => {
+  const activity = new Activity();
+  activity.apply({ type: 'tool_input', name: 'Write', length: 12_345 });
+  expect(activity.rows(80, false)[0]).toContain('Preparing Write (12,345 characters)');
+});
