@@ -45,7 +45,7 @@ const SYMPTOMS: Symptom[] = [
     appliesOnSuccess: true,
   },
   {
-    pattern: /\[hidden by the sandbox\]/,
+    pattern: new RegExp(STAND_IN_NOTE.replace('[', '\\[')),
     applies: (_, { hidden }) => hidden.length > 0,
     cause: HIDES_PATHS,
     appliesOnSuccess: true,

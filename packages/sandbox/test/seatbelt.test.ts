@@ -1,4 +1,5 @@
 import { expect, test } from 'bun:test';
+import { createWorkspace } from '@helve/testkit';
 import { seatbeltProfile, seatbeltVariables } from '../src/seatbelt.ts';
 
 const scratch = { root: '/t', tempDir: '/t/tmp' };
@@ -66,4 +67,18 @@ test("Java keeps the user's options and uses IPv4, and the tool shims get a cach
     JAVA_TOOL_OPTIONS: '-Xmx1g -Djava.net.preferIPv4Stack=true',
     xcrun_db: '/t/tmp/xcrun_db',
   });
+});
+
+test('a settings file that no variable can replace is hidden only if it may hold a secret', () => {
+  const files = {
+    plain: 'enableScripts: false',
+    token: 'npmAuthToken: x',
+    url: 'registry = "https://a:b@example.com"',
+  };
+  using space = createWorkspace({ files });
+  const hidden = Object.keys(files).map(space.path);
+  const settingsCopies = hidden.map((original) => ({ original, copy: '/t/settings/a' }));
+  expect(seatbeltProfile({ ...empty, hidden, settingsCopies }, scratch)).toContain(
+    `file-read-xattr file-write* (subpath "${space.path('token')}") (subpath "${space.path('url')}"))`,
+  );
 });

@@ -15,9 +15,9 @@ const REFRESH_DELAY_MS = 200;
 /** The layers have relative names, because mount options cannot hold a path with a comma or a colon. */
 const MOUNT_SCRIPT = `mount=$0
 while (($#)); do
-  cd "$1" && "$mount" -n -t overlay -o userxattr,volatile,lowerdir=lower,upperdir=upper,workdir=work overlay "$2" && echo "$2"
+  cd "$1" && "$mount" -n -t overlay -o userxattr,volatile,lowerdir=lower,upperdir=upper,workdir=work overlay "$2" && echo "$2" &
   shift 2
-done; echo ready`;
+done; wait; echo ready`;
 const REMOUNT_SCRIPT = 'for source; do "$0" -n -o remount overlay "$source"; done; echo ready';
 
 /**
@@ -65,6 +65,7 @@ export class Overlays {
   async close(): Promise<void> {
     this.#cancelRefresh();
     for (const { layer } of (await this.#mounted) ?? []) removeWorkFolder(layer);
+    this.#mounted = undefined;
   }
 
   #cancelRefresh(): void {

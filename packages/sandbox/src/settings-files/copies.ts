@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, type Environment } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
-import { fingerprintOf, isInAny, lstatOf } from '../paths.ts';
+import { fingerprintOf, isInAny, lstatOf, readTextOrEmpty } from '../paths.ts';
 import type { SettingsCopy } from '../types.ts';
-import { withoutSecrets } from './redact.ts';
+import { mentionsSecret, withoutSecrets } from './redact.ts';
 
 /**
  * Files in the home folder that hold both credentials and settings. The policy lists them as credential stores. Where
@@ -28,7 +28,7 @@ const MAX_FILE_BYTES = 64 << 10;
 /** Makes copies of hidden settings files without their secrets. Each is made again only when its original changes. */
 export class SettingsCopies {
   readonly #host: HostEnvironment;
-  readonly #copies = new Map<string, { fingerprint: string; copy: string | undefined }>();
+  readonly #copies = new Map<string, { fingerprint: string; copy?: string }>();
 
   constructor(host: HostEnvironment) {
     this.#host = host;
@@ -67,3 +67,10 @@ export const copyVariables = (copies: readonly SettingsCopy[], env: Environment)
       variable && !(env[variable] ?? env[variable.toUpperCase()]) ? [[variable, copy]] : [],
     ),
   );
+
+/**
+ * Without mounts, a tool that has no variable reads either the original or nothing. These originals show no sign of a
+ * secret, so hiding them would only lose their settings.
+ */
+export const harmlessOriginals = (copies: readonly SettingsCopy[]): string[] =>
+  copies.flatMap(({ original, variable }) => (variable || mentionsSecret(readTextOrEmpty(original)) ? [] : original));

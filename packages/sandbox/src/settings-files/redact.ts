@@ -33,6 +33,10 @@ export function withoutSecrets(text: string): string {
     .join('');
 }
 
+/** Whether any word in a file, comments included, suggests a secret. */
+export const mentionsSecret = (text: string): boolean =>
+  SECRET_KEY.test(text) || /:\/\/\S*[@?]/.test(text) || text.match(RANDOM_TEXT) !== null;
+
 function parseEntries(text: string): Entry[] {
   // Comments go first, since an old token is often kept in one. Long strings and lists are then put on one line.
   const lines = text
