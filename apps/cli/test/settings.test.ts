@@ -47,6 +47,7 @@ async function load(flags = {}, options = {}) {
 
 test('the sample of version 1 opens whole', async () => {
   workspace.write(USER, sample('settings-v1.json'));
+  workspace.write(PROJECT, sample('settings-v1-undo.json'));
   workspace.write(LOCAL, sample('settings-v1-network.json'));
   const { settings, problems } = await load({ trust: true });
   expect(problems).toBe('');
