@@ -45,6 +45,12 @@ export class Highlighter {
     this.#language = language;
   }
 
+  /** False if the language is unknown or is plain text, or the grammars have not been loaded. */
+  get isAvailable(): boolean {
+    const grammar = hljs?.getLanguage(this.#language);
+    return grammar !== undefined && grammar !== hljs?.getLanguage('plaintext');
+  }
+
   /** Styles a finished line. */
   next(line: string): string {
     const html = this.#toHtml(line);
@@ -61,8 +67,8 @@ export class Highlighter {
   }
 
   #toHtml(line: string): string | undefined {
-    if (line.length > MAX_LINE_LENGTH || !hljs?.getLanguage(this.#language)) return undefined;
-    return hljs.highlight(`${this.#context}${line}\n`, { language: this.#language }).value;
+    if (line.length > MAX_LINE_LENGTH || !this.isAvailable) return undefined;
+    return hljs?.highlight(`${this.#context}${line}\n`, { language: this.#language }).value;
   }
 }
 

@@ -17,10 +17,29 @@ describe('Diff', () => {
   });
 
   test('marks the changed words of a line, but not a rewritten line', () => {
-    const rows = draw(<Diff diff={diffOf('return a - b;\nfoo\n', 'return a + b;\nbar\n')} names={false} />, 40);
-    expect(rows[0]).toContain(`return a ${style.marked('-')} b;`);
-    expect(rows[2]).toContain(`return a ${style.marked('+')} b;`);
+    const rows = draw(<Diff diff={diffOf('sum = a - b;\nfoo\n', 'sum = a + b;\nbar\n')} names={false} />, 40);
+    expect(rows[0]).toContain(`sum = a ${style.marked('-')} b;`);
+    expect(rows[2]).toContain(`sum = a ${style.marked('+')} b;`);
     expect(rows[3]).not.toContain(style.marked('bar'));
+  });
+
+  test('colours the code of each file by its name, under the marks', async () => {
+    await loadHighlighter();
+    const code = diffOf('let a;\nreturn "x y";\n', 'let a;\nreturn "x z";\n');
+    const text = diffOf('', 'return\n').replaceAll('f.ts', 'f.txt');
+    const rows = draw(<Diff diff={code + text} names={false} />, 40);
+    expect(rows[0]).toContain(style.muted(`${style.special('let')} a;`));
+    expect(rows[1]).toContain(style.bad(`return "x ${style.marked('y')}";`));
+    expect(rows[2]).toContain(`${style.special('return')} ${style.good(`"x ${style.marked('z')}"`)};`);
+    expect(rows[3]).toContain(style.good('return'));
+  });
+
+  test('does not carry an open comment into the next hunk, nor let code become an escape', async () => {
+    await loadHighlighter();
+    const diff = diffOf(numbers(9), `/* open\n${numbers(9)}return "\x1b[2J<b>&amp;";\n`);
+    expect(draw(<Diff diff={diff} />, 40).at(-1)).toContain(
+      `${style.special('return')} ${style.good('"␛[2J<b>&amp;"')}`,
+    );
   });
 
   test('does not mistake a content line for a header', () => {

@@ -3,8 +3,9 @@ import { Rows, useColumns } from '../draw.tsx';
 import { BRIEF_LINE_LENGTH, omittedLinesRow } from '../excerpt.ts';
 import { style } from '../style.ts';
 import { safeText, wrapCode } from '../text.ts';
-import { markChangedWords } from './changed-words.ts';
+import { findChangedWords, markWords } from './changed-words.ts';
 import { type ContentLine, type DiffLine, isContent, parseDiff } from './parse.ts';
+import { highlightLines } from './syntax.ts';
 
 export interface DiffProps {
   /** A unified diff of one file or many. */
@@ -15,29 +16,35 @@ export interface DiffProps {
   names?: boolean;
 }
 
+const plain = (text: string): string => text;
+
+/** Added code has its syntax colours, so context is dimmed to set it apart, and removed code is all red. */
 const LINE_STYLES = {
-  added: { sign: '+', paint: style.good },
-  removed: { sign: '-', paint: style.bad },
-  context: { sign: ' ', paint: (text: string): string => text },
+  added: { sign: '+', gutter: style.good, text: style.good, code: plain },
+  removed: { sign: '-', gutter: style.bad, text: style.bad, code: style.bad },
+  context: { sign: ' ', gutter: style.muted, text: plain, code: style.muted },
 };
 
-/** A diff with line numbers, and the changed words marked. */
+/** A diff with line numbers and syntax colour, and the changed words marked. */
 export function Diff({ diff, limit = Number.POSITIVE_INFINITY, names = true }: DiffProps): ReactNode {
   const columns = useColumns();
   const all = parseDiff(diff).filter((line) => names || line.kind !== 'file');
   const lines = all.slice(0, limit);
   const content = lines.filter(isContent);
-  trimForDisplay(content, Number.isFinite(limit));
+  prepareForDisplay(content, Number.isFinite(limit));
   const digits = String(content.reduce((most, line) => Math.max(most, line.number), 0)).length;
-  const marked = markChangedWords(lines);
+  const changedWords = findChangedWords(lines);
+  const highlighted = highlightLines(lines);
 
   const rowsOf = (line: DiffLine, index: number): string[] => {
     if (line.kind === 'gap') return [style.muted('⋮'.padStart(digits))];
     if (line.kind === 'note') return wrapCode(style.muted(safeText(line.text)), columns);
     if (line.kind === 'file') return [...(index ? [''] : []), ...wrapCode(style.strong(safeText(line.text)), columns)];
-    const { sign, paint } = LINE_STYLES[line.kind];
-    return wrapCode(marked.get(line) ?? safeText(line.text), columns - digits - 3).map(
-      (row, at) => `${style.muted((at ? '' : String(line.number)).padStart(digits))} ${paint(`${sign} ${row}`)}`,
+    const { sign, gutter, text, code } = LINE_STYLES[line.kind];
+    const paint = highlighted.has(line) ? code : text;
+    const marked = markWords(highlighted.get(line) ?? line.text, changedWords.get(line) ?? []);
+    return wrapCode(marked, columns - digits - 3).map(
+      (row, at) => `${gutter(`${(at ? '' : String(line.number)).padStart(digits)} ${sign}`)} ${paint(row)}`,
     );
   };
 
@@ -53,11 +60,12 @@ export function Diff({ diff, limit = Number.POSITIVE_INFINITY, names = true }: D
 /** `+3 -1`: how many lines a change adds and removes. */
 export const lineCounts = ({ added, removed }: { added: number; removed: number }): string => `+${added} -${removed}`;
 
-/** Hides carriage returns if every line has one, and truncates very long lines in a brief diff. */
-function trimForDisplay(lines: ContentLine[], isBrief: boolean): void {
+/** Makes the text safe, hides carriage returns if every line has one, and cuts very long lines in a brief diff. */
+function prepareForDisplay(lines: ContentLine[], isBrief: boolean): void {
   const isCrlf = lines.every((line) => line.text.endsWith('\r'));
   for (const line of lines) {
     if (isCrlf) line.text = line.text.slice(0, -1);
     if (isBrief && line.text.length > BRIEF_LINE_LENGTH) line.text = `${line.text.slice(0, BRIEF_LINE_LENGTH)}…`;
+    line.text = safeText(line.text);
   }
 }

@@ -11,6 +11,8 @@ export interface ContentLine {
   text: string;
   /** In the old file for a removed line, and in the new file for the others. */
   number: number;
+  /** The name of its file. */
+  file: string;
 }
 
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
@@ -26,26 +28,27 @@ export function parseDiff(diff: string): DiffLine[] {
   const old = { number: 0, left: 0 };
   const now = { number: 0, left: 0 };
   let file: { kind: 'file'; text: string } | undefined;
+  let name = '';
   const nameFile = (header: string): void => {
     if (!file) {
       file = { kind: 'file', text: '' };
       lines.push(file);
     }
-    const name = header.replace(/\t.*/, '').replace(/^("?)[ab]\//, '$1');
-    if (name !== '/dev/null') file.text = name;
+    const named = header.replace(/\t.*/, '').replace(/^("?)[ab]\//, '$1');
+    if (named !== '/dev/null') name = file.text = named;
   };
 
   for (const line of diff.split('\n')) {
     const text = line.slice(1);
     const hunk = HUNK.exec(line);
     if (line.startsWith('-') && old.left > 0) {
-      lines.push({ kind: 'removed', text, number: old.number++ });
+      lines.push({ kind: 'removed', text, number: old.number++, file: name });
       old.left--;
     } else if (line.startsWith('+') && now.left > 0) {
-      lines.push({ kind: 'added', text, number: now.number++ });
+      lines.push({ kind: 'added', text, number: now.number++, file: name });
       now.left--;
     } else if (line.startsWith(' ') && now.left > 0) {
-      lines.push({ kind: 'context', text, number: now.number++ });
+      lines.push({ kind: 'context', text, number: now.number++, file: name });
       old.number++;
       old.left--;
       now.left--;
