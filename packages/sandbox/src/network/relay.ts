@@ -10,6 +10,7 @@ import type { NetworkNamespace } from '../types.ts';
 
 /** It is text so that it needs no file of its own, in a bundle or a compiled binary. */
 const SCRIPT = `
+require('node:fs').writeFile('/proc/self/comm', 'helve-relay', () => {});
 const net = require('node:net');
 const forwarded = new Map();
 const actions = {
