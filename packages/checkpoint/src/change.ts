@@ -1,4 +1,4 @@
-import { isSameState, type PathState } from './state.ts';
+import { isSameState, isUnrecorded, type PathState } from './state.ts';
 
 export interface Change {
   /** Relative to the workspace, or absolute in an added folder. */
@@ -20,6 +20,13 @@ export interface NetChange extends Change {
 /** An unrecorded state is treated as changed, because it cannot be compared. */
 export const isEffective = ({ before, after }: Change): boolean =>
   !after || before.kind === 'unrecorded' || !isSameState(before, after);
+
+/** Whether a file or a link was there before or after. Folders, also the disposable ones, do not count. */
+export const isFileChange = (change: Change): boolean =>
+  isEffective(change) &&
+  [change.before, change.after].some(
+    (state) => state?.kind === 'file' || state?.kind === 'link' || isUnrecorded(state, 'large'),
+  );
 
 /**
  * Groups changes by path, and merges consecutive ones. Where one does not start in the state that the previous one

@@ -44,6 +44,7 @@ export function createCheckpoints(options: CheckpointOptions): Required<Checkpoi
         unsavedPaths: () => own?.unsavedPaths?.() ?? [],
         watchBackground: (command, ended) => own?.watchBackground?.(command, ended),
         removedFiles: () => own?.removedFiles?.() ?? new Map(),
+        changedFiles: () => own?.changedFiles?.() ?? [],
         watchPath: async (path) => (await recording()).watchPath(path),
         finish: async () => (await started)?.finish() ?? [],
       };

@@ -1,5 +1,6 @@
 import { messageOf } from '@helve/core';
 import { attempt } from '@helve/system';
+import { type Change, isFileChange } from './change.ts';
 import { unifiedDiff } from './diff.ts';
 import { refAndIndexPaths } from './git/report.ts';
 import { noticesFor } from './notices.ts';
@@ -33,6 +34,11 @@ export class CheckpointService {
     // There is one function for each watched path, and one for the tree. Each records the result and returns notices.
     const finishers = new Map<string, () => string[] | Promise<string[]>>();
     const removed = new Map<string, number>();
+    const changed = new Set<string>();
+    const noted = (changes: Change[]): Change[] => {
+      for (const { path } of changes.filter(isFileChange)) changed.add(path);
+      return changes;
+    };
     const watch = (key: string, begin: () => Promise<() => string[] | Promise<string[]>>): Promise<void> =>
       this.#enqueue(async () => {
         if (finishers.has(key)) return;
@@ -51,7 +57,7 @@ export class CheckpointService {
             .map((path) => watchPath(this.#store, turn, path));
           return async () => {
             for (const end of ends) end();
-            const changes = await this.#tree.end(turn);
+            const changes = noted(await this.#tree.end(turn));
             for (const { path, before, after } of changes) {
               if (before.kind === 'file' && after?.kind === 'absent') removed.set(path, before.size);
             }
@@ -60,6 +66,7 @@ export class CheckpointService {
         }),
       unsavedPaths: () => coveringPaths(this.#tree.unsaved()),
       removedFiles: () => removed,
+      changedFiles: () => [...changed].sort(),
       watchBackground: (command, ended) => {
         const job = { turn, command };
         this.#tree.background.add(job);
@@ -73,7 +80,7 @@ export class CheckpointService {
           if (affectsDisposability(nameOf(path))) await this.#tree.refresh().catch(() => {});
           const end = watchPath(this.#store, turn, path);
           if (this.#store.covers(path)) edited.add(path);
-          return () => noticesFor(end());
+          return () => noticesFor(noted(end()));
         }),
       finish: () =>
         this.#enqueue(async () => {

@@ -57,6 +57,8 @@ export interface Recording {
   watchBackground?(command: string, ended: Promise<unknown>): void;
   /** After `finish`: the sizes of the files that the call's commands removed, by path. */
   removedFiles?(): ReadonlyMap<string, number>;
+  /** After `finish`: the files and links that the call changed, with paths as in `Restoration`. */
+  changedFiles?(): readonly string[];
   /** Records one real path, ignored or not, before a file tool changes it. Rejects if it could not. */
   watchPath(path: string): Promise<void>;
   /** Stores the changes to the watched paths. Returns notices for the user, such as about a file that is too large. */

@@ -1,3 +1,4 @@
+import type { Changes } from './changes.ts';
 import type { Effect } from './effect.ts';
 import type { Files } from './machine/files.ts';
 import type { Jobs, Processes } from './machine/processes.ts';
@@ -36,6 +37,7 @@ export interface ToolContext {
   readonly processes: Processes;
   readonly jobs: Jobs;
   readonly ask: Ask;
+  readonly changes: Changes;
   /**
    * Computes `compute(input, context)` once, so that `effects`, `validateInput`, `preview` and `call` share one
    * result. After an approval it is computed again, to check that nothing changed while the user decided.

@@ -1,3 +1,4 @@
+export type * from './changes.ts';
 export type { Ask, Question, ToolContext } from './context.ts';
 export { type Effect, effect, type Placement } from './effect.ts';
 export { isToolError, messageOf, ToolError } from './errors.ts';

@@ -2,9 +2,10 @@ import type { Processes, ToolContext } from '@helve/core';
 import { obtainAnswer } from './approval.ts';
 import type { Call } from './call.ts';
 import type { CallGuard } from './guard.ts';
+import type { Recorder } from './recorder.ts';
 
 /** Each context has its own cache for `once`. */
-export function createContext(call: Call, guard: CallGuard): ToolContext {
+export function createContext(call: Call, guard: CallGuard, recorder: Recorder): ToolContext {
   const { host } = call.services;
   const machine = call.scope.host.machineFor(guard);
   const computed = new Map<unknown, unknown>();
@@ -21,6 +22,7 @@ export function createContext(call: Call, guard: CallGuard): ToolContext {
       question: (question) => obtainAnswer(call, question),
       approval: (effect, why) => guard.authorize(guard.resolve(effect), why),
     },
+    changes: { byThisCall: () => recorder.changedFiles() },
     once<Input, Value>(compute: (input: Input, context: ToolContext) => Value, input: Input): Value {
       if (!computed.has(compute)) computed.set(compute, compute(input, context));
       return computed.get(compute) as Value;

@@ -94,7 +94,7 @@ async function callInfoOf({ tool, input, scope, services: { host } }: Call): Pro
 /** Judges, validates and asks. Returns the context to run in, or throws. */
 async function authorizeCall(call: Call, guard: CallGuard, info: CallInfo, recorder: Recorder): Promise<ToolContext> {
   const { tool, input } = call;
-  const context = createContext(call, guard);
+  const context = createContext(call, guard, recorder);
   const declared = ((await tool.effects?.(input, context)) ?? []).map((effect) => guard.mapSandboxTmp(effect));
   const effects = declared.map((effect) => guard.resolve(effect));
   // The policy sees the paths as written too: a link called `.env` is a secret whatever its target is.
@@ -128,7 +128,7 @@ async function authorizeCall(call: Call, guard: CallGuard, info: CallInfo, recor
         suggestions: [],
       };
   await obtainApproval(call, { ...details, preview });
-  return confirmUnchanged(call, createContext(call, guard), { validation, preview });
+  return confirmUnchanged(call, createContext(call, guard, recorder), { validation, preview });
 }
 
 const detailsOf = ({

@@ -61,11 +61,24 @@ export class Recorder {
   async finish(): Promise<void> {
     this.#isFinished = true;
     try {
+      await this.#store();
+    } finally {
+      this.#lock?.release();
+    }
+  }
+
+  /** Stores the changes so far. A later command of the same call takes a new checkpoint. */
+  async changedFiles(): Promise<string[]> {
+    await this.#store();
+    this.#tree = undefined;
+    return [...(this.#recording?.changedFiles?.() ?? [])];
+  }
+
+  async #store(): Promise<void> {
+    try {
       for (const notice of (await this.#recording?.finish()) ?? []) this.#report(notice);
     } catch (error) {
       this.#report(`Undo may not cover this call: ${messageOf(error)}`);
-    } finally {
-      this.#lock?.release();
     }
   }
 

@@ -163,3 +163,13 @@ sandboxed(
   },
   300_000,
 );
+
+sandboxed("a command's result names the files that it changed, and counts them past a few", async () => {
+  await using s = createAgent({ files: { 'a.txt': 'a', 'b.txt': 'b', '.gitignore': 'node_modules\n' } });
+  s.write('b.txt', 'saved by the user');
+  expect(await s.bash('touch a.txt; mkdir -p empty node_modules/x; echo > node_modules/x/y')).toBe('(no output)');
+  expect(await s.bash('mv a.txt empty/; exit 3')).toBe('(no output)\n[Exit code 3]\n[Changed a.txt, empty/a.txt]');
+  expect(await s.bash("touch $'0\\n' {1..6}")).toEndWith('[Changed 7 files: "0\\n", 1, 2, 3, 4 and 2 more]');
+  await s.checkpoints.undo();
+  expect([s.read('a.txt'), s.exists('6')]).toEqual(['a', false]);
+});

@@ -1,6 +1,7 @@
 import { Code, Output, Prose, type ToolView } from '@helve/ui';
 import { Box } from 'ink';
 import type { BashData, BashInput } from './types.ts';
+import { describeChanged } from './utils.ts';
 
 /** More lines are shown for a failure, because its last lines usually explain it. */
 const BRIEF_LINES = { passed: 4, failed: 8 };
@@ -24,6 +25,7 @@ export const bashView: ToolView<BashInput, BashData> = {
           keep="tail"
           limit={expanded ? undefined : BRIEF_LINES[isError ? 'failed' : 'passed']}
         />
+        {data.changed && <Prose text={describeChanged(data.changed)} tone="muted" />}
         <Prose text={data.notices.join('\n')} tone="muted" />
         <Prose text={data.sandboxHint ?? ''} tone="warning" />
       </>

@@ -3,6 +3,9 @@ export const NAME = 'Bash';
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const MAX_TIMEOUT_MS = 600_000;
 
+/** A result names this many changed files, and counts the others. */
+export const MAX_NAMED_FILES = 5;
+
 /** Commands for which exit code 1 is a normal result, and what it means. */
 export const EXIT_ONE_MEANS: ReadonlyMap<string, string> = new Map([
   ...['grep', 'egrep', 'fgrep', 'zgrep', 'rg', 'pgrep', 'git grep'].map((name) => [name, 'no match'] as const),

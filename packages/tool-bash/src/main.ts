@@ -14,9 +14,10 @@ export const bashTool: Tool<BashInput, BashData> = buildTool({
   inputSchema,
   effects: (input) => [effect.shell(input.command, { unsandboxed: input.dangerouslyDisableSandbox })],
   validateInput,
-  async *call(input, { processes, jobs }) {
+  async *call(input, { processes, jobs, changes }) {
     const { command, timeout: timeoutMs = DEFAULT_TIMEOUT_MS, dangerouslyDisableSandbox: unsandboxed } = input;
     if (input.run_in_background) return backgroundResult(await jobs.start(command, { unsandboxed }));
-    return foregroundResult(command, timeoutMs, yield* processes.shell(command, { timeoutMs, unsandboxed }));
+    const result = yield* processes.shell(command, { timeoutMs, unsandboxed });
+    return foregroundResult(command, timeoutMs, result, await changes.byThisCall());
   },
 });

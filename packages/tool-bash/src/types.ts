@@ -12,10 +12,17 @@ export const inputSchema = z.strictObject({
 
 export type BashInput = z.infer<typeof inputSchema>;
 
+export interface ChangedFiles {
+  paths: string[];
+  total: number;
+}
+
 export type BashData =
   | ({
       kind: 'finished';
       /** How it ended, such as "Exit code 2" or "Exit code 1: no match". Empty for exit code 0. */
       status: string;
+      /** The first few files that it changed, and how many there are. Absent if none is known. */
+      changed?: ChangedFiles;
     } & CommandResult)
   | { kind: 'background'; jobId: string };

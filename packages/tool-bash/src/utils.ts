@@ -1,7 +1,7 @@
-import type { CommandResult, Job, ToolResult } from '@helve/core';
-import { ACTIVATES_ENVIRONMENT, ACTIVATION_NOTE } from './constants.ts';
+import { type CommandResult, count, type Job, quoteIfUnprintable, type ToolResult } from '@helve/core';
+import { ACTIVATES_ENVIRONMENT, ACTIVATION_NOTE, MAX_NAMED_FILES } from './constants.ts';
 import { meaningOfExitOne } from './exit-one.ts';
-import type { BashData } from './types.ts';
+import type { BashData, ChangedFiles } from './types.ts';
 
 export function backgroundResult({ id }: Job): ToolResult<BashData> {
   return {
@@ -15,19 +15,33 @@ export async function foregroundResult(
   command: string,
   timeoutMs: number,
   result: CommandResult,
+  changedPaths: readonly string[],
 ): Promise<ToolResult<BashData>> {
   const { ending, output, notices, sandboxHint } = result;
   const code = ending.kind === 'exit' ? ending.code : undefined;
   const meaning = code === 1 ? await meaningOfExitOne(command, output) : undefined;
   const status = meaning ? `Exit code 1: ${meaning}` : statusOf(result, timeoutMs);
   const activation = ACTIVATES_ENVIRONMENT.test(command) && ACTIVATION_NOTE;
-  const notes = [status, ...notices, activation, sandboxHint].filter(Boolean).map((note) => `[${note}]`);
+  const changed = changedPaths.length > 0 && {
+    paths: changedPaths.slice(0, MAX_NAMED_FILES),
+    total: changedPaths.length,
+  };
+  const notes = [status, changed && describeChanged(changed), ...notices, activation, sandboxHint]
+    .filter(Boolean)
+    .map((note) => `[${note}]`);
   const text = output.endsWith('\n') ? output.slice(0, -1) : output;
   return {
     content: [text.trim() ? text : '(no output)', ...notes].join('\n'),
-    data: { kind: 'finished', status, ...result },
+    data: { kind: 'finished', status, ...(changed && { changed }), ...result },
     isError: code !== 0 && !meaning,
   };
+}
+
+export function describeChanged({ paths, total }: ChangedFiles): string {
+  const names = paths.map(quoteIfUnprintable).join(', ');
+  return total > paths.length
+    ? `Changed ${count(total, 'file')}: ${names} and ${total - paths.length} more`
+    : `Changed ${names}`;
 }
 
 function statusOf({ ending }: CommandResult, timeoutMs: number): string {
