@@ -17,13 +17,16 @@ let workspace = null;
 beforeEach(() => {
   workspace = createWorkspace({ git: true });
   Object.assign(process.env, {
+    HOME: workspace.home,
+    CLAUDE_CONFIG_DIR: '',
     XDG_CONFIG_HOME: `${workspace.home}/config`,
     XDG_DATA_HOME: `${workspace.home}/data`,
     ANTHROPIC_BASE_URL: '',
   });
 });
 afterEach(() => {
-  for (const name of ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'ANTHROPIC_BASE_URL']) delete process.env[name];
+  for (const name of ['CLAUDE_CONFIG_DIR', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'ANTHROPIC_BASE_URL'])
+    delete process.env[name];
   Object.assign(process.env, original);
   workspace.remove();
 });
@@ -49,6 +52,7 @@ test('the sample of version 1 opens whole', async () => {
   workspace.write(USER, sample('settings-v1.json'));
   workspace.write(PROJECT, sample('settings-v1-undo.json'));
   workspace.write(LOCAL, sample('settings-v1-network.json'));
+  workspace.write('.claude/settings.json', sample('settings-v1-hooks.json'));
   const { settings, problems } = await load({ trust: true });
   expect(problems).toBe('');
   expect(new Set(settings.entries.map(({ key }) => key))).toEqual(new Set(Object.keys(FIELDS)));
@@ -102,7 +106,8 @@ test('lists add up, and a later value wins', async () => {
     effort: 'max',
     allowedTools: ['Edit,Bash(echo a,b)'],
   });
-  expect([settings.value('model'), settings.value('effort'), problems]).toEqual(['local', 'max', '']);
+  expect([settings.value('model'), settings.value('effort')]).toEqual(['local', 'max']);
+  expect(problems).toMatch(/^Helve does not support these.*\n.*\.claude\/settings\.json: model$/);
   expect(allow).toEqual(['Glob', 'Grep', 'Edit', 'Bash(echo a,b)']);
 });
 

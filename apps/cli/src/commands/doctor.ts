@@ -14,6 +14,7 @@ import { ripgrep } from '../setup/ripgrep.ts';
 import { flagEntries, workspaceOf } from '../setup/settings/flags.ts';
 import { loadSettings } from '../setup/settings/load.ts';
 import { Settings } from '../setup/settings/settings.ts';
+import { Unsupported } from '../setup/settings/unsupported.ts';
 import { onShutdown } from '../setup/shutdown.ts';
 
 const OLDEST_GIT = '2.30';
@@ -58,7 +59,12 @@ async function checkSettings(workspace: string, flags: Flags): Promise<{ setting
     const sources = [...new Set(settings.entries.map(({ source }) => source))].join(', ');
     return { settings, result: problems.length ? ['warn', problems.join('\n')] : ['ok', sources || 'the defaults'] };
   } catch (error) {
-    return { settings: new Settings(flagEntries(flags, () => {})), result: ['FAIL', messageOf(error)] };
+    return {
+      settings: new Settings(
+        flagEntries({ ...flags, settings: [] }, { onProblem() {}, unsupported: new Unsupported() }),
+      ),
+      result: ['FAIL', messageOf(error)],
+    };
   }
 }
 

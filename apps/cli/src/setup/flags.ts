@@ -14,6 +14,7 @@ export interface Flags {
   maxTurns?: number;
   maxBudgetUsd?: number;
   permissionMode?: string;
+  dangerouslySkipPermissions?: boolean;
   allowedTools?: string[];
   disallowedTools?: string[];
   addDir?: string[];
@@ -23,6 +24,7 @@ export interface Flags {
   /** True when no id is given. */
   resume?: string | true;
   forkSession?: boolean;
+  settings?: string[];
   mcpConfig?: string[];
   tool?: string[];
 }

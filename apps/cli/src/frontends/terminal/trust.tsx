@@ -1,27 +1,20 @@
 import { draw, Prose } from '@helve/ui';
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
+import type { TrustRequest } from '../../setup/settings/load.ts';
 import { DialogGate } from './dialogs/gate.ts';
 import { Menu } from './dialogs/menu.ts';
 import { SPINNER_MS, shorten } from './format.ts';
 import { Terminal } from './screen/terminal.ts';
 
-interface TrustRequest {
-  workspace: string;
-  /** The project was trusted before, but its settings have changed since. */
-  changed: boolean;
-  /** What the project's settings would allow or run, one line for each. */
-  grants: string[];
-}
-
-/** Asks whether a project's own settings may take effect. */
+/** Asks whether a project's settings, or the user's settings for other programs, may take effect. */
 export async function askTrust(request: TrustRequest): Promise<boolean> {
   const terminal = new Terminal();
   const gate = new DialogGate(() => false);
   const answer = gate.ask<boolean>(
     (close) =>
       new Menu({
-        title: 'Trust this project?',
+        title: request.workspace ? 'Trust this project?' : 'Use your Claude Code set-up in Helve too?',
         tone: 'warning',
         body: (columns) => draw(<Grants {...request} />, columns),
         choices: [
@@ -53,7 +46,7 @@ export async function askTrust(request: TrustRequest): Promise<boolean> {
 function Grants({ workspace, changed, grants }: TrustRequest): ReactNode {
   return (
     <Box flexDirection="column" gap={1}>
-      <Prose text={shorten(workspace)} tone="strong" />
+      <Prose text={workspace ? shorten(workspace) : 'Your home folder, for every project'} tone="strong" />
       <Prose text={changed ? 'These settings have changed since you last accepted any:' : 'Its settings contain:'} />
       <Box flexDirection="column">
         {grants.map((grant) => (

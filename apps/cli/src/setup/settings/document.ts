@@ -20,7 +20,14 @@ export interface JsonDocument {
 /** Undefined if there is no such file. Throws, with the line and column, if it cannot be understood. */
 export function readDocument(file: string, onProblem?: (text: string) => void): JsonDocument | undefined {
   if (!exists(file, onProblem)) return undefined;
-  const bytes = readable(file, () => readBytes(file));
+  return parseDocument(
+    file,
+    readable(file, () => readBytes(file)),
+  );
+}
+
+/** `file` names the source in messages. */
+export function parseDocument(file: string, bytes: Buffer): JsonDocument {
   const encoding = detectEncoding(bytes).name;
   const text = decodeText(bytes, encoding);
   const doubtful = encoding.startsWith('UTF') ? /\uFFFD/ : /\P{ASCII}/u;

@@ -2,6 +2,7 @@ import { CONFIGURABLE_APIS, EFFORTS } from '@helve/model';
 import { hostPatternProblem, PERMISSION_MODES, ruleProblem } from '@helve/policy';
 import { gitCommitSettingsSchema } from '@helve/tool-git-commit';
 import { z } from 'zod';
+import { matcherProblem } from '../../agent/hooks/matcher.ts';
 
 export const SETTINGS_VERSION = 1;
 export const SANDBOX_MODES = ['auto', 'require', 'off'] as const;
@@ -18,8 +19,8 @@ const text = (): z.ZodString =>
     .regex(/^[^\uFFFD]*$/, 'it holds a character that is not UTF-8, so save the file as UTF-8');
 const count = (): z.ZodInt => z.int().positive();
 
-function checkedText(problemOf: (text: string) => string | undefined): z.ZodString {
-  return text().superRefine((value, context) => {
+function checkedText(problemOf: (text: string) => string | undefined, base = text()): z.ZodString {
+  return base.superRefine((value, context) => {
     const problem = problemOf(value);
     if (problem) context.addIssue(problem);
   });
@@ -48,9 +49,25 @@ function price() {
   });
 }
 
+/** One handler of an event, together with the matcher of its group. Each is an entry, so each is trusted separately. */
+function hook() {
+  return z.object({
+    matcher: checkedText(matcherProblem, z.string()).optional(),
+    command: text(),
+    args: z.array(z.string()).optional(),
+    if: rule().optional(),
+    timeout: z.number().positive().optional(),
+    async: z.boolean().optional(),
+    onFailure: z.string().optional(),
+  });
+}
+
+const variableValue = () =>
+  z.union([z.string().regex(/^[^\0]*$/), z.number(), z.boolean()], 'expected text').transform(String);
+
 /**
  * Every setting. A later `value` replaces an earlier one; the items of a `list` and the members of a `map` add up.
- * A `restriction` is a list that can only tighten, so it needs no trust.
+ * A `restriction` can only tighten, so it needs no trust.
  */
 export const FIELDS = {
   model: field('value', text),
@@ -65,6 +82,7 @@ export const FIELDS = {
   'permissions.ask': field('restriction', rule),
   'permissions.deny': field('restriction', rule),
   'permissions.defaultMode': field('value', () => z.enum(PERMISSION_MODES)),
+  'permissions.disableBypassPermissionsMode': field('restriction', () => z.literal('disable')),
   'permissions.additionalDirectories': field('list', text),
   'sandbox.mode': field('value', () => z.enum(SANDBOX_MODES)),
   'sandbox.network': field('value', () => z.boolean('expected true, false or { "allowedDomains": [...] }')),
@@ -76,6 +94,9 @@ export const FIELDS = {
   'undo.exclude': field('list', text),
   gitCommit: field('value', () => gitCommitSettingsSchema),
   mcpServers: field('map', z.unknown),
+  env: field('map', variableValue),
+  hooks: field('list', hook),
+  disableAllHooks: field('value', z.boolean),
 };
 
 export type Key = keyof typeof FIELDS;
@@ -83,13 +104,21 @@ export type ValueOf<K extends Key> = z.output<ReturnType<(typeof FIELDS)[K]['sch
 
 /** One value, list item or map member, and where it came from. */
 export interface Entry {
-  /** `tools` is not a setting. It represents the code in `.helve/tools`, which needs trust as settings do. */
-  key: Key | 'tools';
-  /** A map member's name. */
+  /** `tools` (the code in `.helve/tools`) and `content` are not settings, but need trust as settings do. */
+  key: Key | 'tools' | 'content';
+  /** A map member's name, or a hook's event. */
   name?: string;
   value: unknown;
   source: string;
 }
+
+/** Something in another kind of file that allows or runs things. The user is shown `description`. */
+export function contentEntry(file: string, description: string, value: unknown = null): Entry {
+  return { key: 'content', name: description, value, source: file };
+}
+
+/** The source is part of the identity, because which of two values wins depends on their files. */
+export const identityOf = ({ key, name, value, source }: Entry): string => JSON.stringify([key, name, value, source]);
 
 export const isKey = (key: string): key is Key => Object.hasOwn(FIELDS, key);
 

@@ -3,11 +3,12 @@ import path from 'node:path';
 import { splitRules } from '@helve/policy';
 import type { Flags } from '../flags.ts';
 import { UsageError } from '../usage-error.ts';
+import { withAnyDepthRule } from './claude.ts';
 import { type Entry, FIELDS, type Key } from './fields.ts';
-import { readEntries } from './read.ts';
+import { parseEntries, type ReadOptions, type Reporter, readEntries } from './read.ts';
 
 /** The environment and the flags as entries, checked as a file's are. */
-export function flagEntries(flags: Flags, onProblem: (text: string) => void): Entry[] {
+export function flagEntries(flags: Flags, reporter: Reporter): Entry[] {
   const given: [source: string, Key, (string | undefined)[] | undefined][] = [
     [
       'ANTHROPIC_BASE_URL',
@@ -19,6 +20,11 @@ export function flagEntries(flags: Flags, onProblem: (text: string) => void): En
     ['--model', 'model', [flags.model]],
     ['--effort', 'effort', [flags.effort]],
     ['--permission-mode', 'permissions.defaultMode', [flags.permissionMode]],
+    [
+      '--dangerously-skip-permissions',
+      'permissions.defaultMode',
+      flags.dangerouslySkipPermissions ? ['bypassPermissions'] : [],
+    ],
     ['--sandbox', 'sandbox.mode', [flags.sandbox]],
     ['--allowedTools', 'permissions.allow', flags.allowedTools?.flatMap(splitRules)],
     ['--disallowedTools', 'permissions.deny', flags.disallowedTools?.flatMap(splitRules)],
@@ -31,7 +37,11 @@ export function flagEntries(flags: Flags, onProblem: (text: string) => void): En
   const entries = given.flatMap(([source, key, values = []]) =>
     values.filter((value) => value !== undefined).map((value) => checked({ key, value, source })),
   );
-  return [...entries, ...(flags.mcpConfig ?? []).flatMap((file) => serversFrom(file, onProblem))];
+  return [
+    ...(flags.settings ?? []).flatMap((value) => settingsFrom(value, reporter)),
+    ...entries,
+    ...(flags.mcpConfig ?? []).flatMap((value) => serversFrom(value, reporter)),
+  ];
 }
 
 export const workspaceOf = (flags: Flags): string => existingFolder('--cwd', flags.cwd ?? '.');
@@ -47,9 +57,22 @@ function checked(entry: Entry & { key: Key }): Entry {
   return entry;
 }
 
-function serversFrom(file: string, onProblem: (text: string) => void): Entry[] {
-  if (!fs.existsSync(file)) throw new UsageError(`--mcp-config: there is no file ${file}.`);
-  const entries = readEntries(path.resolve(file), { only: 'mcpServers', onProblem });
-  if (!entries.length) onProblem(`${file} names no servers. It should hold {"mcpServers": {"NAME": {"command": …}}}.`);
+/** The flag's value is JSON, or the path of a file. */
+function entriesFrom(flag: string, value: string, options: ReadOptions): Entry[] {
+  if (value.trimStart().startsWith('{')) return parseEntries(flag, value, options);
+  if (!fs.existsSync(value)) throw new UsageError(`${flag}: there is no file ${value}.`);
+  return readEntries(path.resolve(value), options);
+}
+
+function settingsFrom(value: string, reporter: Reporter): Entry[] {
+  const entries = entriesFrom('--settings', value, reporter);
+  return path.resolve(value).includes('/.claude/') ? entries.flatMap(withAnyDepthRule) : entries;
+}
+
+function serversFrom(value: string, reporter: Reporter): Entry[] {
+  const entries = entriesFrom('--mcp-config', value, { ...reporter, only: ['mcpServers'] });
+  if (!entries.length) {
+    reporter.onProblem(`${value} names no servers. It should hold {"mcpServers": {"NAME": {"command": …}}}.`);
+  }
   return entries;
 }

@@ -1,33 +1,80 @@
 import { messageOf } from '@helve/core';
 import type { Flags } from '../flags.ts';
-import { configPath } from '../locations.ts';
-import type { Entry } from './fields.ts';
+import { configPath, homePath } from '../locations.ts';
+import { readClaudeUserEntries } from './claude.ts';
+import { hashOf, readConfirmed, storeConfirmed } from './confirmed.ts';
+import { describe, withoutSecrets } from './describe.ts';
+import { type Entry, kindOf } from './fields.ts';
 import { flagEntries } from './flags.ts';
 import { readProjectEntries } from './project.ts';
 import { readEntries } from './read.ts';
 import { Settings } from './settings.ts';
 import { compareWithTrusted, readTrusted, storeTrusted } from './trust.ts';
+import { Unsupported } from './unsupported.ts';
+
+export interface TrustRequest {
+  /** The project's folder. It is absent if the request is about the user's own set-up for other programs. */
+  workspace?: string;
+  /** Something was accepted before, and these are the changes since. */
+  changed: boolean;
+  /** What would be allowed or run, one line for each. */
+  grants: string[];
+}
 
 export interface LoadOptions {
   workspace: string;
   flags: Flags;
   onProblem(text: string): void;
-  askTrust?(request: { workspace: string; changed: boolean; grants: string[] }): Promise<boolean>;
+  askTrust?(request: TrustRequest): Promise<boolean>;
+  /** Entries from other kinds of file that need the user's confirmation, made by `contentEntry`. */
+  content?: { project: Entry[]; user: Entry[] };
+  /** What other kinds of file ask for in vain. It is reported together with what the settings add to it. */
+  unsupported?: Unsupported;
 }
 
-/** The user's settings, then as much of the project's as is trusted, then the flags. */
+/** From the lowest precedence to the highest: `~/.claude`, the user's settings, the project's, then the flags. */
 export async function loadSettings(options: LoadOptions): Promise<Settings> {
-  const { flags, onProblem } = options;
-  const fromFlags = flagEntries(flags, onProblem);
-  const fromUser = readEntries(configPath('settings.json'), { onProblem });
-  return new Settings([...fromUser, ...(await trustedProjectEntries(fromUser, options)), ...fromFlags]);
+  const { workspace, flags, onProblem, content, unsupported = new Unsupported() } = options;
+  const reporter = { onProblem, unsupported };
+  const fromFlags = flagEntries(flags, reporter);
+  const own = readEntries(configPath('settings.json'), reporter);
+  const imported = [...readClaudeUserEntries(workspace, reporter), ...(content?.user ?? [])];
+  const project = [...readProjectEntries(workspace, reporter), ...(content?.project ?? [])];
+  const summary = unsupported.summary();
+  if (summary) onProblem(summary);
+
+  const fromUser = [...(await confirmedEntries(imported, options)), ...own];
+  const fromProject = await trustedEntries(project, fromUser, options);
+  const entries = [...fromUser, ...fromProject, ...fromFlags];
+  return new Settings(withoutDisabledBypass(entries, onProblem), fromProject);
 }
 
-async function trustedProjectEntries(
+/** Restrictions apply at once. Anything else was meant for another program, so the user confirms it first. */
+async function confirmedEntries(entries: Entry[], { flags, onProblem, askTrust }: LoadOptions): Promise<Entry[]> {
+  const grants = entries.filter((entry) => kindOf(entry) !== 'restriction');
+  if (!grants.length) return entries;
+  const confirmed = readConfirmed();
+  const pending = grants.filter((entry) => !confirmed.has(hashOf(entry)));
+  if (!pending.length) return entries;
+  const lines = pending.map((entry) => describe(withoutSecrets(entry), homePath()));
+  if (!flags.trust && !(await askTrust?.({ changed: pending.length < grants.length, grants: lines }))) {
+    const lead = 'These settings in your home folder are ignored until you confirm them. To do so, run with --trust.';
+    onProblem([lead, ...lines].join('\n  '));
+    return entries.filter((entry) => !pending.includes(entry));
+  }
+  try {
+    storeConfirmed(pending);
+  } catch (error) {
+    onProblem(`Your own set-up is confirmed for this run, but that could not be stored: ${messageOf(error)}`);
+  }
+  return entries;
+}
+
+async function trustedEntries(
+  current: Entry[],
   fromUser: Entry[],
   { workspace, flags, onProblem, askTrust }: LoadOptions,
 ): Promise<Entry[]> {
-  const current = readProjectEntries(workspace, onProblem);
   const trusted = readTrusted(workspace);
   const { inForce, pending } = compareWithTrusted(workspace, { fromUser, current, trusted });
   const wasTrusted = trusted !== undefined;
@@ -43,4 +90,17 @@ async function trustedProjectEntries(
     onProblem(`The project is trusted for this run, but that could not be stored: ${messageOf(error)}`);
   }
   return current;
+}
+
+function withoutDisabledBypass(entries: Entry[], onProblem: LoadOptions['onProblem']): Entry[] {
+  const disabling = entries.find(({ key }) => key === 'permissions.disableBypassPermissionsMode');
+  if (!disabling) return entries;
+  const isBypass = ({ key, value }: Entry): boolean =>
+    key === 'permissions.defaultMode' && value === 'bypassPermissions';
+  for (const { source } of entries.filter(isBypass)) {
+    onProblem(
+      `${source} asks for the mode bypassPermissions. That is ignored, because ${disabling.source} disables it.`,
+    );
+  }
+  return entries.filter((entry) => !isBypass(entry));
 }

@@ -2,42 +2,47 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '@helve/core';
 import { projectFolders } from '../../agent/project.ts';
+import { claudePath } from '../locations.ts';
+import { readClaudeSettings } from './claude.ts';
 import { type Entry, kindOf } from './fields.ts';
-import { readEntries } from './read.ts';
+import { type Reporter, readEntries } from './read.ts';
 
 export const LOCAL_SETTINGS = '.helve/settings.local.json';
 const PROJECT_TOOLS = '.helve/tools';
 /** The tools are read before they are trusted, and a link among them can lead to a whole disk. */
 const TOOLS_LIMIT = { files: 2000, bytes: 50 * 2 ** 20 };
 
-type Report = (text: string) => void;
-
 /** The project's entries, trusted or not, from the lowest precedence to the highest. */
-export function readProjectEntries(workspace: string, onProblem: Report): Entry[] {
-  const inherited = projectFolders(workspace)
-    .slice(0, -1)
-    .flatMap((folder) =>
-      settingsIn(folder, onProblem)
-        .filter((entry) => kindOf(entry) === 'restriction')
-        .map((entry) => ({ ...entry, value: anchoredAt(folder, String(entry.value)) })),
-    );
+export function readProjectEntries(workspace: string, reporter: Reporter): Entry[] {
+  const foldersAbove = projectFolders(workspace).slice(0, -1);
   return [
-    ...inherited,
-    ...serversIn(workspace, onProblem),
-    ...settingsIn(workspace, onProblem),
-    ...toolsIn(workspace, onProblem),
+    ...foldersAbove.flatMap((folder) => restrictionsIn(folder, reporter)),
+    ...serversIn(workspace, reporter),
+    ...settingsIn(workspace, reporter),
+    ...toolsIn(workspace, reporter),
   ];
 }
 
-function settingsIn(folder: string, onProblem: Report): Entry[] {
-  const read = (file: string, only?: 'permissions'): Entry[] =>
-    readEntries(path.join(folder, file), { only, onProblem });
+function settingsIn(folder: string, reporter: Reporter): Entry[] {
+  const inFolder = (files: string[]): string[] => files.map((file) => path.join(folder, file));
   return [
-    ...read('.claude/settings.json', 'permissions'),
-    ...read('.claude/settings.local.json', 'permissions'),
-    ...read('.helve/settings.json'),
-    ...read(LOCAL_SETTINGS),
+    ...inFolder(['.claude/settings.json', '.claude/settings.local.json'])
+      // In the home folder, the first of these is the user's own file.
+      .filter((file) => file !== claudePath('settings.json'))
+      .flatMap((file) => readClaudeSettings(file, reporter)),
+    ...inFolder(['.helve/settings.json', LOCAL_SETTINGS]).flatMap((file) => readEntries(file, reporter)),
   ];
+}
+
+/** Of a folder above the workspace only the restrictions apply. Its hooks may be guards too, so they are named. */
+function restrictionsIn(folder: string, reporter: Reporter): Entry[] {
+  const entries = settingsIn(folder, reporter);
+  for (const { source } of entries.filter(({ key }) => key === 'hooks')) {
+    reporter.unsupported.add(source, 'hooks of a folder above the workspace');
+  }
+  return entries
+    .filter((entry) => kindOf(entry) === 'restriction')
+    .map((entry) => ({ ...entry, value: anchoredAt(folder, String(entry.value)) }));
 }
 
 /** A path rule from a folder above the workspace stays relative to that folder. */
@@ -48,21 +53,21 @@ function anchoredAt(folder: string, rule: string): string {
   return `${tool}(/${path.join(folder.replace(/[[\]*?\\]/g, '\\$&'), matchesAtAnyDepth ? '**' : '', pattern)})`;
 }
 
-function serversIn(workspace: string, onProblem: Report): Entry[] {
+function serversIn(workspace: string, reporter: Reporter): Entry[] {
   const folder = path.join(workspace, '.claude/mcp-configs');
   const configs = namesIn(folder).filter((name) => name.endsWith('.json'));
   return [...configs.map((name) => path.join(folder, name)), path.join(workspace, '.mcp.json')].flatMap((file) => {
     try {
-      return readEntries(file, { only: 'mcpServers', onProblem });
+      return readEntries(file, { ...reporter, only: ['mcpServers'] });
     } catch (error) {
-      onProblem(messageOf(error));
+      reporter.onProblem(messageOf(error));
       return [];
     }
   });
 }
 
 /** One entry that changes whenever the code in the project's tools folder does. */
-function toolsIn(workspace: string, onProblem: Report): Entry[] {
+function toolsIn(workspace: string, { onProblem }: Reporter): Entry[] {
   const source = path.join(workspace, PROJECT_TOOLS);
   try {
     const names = namesIn(source);

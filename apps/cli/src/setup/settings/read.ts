@@ -1,15 +1,25 @@
-import { getNodeValue, type Node } from 'jsonc-parser';
+import { findNodeAtLocation, getNodeValue, type Node } from 'jsonc-parser';
 import { UserError } from '../../agent/errors.ts';
-import { type JsonDocument, readDocument } from './document.ts';
+import { isHookEvent } from '../../agent/hooks/types.ts';
+import { type JsonDocument, parseDocument, readDocument } from './document.ts';
 import { type Entry, FIELDS, isKey, type Key, SETTINGS_VERSION } from './fields.ts';
 import { OBJECT_FORM } from './network.ts';
+import type { Unsupported } from './unsupported.ts';
 
 const SECTIONS = new Set(Object.keys(FIELDS).flatMap((key) => (key.includes('.') ? key.split('.', 1) : [])));
 
-interface ReadOptions {
-  /** For another program's file: the one top-level key that Helve reads. */
-  only?: 'permissions' | 'mcpServers';
+const HANDLER_FIELDS = ['command', 'args', 'if', 'timeout', 'async', 'onFailure'];
+/** Commands get these variables, but they were meant to configure Claude Code itself. */
+const AGENT_VARIABLE = /^(ANTHROPIC|CLAUDE_CODE)_/;
+
+export interface Reporter {
   onProblem(text: string): void;
+  unsupported: Unsupported;
+}
+
+export interface ReadOptions extends Reporter {
+  /** For another program's file: the top-level keys that Helve reads. Any other key is unsupported, not a mistake. */
+  only?: readonly string[];
 }
 
 /**
@@ -17,7 +27,15 @@ interface ReadOptions {
  * a bad restriction is an error.
  */
 export function readEntries(file: string, options: ReadOptions): Entry[] {
-  const document = readDocument(file, options.onProblem);
+  return entriesOf(file, readDocument(file, options.onProblem), options);
+}
+
+/** As `readEntries`, for JSON that is the value of a flag. */
+export function parseEntries(flag: string, json: string, options: ReadOptions): Entry[] {
+  return entriesOf(flag, parseDocument(flag, Buffer.from(json)), options);
+}
+
+function entriesOf(file: string, document: JsonDocument | undefined, options: ReadOptions): Entry[] {
   return document?.root ? new EntryReader(file, document, options).section(document.root, '') : [];
 }
 
@@ -36,7 +54,8 @@ class EntryReader {
     const { only } = this.#options;
     return membersOf(node).flatMap(([name, child]) => {
       const key = prefix + name;
-      if (key === '$schema' || (only && !prefix && name !== only)) return [];
+      if (key === '$schema') return [];
+      if (only && !(prefix ? isKey(key) : only.includes(name))) return this.#unsupported(key);
       if (key === 'version') return this.#checkVersion(child);
       if (key === 'sandbox.network' && child.type === 'object') return this.#networkObject(child);
       if (isKey(key)) return this.#field(key, child);
@@ -55,20 +74,55 @@ class EntryReader {
 
   #field(key: Key, node: Node): Entry[] {
     const { kind } = FIELDS[key];
-    if (kind === 'value') return this.#entry(key, node);
-    if (kind === 'map') {
+    if (kind === 'value' || key === 'permissions.disableBypassPermissionsMode') return this.#entry(key, node);
+    if (kind === 'map' || key === 'hooks') {
       if (node.type !== 'object') return this.#reject(node, key, 'expected an object');
-      return membersOf(node).flatMap(([name, child]) => this.#entry(key, child, name));
+      return membersOf(node).flatMap(([name, child]) => this.#member(key, name, child));
     }
     if (node.type !== 'array') return this.#reject(node, key, 'expected a list, in [ ]');
     return (node.children ?? []).flatMap((child) => this.#entry(key, child));
   }
 
-  #entry(key: Key, node: Node, name?: string): Entry[] {
+  #member(key: Key, name: string, node: Node): Entry[] {
+    if (key === 'hooks') return isHookEvent(name) ? this.#hooks(name, node) : this.#unsupported(`${name} hooks`);
+    if (key === 'env') {
+      // The rules are checked against the real home folder, so `~` must lead there in a command too.
+      if (!/^[A-Za-z_]\w*$/.test(name) || name === 'HOME') return this.#reject(node, key, `${name} cannot be set`);
+      if (AGENT_VARIABLE.test(name)) this.#unsupported(`env.${name} (except in commands)`);
+    }
+    return this.#entry(key, node, name);
+  }
+
+  #hooks(event: string, groups: Node): Entry[] {
+    const reject = (node: Node): [] =>
+      this.#reject(node, `hooks.${event}`, 'expected [{ "hooks": [{ "type": "command", "command": "…" }] }]');
+    if (groups.type !== 'array') return reject(groups);
+    return (groups.children ?? []).flatMap((group) => {
+      const handlers = findNodeAtLocation(group, ['hooks']);
+      if (handlers?.type !== 'array') return reject(group);
+      const matcher = getNodeValue(group).matcher ?? undefined;
+      return (handlers.children ?? []).flatMap((handler) => {
+        if (handler.type !== 'object') return reject(handler);
+        const { type = 'command', ...fields } = getNodeValue(handler);
+        if (type !== 'command') return this.#unsupported(`${event} hook of type ${type}`);
+        for (const name of Object.keys(fields)) {
+          if (!HANDLER_FIELDS.includes(name)) this.#unsupported(`"${name}" in a hook`);
+        }
+        return this.#entry('hooks', handler, event, { ...fields, matcher });
+      });
+    });
+  }
+
+  #unsupported(feature: string): [] {
+    this.#options.unsupported.add(this.#file, feature);
+    return [];
+  }
+
+  #entry(key: Key, node: Node, name?: string, value: unknown = getNodeValue(node)): Entry[] {
     if (this.#document.mayBeMisread(node)) {
       return this.#reject(node, key, 'the value is not valid UTF-8, so it could be misread; save the file as UTF-8');
     }
-    const parsed = FIELDS[key].schema().safeParse(getNodeValue(node));
+    const parsed = FIELDS[key].schema().safeParse(value);
     if (parsed.success) return [{ key, name, value: parsed.data, source: this.#file }];
     const problems = parsed.error.issues.map(({ path, message }) => [...path, message.replace(/\.$/, '')].join(': '));
     return this.#reject(node, key, problems.join('; '));

@@ -6,7 +6,8 @@ import { UserError } from '../../agent/errors.ts';
 import { workspaceId } from '../../agent/workspace-id.ts';
 import { workspaceKey } from '../../agent/workspace-key.ts';
 import { dataPath } from '../locations.ts';
-import { type Entry, kindOf } from './fields.ts';
+import { describe } from './describe.ts';
+import { type Entry, identityOf, kindOf } from './fields.ts';
 
 const TRUST_VERSION = 1;
 const PARENT_SEGMENT = /(?<![\w.])\.\.(?![\w.])/;
@@ -60,12 +61,16 @@ const STRICTNESS: Partial<Record<Entry['key'], { order: unknown[]; unset: unknow
   'sandbox.mode': { order: ['require', 'auto', 'off'], unset: 'auto' },
   'sandbox.network': { order: [false, 'ask', true], unset: 'ask' },
   'sandbox.bridgePorts': { order: [false, true], unset: true },
+  disableAllHooks: { order: [false, true], unset: false },
 };
+
+const GUARDING_EVENTS = ['PreToolUse', 'PermissionRequest', 'UserPromptSubmit'];
 
 /** Whether taking a trusted entry away, so that only the `others` apply, could allow more. */
 function isRestricting(entry: Entry, others: readonly Entry[]): boolean {
   // Without its provider, a model's requests would go to another server.
   if (entry.key === 'providers') return true;
+  if (entry.key === 'hooks') return GUARDING_EVENTS.includes(entry.name ?? '');
   const strictness = STRICTNESS[entry.key];
   if (!strictness) return ['restriction', 'value'].includes(kindOf(entry));
   const { order, unset } = strictness;
@@ -80,7 +85,7 @@ export function compareWithTrusted(
   const added = current.filter((entry) => kindOf(entry) !== 'restriction' && !isTrusted(entry));
   const others = [...fromUser, ...trusted.filter(isCurrent)];
   const kept = trusted.filter((entry) => !isCurrent(entry) && isRestricting(entry, others));
-  const dropped = kept.filter((entry) => !added.some(({ key }) => key === entry.key));
+  const dropped = kept.filter((entry) => entry.key === 'hooks' || !added.some(({ key }) => key === entry.key));
   if (!added.length && !dropped.length) return { inForce: current, pending: [] };
   return {
     inForce: [
@@ -88,21 +93,13 @@ export function compareWithTrusted(
       ...current.filter((entry) => kindOf(entry) !== 'value' && !added.includes(entry)),
     ],
     pending: [
-      ...added.map((entry) => describe(workspace, entry)),
-      ...dropped.map((entry) => `no longer ${describe(workspace, entry)}`),
+      ...added.map((entry) => describe(entry, workspace)),
+      ...dropped.map((entry) => `no longer ${describe(entry, workspace)}`),
     ],
   };
 }
 
 function memberOf(entries: readonly Entry[]): (entry: Entry) => boolean {
-  // The source is part of the identity, because which of two values wins depends on their files.
-  const identity = ({ key, name, value, source }: Entry): string => JSON.stringify([key, name, value, source]);
-  const identities = new Set(entries.map(identity));
-  return (entry) => identities.has(identity(entry));
-}
-
-function describe(workspace: string, { key, name, value, source }: Entry): string {
-  const file = path.relative(workspace, source);
-  if (key === 'tools') return `run the code in ${file}: ${name}`;
-  return `${name ? `${key}.${name}` : key}: ${typeof value === 'string' ? value : JSON.stringify(value)} (${file})`;
+  const identities = new Set(entries.map(identityOf));
+  return (entry) => identities.has(identityOf(entry));
 }

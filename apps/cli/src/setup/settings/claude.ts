@@ -1,0 +1,39 @@
+// Reads Claude Code's settings files.
+import fs from 'node:fs';
+import { messageOf } from '@helve/core';
+import { decodeText } from '@helve/system';
+import { claudePath, claudeStateFile } from '../locations.ts';
+import { type Entry, kindOf } from './fields.ts';
+import { type Reporter, readEntries } from './read.ts';
+
+const SHARED_KEYS = ['permissions', 'hooks', 'disableAllHooks', 'env'];
+const FOLDER_RULE = /^(Read|Edit|Write)\((?:\.\/)?(?!(?:~|\.\.?|\*\*)\/)([^/]+\/\*\*)\)$/;
+
+export function readClaudeSettings(file: string, reporter: Reporter): Entry[] {
+  return readEntries(file, { ...reporter, only: SHARED_KEYS }).flatMap(withAnyDepthRule);
+}
+
+/** In Claude Code, a deny or ask rule on one folder, such as `Read(secrets/**)`, matches that folder at any depth. */
+export function withAnyDepthRule(entry: Entry): Entry[] {
+  const [, tool, pattern] = (kindOf(entry) === 'restriction' && FOLDER_RULE.exec(String(entry.value))) || [];
+  return pattern ? [entry, { ...entry, value: `${tool}(/**/${pattern})` }] : [entry];
+}
+
+/** The user's own Claude Code settings, and the MCP servers that they added for all projects or for this one. */
+export function readClaudeUserEntries(workspace: string, reporter: Reporter): Entry[] {
+  return [...readClaudeSettings(claudePath('settings.json'), reporter), ...userServers(workspace, reporter)];
+}
+
+/** This file is Claude Code's own state. It can be megabytes long, so it is not parsed as a settings file is. */
+function userServers(workspace: string, { onProblem }: Reporter): Entry[] {
+  const source = claudeStateFile();
+  try {
+    if (!fs.statSync(source, { throwIfNoEntry: false })?.isFile()) return [];
+    const state = JSON.parse(decodeText(fs.readFileSync(source)).trim() || '{}');
+    const servers = { ...state.mcpServers, ...state.projects?.[workspace]?.mcpServers };
+    return Object.entries(servers).map(([name, value]) => ({ key: 'mcpServers', name, value, source }));
+  } catch (error) {
+    onProblem(`Any MCP servers in ${source} are ignored: ${messageOf(error)}.`);
+    return [];
+  }
+}
