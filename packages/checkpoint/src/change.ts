@@ -8,13 +8,19 @@ export interface Change {
   after?: PathState;
   /** A command changed a file that git ignores, which a running program may be writing too. */
   isIgnored?: boolean;
-  /** It happened between calls while a job was running, so it may be the user's. */
+  /** It happened between calls while a job was running, or another agent's command saw it too. */
   isUncertain?: boolean;
+  /** It happened while a command ran that did not name the path, so it may be the user's. */
+  isUnnamed?: boolean;
+  /** Someone else changed the path between two of the calls that this change sums up. */
+  isInterleaved?: boolean;
+  /** When it was recorded. Format 1 does not have it. */
+  time?: number;
 }
 
 export interface NetChange extends Change {
-  /** Someone else changed the path between two of the calls. */
-  isInterleaved: boolean;
+  /** Its parts, oldest first. Between two of them, someone else changed the path. */
+  runs: Change[];
 }
 
 /** An unrecorded state is treated as changed, because it cannot be compared. */
@@ -50,9 +56,9 @@ export function netChanges(changes: readonly Change[]): NetChange[] {
     const runs = all.filter(isEffective);
     const last = runs.at(-1);
     if (!last) return [];
-    const whole = { ...runs.reduce(joined), isInterleaved: runs.length > 1 };
+    const whole = { ...runs.reduce(joined), runs, isInterleaved: runs.length > 1 || last.isInterleaved };
     // If the calls ended in the state they started from, what they overwrote is the other author's version.
-    return [isEffective(whole) ? whole : { ...last, isInterleaved: false }];
+    return [isEffective(whole) ? whole : { ...last, runs: [last] }];
   });
 }
 
@@ -61,6 +67,7 @@ const joined = (first: Change, next: Change): Change => ({
   after: next.after,
   isIgnored: first.isIgnored && next.isIgnored,
   isUncertain: first.isUncertain || next.isUncertain,
+  isUnnamed: first.isUnnamed || next.isUnnamed,
 });
 
 function continues({ after }: Change, next: Change): boolean {

@@ -1,6 +1,6 @@
 import type { CheckpointService } from './service.ts';
 import type { Turn } from './store/entry.ts';
-import type { CheckpointOptions, Checkpoints, Recording } from './types.ts';
+import type { Author, CheckpointOptions, Checkpoints, Recording } from './types.ts';
 
 /**
  * Records what calls change in a workspace, and restores it. No file is accessed, and little code is loaded,
@@ -17,6 +17,7 @@ import type { CheckpointOptions, Checkpoints, Recording } from './types.ts';
  */
 export function createCheckpoints(options: CheckpointOptions): Required<Checkpoints> {
   let turn: Turn = { label: '' };
+  let author: Author | undefined;
   let loading: Promise<CheckpointService> | undefined;
   const service = (): Promise<CheckpointService> => {
     loading ??= import('./service.ts').then(({ CheckpointService }) => new CheckpointService(options));
@@ -25,32 +26,36 @@ export function createCheckpoints(options: CheckpointOptions): Required<Checkpoi
 
   return {
     directory: options.directory,
-    beginTurn({ label, conversation, id }) {
+    beginTurn({ label, conversation, id, inheritedTurns }) {
       turn = { label, conversation, turnId: id };
+      author = conversation === undefined ? undefined : { conversation, inheritedTurns };
     },
     record() {
-      const ownTurn = turn;
+      const [ownTurn, ownAuthor] = [turn, author];
       let started: Promise<Recording> | undefined;
       let own: Recording | undefined;
       const recording = (): Promise<Recording> => {
         started ??= service().then((loaded) => {
-          own = loaded.record(ownTurn);
+          own = loaded.record(ownTurn, ownAuthor);
           return own;
         });
         return started;
       };
       return {
-        watchTree: async () => (await recording()).watchTree(),
+        watchTree: async (command) => (await recording()).watchTree(command),
         unsavedPaths: () => own?.unsavedPaths?.() ?? [],
         watchBackground: (command, ended) => own?.watchBackground?.(command, ended),
         removedFiles: () => own?.removedFiles?.() ?? new Map(),
         changedFiles: () => own?.changedFiles?.() ?? [],
+        ownContent: async (path, base) => (await recording()).ownContent?.(path, base),
         watchPath: async (path) => (await recording()).watchPath(path),
         finish: async () => (await started)?.finish() ?? [],
       };
     },
     undo: async (how = {}) => (await service()).restore('undo', how),
-    redo: async ({ force } = {}) => (await service()).restore('redo', { force }),
+    redo: async (how = {}) => (await service()).restore('redo', { ...how, rest: false }),
+    rewind: async (how) => (await service()).rewind(how),
+    changes: async (which) => (await service()).changes(which),
     diff: async ({ conversation } = {}) => (await service()).diff(conversation),
     restorationsSince: async (time) => (await service()).restorationsSince(time),
     coverage: async () => (await service()).coverage(),

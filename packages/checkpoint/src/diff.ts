@@ -1,6 +1,7 @@
 import { quoteIfUnprintable } from '@helve/core';
 import { decodeText, detectEncoding, isBinary } from '@helve/system';
-import { type Change, isEffective, mergeByPath } from './change.ts';
+import { stateBefore } from './authorship/reverse.ts';
+import { type Change, netChanges } from './change.ts';
 import { MB } from './limits.ts';
 import { type PathState, UNRECORDED_REASONS } from './state.ts';
 import { readBytes } from './store/pack.ts';
@@ -10,25 +11,35 @@ const MAX_DIFF_LENGTH = 4 * MB;
 /** The time to compare two files grows with the square of this number. */
 const MAX_CHANGED_LINES = 4000;
 
-/** A patch in git's format. Someone else's changes between two calls are omitted, so a path can appear twice. */
+/** A patch in git's format that lists each path once. Someone else's changes between two calls are omitted. */
 export async function unifiedDiff(changes: readonly Change[]): Promise<string> {
-  const runs = [...mergeByPath(changes)]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .flatMap(([, all]) => all.filter(isEffective));
+  const files = netChanges(changes).sort((a, b) => (a.path < b.path ? -1 : 1));
   let diff = '';
-  for (const [index, run] of runs.entries()) {
-    if (diff.length > MAX_DIFF_LENGTH) return `${diff}[${runs.length - index} more changes are omitted]\n`;
-    diff += await diffOf(run);
+  for (const [index, file] of files.entries()) {
+    if (diff.length > MAX_DIFF_LENGTH) return `${diff}[${files.length - index} more changes are omitted]\n`;
+    const { state, isClean } = stateBefore(file.runs);
+    // If someone edited the same lines in between, one comparison would include their edit. So each part has its hunks.
+    const [first = '', ...later] = await Promise.all((isClean ? [{ ...file, before: state }] : file.runs).map(diffOf));
+    diff += first + later.map((part) => /^@@.*/ms.exec(part)?.[0] ?? '').join('');
   }
   return diff;
 }
 
-async function diffOf({ path, before, after }: Change): Promise<string> {
+/** Why the two versions cannot be compared, if they cannot. */
+export function whyNotShown({ before, after }: Change): string | undefined {
+  if (!after) return 'the call was interrupted';
+  const unrecorded = [before, after].find((state) => state.kind === 'unrecorded');
+  if (unrecorded) return UNRECORDED_REASONS[unrecorded.why];
+  const isLarge = [before, after].some((state) => state.kind === 'file' && state.size > MAX_FILE_BYTES);
+  return isLarge ? 'too large to compare' : undefined;
+}
+
+async function diffOf(change: Change): Promise<string> {
+  const { path, before, after } = change;
   const [oldName, newName] = [quoteIfUnprintable(`a/${path}`), quoteIfUnprintable(`b/${path}`)];
   const title = `diff --git ${oldName} ${newName}\n`;
-  if (!after) return `${title}[not shown: the call was interrupted]\n`;
-  const reason = [before, after].find((state) => state.kind === 'unrecorded');
-  if (reason) return `${title}[not shown: ${UNRECORDED_REASONS[reason.why]}]\n`;
+  const reason = whyNotShown(change);
+  if (!after || before.kind === 'unrecorded' || after.kind === 'unrecorded') return `${title}[not shown: ${reason}]\n`;
 
   const [oldMode, newMode] = [gitMode(before), gitMode(after)];
   if (!oldMode && !newMode) return '';
@@ -36,9 +47,7 @@ async function diffOf({ path, before, after }: Change): Promise<string> {
   if (before.kind === 'file' && after.kind === 'file' && before.hash === after.hash) return header;
 
   const [oldLabel, newLabel] = [oldMode ? oldName : '/dev/null', newMode ? newName : '/dev/null'];
-  if ([before, after].some((state) => state.kind === 'file' && state.size > MAX_FILE_BYTES)) {
-    return `${header}[not shown: too large to compare]\n`;
-  }
+  if (reason) return `${header}[not shown: ${reason}]\n`;
   const [oldBytes, newBytes] = [bytesOf(before), bytesOf(after)];
   if (isBinary(oldBytes) || isBinary(newBytes)) return `${header}Binary files ${oldLabel} and ${newLabel} differ\n`;
   if (oldBytes.equals(newBytes)) return header;
@@ -53,7 +62,7 @@ async function diffOf({ path, before, after }: Change): Promise<string> {
   return `${header}--- ${oldLabel}\n+++ ${newLabel}\n${hunks}`;
 }
 
-function gitMode(state: PathState): string | undefined {
+export function gitMode(state: PathState): string | undefined {
   if (state.kind === 'link') return '120000';
   return state.kind === 'file' ? (0o100000 | state.mode).toString(8) : undefined;
 }
@@ -65,13 +74,13 @@ function modeLines(oldMode: string | undefined, newMode: string | undefined): st
 }
 
 /** Two guesses could differ and make unchanged lines look changed, so two legacy versions share one encoding. */
-function decodeVersions(before: Buffer, after: Buffer): [string, string] {
+export function decodeVersions(before: Buffer, after: Buffer): [string, string] {
   const [oldEncoding, newEncoding] = [detectEncoding(before).name, detectEncoding(after).name];
   const areBothLegacy = !oldEncoding.startsWith('UTF') && !newEncoding.startsWith('UTF');
   return [decodeText(before, oldEncoding), decodeText(after, areBothLegacy ? oldEncoding : newEncoding)];
 }
 
-function bytesOf(state: PathState): Buffer {
+export function bytesOf(state: PathState): Buffer {
   if (state.kind === 'link') return Buffer.from(state.target);
   return state.kind === 'file' ? readBytes(state) : Buffer.alloc(0);
 }

@@ -53,10 +53,11 @@ export function readFileState(path: string, stats: FileStats, keep: ContentSink)
     return isMissing(error) ? ABSENT : unrecorded('unreadable');
   }
   try {
-    const { hash, size, pack, offset } = keep(chunksOf(descriptor, 0, stats.size));
+    const { hash, size, pack, offset, bytes } = keep(chunksOf(descriptor, 0, stats.size));
     const inode = stats.nlink > 1 ? stats.ino : undefined;
     const gid = stats.gid === OWN_GROUP ? undefined : stats.gid;
-    return { kind: 'file', mode: stats.mode & PERMISSION_BITS, inode, gid, hash, size, pack, offset };
+    const state = { kind: 'file', mode: stats.mode & PERMISSION_BITS, inode, gid, hash, size, pack, offset } as const;
+    return bytes ? { ...state, bytes } : state;
   } finally {
     closeSync(descriptor);
   }

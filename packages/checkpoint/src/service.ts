@@ -1,18 +1,36 @@
 import { messageOf } from '@helve/core';
 import { attempt } from '@helve/system';
-import { type Change, isFileChange } from './change.ts';
+import { ownContent } from './authorship/own-content.ts';
+import { changedFiles } from './authorship/review.ts';
+import { type Change, isEffective, isFileChange } from './change.ts';
 import { unifiedDiff } from './diff.ts';
 import { refAndIndexPaths } from './git/report.ts';
 import { noticesFor } from './notices.ts';
+import { readState } from './observe.ts';
 import { nameOf } from './paths.ts';
-import { type RestoreOptions, restore } from './restore/restore.ts';
+import { refusal } from './restore/restore.ts';
+import { restore, revert, rewind } from './restore/select.ts';
 import type { Direction, Turn } from './store/entry.ts';
+import { collect } from './store/pack.ts';
 import { Store } from './store/store.ts';
+import { isRevert } from './store/timeline.ts';
 import type { BackgroundCommand } from './tree/background.ts';
 import { affectsDisposability } from './tree/disposable.ts';
 import { coveringPaths } from './tree/read-only.ts';
 import { TreeTracker } from './tree/tracker.ts';
-import type { CheckpointOptions, Coverage, PastRestoration, Recording, Restoration } from './types.ts';
+import type {
+  Author,
+  ChangedFile,
+  ChangesOptions,
+  CheckpointOptions,
+  Coverage,
+  OwnContent,
+  PastRestoration,
+  Recording,
+  Restoration,
+  RewindOptions,
+  UndoOptions,
+} from './types.ts';
 import { watchPath } from './watch-path.ts';
 
 /** Implements `createCheckpoints`, which loads it on first use. Operations run one at a time, in call order. */
@@ -28,7 +46,7 @@ export class CheckpointService {
     this.#tree = new TreeTracker(this.#store);
   }
 
-  record(turn: Turn): Recording {
+  record(turn: Turn, author: Author | undefined): Recording {
     const edited = this.#edited.get(turn) ?? new Set();
     this.#edited.set(turn, edited);
     // There is one function for each watched path, and one for the tree. Each records the result and returns notices.
@@ -48,16 +66,16 @@ export class CheckpointService {
       });
 
     return {
-      watchTree: () =>
+      watchTree: (command) =>
         watch('', async () => {
-          const skipped = await this.#tree.begin(turn);
+          const skipped = await this.#tree.begin(turn, command);
           // Watch the disposable files that this turn edited, or a command's change to one would look like the user's.
           const ends = [...edited]
             .filter((path) => this.#tree.skips(path))
             .map((path) => watchPath(this.#store, turn, path));
           return async () => {
             for (const end of ends) end();
-            const changes = noted(await this.#tree.end(turn));
+            const changes = noted(await this.#tree.end(turn, command));
             for (const { path, before, after } of changes) {
               if (before.kind === 'file' && after?.kind === 'absent') removed.set(path, before.size);
             }
@@ -66,6 +84,7 @@ export class CheckpointService {
         }),
       unsavedPaths: () => coveringPaths(this.#tree.unsaved()),
       removedFiles: () => removed,
+      ownContent: (path, base) => this.#enqueue(() => author && this.#ownContent(author, path, base)),
       changedFiles: () => [...changed].sort(),
       watchBackground: (command, ended) => {
         const job = { turn, command };
@@ -98,29 +117,41 @@ export class CheckpointService {
     };
   }
 
-  restore(direction: Direction, options: RestoreOptions): Promise<Restoration> {
-    return this.#enqueue(async () => {
-      try {
-        if (this.#store.exists()) await this.#tree.recover();
-        await this.#recordBackground();
-        return await restore(this.#store, direction, options);
-      } catch (error) {
-        return {
-          ok: false,
-          message: `Could not ${direction}, and nothing was changed: ${messageOf(error)}`,
-          paths: [],
-        };
-      }
+  restore(direction: Direction, options: UndoOptions): Promise<Restoration> {
+    return this.#restore(direction, () => restore(this.#store, direction, options));
+  }
+
+  rewind(options: RewindOptions): Promise<Restoration> {
+    return this.#restore('rewind', () => rewind(this.#store, options));
+  }
+
+  changes({ author, lastTurn, turn }: ChangesOptions): Promise<ChangedFile[]> {
+    return this.#enqueue(() => {
+      const store = this.#store;
+      if (!store.exists()) return [];
+      const timeline = store.history.timeline();
+      const turns = timeline.turns(author);
+      const chosen = turn
+        ? turns.filter(({ header }) => header.turnId === turn)
+        : lastTurn && [turns.findLast((entry) => entry.hasEffect())];
+      const changes = chosen ? chosen.flatMap((entry) => entry?.changes() ?? []) : timeline.changesBy(author);
+      return changedFiles(store, changes, (change, force) =>
+        this.#restore('revert', () => revert(store, author, change, { force })),
+      );
     });
   }
 
   diff(conversation: string | undefined): Promise<string> {
     return this.#enqueue(() => {
-      const notUndone = this.#store.exists() ? this.#store.history.reversible('undo') : [];
-      const entries = conversation
-        ? notUndone.filter((entry) => entry.header.conversation === conversation).reverse()
-        : [notUndone.find((entry) => entry.hasEffect())];
-      return unifiedDiff(entries.flatMap((entry) => entry?.changes() ?? []).filter(({ isUncertain }) => !isUncertain));
+      if (!this.#store.exists()) return '';
+      const timeline = this.#store.history.timeline();
+      const changes = conversation
+        ? timeline.changesBy({ conversation })
+        : (timeline
+            .reversible('undo')
+            .find((entry) => entry.hasEffect())
+            ?.changes() ?? []);
+      return unifiedDiff(changes.filter(({ isUncertain }) => !isUncertain));
     });
   }
 
@@ -130,7 +161,7 @@ export class CheckpointService {
       const { kind, label } = entry.header;
       if (kind === 'turn') return [];
       const paths = [...entry.changes().map(({ path }) => path), ...refAndIndexPaths(entry.gitChanges())];
-      return paths.length > 0 ? [{ kind, label, paths }] : [];
+      return paths.length > 0 ? [{ kind, label, paths, ...(isRevert(entry.header) && { isPartial: true }) }] : [];
     });
   }
 
@@ -144,6 +175,29 @@ export class CheckpointService {
       await this.#recordBackground();
       this.#tree.release();
     });
+  }
+
+  #restore(action: string, work: () => Promise<Restoration>): Promise<Restoration> {
+    return this.#enqueue(async () => {
+      try {
+        if (this.#store.exists()) await this.#tree.recover();
+        await this.#recordBackground();
+        return await work();
+      } catch (error) {
+        return refusal(`Could not ${action}, and nothing was changed: ${messageOf(error)}`);
+      }
+    });
+  }
+
+  async #ownContent(author: Author, path: string, base: Uint8Array | undefined): Promise<OwnContent | undefined> {
+    const store = this.#store;
+    if (!store.covers(path)) return undefined;
+    await this.#recordBackground();
+    const now = readState(path, store.limits.fileBytes, collect);
+    if (now.kind !== 'file' && now.kind !== 'absent') return undefined;
+    const all = store.exists() ? store.history.timeline().changesBy(author, { reverts: true }) : [];
+    const changes = all.filter((change) => change.path === store.relative(path) && isEffective(change));
+    return ownContent(changes, base, now.kind === 'file' ? now.bytes : undefined);
   }
 
   /**

@@ -41,10 +41,103 @@ export interface CheckpointLimits {
   days: number;
 }
 
+/** A conversation, as the author of the changes that its turns made. */
+export interface Author {
+  conversation: string;
+  /** The ids of the turns that it took over from the conversation that it was forked from. */
+  inheritedTurns?: readonly string[];
+}
+
+/** Lines of the file on disk, counted from 1. If `count` is 0, lines were removed just before `start`. */
+export interface LineRange {
+  start: number;
+  count: number;
+}
+
+/** How a file differs from a base, by author. `otherLines` are the differences that are not certainly the author's. */
+export type OwnContent = { otherLines: LineRange[] } & (
+  | {
+      kind: 'separated';
+      /** The base with only the author's changes. Undefined means that the file does not exist. */
+      content: Uint8Array | undefined;
+      hasOwn: boolean;
+      hasOthers: boolean;
+    }
+  /** The author and someone else have both changed `lines`. */
+  | { kind: 'inseparable'; lines: LineRange[] }
+  /** It holds a change that was made while a job or another agent's command ran, and that may not be the author's. */
+  | { kind: 'uncertain' }
+);
+
+export interface ChangedFile {
+  /** Relative to the workspace, or absolute in an added folder. */
+  path: string;
+  /** The change may be someone else's. */
+  isUncertain: boolean;
+  /** The author's changes that are still in the file. Call it again after a revert. */
+  diff(): Promise<FileDiff>;
+}
+
+export interface FileDiff {
+  status: 'added' | 'removed' | 'modified' | 'unchanged';
+  /** The numbers of lines. */
+  added: number;
+  removed: number;
+  readonly hunks: Hunk[];
+  /** What the hunks do not show, such as a change of mode, or why there are none. */
+  note?: string;
+  /** Takes back the hunk with this index, or all of the file's changes. A redo brings them back. */
+  revert(options?: { hunk?: number; force?: boolean }): Promise<Restoration>;
+}
+
+export interface Hunk {
+  oldStart: number;
+  oldLines: number;
+  newStart: number;
+  newLines: number;
+  /** Each starts with a space, `+` or `-`, and has no line ending. */
+  lines: string[];
+}
+
+export interface ChangesOptions {
+  author: Author;
+  /** Only the last turn that changed something. */
+  lastTurn?: boolean;
+  /** Only the turn with this id. */
+  turn?: string;
+}
+
+export interface RestoreOptions {
+  /** Considers only this conversation's turns. The default is the turn that changed something last. */
+  author?: Author;
+  /** Overwrites other work in the same lines. That work is saved first. */
+  force?: boolean;
+  /** Returns the result, and changes nothing. */
+  dryRun?: boolean;
+}
+
+export interface UndoOptions extends RestoreOptions {
+  /** Paths to leave as they are, in the form that `Restoration` gives them. */
+  keep?: readonly string[];
+  /** Restores the files that the last undo left because they might have been someone else's. */
+  rest?: boolean;
+}
+
+export interface RewindOptions extends Omit<UndoOptions, 'rest'> {
+  author: Author;
+  /** The ids of the first turn to undo and of all later ones. */
+  turns: readonly string[];
+  /** When the first of them started (ms). It shows whether their checkpoints have expired. */
+  startedAt?: number;
+}
+
 /** Records the changes of one tool call. It does no work until something is watched. */
 export interface Recording {
-  /** Records the workspace before a command that can write. Rejects if it could not. */
-  watchTree(): Promise<void>;
+  /**
+   * Records the workspace before a command that can write. Rejects if it could not. The command's text shows
+   * which of the changed files it names.
+   */
+  watchTree(command?: string): Promise<void>;
   /**
    * After `watchTree`: real paths that contain all that is neither saved nor disposable. Undo can restore whatever a
    * command changes only if it cannot write to them.
@@ -59,6 +152,12 @@ export interface Recording {
   removedFiles?(): ReadonlyMap<string, number>;
   /** After `finish`: the files and links that the call changed, with paths as in `Restoration`. */
   changedFiles?(): readonly string[];
+  /**
+   * Separates this conversation's changes to the file at a real path from everyone else's. `base` is the content to
+   * compare with, or undefined for no file. It returns undefined if the turn has no conversation or the path is not a
+   * file that is recorded.
+   */
+  ownContent?(path: string, base: Uint8Array | undefined): Promise<OwnContent | undefined>;
   /** Records one real path, ignored or not, before a file tool changes it. Rejects if it could not. */
   watchPath(path: string): Promise<void>;
   /** Stores the changes to the watched paths. Returns notices for the user, such as about a file that is too large. */
@@ -72,6 +171,12 @@ export interface Restoration {
   message: string;
   /** The changed paths. They are relative to the workspace, or absolute in an added folder. */
   paths: string[];
+  /** The files that changed while a command ran that did not name them. The user may have saved them. */
+  unnamed?: string[];
+  /** In a dry run: when the turn last changed something (ms). */
+  changedAt?: number;
+  /** In a dry run: whether it reverses a rewind. */
+  isRewind?: boolean;
 }
 
 export interface PastRestoration {
@@ -79,6 +184,8 @@ export interface PastRestoration {
   /** The label of the turn. */
   label: string;
   paths: string[];
+  /** It reverted one hunk or file, and not a whole turn. */
+  isPartial?: boolean;
 }
 
 /** The paths that undo does not save. They are relative to the workspace, or absolute in an added folder. */
@@ -92,11 +199,14 @@ export interface Checkpoints {
   /** Where the copies are kept. They include secrets, so commands must not be able to read it. */
   readonly directory?: string;
   /** The calls recorded from now on are undone together. A turn that changes nothing is skipped by undo. */
-  beginTurn(turn: { label: string; conversation?: string; id?: string }): void;
+  beginTurn(turn: { label: string; conversation?: string; id?: string; inheritedTurns?: readonly string[] }): void;
   record(): Recording;
-  /** `rest` restores the files that the last undo left because they might have been someone else's. */
-  undo(options?: { force?: boolean; rest?: boolean }): Promise<Restoration>;
-  redo(options?: { force?: boolean }): Promise<Restoration>;
+  undo(options?: UndoOptions): Promise<Restoration>;
+  redo(options?: RestoreOptions): Promise<Restoration>;
+  /** Undoes several turns at once, or none if one has a conflict. One redo brings them all back. */
+  rewind?(options: RewindOptions): Promise<Restoration>;
+  /** The files that a conversation has changed, sorted by path. Undone turns are omitted. */
+  changes?(options: ChangesOptions): Promise<ChangedFile[]>;
   /** A unified diff of the last turn, or of all turns of one conversation. Undone turns are omitted. */
   diff(options?: { conversation?: string }): Promise<string>;
   /** Undos and redos after this time (ms), by any process, so that the model can be told of them. */

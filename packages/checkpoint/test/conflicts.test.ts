@@ -16,7 +16,7 @@ test("the user's work before, between and after the calls is kept", async () => 
 
 test.each([
   ['echo agent > a', 'echo user > a', 'a (changed since)'],
-  ['echo agent > a', 'chmod 600 a', 'a (changed since)'],
+  ['chmod 700 a', 'chmod 600 a', 'a (changed since)'],
   ['echo agent > a', 'rm a', 'a (removed since)'],
   ['rm a', 'echo user > a', 'a (changed since)'],
   ['rm a', 'mkdir -p a/deep; echo user > a/deep/file', 'a (contains other files)'],
@@ -90,7 +90,9 @@ test("another agent's edits and an undo during a command are not attributed to t
     s.sh('rm b');
   });
   expect((await s.undo()).paths).toEqual(['b']);
-  expect((await s.undo()).paths).toEqual(['a', 'd/x']);
+  // Both commands saw the removal, so it is restored only on request.
+  expect((await s.undo()).paths).toEqual(['a']);
+  expect((await s.undo({ rest: true })).paths).toEqual(['d/x']);
 });
 
 test('calls that overlap, or watch both the tree and a path, are undone completely', async () => {

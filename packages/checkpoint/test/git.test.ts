@@ -173,10 +173,26 @@ test('undoes a pull, and leaves the remote-tracking ref', async () => {
   expect(s.sh('git log -1 --format=%s main; git log -1 --format=%s origin/main')).toMatch(/^one\nside/);
 });
 
-test('what the user staged since is a conflict, and redo brings it back', async () => {
+test.each([
+  ['staging', 'echo 3 > a; echo new > c; git add a c'],
+  ['a commit', 'git mv a c; git commit -qm moved'],
+])('undoing %s keeps what the user has staged since in other files', async (_, command) => {
+  await using s = repository();
+  await s.command(command);
+  s.sh('echo mine > b; mkdir d; echo mine > d/é; git add b; git add -N d');
+  const state = s.state();
+  await succeeds(s.undo());
+  expect(s.sh('git -c core.quotePath=false status --porcelain; git fsck --no-dangling; git log -1 --format=%s')).toBe(
+    'M  b\n A d/é\ntwo',
+  );
+  await succeeds(s.redo());
+  expect(s.state()).toBe(state);
+});
+
+test('staging the same file since is a conflict, and redo brings it back', async () => {
   await using s = repository();
   await s.command('echo 3 > a; git add a');
-  s.sh('echo mine > b; git add b');
+  s.sh('echo mine > a; git add a');
   const state = s.state();
   expect((await s.undo()).message).toContain('.git/index (changed since)');
   await succeeds(s.undo({ force: true }));

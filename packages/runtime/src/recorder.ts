@@ -10,6 +10,12 @@ import type { LockRequest } from './write-lock.ts';
 const MAX_NAMED = 5;
 const EXCLUDE_REMEDY = 'If a tool can make it again, the user can add it to the setting undo.exclude.';
 
+/** For a tool that takes no command line, its name and input say which files it names. */
+function commandTextOf({ tool, input }: Call): string {
+  const { command } = input as { command?: unknown };
+  return typeof command === 'string' ? command : `${tool.name} ${JSON.stringify(input)}`;
+}
+
 /** Takes the write lock and a checkpoint before a call's first change. A checkpoint that fails is reported. */
 export class Recorder {
   /** Whether neither the user nor a rule approved the call. Such a call may change only what undo can restore. */
@@ -92,7 +98,7 @@ export class Recorder {
   async #watchTree(): Promise<void> {
     await this.#takeLock();
     try {
-      await this.#open()?.watchTree();
+      await this.#open()?.watchTree(commandTextOf(this.#call));
     } catch (error) {
       const reason = `Undo will not cover commands: ${messageOf(error)}`;
       this.#report(reason);

@@ -20,6 +20,8 @@ export interface GitChange extends Change {
 export interface NetGitChange extends GitChange {
   /** Someone else changed the path between two of the calls. */
   isInterleaved: boolean;
+  /** The changes that it sums up, oldest first. */
+  runs: GitChange[];
 }
 
 /**
@@ -55,6 +57,7 @@ export function netGitChanges(changes: readonly GitChange[]): NetGitChange[] {
     byPath.set(key, {
       ...change,
       before: (earlier ?? change).before,
+      runs: [...(earlier?.runs ?? []), change],
       isInterleaved: earlier !== undefined && (earlier.isInterleaved || !isSameGitState(earlier.after, change.before)),
     });
   }

@@ -3,8 +3,8 @@ import { relative, resolve } from 'node:path';
 import { runGit } from '@helve/system';
 import { readState, statsOf } from '../observe.ts';
 import { ABSENT, UNRECORDED_REASONS } from '../state.ts';
-import type { EntryHeader, HistoryEntry } from '../store/entry.ts';
-import { hashOnly } from '../store/pack.ts';
+import type { EntryHeader } from '../store/entry.ts';
+import { hashOnly, inMemory, readBytes } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
 import {
   type GitChange,
@@ -18,6 +18,7 @@ import {
 import { isLinked, linkName } from './contents.ts';
 import { blockingParent, commonDirOf, isFolder, otherWorktrees, pathIn } from './folders.ts';
 import { hashIndexEntries } from './index-entries.ts';
+import { withoutStaging } from './index-merge.ts';
 import { createRefReader, isObjectId, readText, refState, refValue, shortName } from './refs.ts';
 import { whyShared } from './shared-commits.ts';
 
@@ -35,8 +36,7 @@ type Candidate = NetGitChange & { folder: string; now: GitState };
 const MAX_CHECKED_IDS = 500;
 
 /** Plans how to reverse an entry's changes to git. It changes nothing, and runs git only if a ref is to move. */
-export async function planGit(store: Store, entry: HistoryEntry): Promise<GitPlan> {
-  const changes = entry.gitChanges();
+export async function planGit(store: Store, changes: readonly GitChange[], header: EntryHeader): Promise<GitPlan> {
   const plan: GitPlan = { steps: [], conflicts: new Map(), skipped: new Map() };
   const newFolders = findNewFolders(changes);
   const repositories = new Map<string, Candidate[]>();
@@ -51,8 +51,7 @@ export async function planGit(store: Store, entry: HistoryEntry): Promise<GitPla
     candidates.push({ ...change, folder, now: currentState(folder, change) });
     repositories.set(commonDirOf(folder), candidates);
   }
-  for (const [commonDir, candidates] of repositories)
-    await planRepository(store, commonDir, candidates, entry.header, plan);
+  for (const [commonDir, candidates] of repositories) await planRepository(store, commonDir, candidates, header, plan);
   return plan;
 }
 
@@ -97,9 +96,19 @@ async function planRepository(
     const isAsLeft = role === 'object' || isUntouched(change);
     if (reason && !(isDamage && isAsLeft)) continue;
     if (!isAsLeft && (role === 'reflog' || role === 'note')) continue;
-    if (!isAsLeft) plan.conflicts.set(`${gitDir}/${path}`, 'changed since');
-    plan.steps.push({ gitDir, path, before: now, after: before, isDamage: isDamage && isAsLeft });
+    const merged = !isAsLeft && role === 'index' ? mergeIndex(change) : undefined;
+    if (!isAsLeft && !merged) plan.conflicts.set(`${gitDir}/${path}`, 'changed since');
+    plan.steps.push({ gitDir, path, before: now, after: merged ?? before, isDamage: isDamage && isAsLeft });
   }
+}
+
+/** The current index without what the changes staged, unless someone else has staged the same paths. */
+function mergeIndex({ folder, now, runs }: Candidate): GitState | undefined {
+  if (now.kind !== 'file' || !now.entries) return undefined;
+  const bytesOf = (state: GitState): Buffer | undefined => (state.kind === 'file' ? readBytes(state) : undefined);
+  const versions = runs.map(({ before, after }) => ({ before: bytesOf(before), after: bytesOf(after) }));
+  const merged = withoutStaging(readFileSync(`${folder}/index`), versions);
+  return merged && { ...now, ...inMemory(merged), entries: hashIndexEntries(merged) };
 }
 
 const isUntouched = ({ now, after, isInterleaved }: Candidate): boolean => !isInterleaved && isSameGitState(now, after);

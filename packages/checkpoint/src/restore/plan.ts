@@ -1,9 +1,10 @@
 import { quoteIfUnprintable } from '@helve/core';
+import { MAX_MERGED_BYTES, withoutChanges } from '../authorship/reverse.ts';
 import type { NetChange } from '../change.ts';
 import { readState, statsOf } from '../observe.ts';
 import { listNames, parentOf } from '../paths.ts';
 import { ABSENT, isSameState, isUnrecorded, type PathState, sharedInode, UNRECORDED_REASONS } from '../state.ts';
-import { hashOnly } from '../store/pack.ts';
+import { collect, hashOnly } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
 import { findLiveFiles } from './live-data.ts';
 import type { Unlocker } from './unlock.ts';
@@ -81,7 +82,7 @@ export function planReversal(store: Store, changes: readonly NetChange[], option
     if (isSameState(now, target)) return;
     const conflict = startedPaths.has(path) && isIntermediate(now) ? undefined : conflictOf(store, change, now);
     const doubt = change.isUncertain
-      ? 'changed while a background job ran, perhaps by you'
+      ? "changed while a background job or another agent's command ran, so perhaps not by this turn"
       : change.isIgnored && change.after && conflict;
     if (doubt && !rest) {
       hasRest = true;
@@ -94,8 +95,10 @@ export function planReversal(store: Store, changes: readonly NetChange[], option
         `${quoteIfUnprintable(path)} is now too large to save. Move it away, then try again with --force.`,
       );
     }
-    if (conflict) conflicts.set(path, conflict);
-    steps.set(path, { path, before: now, after: target, isIgnored: change.isIgnored });
+    const merged = conflict ? mergeAroundOthers(store, change, now) : undefined;
+    if (conflict && !merged) conflicts.set(path, conflict);
+    if (merged && isSameState(now, merged)) return;
+    steps.set(path, { path, before: now, after: merged ?? target, isIgnored: change.isIgnored });
   }
 
   /** After `gzip big.db`, the new file is the only copy. Any file that the turn made could be such a successor. */
@@ -178,6 +181,13 @@ function conflictOf(store: Store, { path, after, isInterleaved }: NetChange, now
     after.kind === 'unrecorded' ? looksUnchanged(store.absolute(path), after) : isSameState(now, after);
   if (!isUnchanged) return now.kind === 'absent' ? 'removed since' : 'changed since';
   return isInterleaved ? "changed by someone else between the turn's calls" : undefined;
+}
+
+/** The file without the change, if what others have changed is in other lines. */
+function mergeAroundOthers(store: Store, { path, runs }: NetChange, now: PathState): PathState | undefined {
+  if (now.kind !== 'file' || runs.some(({ after, isInterleaved }) => !after || isInterleaved)) return undefined;
+  const read = readState(store.absolute(path), MAX_MERGED_BYTES, collect);
+  return read.kind === 'file' && read.hash === now.hash ? withoutChanges({ ...read, mode: now.mode }, runs) : undefined;
 }
 
 /** The content was not recorded, so only the modification time can be compared. */

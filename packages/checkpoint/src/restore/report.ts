@@ -1,5 +1,5 @@
 import { limitList, quoteIfUnprintable } from '@helve/core';
-import type { Direction, EntryHeader } from '../store/entry.ts';
+import type { EntryHeader } from '../store/entry.ts';
 import type { RestorePlan, RestoreStep } from './plan.ts';
 
 const MAX_LABEL_LENGTH = 60;
@@ -7,14 +7,18 @@ const MAX_LISTED = 20;
 const OPPOSITE = { undo: 'redo', redo: 'undo' } as const;
 const DONE = { undo: 'Undid', redo: 'Redid' } as const;
 
-export function describeTurn({ label }: EntryHeader): string {
+/** The entry that an undo or a redo writes. */
+export type ReversalHeader = Omit<EntryHeader, 'time'> & { kind: 'undo' | 'redo' };
+
+export function describeTurn({ label, isRewind }: Pick<EntryHeader, 'label' | 'isRewind'>): string {
   const line = label.trim().replace(/\s+/g, ' ');
   if (!line) return 'the last turn';
   const short = line.length > MAX_LABEL_LENGTH ? `${line.slice(0, MAX_LABEL_LENGTH).toWellFormed()}…` : line;
-  return `"${quoteIfUnprintable(short)}"`;
+  return `${isRewind ? 'everything from ' : ''}"${quoteIfUnprintable(short)}"`;
 }
 
-export function conflictReport(direction: Direction, header: EntryHeader, { conflicts }: RestorePlan): string {
+export function conflictReport(header: ReversalHeader, { conflicts }: RestorePlan): string {
+  const direction = header.kind;
   return [
     `Nothing was changed, because to ${direction} ${describeTurn(header)} would overwrite other work:`,
     ...listWithReasons(conflicts),
@@ -23,20 +27,27 @@ export function conflictReport(direction: Direction, header: EntryHeader, { conf
 }
 
 export function successReport(
-  direction: Direction,
-  header: EntryHeader,
+  header: ReversalHeader,
   { steps, skipped, conflicts, hasRest }: RestorePlan,
   gitLines: string[],
+  isDryRun: boolean,
 ): string {
-  const lines = [`${DONE[direction]} ${describeTurn(header)}:`, ...indent(steps.map(describe)), ...indent(gitLines)];
+  const direction = header.kind;
+  const title = isDryRun
+    ? `Nothing was changed. To ${direction} ${describeTurn(header)} would have:`
+    : `${DONE[direction]} ${describeTurn(header)}:`;
+  const lines = [title, ...indent(steps.map(describe), isDryRun), ...indent(gitLines, isDryRun)];
   if (lines.length === 1)
     lines[0] = `Nothing ${skipped.size ? 'could be' : 'needed to be'} restored for ${describeTurn(header)}.`;
   if (skipped.size > 0) lines.push('Not restored:', ...listWithReasons(skipped));
   if (steps.some(({ path }) => conflicts.has(path))) {
-    lines.push(`Other work was overwritten. It is saved, and ${OPPOSITE[direction]} brings it back.`);
+    const overwritten = isDryRun ? 'would be overwritten' : 'was overwritten';
+    lines.push(`Other work ${overwritten}. It is saved, and ${OPPOSITE[direction]} brings it back.`);
   }
   if (hasRest && direction === 'undo') {
-    lines.push('To restore the files that may be in use or yours, stop what is using them, and undo with --rest.');
+    lines.push(
+      "To restore the files that may be in use or someone else's, stop what is using them, and undo with --rest.",
+    );
   }
   return lines.join('\n');
 }
@@ -49,4 +60,5 @@ function describe({ path, before, after }: RestoreStep): string {
 const listWithReasons = (reasons: Map<string, string>): string[] =>
   indent([...reasons].map(([path, why]) => `${quoteIfUnprintable(path)} (${why})`));
 
-const indent = (lines: string[]): string[] => limitList(lines, MAX_LISTED).map((line) => `  ${line}`);
+const indent = (lines: string[], listsAll = false): string[] =>
+  (listsAll ? lines : limitList(lines, MAX_LISTED)).map((line) => `  ${line}`);

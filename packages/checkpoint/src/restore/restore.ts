@@ -1,85 +1,38 @@
-import { realpathSync } from 'node:fs';
 import { messageOf, quoteIfUnprintable } from '@helve/core';
-import { netChanges } from '../change.ts';
+import { type Change, type NetChange, netChanges } from '../change.ts';
 import { applyGit, requireUnlocked, saveGitForRedo } from '../git/apply.ts';
-import { recordOverlookedDamage } from '../git/audit.ts';
+import type { GitChange } from '../git/change.ts';
 import { planGit } from '../git/plan.ts';
 import { describeGitSteps } from '../git/report.ts';
 import { readState } from '../observe.ts';
 import { isSameState } from '../state.ts';
-import { modifiedAt, unlessMissing } from '../store/disk.ts';
-import type { Direction, HistoryEntry, KeyedChange } from '../store/entry.ts';
+import { type EntryHeader, type HistoryEntry, type KeyedChange, reversedIds } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
-import type { Restoration } from '../types.ts';
+import type { Restoration, UndoOptions } from '../types.ts';
 import { applySteps } from './apply.ts';
 import { isIntermediate, maxRedoBytes, planReversal, type RestoreStep } from './plan.ts';
-import { conflictReport, describeTurn, successReport } from './report.ts';
+import { conflictReport, type ReversalHeader, successReport } from './report.ts';
 import { Unlocker } from './unlock.ts';
 
-export interface RestoreOptions {
-  force?: boolean;
-  rest?: boolean;
+/** Changes to take back, oldest first. */
+export interface Reversal {
+  header: ReversalHeader;
+  changes: readonly Change[];
+  /** The changes to git, and the header of the first entry that holds them. */
+  git?: { changes: readonly GitChange[]; header: EntryHeader };
+  /** When the last change was recorded. */
+  recordedAt: number;
 }
 
-const NO_REST = 'No undo has left any files.';
+export const refusal = (message: string): Restoration => ({ ok: false, message, paths: [] });
 
-const refusal = (message: string): Restoration => ({ ok: false, message, paths: [] });
-
-/** Undoes or redoes the newest entry. If it throws, the workspace has not been changed. */
-export async function restore(
-  store: Store,
-  direction: Direction,
-  { force, rest }: RestoreOptions,
-): Promise<Restoration> {
-  const nothing = refusal(`There is nothing to ${direction} in ${store.workspace}.`);
-  if (!store.exists()) return nothing;
-  const real = unlessMissing(() => realpathSync(store.workspace));
-  if (real && real !== store.workspace)
-    return refusal(`${store.workspace} now resolves to ${real}, so nothing was changed.`);
-
-  return store.locked(async () => {
-    if (rest) {
-      const undone = store.history.lastUndone();
-      return undone ? reverse(store, direction, undone, { force: true, rest }) : refusal(NO_REST);
-    }
-    if (direction === 'undo') recordOverlookedDamage(store);
-    const entries = store.history.reversible(direction);
-    const newest = entries.find((entry) => entry.hasEffect());
-    if (!newest) return nothing;
-    if (force) return reverse(store, direction, newest, { force });
-
-    if (direction === 'redo' && hasNewerTurn(store, newest)) {
-      return refusal(
-        `A new turn has run since ${describeTurn(newest.header)} was undone. Add --force to redo it anyway.`,
-      );
-    }
-    // A turn's finished calls can be undone without force. Only the interrupted call needs it.
-    const finished = entries.find((entry) => entry.id === newest.header.restOfTurn && entry.hasEffect());
-    const result = await reverse(store, direction, finished ?? newest, {});
-    if (!finished) return result;
-    return {
-      ...result,
-      message: `${result.message}\nA command of this turn was interrupted. Undo again to reverse its changes.`,
-    };
-  });
-}
-
-const hasNewerTurn = (store: Store, undo: HistoryEntry): boolean =>
-  store.history
-    .reversible('undo')
-    .some((entry) => entry.id > undo.id && entry.header.kind === 'turn' && entry.hasEffect());
-
-async function reverse(
-  store: Store,
-  direction: Direction,
-  entry: HistoryEntry,
-  options: RestoreOptions,
-): Promise<Restoration> {
+/** If it throws, the workspace has not been changed. */
+export async function reverse(store: Store, reversal: Reversal, options: UndoOptions): Promise<Restoration> {
   const unlocker = new Unlocker();
   let restored: string[] = [];
   try {
-    const result = await planAndApply(store, direction, entry, options, unlocker);
-    restored = result.paths;
+    const result = await planAndApply(store, reversal, options, unlocker);
+    if (!options.dryRun) restored = result.paths;
     return result;
   } finally {
     unlocker.lockAgain(new Set(restored.map(store.absolute)));
@@ -88,26 +41,32 @@ async function reverse(
 
 async function planAndApply(
   store: Store,
-  direction: Direction,
-  entry: HistoryEntry,
-  { force, rest = false }: RestoreOptions,
+  { header, recordedAt, ...reversal }: Reversal,
+  { force, keep, rest = false, dryRun = false }: UndoOptions,
   unlocker: Unlocker,
 ): Promise<Restoration> {
-  const earlierAttempt = store.history.unfinishedReversalOf(entry);
+  const earlierAttempt = store.history.unfinishedReversalOf(reversedIds(header));
   const startedPaths = new Set(earlierAttempt?.changes().map(({ path }) => path));
-  const done = rest ? store.history.pathsRestoredOf(entry) : undefined;
-  const changes = netChanges(entry.changes()).filter(({ path }) => !done?.has(path));
-  if (rest && changes.length === 0) return refusal(NO_REST);
-  const git = rest ? { steps: [], conflicts: [], skipped: [] } : await planGit(store, entry);
-  const plan = planReversal(store, changes, { startedPaths, recordedAt: modifiedAt(entry.log), rest, unlocker });
+  const kept = new Set(keep);
+  const changes = netChanges(reversal.changes).filter(({ path }) => !kept.has(path));
+  const git = reversal.git
+    ? await planGit(store, reversal.git.changes, reversal.git.header)
+    : { steps: [], conflicts: [], skipped: [] };
+  const plan = planReversal(store, changes, { startedPaths, recordedAt, rest, unlocker });
   for (const [name, why] of git.conflicts) plan.conflicts.set(name, why);
   for (const [name, why] of git.skipped) plan.skipped.set(name, why);
-  if (plan.conflicts.size > 0 && !force) return refusal(conflictReport(direction, entry.header, plan));
+  const unnamed = unnamedFiles(changes, plan.steps);
+  if (plan.conflicts.size > 0 && !force) return { ...refusal(conflictReport(header, plan)), ...unnamed };
   requireUnlocked(store, git.steps);
 
+  const ok = plan.steps.length > 0 || git.steps.length > 0 || plan.skipped.size === 0;
+  for (const path of kept) plan.skipped.set(path, 'you chose to keep it');
+  const message = successReport(header, plan, describeGitSteps(git.steps), dryRun);
+  const result = { ok, message, paths: plan.steps.map(({ path }) => path), ...unnamed };
+  if (dryRun) return result;
+
   // Save everything that will be overwritten, and flush it to disk, before the first change.
-  const { label, conversation } = entry.header;
-  const record = earlierAttempt ?? store.history.create({ kind: direction, label, conversation, reverses: entry.id });
+  const record = earlierAttempt ?? store.history.create({ ...header, kept: keep });
   const unsaved = plan.steps.filter(({ path, before }) => !(startedPaths.has(path) && isIntermediate(before)));
   record.append(unsaved.map((step) => saveForRedo(store, record, step)));
   saveGitForRedo(store, record, git.steps);
@@ -120,16 +79,18 @@ async function planAndApply(
     record.markDone();
   } catch (error) {
     const message =
-      `The ${direction} stopped after ${changed.size} of ${plan.steps.length} paths: ${quoteIfUnprintable(messageOf(error))}\n` +
-      `Nothing is lost. Remove the cause, and ${direction} again to finish.`;
+      `The ${header.kind} stopped after ${changed.size} of ${plan.steps.length} paths: ${quoteIfUnprintable(messageOf(error))}\n` +
+      `Nothing is lost. Remove the cause, and ${header.kind} again to finish.`;
     return { ok: false, message, paths: [...changed] };
   }
-  const paths = plan.steps.map(({ path }) => path);
-  return {
-    ok: paths.length > 0 || git.steps.length > 0 || plan.skipped.size === 0,
-    message: successReport(direction, entry.header, plan, describeGitSteps(git.steps)),
-    paths,
-  };
+  return result;
+}
+
+/** A folder is not listed, since it stays if a file in it does. Nor is a removed file: restoring it loses nothing. */
+function unnamedFiles(changes: readonly NetChange[], steps: readonly RestoreStep[]): Pick<Restoration, 'unnamed'> {
+  const files = new Set(steps.flatMap(({ path, before }) => (isIntermediate(before) ? [] : path)));
+  const unnamed = changes.flatMap(({ path, isUnnamed }) => (isUnnamed && files.has(path) ? path : []));
+  return unnamed.length > 0 ? { unnamed: unnamed.sort() } : {};
 }
 
 function saveForRedo(store: Store, record: HistoryEntry, step: RestoreStep): KeyedChange {

@@ -19,11 +19,17 @@ export type Direction = 'undo' | 'redo';
 export interface EntryHeader extends Turn {
   kind: 'turn' | Direction;
   time: number;
-  /** For an undo or a redo: the entry that it reverses. */
-  reverses?: number;
+  /** For an undo or a redo: the entry that it reverses. A rewind can reverse several, and a revert reverses none. */
+  reverses?: number | number[];
+  /** Set for a rewind, and for the redos and undos that follow from it. */
+  isRewind?: boolean;
+  /** For an undo: the paths that the user chose to keep. */
+  kept?: readonly string[];
   /** For changes recovered after an interrupted command: the entry with the finished calls of the same turn. */
   restOfTurn?: number;
 }
+
+export const reversedIds = ({ reverses = [] }: Pick<EntryHeader, 'reverses'>): number[] => [reverses].flat();
 
 /** A later line with the same key replaces this one. */
 export type KeyedChange = Change & { key?: number | string };
@@ -72,9 +78,10 @@ export class HistoryEntry {
     const own = this.#pack.batch(() =>
       changes.map((change) => mapStates(change, (state) => this.#copyIntoPack(state))),
     );
+    const time = Date.now();
     appendJsonLines(
       this.log,
-      own.map((change) => mapStates(change, withoutPack)),
+      own.map((change) => ({ ...mapStates(change, withoutPack), time })),
     );
   }
 
@@ -85,16 +92,18 @@ export class HistoryEntry {
       withoutPack(isLinked(state) ? relink(state, this.#links) : this.#copyIntoPack(state));
     appendJsonLines(
       this.log,
-      this.#pack.batch(() => changes.map((change) => ({ git: mapStates(change, own) }))),
+      this.#pack.batch(() => changes.map((change) => ({ git: { ...mapStates(change, own), time: Date.now() } }))),
     );
   }
 
-  gitChanges(): GitChange[] {
+  gitChanges(start = 0): GitChange[] {
     const withPack = (state: PathState): PathState =>
       state.kind === 'file'
         ? { ...state, pack: isLinked(state) ? `${this.#links}/${state.hash}` : this.#pack.path }
         : state;
-    return [...readRecords<Line>(this.log)].flatMap((line) => ('git' in line ? mapStates(line.git, withPack) : []));
+    return [...readRecords<Line>(this.log, start)].flatMap((line) =>
+      'git' in line ? mapStates(line.git, withPack) : [],
+    );
   }
 
   /**
@@ -159,7 +168,8 @@ export function removeEntry(folder: string, id: number): void {
 }
 
 /** A stored state omits the path of its pack, so that the store can be moved. */
-export const withoutPack = (state: PathState): PathState => (state.kind === 'file' ? { ...state, pack: '' } : state);
+export const withoutPack = (state: PathState): PathState =>
+  state.kind === 'file' ? { ...state, pack: '', bytes: undefined } : state;
 
 function mapStates<Kind extends Change>(change: Kind, map: (state: PathState) => PathState): Kind {
   return { ...change, before: map(change.before), after: change.after && map(change.after) };

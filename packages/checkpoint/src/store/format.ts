@@ -7,10 +7,12 @@ export const FORMAT_VERSION = 2;
 const fileIn = (folder: string): string => join(folder, 'format.json');
 
 /** Undefined if the folder is not a workspace's store. */
-export function readVersion(folder: string): number | undefined {
-  const [format] = readRecords<{ version?: number }>(fileIn(folder));
-  return format?.version;
+export function readFormat(folder: string): { version?: number; workspace?: string } | undefined {
+  const [format] = readRecords(fileIn(folder));
+  return format;
 }
+
+export const readVersion = (folder: string): number | undefined => readFormat(folder)?.version;
 
 /** Every process that records rewrites the file, so its modification time is the time of last use. */
 export function writeVersion(folder: string, workspace: string): void {

@@ -1,18 +1,26 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { appendJsonLines, codeOf } from '@helve/system';
 import type { Change } from '../change.ts';
+import type { GitChange } from '../git/change.ts';
 import { DAY_MS, inMegabytes } from '../limits.ts';
 import type { CheckpointLimits } from '../types.ts';
 import { listOrEmpty, modifiedAt, readRecords, sizeOf } from './disk.ts';
-import { type Direction, type EntryHeader, HistoryEntry, logOf, packOf, removeEntry, type Turn } from './entry.ts';
+import { type EntryHeader, HistoryEntry, logOf, packOf, removeEntry, reversedIds, type Turn } from './entry.ts';
 import { PRIVATE_FILE } from './pack.ts';
+import { Timeline } from './timeline.ts';
 
 /** The sizes of the newest entries' logs at one moment, as [id, bytes]. */
 export type HistoryPosition = [number, number][];
 
+export interface Changes {
+  changes: Change[];
+  git: GitChange[];
+}
+
 /** The most turns that are expected to be in progress at once in one workspace. */
 const MAX_OPEN_ENTRIES = 8;
 const MAX_LABEL_LENGTH = 200;
+const PRUNED = 'pruned.jsonl';
 
 /**
  * A workspace's turns, undos and redos, as numbered entries. An undo reverses a turn, and a redo reverses an undo in
@@ -48,7 +56,8 @@ export class History {
     const entry = this.#ofTurn.get(turn);
     if (!entry || !existsSync(entry.log)) return undefined;
     if (!existsSync(logOf(this.#folder, entry.id + 1))) return entry;
-    return this.#load((id) => id > entry.id).some(({ header }) => header.reverses === entry.id) ? undefined : entry;
+    const later = this.#load((id) => id > entry.id);
+    return later.some(({ header }) => reversedIds(header).includes(entry.id)) ? undefined : entry;
   }
 
   entryFor(turn: Turn): HistoryEntry {
@@ -67,37 +76,25 @@ export class History {
     throw new Error(`This turn's changes already take more than ${inMegabytes(historyBytes)}. Start a new turn.`);
   }
 
-  /** The entries that an undo, or a redo, could reverse. Newest first. */
-  reversible(direction: Direction): HistoryEntry[] {
-    const finished = this.#load().filter((entry) => entry.header.kind === 'turn' || entry.isDone());
-    const reversed = new Set(finished.map(({ header }) => header.reverses));
-    return finished.filter(
-      ({ id, header }) => !reversed.has(id) && (header.kind === 'undo') === (direction === 'redo'),
+  timeline(): Timeline {
+    return new Timeline(this.#load());
+  }
+
+  /** An earlier attempt to reverse the same entries that did not finish. */
+  unfinishedReversalOf(ids: readonly number[]): HistoryEntry | undefined {
+    return this.#load((id) => id > (ids[0] ?? Infinity)).find(
+      (entry) => reversedIds(entry.header).join() === ids.join() && !entry.isDone(),
     );
   }
 
-  /** An earlier attempt to reverse the entry that did not finish. */
-  unfinishedReversalOf(entry: HistoryEntry): HistoryEntry | undefined {
-    return this.#load((id) => id > entry.id).find((each) => each.header.reverses === entry.id && !each.isDone());
-  }
-
-  /** The paths that finished reversals of the entry have restored, unless those were redone. */
-  pathsRestoredOf(entry: HistoryEntry): Set<string> {
-    const undos = this.reversible('redo').filter(({ header }) => header.reverses === entry.id);
-    return new Set(undos.flatMap((undo) => undo.changes()).map(({ path }) => path));
-  }
-
-  /** The entry that the newest undo reversed, unless that undo has been redone. */
-  lastUndone(): HistoryEntry | undefined {
-    const [undo] = this.reversible('redo');
-    return this.#load((id) => id === undo?.header.reverses)[0];
+  /** The ids of the turns whose entries have been deleted. */
+  prunedTurns(): string[] {
+    return [...readRecords<Turn>(`${this.#folder}/${PRUNED}`)].flatMap(({ turnId }) => turnId ?? []);
   }
 
   /** The entries created after `time`, oldest first. */
   since(time: number): HistoryEntry[] {
-    // Some file systems round modification times down by up to two seconds.
-    const recent = this.#load((id) => modifiedAt(logOf(this.#folder, id)) > time - 2000);
-    return recent.filter(({ header }) => header.time > time).reverse();
+    return this.#writtenSince(time).filter(({ header }) => header.time > time);
   }
 
   mark(): HistoryPosition {
@@ -107,13 +104,25 @@ export class History {
   }
 
   /** The changes that any process has recorded since that position. */
-  changesSince(mark: HistoryPosition): Change[] {
+  changesSince(mark: HistoryPosition): Changes {
     const sizes = new Map(mark);
     const newest = mark[0]?.[0] ?? 0;
     const hasGrown = (id: number): boolean => sizes.has(id) && sizes.get(id) !== sizeOf(logOf(this.#folder, id));
-    return this.#load((id) => id > newest || hasGrown(id))
-      .reverse()
-      .flatMap((entry) => entry.changes(sizes.get(entry.id)));
+    const entries = this.#load((id) => id > newest || hasGrown(id)).reverse();
+    return {
+      changes: entries.flatMap((entry) => entry.changes(sizes.get(entry.id))),
+      git: entries.flatMap((entry) => entry.gitChanges(sizes.get(entry.id))),
+    };
+  }
+
+  /** Like `changesSince`, for a history whose position was not marked. */
+  changesAfter(since: number): Changes {
+    const entries = this.#writtenSince(since);
+    const isLater = ({ time = 0 }: Change): boolean => time >= since;
+    return {
+      changes: entries.flatMap((entry) => entry.changes()).filter(isLater),
+      git: entries.flatMap((entry) => entry.gitChanges()).filter(isLater),
+    };
   }
 
   /** Deletes the oldest entries first, so that an undone turn never outlives its undo. The newest is always kept. */
@@ -127,7 +136,19 @@ export class History {
       const isOld = modifiedAt(log) < Date.now() - days * DAY_MS;
       return index > 0 && (index >= historyEntries || bytes > historyBytes || isOld);
     });
-    if (firstStale > 0) for (const id of ids.slice(firstStale).reverse()) removeEntry(this.#folder, id);
+    if (firstStale <= 0) return;
+    const stale = ids.slice(firstStale).reverse();
+    const turns = this.#load((id) => stale.includes(id)).filter(
+      ({ header }) => header.kind === 'turn' && header.turnId,
+    );
+    const records = turns.map(({ header }) => ({ turnId: header.turnId }));
+    if (records.length > 0) appendJsonLines(`${this.#folder}/${PRUNED}`, records);
+    for (const id of stale) removeEntry(this.#folder, id);
+  }
+
+  /** Oldest first. Some file systems round modification times down by up to two seconds. */
+  #writtenSince(time: number): HistoryEntry[] {
+    return this.#load((id) => modifiedAt(logOf(this.#folder, id)) > time - 2000).reverse();
   }
 
   /** Newest first. */

@@ -11,6 +11,8 @@ export interface StoredContent {
   /** The pack's path. */
   pack: string;
   offset: number;
+  /** Set instead of `pack` for content that is not stored yet, such as the result of a merge. */
+  bytes?: Buffer;
 }
 
 export class DamagedError extends Error {}
@@ -67,8 +69,14 @@ export class Pack {
 /** Hashes the bytes without storing them. The result can be compared, but not read back. */
 export const hashOnly = (chunks: Chunks): StoredContent => ({ ...digest(chunks), pack: '', offset: 0 });
 
+export const inMemory = (bytes: Buffer): StoredContent => ({ ...hashOnly([bytes]), bytes });
+
+/** Holds the bytes in memory. */
+export const collect = (chunks: Chunks): StoredContent => inMemory(concat(chunks));
+
 /** Throws after the last chunk if the bytes do not match their hash. */
-export function* readContent({ pack, offset, size, hash }: StoredContent): Chunks {
+export function* readContent({ pack, offset, size, hash, bytes }: StoredContent): Chunks {
+  if (bytes) return yield bytes;
   const descriptor = openSync(pack, 'r');
   try {
     const found = createHash('sha256');
@@ -82,8 +90,9 @@ export function* readContent({ pack, offset, size, hash }: StoredContent): Chunk
   }
 }
 
-export const readBytes = (content: StoredContent): Buffer =>
-  Buffer.concat(Array.from(readContent(content), (chunk) => Buffer.from(chunk)));
+export const readBytes = (content: StoredContent): Buffer => concat(readContent(content));
+
+const concat = (chunks: Chunks): Buffer => Buffer.concat(Array.from(chunks, (chunk) => Buffer.from(chunk)));
 
 export function* chunksOf(descriptor: number, offset: number, size: number): Chunks {
   for (let done = 0; done < size; ) {

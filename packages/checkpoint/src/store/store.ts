@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isWithin } from '@helve/core';
-import { acquireLock, LockHeldError, type ProgramSearch, resolveWritableFolders } from '@helve/system';
+import { acquireLock, attempt, LockHeldError, type ProgramSearch, resolveWritableFolders } from '@helve/system';
 import ignore, { type Ignore } from 'ignore';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import { withTrailingSlash } from '../paths.ts';
 import type { CheckpointLimits, CheckpointOptions } from '../types.ts';
-import { PRIVATE_FOLDER, unlessMissing } from './disk.ts';
-import { FORMAT_VERSION, readVersion, writeVersion } from './format.ts';
+import { listOrEmpty, PRIVATE_FOLDER, unlessMissing } from './disk.ts';
+import { FORMAT_VERSION, readFormat, readVersion, writeVersion } from './format.ts';
 import { History } from './history.ts';
 import { PRIVATE_FILE } from './pack.ts';
 import { pruneStores } from './prune-stores.ts';
@@ -27,6 +27,7 @@ export class Store {
   readonly #directory: string;
   readonly #folder: string;
   readonly #disposable: Ignore | undefined;
+  readonly #workspaces = new Map<string, string | undefined>();
   #excluded: string[];
   #isPrepared = false;
 
@@ -80,6 +81,18 @@ export class Store {
   /** Whether one of the user's patterns matches a path below a recorded folder. */
   isDeclaredDisposable(path: string, root: string, isFolder: boolean): boolean {
     return this.#disposable?.ignores(path.slice(withTrailingSlash(root).length) + (isFolder ? '/' : '')) ?? false;
+  }
+
+  /** The stores of the workspaces that contain this one, or that it contains. */
+  neighbors(): { folder: string; workspace: string }[] {
+    return listOrEmpty(this.#directory).flatMap((name) => {
+      const folder = join(this.#directory, name);
+      if (folder === this.#folder) return [];
+      const workspace = this.#workspaces.get(name) ?? attempt(() => readFormat(folder))?.workspace;
+      this.#workspaces.set(name, workspace);
+      const isNested = workspace && (isWithin(workspace, this.workspace) || isWithin(this.workspace, workspace));
+      return isNested ? { folder, workspace } : [];
+    });
   }
 
   /** Throws if a newer version of Helve wrote the store. */

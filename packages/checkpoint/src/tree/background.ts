@@ -1,6 +1,7 @@
 import type { Change } from '../change.ts';
 import { nameOf } from '../paths.ts';
 import type { Turn } from '../store/entry.ts';
+import { wordsOf } from './naming.ts';
 
 /** A background job, or a command that left a process running. */
 export interface BackgroundCommand {
@@ -15,7 +16,7 @@ export interface BackgroundCommand {
  */
 export function attributeChanges(changes: readonly Change[], jobs: readonly BackgroundCommand[]): Map<Turn, Change[]> {
   const byTurn = new Map<Turn, Change[]>(jobs.map(({ turn }) => [turn, []]));
-  const words = jobs.map(({ command }) => new Set(command.split(/[\s;&|<>()'"=/]+/)));
+  const words = jobs.map(({ command }) => wordsOf(command));
   for (const change of changes) {
     const named = jobs.findLast(
       (_, index) => change.before.kind !== 'folder' && words[index]?.has(nameOf(change.path)),

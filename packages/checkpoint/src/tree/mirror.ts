@@ -26,6 +26,8 @@ export interface PendingCommand {
   roots?: readonly string[];
   /** Set between calls, when only these commands are running. */
   background?: BackgroundCommand[];
+  /** Whether the command's text contains the word git. */
+  namesGit?: boolean;
 }
 
 /** `flag` means "was listed" for a folder, and `isRacy` for anything else. */
@@ -52,12 +54,12 @@ export class Mirror {
   readonly pack: Pack;
   git: GitMirror;
   readonly #store: Store;
-  readonly #folder: string;
+  readonly folder: string;
   readonly #log: string;
 
   private constructor(store: Store, folder: string) {
     this.#store = store;
-    this.#folder = folder;
+    this.folder = folder;
     this.#log = join(folder, 'nodes.jsonl');
     this.pack = new Pack(join(folder, 'contents.pack'));
     this.git = new GitMirror(store, folder);
@@ -81,7 +83,7 @@ export class Mirror {
   }
 
   exists(): boolean {
-    return existsSync(this.#folder);
+    return existsSync(this.folder);
   }
 
   /** Whether most of its size is old versions, given the current size of the workspace. */
@@ -95,8 +97,8 @@ export class Mirror {
    */
   rebuild(): void {
     this.discard();
-    mkdirSync(this.#folder, PRIVATE_FOLDER);
-    this.git = new GitMirror(this.#store, this.#folder);
+    mkdirSync(this.folder, PRIVATE_FOLDER);
+    this.git = new GitMirror(this.#store, this.folder);
     for (let nodes = [...this.roots.values()], node = nodes.pop(); node; node = nodes.pop()) {
       if (node.state.kind === 'file') node.state = LARGE;
       node.isRacy = true;
@@ -123,23 +125,23 @@ export class Mirror {
   }
 
   readPending(): PendingCommand | undefined {
-    return [...readRecords<PendingCommand>(join(this.#folder, PENDING))].at(-1);
+    return readPending(this.folder);
   }
 
   setPending(pending: PendingCommand): void {
-    appendJsonLines(join(this.#folder, PENDING), [pending]);
+    appendJsonLines(join(this.folder, PENDING), [pending]);
   }
 
   clearPending(): void {
-    unlinkSync(join(this.#folder, PENDING));
+    unlinkSync(join(this.folder, PENDING));
   }
 
   release(): void {
-    unlessMissing(() => renameSync(this.#folder, join(this.#store.mirrors, newIdleName())));
+    unlessMissing(() => renameSync(this.folder, join(this.#store.mirrors, newIdleName())));
   }
 
   discard(): void {
-    rmSync(this.#folder, { recursive: true, force: true });
+    rmSync(this.folder, { recursive: true, force: true });
   }
 
   #load(): void {
@@ -172,6 +174,18 @@ export function newRoots(paths: readonly string[]): Map<string, TreeNode> {
     folder: { children: new Map() },
   });
   return new Map(paths.map((path) => [path, newRoot()]));
+}
+
+const readPending = (folder: string): PendingCommand | undefined =>
+  [...readRecords<PendingCommand>(join(folder, PENDING))].at(-1);
+
+/** The commands that are running in the foreground, except the one that the given mirror watches. */
+export function runningCommands(mirrors: string, ownMirror: string): PendingCommand[] {
+  return listOrEmpty(mirrors).flatMap((name) => {
+    const folder = join(mirrors, name);
+    const pending = folder === ownMirror ? undefined : readPending(folder);
+    return pending && !pending.background && isOwnerAlive(name) ? pending : [];
+  });
 }
 
 function* claimAll(store: Store, isPending: boolean): Generator<string> {

@@ -1,7 +1,7 @@
-import { type Change, mergeByPath } from '../change.ts';
+import type { Change } from '../change.ts';
 import type { GitChange } from '../git/change.ts';
 import { parentOf } from '../paths.ts';
-import { isSameState, isUnrecorded } from '../state.ts';
+import { isUnrecorded } from '../state.ts';
 import type { Turn } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
 import type { Coverage } from '../types.ts';
@@ -9,7 +9,9 @@ import { attributeChanges, type BackgroundCommand } from './background.ts';
 import { readIgnoreFile } from './ignore-file.ts';
 import { type IgnoreRules, inheritedRules } from './ignore-rules.ts';
 import { Mirror, newRoots, type PendingCommand } from './mirror.ts';
+import { createNameTest } from './naming.ts';
 import type { TreeNode } from './node.ts';
+import { withoutOthers } from './other-agents.ts';
 import { changesIn, filesToRead, readFiles, requireWithinLimits, TooLargeError } from './scan.ts';
 import { StatWorker } from './stat-worker.ts';
 import { Walk, type WalkPhase } from './walk.ts';
@@ -17,6 +19,8 @@ import type { NodeUpdate, WalkResult } from './walk-result.ts';
 
 /** While no call was running, a ref that has moved may hold the user's commits, so only damage is recorded. */
 const damageIn = (git: readonly GitChange[]): GitChange[] => git.filter(({ isDamage }) => isDamage);
+
+const namesGit = (commands: readonly (string | undefined)[]): boolean => /\bgit/i.test(commands.join(' '));
 
 /** Finds what commands change, by comparing the workspace with a mirror before and after each. */
 export class TreeTracker {
@@ -28,8 +32,8 @@ export class TreeTracker {
   #mirror: Mirror | undefined;
   #pending: PendingCommand | undefined;
   #unsaved: string[] = [];
-  /** How many calls are being watched. */
-  #calls = 0;
+  /** The commands of the calls that are being watched. A command is undefined if its text is not known. */
+  readonly #commands: (string | undefined)[] = [];
   #needsRebuild = false;
   /** Cached until the workspace's .gitignore changes. */
   #refusal: { error: TooLargeError; ignoreFile: string } | undefined;
@@ -39,20 +43,21 @@ export class TreeTracker {
   }
 
   /** Records the state before a command. Returns the new files that could not be stored. */
-  async begin(turn: Turn): Promise<Change[]> {
+  async begin(turn: Turn, command: string | undefined): Promise<Change[]> {
     this.#store.history.requireBelowSizeLimit(turn);
     await this.recordBackground();
     // If another call is running, the changes so far belong to that call.
     const found = this.#pending ? await this.#recordChanges(this.#pending.turn) : await this.#refreshMirror();
-    this.#markPending(turn);
-    this.#calls++;
+    this.#markPending(turn, { namesGit: namesGit([...this.#commands, command]) });
+    this.#commands.push(command);
     return found;
   }
 
-  async end(turn: Turn): Promise<Change[]> {
-    this.#calls--;
-    const changes = await this.#recordChanges(turn);
-    if (this.#calls > 0) this.#markPending(turn);
+  async end(turn: Turn, command: string | undefined): Promise<Change[]> {
+    const changes = await this.#recordChanges(turn).finally(() => {
+      this.#commands.splice(this.#commands.indexOf(command), 1);
+    });
+    if (this.#commands.length > 0) this.#markPending(turn, { namesGit: namesGit(this.#commands) });
     else this.watchBackground();
     return changes;
   }
@@ -61,7 +66,7 @@ export class TreeTracker {
   watchBackground(): void {
     const background = [...this.background];
     const turn = background.at(-1)?.turn;
-    if (turn && this.#calls === 0 && this.#mirror) this.#markPending(turn, background);
+    if (turn && this.#commands.length === 0 && this.#mirror) this.#markPending(turn, { background });
   }
 
   /** Records what changed since `watchBackground`, and stops watching. */
@@ -139,7 +144,7 @@ export class TreeTracker {
     this.#pending = undefined;
   }
 
-  #markPending(turn: Turn, background?: BackgroundCommand[]): void {
+  #markPending(turn: Turn, running: Pick<PendingCommand, 'background' | 'namesGit'>): void {
     const { history, roots } = this.#store;
     const pending = {
       turn,
@@ -147,7 +152,7 @@ export class TreeTracker {
       mark: history.mark(),
       since: Date.now(),
       roots,
-      background,
+      ...running,
     };
     this.#mirror?.setPending(pending);
     this.#pending = pending;
@@ -185,7 +190,7 @@ export class TreeTracker {
       if (pending.background) {
         this.#appendBackground(changes, git, pending);
       } else {
-        if (changes.length > 0) this.#store.history.entryFor(turn).append(changes);
+        if (changes.length > 0) this.#store.history.entryFor(turn).append(this.#markUnnamed(changes));
         if (git.length > 0) this.#store.history.entryFor(turn).appendGit(git);
       }
       // The stored mirror had to keep the state from before the command until the history was written.
@@ -197,6 +202,12 @@ export class TreeTracker {
       this.release();
       throw error;
     }
+  }
+
+  #markUnnamed(changes: Change[]): Change[] {
+    if (this.#commands.includes(undefined)) return changes;
+    const isNamed = createNameTest(this.#commands.join('\n'));
+    return changes.map((change) => (isNamed(change.path) ? change : { ...change, isUnnamed: true }));
   }
 
   #appendBackground(changes: readonly Change[], git: readonly GitChange[], pending: PendingCommand): void {
@@ -234,16 +245,11 @@ export class TreeTracker {
   /** Finds a command's changes, except those that file tools, other agents or undos recorded in the meantime. */
   async #compare(
     mirror: Mirror,
-    { mark, since }: PendingCommand,
+    pending: PendingCommand,
   ): Promise<{ changes: Change[]; git: GitChange[]; updates: NodeUpdate[] }> {
     const result = await this.#update(mirror, 'after');
-    const found = changesIn(this.#store, result.updates, since);
-    const claimed = mergeByPath(found.length > 0 ? this.#store.history.changesSince(mark) : []);
-    const changes = found.flatMap((change) => {
-      const theirs = claimed.get(change.path)?.[0];
-      if (!theirs || !change.after || !isSameState(theirs.before, change.before)) return [change];
-      return theirs.after && !isSameState(theirs.after, change.after) ? [{ ...change, before: theirs.after }] : [];
-    });
-    return { changes, git: mirror.git.compare(result.repositories), updates: result.updates };
+    const changes = changesIn(this.#store, result.updates, pending.since);
+    const git = mirror.git.compare(result.repositories);
+    return { ...withoutOthers(this.#store, mirror.folder, pending, { changes, git }), updates: result.updates };
   }
 }

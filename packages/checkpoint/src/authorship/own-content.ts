@@ -1,0 +1,124 @@
+import type { Change } from '../change.ts';
+import type { PathState } from '../state.ts';
+import { hashOnly, readBytes } from '../store/pack.ts';
+import type { LineRange, OwnContent } from '../types.ts';
+import {
+  applyEdits,
+  areSameLines,
+  changedRegions,
+  type Edit,
+  editsBetween,
+  isConflict,
+  joinLines,
+  linesOf,
+  merge,
+  type Region,
+} from './merge.ts';
+
+/** Lines that a change added or removed, by their text. */
+class LineSet {
+  readonly #added = new Set<string>();
+  readonly #removed = new Set<string>();
+
+  add(removed: readonly string[], added: readonly string[]): void {
+    for (const line of added) this.#added.add(line);
+    if (added.length === 0) for (const line of removed) this.#removed.add(line);
+  }
+
+  isPartOf({ start, end, lines }: Edit, base: readonly string[]): boolean {
+    return (
+      lines.some((line) => this.#added.has(line)) || base.slice(start, end).some((line) => this.#removed.has(line))
+    );
+  }
+}
+
+/**
+ * Applies an author's changes of one file to `base`, and compares the result with the file on disk. The base may
+ * contain some of the changes already, and the disk may have lost some.
+ */
+export function ownContent(
+  changes: readonly Change[],
+  base: Uint8Array | undefined,
+  disk: Uint8Array | undefined,
+): OwnContent {
+  const last = changes.at(-1);
+  if (!disk && last?.after?.kind === 'absent' && !last.isUncertain)
+    return { kind: 'separated', content: undefined, hasOwn: !!base, hasOthers: false, otherLines: [] };
+
+  const baseLines = linesOf(base);
+  const { lines, unplaced, uncertain } = replay(changesSince(base, changes), baseLines);
+  const regions = changedRegions(lines, baseLines, linesOf(disk));
+  // Where the disk agrees with the base, the author's change has been reverted.
+  const isReverted = ({ left, right }: Region): boolean => areSameLines(left.lines, right.lines);
+  const others = regions.flatMap((region) => (isReverted(region) ? [] : region.right.edits));
+  const otherLines = others.map(rangeOf);
+  if (others.some((edit) => uncertain.isPartOf(edit, lines))) return { kind: 'uncertain', otherLines };
+
+  const overwritten = new Set(regions.filter(changesOwnLines).flatMap(({ right }) => right.edits));
+  const shared = others.filter((edit) => overwritten.has(edit) || unplaced.isPartOf(edit, lines));
+  if (shared.length > 0) return { kind: 'inseparable', lines: shared.map(rangeOf), otherLines };
+
+  const reverted = regions.filter(isReverted).map((region) => ({ ...region, lines: region.left.lines }));
+  const own = applyEdits(lines, reverted);
+  const wasCreated = disk && changes.some(({ before, isUncertain }) => before.kind === 'absent' && !isUncertain);
+  const exists = !!base || own.length > 0 || (!!wasCreated && others.length === 0);
+  return {
+    kind: 'separated',
+    content: exists ? joinLines(own) : undefined,
+    hasOwn: exists !== !!base || !areSameLines(own, baseLines),
+    hasOthers: others.length > 0 || exists !== !!disk,
+    otherLines,
+  };
+}
+
+/** Whatever came before the file last equalled the base has been committed or discarded. */
+function changesSince(base: Uint8Array | undefined, changes: readonly Change[]): readonly Change[] {
+  const hash = base && hashOnly([base]).hash;
+  const isBase = (state: PathState | undefined): boolean =>
+    state?.kind === 'file' ? state.hash === hash : state?.kind === 'absent' && !base;
+  const lastFromBase = changes.findLastIndex(({ before }) => isBase(before));
+  return changes.slice(Math.max(lastFromBase, changes.findLastIndex(({ after }) => isBase(after)) + 1));
+}
+
+/** A change is unplaced if it conflicts: it was made to someone else's lines, or the base has a later version of it. */
+function replay(
+  changes: readonly Change[],
+  base: string[],
+): { lines: string[]; unplaced: LineSet; uncertain: LineSet } {
+  const [unplaced, uncertain] = [new LineSet(), new LineSet()];
+  let lines = base;
+  for (const change of changes) {
+    const [before, after] = [change.before, change.after].map(contentOf);
+    if (!before || !after) continue;
+    if (change.isUncertain) {
+      for (const edit of editsBetween(before, after)) uncertain.add(before.slice(edit.start, edit.end), edit.lines);
+      continue;
+    }
+    const merged = merge(before, lines, after);
+    for (const { left, right } of merged.conflicts) {
+      const placed = new Set(left.lines);
+      const added = right.edits.flatMap((edit) => edit.lines);
+      unplaced.add(
+        added.length > 0 ? [] : left.lines,
+        added.filter((line) => !placed.has(line)),
+      );
+    }
+    lines = merged.lines;
+  }
+  return { lines, unplaced, uncertain };
+}
+
+/** New lines among the author's can be left out, unless they bring back what the author removed. */
+function changesOwnLines(region: Region): boolean {
+  const removed = new Set(region.left.lines);
+  const isNewText = ({ start, end, lines }: Edit): boolean =>
+    start === end && !lines.some((line) => /\w/.test(line) && removed.has(line));
+  return isConflict(region) && !region.right.edits.every(isNewText);
+}
+
+function contentOf(state: PathState | undefined): string[] | undefined {
+  if (state?.kind === 'file') return linesOf(readBytes(state));
+  return state?.kind === 'absent' ? [] : undefined;
+}
+
+const rangeOf = ({ at, lines }: Edit): LineRange => ({ start: at + 1, count: lines.length });
