@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Inspector } from '@helve/core/guard';
 import { type BaseFolders, expandHome } from './paths/locations.ts';
-import { CREDENTIAL_STORES } from './paths/sensitive.ts';
+import { CREDENTIAL_STORES, REGISTRY_SETTINGS } from './paths/sensitive.ts';
 import { RuleSet } from './rules/rule-set.ts';
 import type { CallInfo, PolicyOptions, SandboxRules } from './types.ts';
 
@@ -30,6 +30,7 @@ export function createPolicyContext(options: PolicyOptions): PolicyContext {
   for (const list of ['allow', 'ask', 'deny'] as const)
     for (const rule of permissions[list] ?? []) rules.add(list, rule);
   for (const pattern of sandbox.excludedCommands ?? []) rules.add('excludedCommands', pattern);
+  const stores = sandbox.network === true ? CREDENTIAL_STORES : [...CREDENTIAL_STORES, ...REGISTRY_SETTINGS];
   let credentialStores: string[] | undefined;
   return {
     ...baseFolders,
@@ -40,9 +41,7 @@ export function createPolicyContext(options: PolicyOptions): PolicyContext {
     folders: [workspace, ...(permissions.additionalDirectories ?? []).map(realPath)],
     writablePaths: (sandbox.writablePaths ?? []).map(realPath),
     credentialStores: () =>
-      (credentialStores ??= [
-        ...new Set([...CREDENTIAL_STORES.map((store) => join(home, store)), ...privatePaths].map(realPath)),
-      ]),
+      (credentialStores ??= [...new Set([...stores.map((store) => join(home, store)), ...privatePaths].map(realPath))]),
     network: sandbox.network ?? false,
   };
 }

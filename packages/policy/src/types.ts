@@ -53,6 +53,8 @@ export interface CallInfo {
   cwd: string;
   /** Whether the sandbox is on and works. */
   hasSandbox: boolean;
+  /** Nobody can answer a question, whatever the mode. */
+  isUnattended?: boolean;
 }
 
 export interface Verdict {

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'bun:test';
+import { effect } from '@helve/core';
 import { commands, createProject } from './support.ts';
 
-const { policyWith, sh } = createProject(
+const { policyWith, sh, home } = createProject(
   undefined,
   `git branch -m main; git init -q --bare ../bare; mkdir ~/.ssh; echo key > ~/.ssh/id_ed25519
    git remote add origin git@example.com:o/r.git; git remote add web https://example.com/o/r.git
@@ -47,13 +48,22 @@ describe('a command that cannot reach its server asks before it runs', () => {
     expect((await withNetwork(false).confine('./gh pr view')).sandboxed).toBe(true);
   });
 
+  test('but not with nobody to ask, where the rest of the line can still work', async () => {
+    const { policy, callInfo } = withNetwork(proxy);
+    const unattended = { ...callInfo, isUnattended: true };
+    for (const command of ['git fetch; make', 'gh pr view || echo none', 'ssh -G example.com']) {
+      expect((await policy.judge([effect.shell(command)], unattended)).decision).toBe('allow');
+      expect((await policy.confine(effect.shell(command), unattended)).sandboxed).toBe(true);
+    }
+  });
+
   test('once for the whole line, which then runs outside', async () => {
     const { bash, confine } = withNetwork(proxy);
     const line = 'git add -A && git commit -m x && git push';
     expect(await bash(line)).toMatchObject({
       decision: 'ask',
       reasons: [
-        '`git push` uses SSH, which does not work in the sandbox. The whole line would run outside the sandbox.',
+        '`git push` uses SSH, which does not work in the sandbox. The whole line would run outside the sandbox, including `git add -A`, `git commit -m x`.',
       ],
       suggestions: [],
     });
@@ -103,4 +113,17 @@ test('the queries of gh share one rule, which allows nothing else', async () => 
       gh api -H 'X-HTTP-Method-Override: DELETE' repos/o/r
       gh api https://example.com/x`,
   );
+});
+
+test("a registry's settings are hidden unless the network is open, and ~/.npmrc always is", async () => {
+  const files = ['.npmrc', '.m2/settings.xml', '.gradle/gradle.properties', '.config/pip/pip.conf'];
+  async function hiddenWith(network) {
+    const { hidden } = await withNetwork(network).confine('make');
+    return files.filter((file) => hidden.includes(`${home}/${file}`));
+  }
+  expect([await hiddenWith(false), await hiddenWith(proxy), await hiddenWith(true)]).toEqual([
+    files,
+    files,
+    ['.npmrc'],
+  ]);
 });

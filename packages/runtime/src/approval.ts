@@ -1,6 +1,13 @@
-import { type ApprovalRequest, messageOf, type Question, type SuggestedRule, ToolError } from '@helve/core';
+import {
+  type Approval,
+  type ApprovalRequest,
+  messageOf,
+  type Question,
+  type SuggestedRule,
+  ToolError,
+} from '@helve/core';
 import { stopIfAborted, unlessAborted } from './abort.ts';
-import type { Call } from './call.ts';
+import type { Call, Services } from './call.ts';
 
 /** A refusal by a rule, the mode or the user. */
 export class Denial extends ToolError {}
@@ -36,7 +43,7 @@ export const nobodyToAsk = (details: Pick<ApprovalDetails, 'reasons' | 'suggesti
 
 /** Returns if the user approves. Any other outcome is a denial, including an approver that throws. */
 export async function obtainApproval(call: Call, details: ApprovalDetails): Promise<void> {
-  const { id, tool, input, signal, user } = call;
+  const { id, tool, input, signal, user, services } = call;
   if (!canAsk(call)) throw nobodyToAsk(details);
   const approval = await askInOrder(call, async () => {
     try {
@@ -46,12 +53,26 @@ export async function obtainApproval(call: Call, details: ApprovalDetails): Prom
       throw denial(`Denied: the user could not be asked (${messageOf(error)}).`, details);
     }
   });
-  const answer = typeof approval === 'object' && approval ? approval : { allow: approval === true };
-  if (answer.allow !== true) {
-    const reason = 'reason' in answer && answer.reason?.trim();
+  const { isAllowed, isAlways, reason } = readApproval(approval);
+  if (!isAllowed)
     throw new Denial(`The user refused this call. ${reason ? `They said: ${reason}` : 'Do not try it another way.'}`);
-  }
-  if ('always' in answer && answer.always) await saveRules(call, details.suggestions);
+  if (!isAlways || details.suggestions.length === 0) return;
+  services.policy.addRules(details.suggestions);
+  saveBetweenCalls(services, 'The rule', () => services.options.saveRules?.(details.suggestions));
+}
+
+/** Anything but a clear yes is a refusal. */
+export function readApproval(approval: Approval | undefined): {
+  isAllowed: boolean;
+  isAlways: boolean;
+  reason?: string;
+} {
+  const answer = typeof approval === 'object' && approval ? approval : { allow: approval === true };
+  return {
+    isAllowed: answer.allow === true,
+    isAlways: 'always' in answer && !!answer.always,
+    reason: 'reason' in answer ? answer.reason?.trim() : undefined,
+  };
 }
 
 export async function obtainAnswer(call: Call, question: Question): Promise<string[] | undefined> {
@@ -70,12 +91,16 @@ export async function askInOrder<Answer>({ services, signal }: Call, ask: () => 
   return answer;
 }
 
-async function saveRules({ services: { policy, options } }: Call, rules: SuggestedRule[]): Promise<void> {
-  if (!rules.length) return;
-  policy.addRules(rules);
-  try {
-    await options.saveRules?.(rules);
-  } catch (error) {
-    options.onNotice?.(`The rule applies until you exit, but could not be saved: ${messageOf(error)}`);
-  }
+/**
+ * Saves an "always" answer once no call is changing the workspace, or undo would take the settings file for that call's
+ * work. The call that asked may hold the lock, so it cannot wait for this.
+ */
+export function saveBetweenCalls(services: Services, subject: string, save: () => unknown): void {
+  const lock = services.writeLock.request({});
+  services.savingAnswers = lock.granted
+    .then(save)
+    .catch((error) =>
+      services.options.onNotice?.(`${subject} applies until you exit, but could not be saved: ${messageOf(error)}`),
+    )
+    .finally(lock.release);
 }

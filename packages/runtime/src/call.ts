@@ -15,8 +15,8 @@ export interface Services {
   /** The user is asked one question at a time. */
   questions: CallQueue;
   writeLock: WriteLock;
-  /** Settles when the hosts of all "always" answers have been saved. */
-  savingHosts?: Promise<void>;
+  /** Settles when all "always" answers have been saved. */
+  savingAnswers?: Promise<unknown>;
   /** The calls that failed on a path that undo cannot save. If one is repeated, the user is asked about it. */
   blockedCalls: Set<string>;
   /** The call whose tool is running the current code, if there is one. */

@@ -62,7 +62,12 @@ export class CallGuard implements Guard {
     if (effect.unsandboxed && this.phase === 'checking') this.#checkMayChange('leave the sandbox');
     await this.authorize(effect);
     const confinement = await this.#call.services.policy.confine(effect, this.#info);
-    if (!confinement.sandboxed) return confinement;
+    if (!confinement.sandboxed) {
+      // The user typed this call, so no question has told them where it runs.
+      if (this.#call.approved && this.#info.hasSandbox && effect.kind === 'shell' && !effect.unsandboxed)
+        this.#call.services.options.onNotice?.('The whole line runs outside the sandbox.');
+      return confinement;
+    }
     // A command that may only read runs without a question, so it gets no proxy.
     if (!this.#mayChange || !confinement.writable) return { ...confinement, writable: false };
     return confinement.network ? confinement : { ...confinement, proxy: createNetworkGate(this.#call) };

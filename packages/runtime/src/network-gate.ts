@@ -1,7 +1,7 @@
 import { messageOf } from '@helve/core';
 import type { Destination, NetworkGate } from '@helve/core/guard';
-import { askInOrder, canAsk } from './approval.ts';
-import type { Call, Services } from './call.ts';
+import { askInOrder, canAsk, readApproval, saveBetweenCalls } from './approval.ts';
+import type { Call } from './call.ts';
 
 /** Judges the connections of a command that this call starts. A job keeps using it after the call has ended. */
 export function createNetworkGate(call: Call): NetworkGate {
@@ -36,28 +36,12 @@ async function askAboutHost(call: Call, destination: Destination, job?: string):
   const host = verdict.pattern;
   const reasons = [`${job ? `The background job ${job}` : 'The command'} is waiting to connect to ${host}.`];
   const request = { kind: 'further' as const, callId: id, tool: tool.name, input, reasons, suggestions: [], host };
-  const approval = await user.approve?.(request, signal);
-  const answer = typeof approval === 'object' && approval ? approval : { allow: approval === true };
-  if (answer.allow !== true) {
-    const reason = 'reason' in answer && answer.reason?.trim();
+  const { isAllowed, isAlways, reason } = readApproval(await user.approve?.(request, signal));
+  if (!isAllowed)
     return reason ? `the user refused it, and said: ${reason}` : 'the user refused it, so do not try it another way';
-  }
-  if ('always' in answer && answer.always) {
+  if (isAlways) {
     services.policy.network.allow(host);
-    services.savingHosts = saveHost(services, host);
+    saveBetweenCalls(services, `The approval of ${host}`, () => services.options.saveHost?.(host));
   }
   return undefined;
-}
-
-/** It waits until no call is changing the workspace, or undo would take the settings file for that call's work. */
-async function saveHost({ options, writeLock }: Services, host: string): Promise<void> {
-  const lock = writeLock.request({});
-  try {
-    await lock.granted;
-    await options.saveHost?.(host);
-  } catch (error) {
-    options.onNotice?.(`${host} is allowed until you exit, but that could not be saved: ${messageOf(error)}`);
-  } finally {
-    lock.release();
-  }
 }

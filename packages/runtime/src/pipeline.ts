@@ -77,7 +77,7 @@ async function guardAndRun(call: Call): Promise<ToolResult> {
   return recorder.withNotes(outcome);
 }
 
-async function callInfoOf({ tool, input, scope, services: { host } }: Call): Promise<CallInfo> {
+async function callInfoOf({ tool, input, scope, user, services: { host } }: Call): Promise<CallInfo> {
   return {
     tool: tool.name,
     isReadOnly: tool.isReadOnly(input),
@@ -88,6 +88,7 @@ async function callInfoOf({ tool, input, scope, services: { host } }: Call): Pro
     },
     cwd: scope.host.cwd,
     hasSandbox: (await host.sandboxStatus()).kind === 'on',
+    isUnattended: !user.approve,
   };
 }
 

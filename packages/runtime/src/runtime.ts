@@ -57,6 +57,9 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     sandboxStatus: () => host.sandboxStatus(),
     runningJobs: () => host.runningJobs(),
     jobPorts: () => host.jobPorts(),
-    close: () => host.close().then(() => services.savingHosts),
+    async close() {
+      await host.close();
+      await services.savingAnswers;
+    },
   });
 }

@@ -16,7 +16,7 @@ export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 
   sandbox?: SandboxRules & { mode?: SandboxMode };
   /** Records what each call changes, for undo. */
   checkpoints?: Checkpoints;
-  /** Stores the rules of an "always" answer. They apply to this runtime even if they are not stored. */
+  /** Stores the rules of an "always" answer, once no call is changing files. They apply to this runtime at once. */
   saveRules?(rules: readonly SuggestedRule[]): void | Promise<void>;
   /** Stores the host of an "always" answer, for `sandbox.network.allowedDomains`. */
   saveHost?(host: string): void | Promise<void>;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'bun:test';
-import { ToolError } from '@helve/core';
+import { effect, ToolError } from '@helve/core';
 import { createHarness } from '@helve/testkit';
 import { z } from 'zod';
 import { tool } from './support.ts';
@@ -131,6 +131,28 @@ describe('approval', () => {
     await harness.run('Probe', {}, { approve: () => ({ allow: true, always: true }) });
     expect(saved).toEqual([{ list: 'allow', rule: 'Probe' }]);
     expect((await harness.run('Probe', {})).text).toBe('ran');
+  });
+
+  test('an "always" in the middle of a call is saved after it, so that undo does not take it for its work', async () => {
+    const events = [];
+    const probe = tool({
+      effects: () => [effect.write('a.txt')],
+      async execute(_, { files }) {
+        await files.write('a.txt', 'a');
+        await files.write('b.txt', 'b');
+        events.push('finished');
+        return 'ran';
+      },
+    });
+    await using harness = createHarness({
+      tools: [probe],
+      permissions: { allow: ['Edit(a.txt)'] },
+      approve: () => ({ allow: true, always: true }),
+      saveRules: () => events.push('saved'),
+    });
+    expect((await harness.run('Probe', {})).text).toBe('ran');
+    await harness.runtime.close();
+    expect(events).toEqual(['finished', 'saved']);
   });
 
   test('an invalid call is refused without troubling the user', async () => {

@@ -13,6 +13,24 @@ const KEY_FILES = [
   /^(\.?credentials|service[-_]account([-_]key)?|client_secret[\w.-]*)\.json$/,
 ];
 
+/**
+ * These are credential stores too, unless `sandbox.network` is `true`: builds that use that setting rely on them to log
+ * in to a private registry.
+ */
+export const REGISTRY_SETTINGS = [
+  '.config/pnpm/rc',
+  '.yarnrc',
+  '.yarnrc.yml',
+  '.bunfig.toml',
+  '.pip/pip.conf',
+  '.config/pip/pip.conf',
+  '.config/uv/uv.toml',
+  '.bundle/config',
+  '.m2/settings.xml',
+  '.m2/settings-security.xml',
+  '.gradle/gradle.properties',
+];
+
 /** These paths are relative to the home folder. */
 export const CREDENTIAL_STORES = [
   '.ssh',
@@ -24,15 +42,7 @@ export const CREDENTIAL_STORES = [
   '.docker/config.json',
   '.netrc',
   '.npmrc',
-  '.config/pnpm/rc',
-  '.yarnrc',
-  '.yarnrc.yml',
-  '.bunfig.toml',
   '.pypirc',
-  '.pip/pip.conf',
-  '.config/pip/pip.conf',
-  '.config/uv/uv.toml',
-  '.bundle/config',
   '.pgpass',
   '.git-credentials',
   '.vault-token',

@@ -1,5 +1,6 @@
 // Decides whether a line runs outside the sandbox, and whether that needs approval.
 
+import { limitList } from '@helve/core';
 import type { PolicyCallContext } from '../context.ts';
 import { writesGitConfig } from '../danger/git-config.ts';
 import { lockedFileRewrittenBy } from '../danger/git-rewrites.ts';
@@ -13,6 +14,7 @@ import { missingRemoteAccess } from './remote-access.ts';
 import { commandPatternFor } from './suggest-rule.ts';
 
 const MAX_CAUSES = 2;
+const MAX_NAMED = 3;
 
 /**
  * Returns undefined if the line stays in the sandbox. Otherwise, returns the results of checking an unsandboxed run.
@@ -50,9 +52,15 @@ export async function judgeUnsandboxedRun(
   const isEachNeeded = unexplained.length === 0 || (known.length === 0 && new Set(patterns).size === 1);
   const rules = isFullyAnalysed && isEachNeeded && patterns.length > 0 ? patterns : [undefined];
   const sentences = known.slice(0, MAX_CAUSES).map((command) => `${displayCommand(command)} ${causeOf(command)}.`);
-  const subject = known.length > 0 && (unexplained.length > 0 || !isFullyAnalysed) ? 'The whole line' : 'This';
-  const reason = [...new Set(sentences), `${subject} would run outside the sandbox.`].join(' ');
-  return rules.map((rule) => askToRunUnsandboxed(reason, rule));
+  const takesMore = known.length > 0 && (unexplained.length > 0 || !isFullyAnalysed);
+  const outcome = takesMore ? wholeLineLeaves(unexplained) : 'This would run outside the sandbox.';
+  return rules.map((rule) => askToRunUnsandboxed([...new Set(sentences), outcome].join(' '), rule));
+}
+
+/** Names the commands that would lose the sandbox only because they share the line. */
+function wholeLineLeaves(commands: readonly ClassifiedCommand[]): string {
+  const names = limitList([...new Set(commands.map((command) => displayCommand(command)))], MAX_NAMED).join(', ');
+  return `The whole line would run outside the sandbox${names && `, including ${names}`}.`;
 }
 
 /** Says why the command would fail in the sandbox, if that is known. */
@@ -61,8 +69,8 @@ async function reasonToRunUnsandboxed(
   earlier: readonly ClassifiedCommand[],
   context: PolicyCallContext,
 ): Promise<string | undefined> {
-  // A mode that never asks would refuse the whole line. A failed connection does no harm, so the line may try.
-  const canAsk = context.mode !== 'bypassPermissions' && context.mode !== 'dontAsk';
+  // Without a question, the whole line would be refused. A failed connection does no harm, so the line may try.
+  const canAsk = !context.isUnattended && context.mode !== 'bypassPermissions' && context.mode !== 'dontAsk';
   const missing = canAsk && (await missingRemoteAccess(command, context));
   if (missing) return missing;
   if (await writesGitConfig(command, earlier, context)) return "writes git's config, which is read-only in the sandbox";
