@@ -2,7 +2,7 @@ import { limitList, quoteIfUnprintable } from '@helve/core';
 import { partialViewHint } from './partial-view.ts';
 import { isInAny, lstatOf } from './paths.ts';
 import type { ScratchFolder } from './scratch-folder.ts';
-import { findCause, mentionsFile, STAND_IN_NOTE } from './symptoms.ts';
+import { findCause, mentionsFile, RUN_OUTSIDE, STAND_IN_NOTE } from './symptoms.ts';
 import type { CommandOutcome, NetworkNamespace, SandboxPlan } from './types.ts';
 
 const LISTENING =
@@ -28,7 +28,7 @@ export function sandboxHint(
   const errors = hasFailed || !isQuoting ? output : '';
   const cause = findCause(errors, plan, mayHaveFailed);
   if (cause) {
-    return `The sandbox is the likely cause: it ${cause}. If the command must run outside it, set dangerouslyDisableSandbox, which asks the user.`;
+    return `The sandbox is the likely cause: it ${cause}. ${RUN_OUTSIDE}`;
   }
   const missingFile = findMissingTmpFile(errors, plan, scratch);
   if (missingFile) {

@@ -12,3 +12,7 @@ export interface HostEnvironment {
   scratch: ScratchFolder;
   inspector: Inspector;
 }
+
+/** Leaves out the variables that the user has set. npm accepts its own in either letter case. */
+export const unlessSet = (defaults: Environment, env: Environment): Environment =>
+  Object.fromEntries(Object.entries(defaults).filter(([name]) => !(env[name] || env[name.toUpperCase()])));

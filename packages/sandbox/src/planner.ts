@@ -42,7 +42,7 @@ export class SandboxPlanner {
     const writable = confinement.writable ? folders : [];
 
     const protectedPaths = confinement.writable ? await this.#protectedPaths(repositories, writable) : [];
-    const { hidden, searched = [], copied = [], network, unsaved } = confinement;
+    const { hidden, searched = [], copied = [], network, unsaved, commands, proxy } = confinement;
     const readOnly = outermost(
       [...protectedPaths.map(real), ...(unsaved?.paths ?? [])].filter((path) => isInAny(path, writable)),
     );
@@ -62,6 +62,9 @@ export class SandboxPlanner {
       repositories,
       settingsCopies,
       unsaved,
+      commands,
+      usesProxy: proxy?.isClosed === false,
+      bridgesJobPorts: proxy?.bridgesJobPorts,
     };
   }
 

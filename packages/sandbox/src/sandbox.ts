@@ -69,9 +69,6 @@ export class Sandbox {
     const plan = await this.#planner.plan(confinement, cwd);
     const { proxy } = confinement;
     plan.hasOwnLoopback = !proxy && !plan.network && this.#network?.hasLocalPorts;
-    plan.commands = confinement.commands;
-    plan.usesProxy = proxy?.isClosed === false;
-    plan.bridgesJobPorts = proxy?.bridgesJobPorts;
     this.#toolFolders ??= new ToolFolders(this.#host, this.#backend, plan.hidden);
     plan.toolFolders = await this.#toolFolders.plan(plan);
     const wrapper = await this.#backend.wrap(plan);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Environment } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
-import { harmlessOriginals } from './settings-files/copies.ts';
+import { visibleOriginals } from './settings-files/copies.ts';
 import type { SandboxBackend, SandboxPlan } from './types.ts';
 import { SandboxUnavailableError } from './unavailable.ts';
 
@@ -55,8 +55,8 @@ export function createSeatbelt({ scratch }: HostEnvironment): SandboxBackend {
 /** Builds the profile for `sandbox-exec`. When two rules match, the later one takes effect. */
 export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: string; tempDir: string }): string {
   const { stores, plain = [] } = plan.toolFolders ?? {};
-  const harmless = harmlessOriginals(plan.settingsCopies ?? []);
-  const hidden = plan.hidden.filter((path) => !harmless.includes(path));
+  const visible = visibleOriginals(plan.settingsCopies ?? []);
+  const hidden = plan.hidden.filter((path) => !visible.includes(path));
   const writable = [...plan.writable, ...plain, tempDir];
   return [
     '(version 1)',
@@ -85,7 +85,7 @@ export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: st
     rule('deny file-write-unlink', 'literal', [...plan.pinned, ...writable]),
     // Sizes and times stay readable, so that git finds these files unchanged.
     rule('deny file-read-data file-read-xattr file-write*', 'subpath', hidden),
-    rule('deny file-write*', 'subpath', harmless),
+    rule('deny file-write*', 'subpath', visible),
     '(allow system-socket)',
     rule('allow network-bind network-inbound network-outbound', 'subpath', writable),
     rule('deny network-outbound', 'subpath', plan.hidden),

@@ -7,6 +7,9 @@ import type { SandboxPlan } from './types.ts';
 /** The text that a command reads in place of a hidden file that git tracks. */
 export const STAND_IN_NOTE = '[hidden by the sandbox]';
 
+/** Advice for the model. It is a sentence of its own, so that a screen can leave it out. */
+export const RUN_OUTSIDE = 'If the command must run outside it, set dangerouslyDisableSandbox, which asks the user.';
+
 interface Symptom {
   /** Matches one line of output. */
   pattern: RegExp;
@@ -21,7 +24,7 @@ const HIDES_PATHS = 'hides credentials and the paths that Read rules deny. Do no
 const LIMITS_WRITES = "allows writing only in the workspace, $TMPDIR and tools' caches";
 
 const NO_NETWORK =
-  /ENETUNREACH|EAI_AGAIN|\bENOTFOUND|Network is unreachable|Could(?: not|n't) resolve (?:host|proxy)|failure (?:in name resolution|resolving)|failed to lookup address|nodename nor servname|dial (?:tcp|udp):? lookup|UnknownHostException|FailedToOpenSocket|DNSResolveFailed/i;
+  /ENETUNREACH|EAI_AGAIN|\bENOTFOUND|Network is unreachable|Could(?: not|n't) resolve (?:host|proxy)|failure (?:in name resolution|resolving)|failed to lookup address|nodename nor servname|dial (?:tcp|udp):? lookup|UnknownHostException|FailedToOpenSocket|DNSResolveFailed|ERR_NAME_NOT_RESOLVED|ERR_INTERNET_DISCONNECTED/i;
 /** These names resolve nowhere, so tests use them to provoke a failure. */
 const RESERVED_HOST = /\w\.(invalid|test|example)\b(?!\.)/;
 
@@ -63,7 +66,8 @@ const SYMPTOMS: Symptom[] = [
   {
     pattern: NO_NETWORK,
     applies: (line, plan) => namesRealHost(line, plan) && plan.usesProxy === true,
-    cause: 'reaches the network only through the proxy in $HTTPS_PROXY, which this program did not use',
+    cause:
+      'reaches the network only through the proxy in $HTTPS_PROXY, which this program did not use (Node 22.21 or later does with NODE_USE_ENV_PROXY=1)',
     appliesOnSuccess: true,
   },
   { pattern: NO_NETWORK, applies: namesRealHost, cause: 'has no network', appliesOnSuccess: true },

@@ -43,7 +43,10 @@ export interface SandboxPlan {
 export interface SettingsCopy {
   original: string;
   copy: string;
+  /** Points the tool to the copy where the copy cannot be mounted over the file. */
   variable?: string;
+  /** The tool does not start if it cannot read the file. */
+  isRequired?: boolean;
 }
 
 export interface OverlayRequest {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Environment, Repository } from '@helve/system';
-import type { HostEnvironment } from './host-environment.ts';
+import { type HostEnvironment, unlessSet } from './host-environment.ts';
 import { lstatOf, readTextOrEmpty } from './paths.ts';
 import { seatbeltVariables } from './seatbelt.ts';
 import { copyVariables } from './settings-files/copies.ts';
@@ -8,6 +8,13 @@ import type { SandboxPlan } from './types.ts';
 
 /** Without these, npm retries for over a minute before it reports that there is no network. */
 const NO_RETRIES: Environment = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', CARGO_NET_RETRY: '0' };
+/** Through the proxy, a retry can succeed. There are few and they are quick, because a refusal is retried too. */
+const QUICK_RETRIES: Environment = {
+  npm_config_fetch_retry_mintimeout: '500',
+  npm_config_fetch_retry_maxtimeout: '2000',
+  PIP_RETRIES: '2',
+  CARGO_NET_RETRY: '2',
+};
 
 /** Returns the environment variables that make common tools either work in the sandbox or fail quickly. */
 export function sandboxVariables(plan: SandboxPlan, host: HostEnvironment): Environment {
@@ -19,7 +26,7 @@ export function sandboxVariables(plan: SandboxPlan, host: HostEnvironment): Envi
     ...plan.toolFolders?.variables,
     ...copies,
     ...lfsVariables(plan, host),
-    ...(!plan.network && NO_RETRIES),
+    ...(plan.usesProxy ? unlessSet(QUICK_RETRIES, host.env) : !plan.network && NO_RETRIES),
     ...tar,
     ...(process.platform === 'darwin' && seatbeltVariables(plan, host.env, host.scratch.tempDir)),
   };

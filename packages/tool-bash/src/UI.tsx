@@ -6,6 +6,9 @@ import { describeChanged } from './utils.ts';
 /** More lines are shown for a failure, because its last lines usually explain it. */
 const BRIEF_LINES = { passed: 4, failed: 8 };
 
+/** A sentence about an input that only the model can set. */
+const ADVICE_FOR_MODEL = / [^.]*(dangerouslyDisableSandbox|run_in_background)[^.]*\./g;
+
 export const bashView: ToolView<BashInput, BashData> = {
   subject: ({ command }) => command,
 
@@ -27,7 +30,7 @@ export const bashView: ToolView<BashInput, BashData> = {
         />
         {data.changed && <Prose text={describeChanged(data.changed)} tone="muted" />}
         <Prose text={data.notices.join('\n')} tone="muted" />
-        <Prose text={data.sandboxHint ?? ''} tone="warning" />
+        <Prose text={data.sandboxHint?.replace(ADVICE_FOR_MODEL, '') ?? ''} tone="warning" />
       </>
     ),
 

@@ -62,6 +62,24 @@ describe.skipIf(process.platform !== 'linux' || !(await hasSandbox()))('the netw
     expect(t.workspace.read('saved')).toBe(`localhost:${site.port}`);
   });
 
+  test("installers may retry unless the network is closed, and the user's own choice is kept", async () => {
+    const command = 'touch log; echo "$npm_config_fetch_retries,$PIP_RETRIES,$CARGO_NET_RETRY"';
+    await using open = setUp({ env: { PIP_RETRIES: '7' } });
+    await using closed = setUp({ network: false });
+    expect([await open.sh(command), await closed.sh(command)]).toEqual([',7,2', '0,0,0']);
+  });
+
+  test('a typed line that leaves the sandbox says so, and stays inside with nobody to ask', async () => {
+    const notices = [];
+    const options = { onNotice: (text) => notices.push(text), permissions: { allow: ['Bash'] } };
+    const input = { command: 'false && gh pr list; [ "$HTTPS_PROXY" ] && echo inside || echo outside' };
+    await using typed = setUp(options);
+    await using unattended = setUp({ ...options, approve: undefined });
+    expect((await typed.run('Bash', input, { approved: true })).text).toBe('outside');
+    expect(await unattended.sh(input.command)).toBe('inside');
+    expect(notices).toEqual(['The whole line runs outside the sandbox.']);
+  });
+
   test('a server that is not a job gets the advice to become one', async () => {
     await using t = setUp();
     expect(await t.sh('touch log; echo "Local: http://localhost:5173/"; sleep 99 &')).toContain(

@@ -22,6 +22,7 @@ const harness = createHarness({
   permissions: { allow: ['Bash'] },
 });
 harness.workspace.write('fail', '#!/bin/sh\necho "$1"; exit 1\n', 0o755);
+harness.workspace.write('pip', '#!/bin/sh\nexit 1\n', 0o755);
 harness.workspace.write('../home/.netrc', 'private-value\n');
 harness.workspace.sh('git init -q --bare ../remote.git');
 harness.workspace.write('push', '#!/bin/sh\ngit push ../remote.git work\n', 0o755);
@@ -46,6 +47,9 @@ test.each([
   ['./fail "connect ECONNREFUSED 127.0.0.1:OPEN" 2>&1 | tail -5', 'A server on the machine listens'],
   ['./fail "No matching distribution (from versions: none)" | tail -1', 'has no network'],
   ['./fail "[Errno 111] Connection refused" | tail', "one of the machine's ports"],
+  ['./fail "npm error If you are behind a proxy, please make sure" | tail -3', 'add localhost:PORT to'],
+  ['./pip install --index-url http://localhost:OPEN/simple x | tail -1', 'A server on the machine listens'],
+  ['./fail "net::ERR_NAME_NOT_RESOLVED at https://example.com"', 'has no network'],
   ['./push 2>&1 | tail', 'the remote is a folder elsewhere'],
   ['./fail "Cannot connect to the Docker daemon" | head', 'sockets'],
   ['./read 2>&1 | tail', 'hides credentials'],
@@ -55,6 +59,7 @@ test.each([
 
 test.each([
   'grep ps a.txt',
+  './pip install --index-url http://localhost:CLOSED/simple x',
   './fail "ok 1 retries on connection refused" | tail',
   './fail "connect ECONNREFUSED 127.0.0.1:CLOSED"',
   './fail "FAIL handles EROFS and EPERM" | tail',

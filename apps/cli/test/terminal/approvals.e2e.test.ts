@@ -164,7 +164,10 @@ test.concurrent('Shift+Tab works in a question, and choosing auto mode is saved'
 test.concurrent("offers to run the user's own command outside the sandbox that stopped it", async () => {
   await using helve = await openHelve();
   helve.type('!touch ~/made', KEYS.enter);
-  expect(await helve.waitForQuestion()).toContain('Run it again outside the sandbox?');
+  const screen = await helve.waitForQuestion();
+  expect(screen).toContain('Run it again outside the sandbox?');
+  expect(screen).toContain('The sandbox is the likely cause');
+  expect(screen).not.toContain('dangerouslyDisableSandbox');
   expect(helve.workspace.exists(`${helve.workspace.home}/made`)).toBe(false);
   helve.type('y');
   await helve.waitForIdle(/✗ Bash touch[^❯]*● Bash touch/);

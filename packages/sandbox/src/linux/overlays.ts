@@ -9,8 +9,8 @@ import { lstatOf, parentsOf, removeTree } from '../paths.ts';
 import { findUtility } from '../programs.ts';
 import type { Overlay, OverlayRequest } from '../types.ts';
 
-/** Commands that follow each other faster than this share one refresh. */
-const REFRESH_DELAY_MS = 200;
+/** A refresh costs as much as a small command, so all the commands within this time share one. */
+const REFRESH_DELAY_MS = 5000;
 
 /** The layers have relative names, because mount options cannot hold a path with a comma or a colon. */
 const MOUNT_SCRIPT = `mount=$0
@@ -51,8 +51,7 @@ export class Overlays {
    * it forget. That is done after a command, so that the next one does not wait for it.
    */
   refreshSoon(): void {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.finishRefresh(), REFRESH_DELAY_MS).unref();
+    this.#timer ??= setTimeout(() => this.finishRefresh(), REFRESH_DELAY_MS).unref();
   }
 
   async finishRefresh(): Promise<void> {

@@ -2,7 +2,6 @@ import { readdirSync, readlinkSync } from 'node:fs';
 import type { Destination } from '@helve/core/guard';
 import { attempt } from '@helve/system';
 import { readTextOrEmpty } from '../paths.ts';
-import { LOOPBACK } from './sockets.ts';
 
 /** A listening TCP socket, with an address at which it can be reached. */
 export interface Listener extends Destination {
@@ -26,7 +25,7 @@ export function listenersOf(pid: number): Listener[] {
 function hostOf(hex: string): string {
   const address = Buffer.from(hex.slice(-8), 'hex').reverse().join('.');
   if (address.startsWith('127.')) return address;
-  return hex.length > 8 ? '::1' : LOOPBACK;
+  return hex.length > 8 ? '::1' : '127.0.0.1';
 }
 
 /** Returns the inodes of the sockets that these processes have open. */

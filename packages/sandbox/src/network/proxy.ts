@@ -9,7 +9,7 @@ import type { Destination } from '@helve/core/guard';
 import { codeOf, type Environment } from '@helve/system';
 import type { CommandNetwork } from './command-network.ts';
 import { dial, LOOPBACK, splice } from './sockets.ts';
-import { requesterFor, tunnelThrough, upstreamFor, upstreamHeaders } from './upstream.ts';
+import { dialUpstream, tunnelThrough, upstreamFor, upstreamHeaders } from './upstream.ts';
 
 interface ProxyOptions {
   env: Environment;
@@ -73,17 +73,12 @@ async function forward(incoming: IncomingMessage, response: ServerResponse, opti
   const path = url.pathname + url.search;
 
   const answer = await connectIfAllowed(incoming, destination, options, async (route) => {
-    const outgoing =
+    const socket = await ('upstream' in route ? dialUpstream(route.upstream) : dial(route.addresses, destination.port));
+    const target =
       'upstream' in route
-        ? (await requesterFor(route.upstream))(route.upstream.origin, {
-            method,
-            path: url.origin + path,
-            headers: { ...headers, ...upstreamHeaders(route.upstream) },
-            agent: false,
-          })
-        : await dial(route.addresses, destination.port).then((socket) =>
-            request({ method, path, headers, createConnection: () => socket }),
-          );
+        ? { path: url.origin + path, headers: { ...headers, ...upstreamHeaders(route.upstream) } }
+        : { path, headers };
+    const outgoing = request({ method, ...target, createConnection: () => socket });
     response.on('close', () => outgoing.destroy());
     incoming.pipe(outgoing.on('error', () => {}));
     return (await once(outgoing, 'response'))[0] as IncomingMessage;

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { request as requestHttp } from 'node:http';
-import type { Socket } from 'node:net';
+import { request } from 'node:http';
+import { BlockList, connect, isIP, isIPv4, type Socket } from 'node:net';
+import { messageOf } from '@helve/core';
 import type { Destination } from '@helve/core/guard';
-import type { Environment } from '@helve/system';
+import { codeOf, type Environment } from '@helve/system';
 
 /** Returns the user's own proxy for a destination, from `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`. */
 export function upstreamFor(destination: Destination, scheme: 'http' | 'https', env: Environment): URL | undefined {
@@ -21,6 +22,12 @@ export function upstreamFor(destination: Destination, scheme: 'http' | 'https', 
 }
 
 function isException(entry: string, { host, port }: Destination): boolean {
+  const [, network = '', bits] = /^([\d.]+)\/(3[0-2]|[12]?\d)$/.exec(entry) ?? [];
+  if (isIPv4(network)) {
+    const range = new BlockList();
+    range.addSubnet(network, Number(bits));
+    return isIPv4(host) && range.check(host);
+  }
   const domain = entry.replace(/^\*?\./, '');
   return entry === '*' || [host, `${host}:${port}`].some((name) => name === domain || name.endsWith(`.${domain}`));
 }
@@ -31,15 +38,27 @@ export function upstreamHeaders({ username, password }: URL): Record<string, str
   return { 'proxy-authorization': `Basic ${credentials}` };
 }
 
-export const requesterFor = async ({ protocol }: URL): Promise<typeof requestHttp> =>
-  protocol === 'https:' ? (await import('node:https')).request : requestHttp;
+/** The connection is made here, because an HTTPS request would check the proxy's certificate against its `Host` header. */
+export async function dialUpstream({ protocol, hostname, port, host: name }: URL): Promise<Socket> {
+  const host = hostname.replace(/^\[|\]$/g, '');
+  const isSecure = protocol === 'https:';
+  const address = { host, port: Number(port || (isSecure ? 443 : 80)) };
+  const socket = isSecure
+    ? (await import('node:tls')).connect({ ...address, servername: isIP(host) ? undefined : host })
+    : connect(address);
+  await once(socket, isSecure ? 'secureConnect' : 'connect').catch((error) => {
+    throw new Error(`the connection to the proxy ${name} failed with ${codeOf(error) ?? messageOf(error)}`);
+  });
+  return socket.on('error', () => {});
+}
 
 /** Opens a tunnel through the user's proxy. */
 export async function tunnelThrough(upstream: URL, { host, port }: Destination): Promise<Socket> {
   const path = `${host}:${port}`;
   const headers = { host: path, ...upstreamHeaders(upstream) };
-  const request = (await requesterFor(upstream))(upstream.origin, { method: 'CONNECT', path, headers, agent: false });
-  const [{ statusCode }, socket, head] = await once(request.end(), 'connect');
+  const connection = await dialUpstream(upstream);
+  const outgoing = request({ method: 'CONNECT', path, headers, createConnection: () => connection });
+  const [{ statusCode }, socket, head] = await once(outgoing.end(), 'connect');
   socket.on('error', () => {});
   if (statusCode !== 200) {
     socket.destroy();

@@ -1,4 +1,5 @@
 import type { Environment } from '@helve/system';
+import { unlessSet } from '../host-environment.ts';
 
 /** Commands connect directly to the loopback, where their own servers and the bridged ports are. */
 const NO_PROXY = 'localhost,127.0.0.1,::1,0.0.0.0';
@@ -14,9 +15,6 @@ const LONGER_TIMEOUTS: Environment = {
 /** Returns the environment variables that send a command's connections to the proxy. */
 export function proxyVariables(url: string, inherited: Environment): Environment {
   const proxies = Object.entries({ http_proxy: url, https_proxy: url, all_proxy: url, no_proxy: NO_PROXY });
-  return Object.fromEntries([
-    ...Object.entries(LONGER_TIMEOUTS).filter(([name]) => !inherited[name]),
-    ...proxies,
-    ...proxies.map(([name, value]) => [name.toUpperCase(), value]),
-  ]);
+  const upperCase = proxies.map(([name, value]) => [name.toUpperCase(), value]);
+  return { ...unlessSet(LONGER_TIMEOUTS, inherited), ...Object.fromEntries([...proxies, ...upperCase]) };
 }

@@ -1,10 +1,10 @@
 import { isAbsolute, join } from 'node:path';
 import type { HostEnvironment } from '../host-environment.ts';
 
-interface KnownFolder {
+export interface ToolFolder {
   /** The name of the project's own version of the folder. */
   name: string;
-  /** The default location. It starts with `~`, or with the name of an earlier row. */
+  /** In the table, the default location, which starts with `~`, or with the name of an earlier row. */
   path: string;
   /** The variable that moves it. A folder without one is writable only through an overlay. */
   variable?: string;
@@ -18,7 +18,7 @@ interface KnownFolder {
 }
 
 /** The folders outside the project that development tools need to write. */
-const KNOWN_FOLDERS: KnownFolder[] = [
+const KNOWN_FOLDERS: ToolFolder[] = [
   { name: 'cache', path: '~/.cache', variable: 'XDG_CACHE_HOME', isShared: true },
   { name: 'config', path: '~/.config', variable: 'XDG_CONFIG_HOME', isShared: true },
   { name: 'data', path: '~/.local/share', variable: 'XDG_DATA_HOME', isShared: true },
@@ -42,9 +42,7 @@ const KNOWN_FOLDERS: KnownFolder[] = [
   { name: 'nuget', path: '~/.nuget/packages', variable: 'NUGET_PACKAGES', downloadsFor: 'builds' },
 ];
 
-/** A known folder, with the real path at which this user has it. It may not exist. */
-export type ToolFolder = KnownFolder;
-
+/** Returns the known folders, each with the real path at which this user has it. A folder may not exist. */
 export function locateToolFolders({ env, home, inspector }: HostEnvironment): ToolFolder[] {
   const paths = new Map([['~', home]]);
   return KNOWN_FOLDERS.map((folder) => {
