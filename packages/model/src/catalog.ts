@@ -1,3 +1,5 @@
+import { APIS, shownUrl } from './endpoint.ts';
+import type { ModelAddress } from './providers.ts';
 import type { PricedModel, Spend } from './types.ts';
 
 /** In dollars for a million tokens. */
@@ -12,6 +14,17 @@ type Table = typeof import('@pydantic/genai-prices');
 
 /** What the API charges for the cache, as a share of the input price. */
 const CACHE_RATES = { read: 0.1, write: 1.25 };
+
+/** What to look a model's price up by. A local server answers to any name, so its models have no published price. */
+export function pricedModel({ name: model, id, endpoint }: ModelAddress, isLocal: boolean): PricedModel {
+  const { api, credential, baseUrl } = endpoint;
+  const { vendor, cloudVariables } = APIS[api];
+  // A gateway to Claude may add the key itself.
+  const mayBeBilled = api === 'anthropic' || credential || cloudVariables || baseUrl?.includes('@');
+  if (isLocal || !mayBeBilled) return { model, listing: null };
+  if (vendor === 'anthropic' && model === id) return { model };
+  return { model, listing: vendor ? { id, providerId: vendor } : { id, providerApiUrl: shownUrl(endpoint) } };
+}
 
 /** Prices and context windows by model. Given prices override a published table, which is large and loaded on demand. */
 export class Catalog {
@@ -28,7 +41,8 @@ export class Catalog {
 
   /** In dollars. Undefined if the price is unknown. */
   costOf(spend: Spend): number | undefined {
-    const { model, tokens } = spend;
+    const { model, tokens, isUncounted } = spend;
+    if (isUncounted) return undefined;
     const { input_tokens: input, output_tokens: output } = tokens;
     const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = tokens;
     const price = this.#prices.get(model);

@@ -2,6 +2,7 @@
 import { firstChars, messageOf } from '@helve/core';
 import { codeOf } from '@helve/system';
 import { APIS, type Endpoint, shownUrl } from './endpoint.ts';
+import { diagnoseByText, isOutOfQuota } from './error-patterns.ts';
 import { type Diagnosis, ModelError } from './errors.ts';
 
 /** An error that a server sent, as a response or in mid-stream. */
@@ -25,12 +26,8 @@ const STATUS_BY_TYPE: Record<string, number> = {
   permission_error: 403,
   not_found_error: 404,
   request_too_large: 413,
+  validationException: 400,
 };
-
-/** The codes, of Anthropic and OpenAI, that mean that the account's money or quota is used up. */
-const QUOTA_CODE = /(spend|usage)_limit_(reached|exceeded)|insufficient_quota|credit_balance_exhausted/;
-/** Gemini has one status for all its limits, and names a daily one in the details. */
-const DAILY_QUOTA = /"quotaId":\s*"[^"]*PerDay/;
 
 const DIAGNOSIS_BY_CODE: Record<string, Diagnosis> = {
   image_dimensions_too_large: { kind: 'rejected', item: 'images' },
@@ -40,41 +37,11 @@ const DIAGNOSIS_BY_CODE: Record<string, Diagnosis> = {
   invalid_encrypted_content: { kind: 'rejected', item: 'thinking' },
 };
 
-const OUTPUT_LIMIT = /max_tokens: \d+ > (\d+)|at most (\d+) completion tokens|range of max_tokens is \[1, (\d+)/;
-const TOOL_INDEX = /"tools\.(\d+)|function_declarations\[(\d+)|\btools\[(\d+)/;
-const WINDOW = /(?:"n_ctx":\s*|> |context length is |tokens allowed \(?)(\d+)/;
-
-const numberIn = (text: string, pattern: RegExp): number | undefined =>
-  Number(pattern.exec(text)?.slice(1).find(Boolean)) || undefined;
-
-/** Servers have no common codes for these errors, so the message is matched. The first matching row is used. */
-const MESSAGE_PATTERNS: [RegExp, (body: string) => Diagnosis][] = [
-  [OUTPUT_LIMIT, (body) => ({ kind: 'output-limit', maxTokens: numberIn(body, OUTPUT_LIMIT) ?? 4096 })],
-  [/eager_input_streaming|thinking[.\w]*\.display/, () => ({ kind: 'unsupported', feature: 'streamOptions' })],
-  [TOOL_INDEX, (body) => ({ kind: 'bad-tool', index: numberIn(body, TOOL_INDEX) ?? 0 })],
-  [
-    /(prompt|input) is too long|request_too_large|context[ _](size|length|window|limit)|input token count/i,
-    (body) => ({
-      kind: 'overflow',
-      window: numberIn(body, WINDOW),
-      countsOutput: /max_tokens|in the (completion|output)|output tokens/.test(body),
-    }),
-  ],
-  [/effort|output_config|thinking.?level|think value/i, () => ({ kind: 'unsupported', feature: 'effort' })],
-  [
-    /(adaptive|thinking).{0,40}not supported|not support.{0,40}thinking|tag 'adaptive'|reasoning.summar/i,
-    () => ({ kind: 'unsupported', feature: 'thinking' }),
-  ],
-  [/image|\bmedia/i, () => ({ kind: 'rejected', item: 'images' })],
-  [/thinking|signature|reasoning/i, () => ({ kind: 'rejected', item: 'thinking' })],
-  [/messages[.[]\d|(input|contents)\[\d/, () => ({ kind: 'rejected', item: 'other' })],
-];
-
 export function rejectionError(rejection: Rejection, endpoint: Endpoint, model: string): ModelError {
-  const { type = '', code, message, body } = rejection;
+  const { type = '', message, body } = rejection;
   const detail = firstChars(message.replace(/\s+/g, ' ').replace(/\.$/, ''), 400);
   const problem = `${shownUrl(endpoint)} answered ${rejection.status ?? (type || 'with an error')}: ${detail}.`;
-  if (QUOTA_CODE.test(`${code} ${type}`) || DAILY_QUOTA.test(body)) {
+  if (isOutOfQuota(body)) {
     const remedy = "The account's quota or spend limit is used up. Raise it, or use another --model.";
     return new ModelError(`${problem} ${remedy}`, { kind: 'fatal' });
   }
@@ -89,13 +56,8 @@ function diagnosisOf({ code = '', body, headers }: Rejection, status: number): D
   if (status === 413) return { kind: 'overflow' };
   const known = Object.hasOwn(DIAGNOSIS_BY_CODE, code) && DIAGNOSIS_BY_CODE[code];
   if (known) return known;
-  // llama.cpp answers 500 to an image that its model cannot see, and OpenRouter 404.
-  const mayBeInvalid =
-    (status === 500 || status === 404) && /not supported|support image|context.(size|length)/.test(body);
-  if (status === 400 || status === 422 || mayBeInvalid) {
-    const [, read] = MESSAGE_PATTERNS.find(([pattern]) => pattern.test(body)) ?? [];
-    if (read) return read(body);
-  }
+  const described = diagnoseByText(body, status);
+  if (described) return described;
   const isTemporary = status >= 500 || [408, 409, 429].includes(status);
   if (!isTemporary || headers?.get('x-should-retry') === 'false') return { kind: 'fatal' };
   // Gemini gives the delay in the body.

@@ -66,6 +66,10 @@ export function urlOf({ api, baseUrl }: Endpoint): string | undefined {
 export const shownUrl = (endpoint: Endpoint): string =>
   urlOf(endpoint)?.replace(/\/\/[^/]*@/, '//') ?? `the ${APIS[endpoint.api].title}`;
 
+/** Takes a host name as `URL` writes it. */
+export const isLoopback = (hostname: string): boolean =>
+  /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|\[::ffff:7f\w\w:\w+\]|(.+\.)?localhost\.?)$/.test(hostname);
+
 /** Whether the server is the API's own, and not a gateway or a local server. */
 export const isVendorServer = (endpoint: Endpoint): boolean =>
   endpoint.api !== 'ollama' && urlOf(endpoint) === APIS[endpoint.api].defaultUrl;

@@ -1,6 +1,9 @@
 /** The parts of a request that can be left out. `streamOptions` ask for visible thinking and for calls in pieces. */
 export type Feature = 'thinking' | 'effort' | 'streamOptions';
 
+/** Whether a chat server needs `reasoning_content` in every earlier reply, as DeepSeek does, or in none, as Groq does. */
+export type ReasoningFieldRule = 'required' | 'refused';
+
 export type Diagnosis =
   /** The same request may succeed later. */
   | { kind: 'transient'; retryAfterMs?: number }
@@ -11,6 +14,7 @@ export type Diagnosis =
   /** The model lacks something that the request asked for. */
   | { kind: 'unsupported'; feature: Feature }
   | { kind: 'output-limit'; maxTokens: number }
+  | { kind: 'reasoning-field'; rule: ReasoningFieldRule }
   /** Something in the history was refused. */
   | { kind: 'rejected'; item: 'images' | 'thinking' | 'other' }
   /** The definition of the tool at this index in the request was refused. */

@@ -1,6 +1,4 @@
-import type { Endpoint } from './endpoint.ts';
-
-const LOOPBACK = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost\.?)$/;
+import { type Endpoint, isLoopback } from './endpoint.ts';
 
 /**
  * `fetch` for a model's server. A proxy cannot reach this machine's loopback, so it is not used for one. Bun's own idle
@@ -8,7 +6,7 @@ const LOOPBACK = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost\.?)$/;
  */
 export function fetchFromServer(input: string | URL | Request, init?: RequestInit): Promise<Response> {
   const { hostname } = new URL(input instanceof Request ? input.url : input);
-  return fetch(input, { ...init, timeout: false, ...(LOOPBACK.test(hostname) && { proxy: false }) } as RequestInit);
+  return fetch(input, { ...init, timeout: false, ...(isLoopback(hostname) && { proxy: false }) } as RequestInit);
 }
 
 /** Reports the headers and each chunk of an accepted request. The SDKs do not pass pings and comments on. */

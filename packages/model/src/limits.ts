@@ -1,4 +1,4 @@
-import type { Diagnosis, Feature } from './errors.ts';
+import type { Diagnosis, Feature, ReasoningFieldRule } from './errors.ts';
 import type { Effort, ModelRequest, ProviderRequest } from './types.ts';
 
 /** The default output limit, and the share of the window that it may take. Thinking counts towards it. */
@@ -26,6 +26,7 @@ export class ModelLimits {
   readonly #settings: ModelSettings;
   readonly #refused = new Set<Feature | Effort>();
   #maxTokens = Infinity;
+  #reasoningField: ReasoningFieldRule | undefined;
 
   /** The settings are read for each request, so they can change. */
   constructor(settings: ModelSettings) {
@@ -42,6 +43,7 @@ export class ModelLimits {
       maxTokens: Math.min(this.#maxTokens, limit),
       useStreamOptions: !this.#refused.has('streamOptions'),
       useThinking: !oneOff && !this.#refused.has('thinking'),
+      reasoningField: this.#reasoningField,
       useCache: !oneOff,
       effort: oneOff ? undefined : effort,
     };
@@ -51,6 +53,7 @@ export class ModelLimits {
   learn(diagnosis: Diagnosis, sent: RequestOptions): void {
     if (diagnosis.kind === 'overflow') this.window = diagnosis.window ?? this.window;
     else if (diagnosis.kind === 'output-limit') this.#maxTokens = Math.min(this.#maxTokens, diagnosis.maxTokens);
+    else if (diagnosis.kind === 'reasoning-field') this.#reasoningField ??= diagnosis.rule;
     else if (diagnosis.kind === 'unsupported') {
       // Ollama says that a model cannot think when it is given an effort.
       const isEffort = diagnosis.feature === 'effort' || (diagnosis.feature === 'thinking' && !sent.useThinking);

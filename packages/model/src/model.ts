@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Catalog } from './catalog.ts';
-import { APIS, isVendorServer, shownUrl } from './endpoint.ts';
+import { type Catalog, pricedModel } from './catalog.ts';
+import { isVendorServer, shownUrl } from './endpoint.ts';
 import { ModelError } from './errors.ts';
 import { ModelLimits, type ModelSettings } from './limits.ts';
 import type { ReportedUsage } from './messages.ts';
@@ -16,6 +16,9 @@ import type { Delta, Model, ModelEvent, ModelRequest, PricedModel, Reply, Reques
 const ASSUMED_WINDOW = 200_000;
 /** In less than this, the instructions, the tools and a few files leave no room for work. */
 const MIN_USEFUL_WINDOW = 32_000;
+
+/** A gateway may answer with its own name for Claude, or with a Bedrock profile. */
+const CLAUDE_NAME = /claude|anthropic|sonnet|opus|haiku|^arn:/i;
 
 const CHECK_REQUEST: ModelRequest = {
   system: 'Answer with one word.',
@@ -34,18 +37,20 @@ export const createModel = (address: ModelAddress, catalog: Catalog, settings: M
 
 class RetryingModel implements Model {
   readonly id: string;
+  readonly server: string | undefined;
   readonly #address: ModelAddress;
   readonly #catalog: Catalog;
   readonly #settings: ModelSettings;
   readonly #limits: ModelLimits;
   #lookup: Promise<void> | undefined;
-  #server: ServerFacts = {};
+  #facts: ServerFacts = {};
   /** The server answered a request for Claude with another model. */
   #isSubstituted = false;
   #warnings: string[] = [];
 
   constructor(address: ModelAddress, catalog: Catalog, settings: ModelSettings) {
     this.id = address.name;
+    this.server = address.server;
     this.#address = address;
     this.#catalog = catalog;
     this.#settings = settings;
@@ -108,7 +113,7 @@ class RetryingModel implements Model {
     const options = this.#limits.optionsFor(request, this.window);
     const provider = await connect();
     // Ollama reports a window only for a loaded model, and this request loads it.
-    if (this.#server.software === 'ollama' && !this.#server.window) this.#lookup = undefined;
+    if (this.#facts.software === 'ollama' && !this.#facts.window) this.#lookup = undefined;
     const origin = originOf(this.#address);
     const stall = new StallTimer({
       timeoutMs: this.#settings.stallTimeoutMs,
@@ -131,7 +136,7 @@ class RetryingModel implements Model {
         },
         onUsage: (reported, model) => {
           usage = reported;
-          if (model && id.includes('claude') && !/claude|anthropic/i.test(model)) this.#isSubstituted = true;
+          if (model && id.includes('claude') && !CLAUDE_NAME.test(model)) this.#isSubstituted = true;
         },
       },
     );
@@ -141,6 +146,7 @@ class RetryingModel implements Model {
           markOrigin(step.value.message.content, origin);
           // What the server is decides the price, and whether to warn of its window.
           if (!isVendorServer(endpoint)) await this.#lookup;
+          if (!usage) onSpend({ ...this.#priced, tokens: tokenCounts(), isUncounted: true });
           return step.value;
         }
         stall.isPaused = true;
@@ -158,23 +164,17 @@ class RetryingModel implements Model {
   }
 
   get #isOllama(): boolean {
-    return this.#address.endpoint.api === 'ollama' || this.#server.software === 'ollama';
+    return this.#address.endpoint.api === 'ollama' || this.#facts.software === 'ollama';
   }
 
-  /** A local server answers to any name, and Helve's default is Claude's, so the name alone does not give a price. */
   get #priced(): PricedModel {
-    const { name: model, id, endpoint } = this.#address;
-    const { vendor, cloudVariables } = APIS[endpoint.api];
-    const hasNoAccount = !endpoint.credential && !cloudVariables && !endpoint.baseUrl?.includes('@');
-    if (hasNoAccount || this.#isOllama || this.#server.software || this.#isSubstituted) return { model, listing: null };
-    if (vendor === 'anthropic' && model === id) return { model };
-    return { model, listing: vendor ? { id, providerId: vendor } : { id, providerApiUrl: shownUrl(endpoint) } };
+    return pricedModel(this.#address, this.#isOllama || this.#facts.software !== undefined || this.#isSubstituted);
   }
 
   #lookUpServer(): Promise<void> {
-    this.#lookup ??= describeServer(this.#address.endpoint, this.#address.id).then((server) => {
-      this.#server = server;
-      const { software, window } = server;
+    this.#lookup ??= describeServer(this.#address.endpoint, this.#address.id).then((facts) => {
+      this.#facts = facts;
+      const { software, window } = facts;
       // Ollama drops messages without an error, so its real window counts even if the user has set another.
       if (software === 'ollama' || !this.#settings.contextWindow) this.#limits.window ??= window;
       if (software === 'ollama' && window && window < MIN_USEFUL_WINDOW)

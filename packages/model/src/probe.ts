@@ -7,7 +7,7 @@ const PROBE_TIMEOUT_MS = 3000;
 
 export interface ServerFacts {
   /** Set if the server is one that runs models on the user's own machine. */
-  software?: 'ollama' | 'llama.cpp';
+  software?: 'ollama' | 'llama.cpp' | 'vllm';
   window?: number;
 }
 
@@ -27,7 +27,8 @@ export async function describeServer(endpoint: Endpoint, id: string): Promise<Se
   ]);
   const settings = properties?.default_generation_settings;
   if (isObject(settings)) return { software: 'llama.cpp', window: positive(settings.n_ctx) };
-  if (!Array.isArray(running?.models)) return { window: windowOf(model) };
+  if (!Array.isArray(running?.models))
+    return { software: model?.owned_by === 'vllm' ? 'vllm' : undefined, window: windowOf(model) };
   // Only a loaded model is listed, with the window that it was given. The model's own maximum does not apply.
   const names = [id, `${id}:latest`].map((name) => name.toLowerCase());
   const loaded = entriesOf(running).find(({ name }) => names.includes(String(name).toLowerCase()));
@@ -44,9 +45,9 @@ export async function listModels(endpoint: Endpoint): Promise<string[]> {
 }
 
 async function describeModel(endpoint: Endpoint, id: string): Promise<Page | undefined> {
-  if (endpoint.api === 'anthropic' || endpoint.api === 'google')
-    return get(endpoint, `${modelsUrl(endpoint)}/${encodeURIComponent(id)}`);
-  if (isVendorServer(endpoint)) return undefined;
+  const hasModelPages = endpoint.api === 'anthropic' || endpoint.api === 'google';
+  const page = hasModelPages ? await get(endpoint, `${modelsUrl(endpoint)}/${encodeURIComponent(id)}`) : undefined;
+  if (page || isVendorServer(endpoint)) return page;
   return entriesOf(await get(endpoint, modelsUrl(endpoint))).find((entry) => entry.id === id);
 }
 

@@ -1,4 +1,4 @@
-import { APIS, adviceFor, type Endpoint, shownUrl, urlOf } from './endpoint.ts';
+import { APIS, adviceFor, type Endpoint, isLoopback, isVendorServer, shownUrl, urlOf } from './endpoint.ts';
 import { ALIASES, DEFAULT_PROVIDER, type ModelName, parseModelName } from './names.ts';
 import { listModels } from './probe.ts';
 import type { Provider } from './types.ts';
@@ -9,6 +9,11 @@ const MIN_SECRET_LENGTH = 8;
 /** A model, and the server that has it. */
 export interface ModelAddress extends ModelName {
   endpoint: Endpoint;
+  /**
+   * Who receives the conversation, as `provider@host`, since one provider's name can be pointed at different companies.
+   * It is undefined for Anthropic and for a remote gateway to it.
+   */
+  server: string | undefined;
   /** The server's address and the source of the credential, for the user. It contains no secret. */
   description: string;
   /** What the user must do before the model can be used. Undefined if nothing is missing. */
@@ -37,6 +42,7 @@ export class Providers {
     return {
       ...model,
       endpoint,
+      server: serverOf(model.provider, endpoint),
       description: `${shownUrl(endpoint)}, with ${source ?? 'no key'}`,
       advice: model.id ? adviceFor(endpoint) : `"${text}" names no model. Write it as ${model.provider}:ID.`,
       connect: () => {
@@ -72,6 +78,14 @@ export class Providers {
     });
     return (await Promise.all(lists)).flat();
   }
+}
+
+function serverOf(provider: string, endpoint: Endpoint): string | undefined {
+  const url = urlOf(endpoint) ?? '';
+  const hostname = URL.canParse(url) ? new URL(url).hostname : '';
+  if (isLoopback(hostname)) return `${provider}@localhost`;
+  if (provider === DEFAULT_PROVIDER && (endpoint.credential || isVendorServer(endpoint))) return undefined;
+  return hostname ? `${provider}@${hostname}` : provider;
 }
 
 async function loadProvider(endpoint: Endpoint): Promise<Provider> {

@@ -1,5 +1,4 @@
 // Keeps reasoning and signatures with the provider that made them.
-import { urlOf } from './endpoint.ts';
 import type { Block, Message, ThinkingBlock } from './messages.ts';
 import { DEFAULT_PROVIDER } from './names.ts';
 import type { ModelAddress } from './providers.ts';
@@ -7,12 +6,9 @@ import type { ModelAddress } from './providers.ts';
 export const isThinking = (block: Block): block is ThinkingBlock =>
   block.type === 'thinking' || block.type === 'redacted_thinking';
 
-/** The host is part of it, because one name, such as `openai-compatible`, can be pointed at different companies. */
-export function originOf({ provider, endpoint }: ModelAddress): string | undefined {
-  if (provider === DEFAULT_PROVIDER) return undefined;
-  const url = urlOf(endpoint);
-  return url && URL.canParse(url) ? `${provider}@${new URL(url).hostname}` : provider;
-}
+/** The first release stored the default provider's reasoning with no origin, whatever its address was. */
+export const originOf = ({ provider, server }: ModelAddress): string | undefined =>
+  provider === DEFAULT_PROVIDER ? undefined : server;
 
 export function markOrigin(content: readonly Block[], origin: string | undefined): void {
   for (const block of content) if (origin && isThinking(block)) block.origin = origin;

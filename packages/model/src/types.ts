@@ -1,3 +1,4 @@
+import type { ReasoningFieldRule } from './errors.ts';
 import type { AssistantMessage, Block, Message, ReportedUsage, TokenCounts, ToolSpec } from './messages.ts';
 
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
@@ -34,6 +35,8 @@ export type Listing = { id: string } & ({ providerId: string } | { providerApiUr
 /** What one attempt used, even if its reply did not arrive completely. */
 export interface Spend extends PricedModel {
   tokens: TokenCounts;
+  /** The server answered without counting tokens, so the cost is unknown. */
+  isUncounted?: true;
 }
 
 export type Delta =
@@ -57,6 +60,7 @@ export interface ProviderRequest extends Prefix {
   useThinking: boolean;
   useCache: boolean;
   useStreamOptions: boolean;
+  reasoningField?: ReasoningFieldRule;
   effort?: Effort;
 }
 
@@ -82,6 +86,8 @@ export interface RequestControls {
 export interface Model {
   /** The model's name, with its provider's prefix. */
   readonly id: string;
+  /** See `ModelAddress.server`. */
+  readonly server: string | undefined;
   /** The context window in tokens, as far as it is known yet. */
   readonly window: number;
   /** Like `window`, but first looks the window up if a conversation of this size could be near it. */

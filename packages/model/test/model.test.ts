@@ -115,6 +115,18 @@ test.each([
   expect(catalog.costOf(spent[0]) > 0).toBe(isPriced);
 });
 
+test.each([
+  ['a gateway', {}, true],
+  ['Ollama', ollamaWith(64_000), false],
+  ['vLLM', { '/v1/models': { data: [{ id: 'claude-sonnet-5-5', owned_by: 'vllm' }] } }, false],
+])('Sonnet with no key on %s', async (_, routes, isPriced) => {
+  using server = await startModelServer({ respond: hello, routes });
+  const catalog = new Catalog();
+  await catalog.load();
+  const { spent } = await ask(createModel(providersAt(server.url, {}).locate('sonnet'), catalog));
+  expect(catalog.costOf(spent[0]) > 0).toBe(isPriced);
+});
+
 test('the cost is unknown while any model has no price', () => {
   const catalog = new Catalog(new Map([['priced', { input: 2, output: 10 }]]));
   const meter = new UsageMeter();

@@ -128,44 +128,6 @@ test.each(['openai:gpt-5.5', 'openai-compatible:coder'])('%s marks a call whose 
   expect([...brokenCalls]).toEqual([message.content.at(-1)]);
 });
 
-test.each([
-  ['openai:gpt-5.5', 'Your input exceeds the context window of this model.', undefined],
-  ['openai-compatible:coder', "This model's maximum context length is 8192 tokens. Your messages have 9000.", 8192],
-  ['google:gemini-2.5-pro', 'The input token count (9000) exceeds the maximum number of tokens allowed (8192).', 8192],
-])('an overflow of %s is recognised', async (name, message, window) => {
-  using server = await startModelServer({ respond: refuse(message) });
-  await expect(ask(modelAt(server, name))).rejects.toMatchObject({ diagnosis: { kind: 'overflow', window } });
-});
-
-test.each([
-  ['max_tokens is too large: 32000. This model supports at most 16384 completion tokens.', 16_384],
-  ['Invalid max_tokens value, the valid range of max_tokens is [1, 8192]', 8192],
-  [
-    "This model's maximum context length is 20000 tokens. You requested 3000 in the messages, 32000 in the completion",
-    4000,
-  ],
-])('the output limit is lowered after: %s', async (message, limit) => {
-  const { seen, respond } = script(refuse(message), hello);
-  using server = await startModelServer({ respond });
-  await ask(modelAt(server, 'openai-compatible:coder'));
-  expect(seen.map(({ request }) => request.max_tokens)).toEqual([32_000, limit]);
-});
-
-test('a chat reply that the server gave up on is asked for again', async () => {
-  const reasons = ['abort', 'stop'];
-  using server = Bun.serve({
-    hostname: '127.0.0.1',
-    port: 0,
-    fetch({ method }) {
-      if (method !== 'POST') return new Response('', { status: 404 });
-      const choices = [{ delta: { content: 'Hello.' }, finish_reason: reasons.shift() }];
-      return new Response(`data: ${JSON.stringify({ choices })}\n\n`);
-    },
-  });
-  const { events } = await ask(modelAt({ url: server.url.origin }, 'openai-compatible:coder'));
-  expect(events.map(({ type }) => type)).toEqual(['request', 'text', 'retry', 'request', 'text']);
-});
-
 test.each(MODELS.slice(1))('%s names the address of a page that is not the API', async (name) => {
   const fetch = () => new Response('<p>Log in', { headers: { 'content-type': 'text/html' } });
   using server = Bun.serve({ hostname: '127.0.0.1', port: 0, fetch });

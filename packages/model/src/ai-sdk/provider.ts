@@ -6,6 +6,7 @@ import type { AttemptControls, Delta, Provider, ProviderRequest, Reply } from '.
 import { ReplyAssembler, usageOf } from './assembler.ts';
 import { type AiSdkApi, type Dialect, loadDialect } from './dialects.ts';
 import { diagnose, isEarlyEnd } from './errors.ts';
+import { endingAfter } from './last-event.ts';
 import { promptOf, toolOf } from './prompt.ts';
 
 /** Finish reasons of OpenRouter, vLLM and DeepSeek, which the SDK does not know to be failures. */
@@ -25,7 +26,7 @@ async function* streamReply(
 ): AsyncGenerator<Delta, Reply> {
   const send = (input: string | URL | Request, init?: RequestInit): Promise<Response> =>
     fetchFromServer(input, init).then(
-      (response) => reportingActivity(response, onActivity),
+      (response) => endingAfter(dialect.lastEvent, reportingActivity(response, onActivity)),
       (error) => Promise.reject(connectionError(error, endpoint)),
     );
   const connection = {
@@ -34,7 +35,7 @@ async function* streamReply(
     fetch: send as typeof fetch,
   };
   try {
-    const { stream, response } = await dialect.createModel(request.model, connection).doStream({
+    const { stream, response } = await dialect.createModel(request, connection).doStream({
       prompt: promptOf(request, dialect.hasImagesInResults),
       tools: request.tools.map(toolOf),
       maxOutputTokens: request.maxTokens,
