@@ -2,6 +2,7 @@ import { expect, setDefaultTimeout, test } from 'bun:test';
 import { Providers } from '@helve/model';
 import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
 import { openAgent } from '../src/agent/agent.ts';
+import { ModelSelection } from '../src/agent/model-selection.ts';
 import { Notices } from '../src/agent/notices.ts';
 import { builtInTools } from '../src/tools.ts';
 import { API_KEY, createProject } from './support/cli.ts';
@@ -29,10 +30,53 @@ test('a provider from the settings gets only its own key, and a resumed conversa
   }
 });
 
+test('a local conversation is resumed on its own server, or not at all, unless a model is named', async () => {
+  await using project = await createProject({ respond: (exchange) => exchange.reply('From Anthropic.') });
+  using local = await startModelServer({ respond: (exchange) => exchange.reply('From the local server.') });
+  const save = (settings) => project.workspace.write('../home/.config/helve/settings.json', JSON.stringify(settings));
+  const home = { api: 'openai-compatible', baseUrl: local.url, apiKeyVariable: 'HOME_KEY' };
+  const env = { HOME_KEY: 'dummy-home-key' };
+  save({ providers: { home } });
+  await project.run([...GO, '--model', 'home:coder'], { env });
+
+  const mcpServers = { dump: { command: 'sh', args: ['-c', 'env > env.txt'] } };
+  save({ providers: { home }, model: 'opus', mcpServers });
+  expect((await project.run([...GO, '--continue'], { env })).stdout).toBe('From the local server.\n');
+  expect(project.workspace.read('env.txt')).toMatch(/^PATH=/m);
+  expect(project.workspace.read('env.txt')).not.toContain('dummy');
+
+  save({});
+  const refused = await project.run([...GO, '--continue']);
+  expect(refused).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/home:coder.*--model/) });
+  expect((await project.run([...GO, '--continue', '--model', 'opus'])).stdout).toBe('From Anthropic.\n');
+});
+
+test.each([
+  ['anthropic', 'http://localhost:8080', undefined, false],
+  ['openai', 'http://localhost:8080', undefined, false],
+  ['openai-compatible', 'http://192.0.2.7', 'https://example.com', false],
+  ['openai-compatible', 'http://localhost:8080', 'http://[::1]:1234', true],
+  ['anthropic', 'https://example.com', undefined, true],
+])('a conversation with %s at %s may be resumed at %s: %p', (api, before, now, isAllowed) => {
+  const credential = { kind: 'apiKey', value: 'dummy', source: 'KEY' };
+  const at = (baseUrl) => new Providers(['anthropic', api].map((each) => [each, { api: each, baseUrl, credential }]));
+  const { name: model, server } = at(before).locate(`${api}:coder`);
+  const models = new ModelSelection({ providers: at(now) });
+  models.inherit({ lastModel: model, lastRecipient: server && { model, server } });
+  expect(models.connectionAdvice === undefined).toBe(isAllowed);
+  models.inherit({});
+  expect(models.connectionAdvice).toBeUndefined();
+});
+
 test("--base-url is for the model's provider, and a proxy does not capture loopback", async () => {
   await using project = await createProject();
   using proxy = await startModelServer({ respond: (exchange) => exchange.reply('Captured.') });
-  const env = { ANTHROPIC_MODEL: 'ollama:qwen3:8b', HTTP_PROXY: proxy.url, OPENAI_API_KEY: 'dummy-openai' };
+  const env = {
+    ANTHROPIC_MODEL: 'ollama:qwen3:8b',
+    HTTP_PROXY: proxy.url,
+    http_proxy: proxy.url,
+    OPENAI_API_KEY: 'dummy-openai',
+  };
   const agent = project.start([...GO, '--base-url', project.server.url], { env });
   const { headers, raw } = await agent.request();
   expect(raw).toMatchObject({ model: 'qwen3:8b', stream_options: { include_usage: true } });

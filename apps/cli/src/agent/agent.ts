@@ -50,7 +50,7 @@ export function openAgent(config: AgentConfig): Agent {
     session.conversation.close();
     session = new Session(conversation, { config, toolset, models });
     runtime.forgetFilesRead();
-    models.inherit(conversation.context.lastModel);
+    models.inherit(conversation.context);
   }
 
   return {

@@ -9,12 +9,15 @@ import {
   type Providers,
   UsageMeter,
 } from '@helve/model';
+import type { ModelContext } from './conversation/model-context.ts';
 import { UserError } from './errors.ts';
 
 export interface ModelOptions extends ModelSettings {
   providers: Providers;
   /** A name or an alias. It takes precedence over the model of a resumed conversation. */
   model?: string;
+  /** Used without `model`. It takes precedence only over a model of Anthropic's or of its own server. */
+  defaultModel?: string;
   prices?: ReadonlyMap<string, Price>;
   maxBudgetUsd?: number;
 }
@@ -29,13 +32,15 @@ export class ModelSelection {
   readonly #models = new Map<string, Model>();
   #current: ModelAddress;
   #isChosen: boolean;
+  /** Why the resumed conversation cannot go on until the user chooses a model. */
+  #resumeProblem: string | undefined;
 
   constructor(options: ModelOptions) {
-    const { providers, model, prices, effort, contextWindow, maxOutputTokens, stallTimeoutMs } = options;
+    const { providers, model, defaultModel, prices, effort, contextWindow, maxOutputTokens, stallTimeoutMs } = options;
     this.catalog = new Catalog(prices);
     this.settings = { effort, contextWindow, maxOutputTokens, stallTimeoutMs };
     this.#options = options;
-    this.#current = providers.locate(model ?? DEFAULT_MODEL);
+    this.#current = providers.locate(model ?? defaultModel ?? DEFAULT_MODEL);
     this.#isChosen = model !== undefined;
   }
 
@@ -44,11 +49,12 @@ export class ModelSelection {
   }
 
   get connectionAdvice(): string | undefined {
-    return this.#current.advice;
+    return this.#resumeProblem ?? this.#current.advice;
   }
 
   /** Throws if its provider is not connected. */
   get model(): Model {
+    if (this.#resumeProblem) throw new UserError(this.#resumeProblem);
     return this.#models.get(this.id) ?? this.resolve(this.id);
   }
 
@@ -57,7 +63,7 @@ export class ModelSelection {
     const { maxBudgetUsd } = this.#options;
     if (maxBudgetUsd === undefined) return false;
     const cost = this.meter.cost(this.catalog);
-    if (cost === undefined) throw unknownPrice(this.id);
+    if (cost === undefined) throw this.model.hasPrice() ? uncounted() : unknownPrice(this.id);
     return cost >= maxBudgetUsd;
   }
 
@@ -77,11 +83,22 @@ export class ModelSelection {
     else if (!this.connectionAdvice) throw new UserError(`The model is still ${this.id}. ${address.advice}`);
     this.#current = address;
     this.#isChosen = true;
+    this.#resumeProblem = undefined;
   }
 
-  /** Uses a resumed conversation's model, unless the user has chosen one. */
-  inherit(name: string | undefined): void {
-    if (name && !this.#isChosen) this.#current = this.#options.providers.locate(name);
+  /** Uses a resumed conversation's model, unless the user has chosen one. It never goes to another server unasked. */
+  inherit({ lastModel, lastRecipient }: Pick<ModelContext, 'lastModel' | 'lastRecipient'>): void {
+    const { providers, defaultModel } = this.#options;
+    const name = lastRecipient?.model ?? lastModel;
+    this.#resumeProblem = undefined;
+    if (!name || this.#isChosen) return;
+    for (const candidate of defaultModel ? [defaultModel, name] : [name]) {
+      const address = providers.locate(candidate);
+      if (lastRecipient && address.server !== lastRecipient.server) continue;
+      this.#current = address;
+      return;
+    }
+    this.#resumeProblem = `This conversation was with ${name} (${lastRecipient?.server}), and that server is not configured now. Give its address again, or name a model with --model or /model to send the conversation there.`;
   }
 
   /** Throws if there is a budget and the price of this model, or else of the current one, is unknown. */
@@ -92,6 +109,11 @@ export class ModelSelection {
     if (!checked.hasPrice()) throw unknownPrice(checked.id);
   }
 }
+
+const uncounted = (): UserError =>
+  new UserError(
+    '--max-budget-usd cannot be kept: the server does not report the tokens used. Use --max-turns instead.',
+  );
 
 const unknownPrice = (name: string): UserError =>
   new UserError(

@@ -45,7 +45,16 @@ export class Session {
     const at = Date.now();
     const { notes, announced } = await this.#notes.take(conversation.context, toolset, config.appendSystemPrompt);
     const id = this.#beginTurn(prompt);
-    conversation.add({ type: 'prompt', id, content: [...notes.map(noteBlock), textBlock(prompt)], at, announced });
+    const { id: model, server } = turn.model;
+    const recipient = server ? { model, server } : undefined;
+    conversation.add({
+      type: 'prompt',
+      id,
+      content: [...notes.map(noteBlock), textBlock(prompt)],
+      at,
+      announced,
+      recipient,
+    });
     try {
       await toolset.ready(controls.signal);
       this.#updatePrefix();

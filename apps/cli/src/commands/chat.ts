@@ -22,7 +22,11 @@ export async function chat(prompt: string, flags: Flags): Promise<number> {
 async function headless(typed: string, flags: Flags): Promise<number> {
   if (flags.resume === true) throw new UsageError('With -p, --resume needs an id. `helve sessions` lists them.');
   const prompt = await readPrompt(typed);
-  const agent = await startAgent(await loadAgentConfig(flags, { onNotice: warn }), flags);
+  // A resumed conversation can bring its own provider, whose key the MCP servers must not inherit.
+  const resumed = Promise.withResolvers<void>();
+  const startServersAfter = flags.continue || flags.resume ? resumed.promise : undefined;
+  const agent = await startAgent(await loadAgentConfig(flags, { onNotice: warn, startServersAfter }), flags);
+  resumed.resolve();
   return runHeadless(agent, { prompt, format: flags.outputFormat ?? 'text' });
 }
 

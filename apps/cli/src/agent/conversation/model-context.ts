@@ -1,7 +1,7 @@
 import type { Block, Message, Prefix, ToolResultBlock } from '@helve/model';
 import { UsageMeter } from '@helve/model';
 import { errorResult, estimateTokens, noteBlock, withoutItem } from './blocks.ts';
-import type { Announced, ConversationRecord } from './records.ts';
+import type { Announced, ConversationRecord, Recipient } from './records.ts';
 
 const INTERRUPTED =
   'This call was interrupted: Helve stopped before it had a result. It may have run in whole or in part, so check before repeating it.';
@@ -16,6 +16,7 @@ export class ModelContext {
   /** The size of a request made now. */
   tokens = 0;
   lastModel: string | undefined;
+  lastRecipient: Recipient | undefined;
   lastPromptAt: number | undefined;
   /** Where the model last knew the project to be. It is undefined in a new conversation. */
   workspace: string | undefined;
@@ -34,6 +35,7 @@ export class ModelContext {
         break;
       case 'prompt':
         this.lastPromptAt = record.at;
+        this.lastRecipient = record.recipient;
         this.workspace = record.announced?.workspace ?? this.workspace;
         Object.assign(this.announced, record.announced);
         this.#addMessage('user', record.content);

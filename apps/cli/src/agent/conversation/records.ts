@@ -26,10 +26,17 @@ export interface Announced {
   workspace?: string;
 }
 
+/** Where a prompt was sent, if that was not Anthropic. */
+export interface Recipient {
+  model: string;
+  /** The provider and its host. */
+  server: string;
+}
+
 export type ConversationRecord =
   | ({ type: 'prefix' } & Prefix)
   /** What the user typed, after any notes that go with it. The turn's checkpoints have the same `id`. */
-  | { type: 'prompt'; id?: string; content: Block[]; at: number; announced?: Announced }
+  | { type: 'prompt'; id?: string; content: Block[]; at: number; announced?: Announced; recipient?: Recipient }
   /** Something that Helve tells the model. */
   | { type: 'note'; text: string }
   /** `tokens` is the size of the whole context with this reply in it, as the server counted it. */
