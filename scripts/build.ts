@@ -1,5 +1,6 @@
 // Compiles the single binary: `bun scripts/build.ts [OUTFILE]`.
 
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import type { BunPlugin } from 'bun';
@@ -53,6 +54,19 @@ const withXattr: BunPlugin = {
   },
 };
 
+/**
+ * The clouds' SDKs use nearly all of Anthropic's, and a shared copy would be loaded whole at every start. They get its
+ * CommonJS build, which leaves the default provider a copy without the unused parts.
+ */
+const withSeparateCloudSdk: BunPlugin = {
+  name: 'with-separate-cloud-sdk',
+  setup(build) {
+    build.onResolve({ filter: /^@anthropic-ai\/(bedrock|vertex)-sdk$/ }, ({ path, importer }) => ({
+      path: createRequire(importer).resolve(`${path}/client`),
+    }));
+  },
+};
+
 await Bun.build({
   entrypoints: [path.join(ROOT, 'apps/cli/src/main.ts')],
   // The binary may start in an untrusted repository, so it loads no .env or bunfig.toml. Reading package.json runs no
@@ -69,6 +83,6 @@ await Bun.build({
   splitting: true,
   minify: true,
   define: { 'process.env.NODE_ENV': '"production"' },
-  plugins: [withKit, withRipgrep, withXattr, withoutDevtools],
+  plugins: [withKit, withRipgrep, withXattr, withSeparateCloudSdk, withoutDevtools],
 });
 console.log(`Built ${outfile}`);

@@ -1,11 +1,13 @@
-import { APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import type { BaseAnthropic } from '@anthropic-ai/sdk';
 import { messageOf } from '@helve/core';
 import { brokenStreamError, connectionError, rejectionError } from '../diagnose.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { ModelError } from '../errors.ts';
 
-export function diagnose(error: unknown, endpoint: Endpoint, model: string): ModelError {
+export function diagnose(error: unknown, client: BaseAnthropic, endpoint: Endpoint, model: string): ModelError {
   if (error instanceof ModelError) return error;
+  // A cloud's client can have its own copy of the SDK, and so its own error classes.
+  const { APIError, APIConnectionError } = client.constructor as typeof BaseAnthropic;
   const cause = error instanceof Error ? (error.cause ?? error) : error;
   // The clouds' SDKs report missing credentials as a failure to connect.
   if (

@@ -47,7 +47,7 @@ async function* streamReply(
     }
     throw earlyEndError(response.headers.get('content-type'), endpoint);
   } catch (error) {
-    throw diagnose(error, endpoint, request.model);
+    throw diagnose(error, client, endpoint, request.model);
   } finally {
     unfinished?.return?.().catch(() => {});
     if (assembler.message) onUsage(assembler.message.usage, assembler.message.model);
