@@ -12,6 +12,8 @@ export interface PolicyContext extends BaseFolders, Pick<PolicyOptions, 'oldBash
   env: NonNullable<PolicyOptions['env']>;
   /** The workspace and the added folders. */
   folders: readonly string[];
+  /** Folders that can be read without a question, but not written. */
+  readableFolders: readonly string[];
   /** Additional paths that sandboxed commands may write. */
   writablePaths: readonly string[];
   /** Credential stores, and Helve's own settings and conversations. They are resolved on first use. */
@@ -39,6 +41,7 @@ export function createPolicyContext(options: PolicyOptions): PolicyContext {
     env: options.env ?? {},
     oldBashVersion: options.oldBashVersion,
     folders: [workspace, ...(permissions.additionalDirectories ?? []).map(realPath)],
+    readableFolders: (options.readableFolders ?? []).map(realPath),
     writablePaths: (sandbox.writablePaths ?? []).map(realPath),
     credentialStores: () =>
       (credentialStores ??= [...new Set([...stores.map((store) => join(home, store)), ...privatePaths].map(realPath))]),

@@ -1,7 +1,7 @@
 import type { Effect } from '@helve/core';
 import { judgeRead, judgeWrite } from './access/judge.ts';
 import { resolveTarget } from './access/resolve.ts';
-import { isHidden } from './access/secrets.ts';
+import { isHidden, readRestriction } from './access/secrets.ts';
 import { createPolicyContext, type PolicyCallContext } from './context.ts';
 import { judgeGrant, judgeTool } from './judge-tool.ts';
 import { createNetworkPolicy } from './network/network-policy.ts';
@@ -44,6 +44,7 @@ export function createPolicy(options: PolicyOptions): Policy {
     addRules(rules) {
       for (const { list, rule } of rules) context.rules.add(list, rule);
     },
+    setTemporaryRules: (rules) => context.rules.setTemporary(rules),
     async judge(effects, callInfo) {
       const call = contextOf(callInfo);
       const effectResults = await Promise.all(effects.map((effect) => judgeEffect(effect, call)));
@@ -53,6 +54,7 @@ export function createPolicy(options: PolicyOptions): Policy {
       combineResults(await judgeEffect(effect, contextOf(callInfo)), callInfo.mode),
     confine: async (effect, callInfo) => (await commands()).confine(effect, contextOf(callInfo)),
     isHidden: (path) => isHidden(path, context),
+    readRestriction: (path) => readRestriction(resolveTarget(path, context.workspace, context), context),
     async explain(command, callInfo) {
       const call = contextOf(callInfo);
       return (await commands()).explain(command, judgeTool([{ kind: 'shell', command }], call), call);

@@ -27,6 +27,8 @@ export interface SandboxRules {
 
 export type RulesInForce = Record<'allow' | 'ask' | 'deny' | 'excludedCommands', readonly string[]>;
 
+export type TemporaryRules = Pick<Permissions, 'allow' | 'deny'>;
+
 export interface PolicyOptions {
   /** `workspace`, `home` and `tempDir` must be real paths, with no symbolic links. */
   workspace: string;
@@ -37,6 +39,8 @@ export interface PolicyOptions {
   sandbox?: SandboxRules;
   /** More paths to treat as credential stores, such as Helve's own folders when XDG variables relocate them. */
   privatePaths?: readonly string[];
+  /** Folders outside the workspace that can be read without a question. */
+  readableFolders?: readonly string[];
   /** The version of the bash that runs commands, if it is older than 4. It is asked for only when it matters. */
   oldBashVersion?(): string | undefined;
   /** The environment that commands inherit. */
@@ -80,6 +84,8 @@ export interface Policy {
   readonly rules: RulesInForce;
   readonly network: NetworkPolicy;
   addRules(rules: readonly SuggestedRule[]): void;
+  /** Adds rules that last until the next call of this method. */
+  setTemporaryRules(rules: TemporaryRules): void;
   /** The verdict on a call and the effects it declares. It is never "ask" in `dontAsk` or `bypassPermissions`. */
   judge(effects: readonly Effect[], callInfo: CallInfo): Promise<Verdict>;
   /** The verdict on one effect that a call did not declare. It does not judge the call itself. */
@@ -88,6 +94,8 @@ export interface Policy {
   confine(effect: CommandEffect, callInfo: CallInfo): Promise<Confinement>;
   /** Whether a search must leave out the file at this real path. */
   isHidden(path: string): boolean;
+  /** Whether a deny or ask rule covers reading this absolute path, or else whether it may hold secrets. */
+  readRestriction(path: string): 'rule' | 'secret' | undefined;
   /** Describes the commands in a shell line, the verdict on each and the rule that decided it. */
   explain(command: string, callInfo: CallInfo): Promise<string>;
 }

@@ -41,7 +41,7 @@ export interface RunningCall {
 }
 
 /** A call whose tool was found and whose input was parsed. */
-export interface Call extends Pick<RunOptions, 'approved' | 'onStart' | 'onProgress'> {
+export interface Call extends Pick<RunOptions, 'approved' | 'onStart' | 'onProgress' | 'onAccess'> {
   id: string;
   tool: Tool;
   input: unknown;

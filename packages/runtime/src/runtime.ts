@@ -38,6 +38,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     permissions,
     sandbox,
     privatePaths,
+    readableFolders: options.readableFolders,
     env,
     oldBashVersion,
   });
@@ -54,6 +55,8 @@ export function createRuntime(options: RuntimeOptions): Runtime {
   return Object.assign(createScope(services, { tools: options.tools, mode: permissions?.defaultMode ?? 'default' }), {
     workspace,
     rules: policy.rules,
+    setTemporaryRules: policy.setTemporaryRules,
+    readRestriction: policy.readRestriction,
     sandboxStatus: () => host.sandboxStatus(),
     runningJobs: () => host.runningJobs(),
     jobPorts: () => host.jobPorts(),

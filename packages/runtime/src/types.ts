@@ -12,6 +12,8 @@ export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 
   /** Returns true for a further variable that commands must not see. It is asked again before each command. */
   hideVariable?(name: string, value: string): boolean;
   permissions?: Permissions;
+  /** Folders outside the workspace that can be read without a question. Rules and secret file names still apply. */
+  readableFolders?: readonly string[];
   /** The default mode is `auto`: the sandbox is used if it is available. */
   sandbox?: SandboxRules & { mode?: SandboxMode };
   /** Records what each call changes, for undo. */
@@ -38,6 +40,8 @@ export interface RunOptions extends User {
   /** Called when the call has passed its checks and is about to run. */
   onStart?(): void;
   onProgress?(progress: Progress): void;
+  /** Called with the real path of each file that the call sets out to read or write. A shell command reports none. */
+  onAccess?(path: string): void;
 }
 
 export interface CallResult extends ToolResult {
@@ -70,6 +74,10 @@ export interface Scope {
 export interface Runtime extends Scope {
   readonly workspace: string;
   readonly rules: RulesInForce;
+  /** Adds rules that last until the next call of this method. Throws if one is malformed. */
+  setTemporaryRules(rules: Pick<Permissions, 'allow' | 'deny'>): void;
+  /** Whether a deny or ask rule covers reading this absolute path, or else whether it may hold secrets. */
+  readRestriction(path: string): 'rule' | 'secret' | undefined;
   sandboxStatus(): Promise<SandboxStatus>;
   runningJobs(): number;
   /** The ports of background jobs that are bridged to the machine's loopback. */

@@ -27,6 +27,8 @@ export function judgeRead(target: PathTarget, context: PolicyContext, allowReaso
   if (rule) return allow(`The rule ${rule.text} allows reading ${shown}.`);
   if (secret) return aboutRead(ask(`${shown} may hold secrets.`, `Read(${pathPatternFor(real, context)})`));
   if (allowReason) return allow(allowReason);
+  if (context.readableFolders.some((folder) => isWithin(real, folder)))
+    return allow(`${shown} is in a readable folder.`);
   const cache = PACKAGE_SOURCES.exec(real)?.[0];
   const pattern = cache ? `${pathPatternFor(cache, context)}/**` : pathPatternFor(real, context);
   return aboutRead(ask(`${shown} is outside the workspace.`, `Read(${pattern})`));

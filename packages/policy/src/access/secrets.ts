@@ -6,12 +6,14 @@ import { hasSecretName } from '../paths/sensitive.ts';
 import type { FileAccess, PathRule } from '../rules/rule-set.ts';
 import type { PathTarget } from './resolve.ts';
 
-/** If the workspace is inside a credential store, its files are not treated as secrets for that reason. */
-const looksSecret = (path: string, { credentialStores, workspace }: PolicyContext): boolean =>
+/** If the workspace or a readable folder is inside a credential store, its files are not secrets for that reason. */
+const looksSecret = (path: string, { credentialStores, workspace, readableFolders }: PolicyContext): boolean =>
   hasSecretName(path) ||
   /^\/proc\/.+\/environ$/.test(path) ||
   credentialStores().some(
-    (store) => isWithin(path, store) && !(isWithin(workspace, store) && isWithin(path, workspace)),
+    (store) =>
+      isWithin(path, store) &&
+      ![workspace, ...readableFolders].some((folder) => isWithin(folder, store) && isWithin(path, folder)),
   );
 
 /** A folder with a secret file's name, such as a Python environment in `.env`, is not treated as a secret. */
@@ -30,10 +32,15 @@ export function ruleAllowingSecret(
   return context.rules.forPath('allow', access, [real]).find(({ samples }) => samples.some(isAboutSecrets));
 }
 
+export function readRestriction(target: PathTarget, context: PolicyContext): 'rule' | 'secret' | undefined {
+  const isCovered = (list: 'deny' | 'ask'): boolean => context.rules.forPath(list, 'read', target.spellings).length > 0;
+  if (isCovered('deny') || isCovered('ask')) return 'rule';
+  return isSecret(target, context) ? 'secret' : undefined;
+}
+
 /** Whether a search must leave out the file at this real path. */
 export function isHidden(path: string, context: PolicyContext): boolean {
   const target = { real: path, spellings: [path] };
-  if (context.rules.forPath('deny', 'read', [path]).length > 0) return true;
-  if (context.rules.forPath('ask', 'read', [path]).length > 0) return true;
-  return isSecret(target, context) && !ruleAllowingSecret('read', target, context);
+  const restriction = readRestriction(target, context);
+  return restriction === 'rule' || (restriction === 'secret' && !ruleAllowingSecret('read', target, context));
 }

@@ -73,7 +73,7 @@ export const CREDENTIAL_STORES = [
 const PROTECTED = [
   /\/\.git(\/(modules\/.+|worktrees\/[^/]+))?\/(hooks(\/|$)|(config|config\.worktree|commondir|info\/attributes)$)/,
   /\/(\.git|\.gitconfig|\.envrc|\.mcp\.json)$/,
-  /\/\.(helve|claude|husky|githooks)(\/|$)/,
+  /\/\.(helve|claude|agents|husky|githooks)(\/|$)/,
   /\/\.ssh\/(authorized_keys|rc)$/,
   /\/\.config\/(git|fish|helve)(\/|$)/,
   /\/\.(bashrc|bash_(profile|login|logout|aliases)|profile|zshrc|zshenv|zprofile|zlogin|zlogout|kshrc|cshrc|tcshrc)$/,

@@ -50,7 +50,7 @@ export function sandboxFor(
   );
   const readable = readablePaths(reads, context);
   const secrets = [...credentialStores(), ...searched.sort()].flatMap((path) =>
-    pathsToHide(path, [...readable, ...folders], inspector),
+    pathsToHide(path, [...readable, ...folders, ...context.readableFolders], inspector),
   );
   const denied = deniedPaths(context);
   return {

@@ -1,5 +1,6 @@
 import type { SuggestedRule } from '@helve/core';
 import type { BaseFolders } from '../paths/locations.ts';
+import type { TemporaryRules } from '../types.ts';
 import { type CommandPattern, compileCommandPattern } from './command-pattern.ts';
 import { compilePathPattern, type PathPattern } from './path-pattern.ts';
 import { PATH_RULES, type ParsedRule, parseRule } from './syntax.ts';
@@ -26,6 +27,7 @@ export class RuleSet {
     excludedCommands: [],
   };
   readonly #tools: Record<RuleList, ParsedRule[]> = { allow: [], ask: [], deny: [] };
+  #temporary: { list: RuleList; text: string }[] = [];
   readonly #baseFolders: BaseFolders;
   readonly #realPath: (path: string) => string;
 
@@ -35,6 +37,8 @@ export class RuleSet {
   }
 
   add(list: RuleList | SuggestedRule['list'], text: string): void {
+    // An "always" answer makes a temporary rule permanent.
+    this.#temporary = this.#temporary.filter((rule) => rule.list !== list || rule.text !== text);
     if (this.texts[list].includes(text)) return;
     if (list === 'excludedCommands')
       this.commands[list].push({ text, ...compileCommandPattern(text, false, this.#baseFolders.home) });
@@ -42,17 +46,39 @@ export class RuleSet {
     this.texts[list].push(text);
   }
 
+  /** Replaces the rules of the previous call. A rule that is also permanent stays. */
+  setTemporary(rules: TemporaryRules): void {
+    for (const { list, text } of this.#temporary.splice(0)) this.#remove(list, text);
+    for (const list of ['allow', 'deny'] as const) {
+      for (const text of (rules[list] ?? []).map((rule) => rule.trim())) {
+        if (this.texts[list].some((each) => each.trim() === text)) continue;
+        this.add(list, text);
+        this.#temporary.push({ list, text });
+      }
+    }
+  }
+
   /** Finds the plain rule for this tool. If `grant` is given, finds the rule for that grant instead. */
   forTool(list: RuleList, tool: string, grant?: string): string | undefined {
     return this.#tools[list].find(({ tool: name, specifier }) => {
       const isServer = name.startsWith('mcp__') && tool.startsWith(`${name}__`) && name.split('__').length === 2;
       if (!isServer && !matchesWildcard(name, tool)) return false;
-      return specifier === undefined || grant === undefined ? specifier === grant : matchesWildcard(specifier, grant);
+      if (specifier === undefined || grant === undefined) return specifier === grant;
+      // As in a Bash rule, `deploy *` and `deploy:*` also match `deploy` alone.
+      return matchesWildcard(specifier, grant) || specifier.replace(/[ :]\*$/, '') === grant;
     })?.text;
   }
 
   forPath(list: RuleList, access: FileAccess, paths: readonly string[]): PathRule[] {
     return this.paths[list].filter((rule) => rule.access === access && paths.some(rule.matches));
+  }
+
+  #remove(list: RuleList, text: string): void {
+    const isOther = (rule: { text: string }): boolean => rule.text !== text;
+    this.texts[list] = this.texts[list].filter((each) => each !== text);
+    this.paths[list] = this.paths[list].filter(isOther);
+    this.commands[list] = this.commands[list].filter(isOther);
+    this.#tools[list] = this.#tools[list].filter(isOther);
   }
 
   #compile(list: RuleList, rule: ParsedRule): void {
