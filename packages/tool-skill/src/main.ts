@@ -1,0 +1,28 @@
+import { buildTool, effect, type Tool } from '@helve/core';
+import { NAME } from './constants.ts';
+import { promptFor } from './prompt.ts';
+import { inputSchema, type Skill, type SkillData, type SkillInput } from './types.ts';
+import { findSkill } from './utils.ts';
+import { validateInput } from './validation.ts';
+
+export type { Skill, SkillData, SkillInput } from './types.ts';
+
+/** Lists skills to the model, and gives it one's instructions on demand. The rule `Skill(*)` allows them all. */
+export function createSkillTool(skills: readonly Skill[]): Tool<SkillInput, SkillData> {
+  return buildTool({
+    name: NAME,
+    description: promptFor(skills),
+    inputSchema,
+    isReadOnly: true,
+    effects({ skill }) {
+      const name = findSkill(skills, skill)?.name;
+      if (!name) return [];
+      return [effect.grant(name, `This loads the skill ${name}.`)];
+    },
+    validateInput: (input) => validateInput(input, skills),
+    async execute({ skill, args = '' }, context) {
+      const { name, load } = findSkill(skills, skill) as Skill;
+      return { content: await load(args, context), data: { name } };
+    },
+  });
+}

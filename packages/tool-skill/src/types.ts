@@ -1,0 +1,21 @@
+import type { ToolContext } from '@helve/core';
+import { z } from 'zod';
+
+export const inputSchema = z.strictObject({
+  skill: z.string(),
+  args: z.string().optional(),
+});
+
+export type SkillInput = z.infer<typeof inputSchema>;
+
+export interface Skill {
+  name: string;
+  /** What the skill does and when to use it. The model sees only this and the name until it calls the tool. */
+  description: string;
+  /** Returns the instructions. `args` is the text that the model passed, or an empty string. */
+  load(args: string, context: ToolContext): string | Promise<string>;
+}
+
+export interface SkillData {
+  name: string;
+}
