@@ -3,19 +3,22 @@ import type { Conversation } from './conversation/conversation.ts';
 import { ConversationStore } from './conversation/store.ts';
 import { UserError } from './errors.ts';
 import type { AgentEvent } from './events.ts';
+import { Instructions } from './instructions/instructions.ts';
 import { ModelSelection } from './model-selection.ts';
 import { Session, type TurnControls, type TurnEvents } from './session.ts';
+import { Skills, withSkillAccess } from './skills/skills.ts';
 import { Toolset } from './toolset.ts';
 import { TurnStream } from './turn-stream.ts';
 import type { Agent, AgentConfig, TurnOptions } from './types.ts';
 
 /** Builds an agent. All its state is in the returned object, so several can run in one process. */
 export function openAgent(config: AgentConfig): Agent {
-  const toolset = new Toolset(config);
+  const toolset = new Toolset(withSkillAccess(config));
   const { runtime, checkpoints } = toolset;
+  const skills = new Skills(config, runtime);
   const models = new ModelSelection(config);
   const store = new ConversationStore(config.workspace, config.dataFolder, config.notices.add);
-  let session = new Session(store.create(), { config, toolset, models });
+  let session = new Session(store.create(), { config, toolset, models, skills });
   let running: TurnStream | undefined;
   let closing: Promise<void> | undefined;
 
@@ -38,7 +41,10 @@ export function openAgent(config: AgentConfig): Agent {
           ? { type: 'end', ending: 'interrupted' }
           : { type: 'end', ending: 'failed', error: messageOf(error) };
       }
-      if (running === stream) running = undefined;
+      if (running === stream) {
+        running = undefined;
+        skills.endTurn();
+      }
       yield end;
     }, options.signal);
     return stream;
@@ -48,7 +54,7 @@ export function openAgent(config: AgentConfig): Agent {
     requireIdle();
     const conversation = open();
     session.conversation.close();
-    session = new Session(conversation, { config, toolset, models });
+    session = new Session(conversation, { config, toolset, models, skills });
     runtime.forgetFilesRead();
     models.inherit(conversation.context);
   }
@@ -57,6 +63,9 @@ export function openAgent(config: AgentConfig): Agent {
     workspace: runtime.workspace,
     tools: runtime.tools,
     rules: runtime.rules,
+    get commands() {
+      return skills.commands;
+    },
     get effort() {
       return models.settings.effort;
     },
@@ -80,6 +89,8 @@ export function openAgent(config: AgentConfig): Agent {
       await models.checkPrice();
     },
     async warmUp({ prices = true } = {}) {
+      // This reports the problems of the instruction files before the first prompt.
+      if (!running) new Instructions(config, runtime).atStart();
       await Promise.allSettled([toolset.checkSandbox(), prices && models.catalog.load()]);
     },
     toolsReady: (signal) => toolset.ready(signal),

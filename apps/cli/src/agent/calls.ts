@@ -7,6 +7,7 @@ import type { TurnContext } from './turn-context.ts';
 
 interface CallOptions extends Pick<TurnContext, 'signal' | 'user'> {
   approved?: boolean;
+  onAccess?(path: string): void;
   /** Called the moment a call ends, however slowly the events are read. */
   onResult(id: string, result: ToolResult): void;
 }
@@ -15,7 +16,7 @@ interface CallOptions extends Pick<TurnContext, 'signal' | 'user'> {
 export async function* runCalls(
   scope: Scope,
   calls: readonly RequestedCall[],
-  { signal, user, approved, onResult }: CallOptions,
+  { signal, user, approved, onAccess, onResult }: CallOptions,
 ): AsyncGenerator<AgentEvent> {
   for (const { id, name, input } of calls) yield { type: 'call', id, name, input };
 
@@ -30,7 +31,14 @@ export async function* runCalls(
     const onStart = (): void => emit({ type: 'running', id });
     return scope.run(
       { id, name, input },
-      { ...user, signal, approved, onStart, onProgress: (progress) => emit({ type: 'progress', id, progress }) },
+      {
+        ...user,
+        signal,
+        approved,
+        onAccess,
+        onStart,
+        onProgress: (progress) => emit({ type: 'progress', id, progress }),
+      },
     );
   };
   for (const call of calls) {

@@ -51,10 +51,12 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
 async function* runStep(turn: TurnContext, calls: readonly RequestedCall[]): AsyncGenerator<AgentEvent, Step> {
   const { scope, conversation, signal, user } = turn;
   const results: ToolResult[] = [];
+  const accessed = new Set<string>();
   const startedAt = performance.now();
   yield* runCalls(scope, calls, {
     signal,
     user,
+    onAccess: (path) => accessed.add(path),
     onResult(id, result) {
       results[calls.findIndex((call) => call.id === id)] = result;
       conversation.add({ type: 'result', block: resultBlock(id, result) });
@@ -62,6 +64,7 @@ async function* runStep(turn: TurnContext, calls: readonly RequestedCall[]): Asy
   });
   const durationMs = performance.now() - startedAt;
   yield { type: 'results', message: { role: 'user', content: conversation.context.messages.at(-1)?.content ?? [] } };
+  turn.instructions.announceFor(accessed, conversation);
   return { calls, results, durationMs };
 }
 

@@ -10,6 +10,8 @@ const MAX_PATHS = 30;
 const PLAN_MODE_ON = 'Plan mode is on: nothing can be changed. Investigate, then propose a plan.';
 const PLAN_MODE_OFF = 'Plan mode is off: changes are possible again.';
 
+const isSkillTool = ({ name }: { name: string }): boolean => name === 'Skill';
+
 /** Tells the model what happened between prompts. Notes are sent with the next prompt, since the prefix must not change. */
 export class Notes {
   readonly #pending: string[] = [];
@@ -47,6 +49,12 @@ export class Notes {
     if (!isInPrefix && instructions !== context.announced.instructions) {
       notes.push(`Further instructions:\n${instructions}`);
       announced.instructions = instructions;
+    }
+    const skills = runtime.tools.find(isSkillTool)?.description;
+    const knownSkills = context.announced.skills ?? context.prefix?.tools.find(isSkillTool)?.description;
+    if (knownSkills !== undefined && knownSkills !== (skills ?? '')) {
+      notes.push(skills ? `The Skill tool's description is now:\n${skills}` : 'There are no skills any more.');
+      announced.skills = skills ?? '';
     }
     return { notes, announced };
   }

@@ -1,15 +1,16 @@
 import { type ToolResult, textOf } from '@helve/core';
-import type { Prefix } from '@helve/model';
 import { runCalls } from './calls.ts';
 import { compact } from './compaction/compact.ts';
 import { noteBlock, textBlock } from './conversation/blocks.ts';
 import type { Conversation } from './conversation/conversation.ts';
 import { UserError } from './errors.ts';
 import type { AgentEvent, TurnEnding } from './events.ts';
+import { Instructions } from './instructions/instructions.ts';
 import { runLoop } from './loop.ts';
 import type { ModelSelection } from './model-selection.ts';
 import { Notes } from './notes.ts';
 import { describeTools, offersAll } from './prefix.ts';
+import type { Skills } from './skills/skills.ts';
 import { buildSystemPrompt } from './system-prompt.ts';
 import type { Toolset } from './toolset.ts';
 import type { TurnContext } from './turn-context.ts';
@@ -24,6 +25,7 @@ export interface AgentParts {
   config: AgentConfig;
   toolset: Toolset;
   models: ModelSelection;
+  skills: Skills;
 }
 
 /** Runs the turns of one open conversation. */
@@ -40,24 +42,26 @@ export class Session {
   async *send(prompt: string, controls: TurnControls): TurnEvents {
     if (!prompt.trim()) throw new UserError('The request is empty.');
     const { conversation } = this;
-    const { toolset, config } = this.#parts;
+    const { toolset, config, skills } = this.#parts;
     const turn = await this.#turnContext(controls);
     const at = Date.now();
+    const id = this.#beginTurn(prompt, controls);
+    const request = yield* skills.expandPrompt(prompt);
+    turn.instructions.announceChanges(conversation);
     const { notes, announced } = await this.#notes.take(conversation.context, toolset, config.appendSystemPrompt);
-    const id = this.#beginTurn(prompt);
     const { id: model, server } = turn.model;
     const recipient = server ? { model, server } : undefined;
     conversation.add({
       type: 'prompt',
       id,
-      content: [...notes.map(noteBlock), textBlock(prompt)],
+      content: [...notes.map(noteBlock), textBlock(request)],
       at,
       announced,
       recipient,
     });
     try {
       await toolset.ready(controls.signal);
-      this.#updatePrefix();
+      this.#updatePrefix(turn);
       return yield* runLoop(turn);
     } catch (error) {
       // Without this note, the model could read the next prompt as an addition to this one.
@@ -72,7 +76,7 @@ export class Session {
     const onResult = (_: string, result: ToolResult): void =>
       this.#notes.add(`The user ran ${name} ${JSON.stringify(input)}, which gave:\n${textOf(result)}`);
     const words = Object.values(input ?? {}).filter((value) => typeof value === 'string');
-    const id = this.#beginTurn([name, ...words].join(' '));
+    const id = this.#beginTurn([name, ...words].join(' '), controls);
     yield* runCalls(toolset.runtime, [{ id, name, input }], { ...controls, approved: true, onResult });
     return controls.signal.aborted ? 'interrupted' : 'done';
   }
@@ -88,13 +92,15 @@ export class Session {
     const { conversation } = this;
     const { config, toolset, models } = this.#parts;
     await models.checkPrice();
+    const instructions = new Instructions(config, toolset.runtime);
     return {
       ...controls,
+      instructions,
       model: models.model,
       scope: toolset.runtime,
       conversation,
       maxTurns: config.maxTurns,
-      buildPrefix: () => this.#buildPrefix(),
+      buildPrefix: () => this.#buildPrefix(instructions),
       isOverBudget: () => models.isOverBudget,
       onSpend(spend) {
         models.meter.add(spend);
@@ -103,20 +109,22 @@ export class Session {
     };
   }
 
-  #updatePrefix(): void {
+  #updatePrefix(turn: TurnContext): void {
     const { prefix } = this.conversation.context;
     const tools = describeTools(this.#parts.toolset.runtime.tools);
-    if (!prefix) this.conversation.add({ type: 'prefix', ...this.#buildPrefix() });
+    if (!prefix) this.conversation.add({ type: 'prefix', ...turn.buildPrefix() });
     else if (!offersAll(prefix, tools)) this.conversation.add({ type: 'prefix', system: prefix.system, tools });
   }
 
-  #buildPrefix(): Prefix {
+  #buildPrefix(instructions: Instructions): ReturnType<TurnContext['buildPrefix']> {
     const { config, toolset } = this.#parts;
-    return { system: buildSystemPrompt(config), tools: describeTools(toolset.runtime.tools) };
+    const { text, instructionFiles } = instructions.atStart();
+    return { system: buildSystemPrompt(config, text), tools: describeTools(toolset.runtime.tools), instructionFiles };
   }
 
   /** Returns the id that the stored prompt and the checkpoints share. */
-  #beginTurn(request: string): string {
+  #beginTurn(request: string, controls: TurnControls): string {
+    this.#parts.skills.beginTurn(controls, this.conversation.id);
     const id = crypto.randomUUID();
     this.#parts.toolset.checkpoints.beginTurn({ id, label: turnLabel(request), conversation: this.conversation.id });
     return id;

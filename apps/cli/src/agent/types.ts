@@ -5,11 +5,28 @@ import type { PermissionMode, RulesInForce, SandboxStatus } from '@helve/runtime
 import type { ConversationSummary } from './conversation/store.ts';
 import type { AgentEvent } from './events.ts';
 import type { ModelOptions } from './model-selection.ts';
+import type { PromptCommand, SkillDefinition } from './skills/types.ts';
 import type { ToolsetOptions } from './toolset.ts';
 
+/** The content of an `agents/*.md` file. */
+export interface SubagentDefinition {
+  name: string;
+  description: string;
+  /** Undefined means all tools. */
+  tools?: readonly string[];
+  disallowedTools: readonly string[];
+  /** An id or an alias. Undefined means the model of the agent that starts it. */
+  model?: string;
+  /** Its system prompt. */
+  body: string;
+  file: string;
+}
+
 export interface AgentConfig extends ToolsetOptions, ModelOptions {
-  /** The folder that holds the user's own instructions. */
-  configFolder?: string;
+  /** The folders that hold the user's own instructions. */
+  userFolders?: readonly string[];
+  skills?: readonly SkillDefinition[];
+  subagents?: readonly SubagentDefinition[];
   appendSystemPrompt?: string;
   maxTurns?: number;
   /** The version of the bash that runs commands, if it is older than the model would assume. */
@@ -49,6 +66,8 @@ export interface Agent {
   readonly workspace: string;
   readonly tools: readonly Tool[];
   readonly rules: RulesInForce;
+  /** The slash commands that `send` expands: skills, custom commands and `/init`. */
+  readonly commands: readonly PromptCommand[];
   /** Undefined leaves it to the model. */
   effort: Effort | undefined;
   mode: PermissionMode;

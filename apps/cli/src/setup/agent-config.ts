@@ -50,7 +50,7 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
     mcpServers,
     tools: await loadTools(settings, flags, notices, options),
     dataFolder: dataPath(),
-    configFolder: configPath(),
+    userFolders: [configPath()],
     ripgrep,
     saveRules: async (rules) => (await import('./settings/save.ts')).saveRules(workspace, rules),
     saveMode: async (mode) => (await import('./settings/save.ts')).saveMode(workspace, mode),

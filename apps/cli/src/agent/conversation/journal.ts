@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { firstChars, messageOf } from '@helve/core';
 import { acquireLock, JsonLinesWriter } from '@helve/system';
-import { isUsersText } from './blocks.ts';
+import { isUsersText, withoutNotes } from './blocks.ts';
 import type { Journal } from './conversation.ts';
 import type { ConversationRecord, Header } from './records.ts';
 
@@ -59,7 +59,7 @@ export class FileJournal implements Journal {
 
 function titleOf(record: ConversationRecord): string {
   const request = record.type === 'prompt' ? record.content.find(isUsersText)?.text : undefined;
-  return firstChars((request ?? '').trimStart(), TITLE_LENGTH)
+  return firstChars(withoutNotes(request ?? '').trimStart(), TITLE_LENGTH)
     .replace(/\s+/g, ' ')
     .trim();
 }

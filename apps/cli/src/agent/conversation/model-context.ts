@@ -1,7 +1,7 @@
 import type { Block, Message, Prefix, ToolResultBlock } from '@helve/model';
 import { UsageMeter } from '@helve/model';
 import { errorResult, estimateTokens, noteBlock, withoutItem } from './blocks.ts';
-import type { Announced, ConversationRecord, Recipient } from './records.ts';
+import type { Announced, ConversationRecord, GivenFiles, Recipient } from './records.ts';
 
 const INTERRUPTED =
   'This call was interrupted: Helve stopped before it had a result. It may have run in whole or in part, so check before repeating it.';
@@ -22,6 +22,8 @@ export class ModelContext {
   workspace: string | undefined;
   /** `planMode` is undefined if the model may no longer know it. */
   announced: Announced = { planMode: false };
+  /** The instruction files that are in the prefix or in the messages. */
+  instructionFiles: GivenFiles = {};
   readonly meter = new UsageMeter();
   readonly #callIds = new Set<string>();
   /** The last reply's calls, in order, and whether each has its result. */
@@ -31,6 +33,7 @@ export class ModelContext {
     switch (record.type) {
       case 'prefix':
         this.prefix = { system: record.system, tools: record.tools };
+        this.instructionFiles = { ...(record.instructionFiles ?? this.instructionFiles) };
         this.#replace(withoutItem(this.messages, 'thinking'));
         break;
       case 'prompt':
@@ -41,6 +44,7 @@ export class ModelContext {
         this.#addMessage('user', record.content);
         break;
       case 'note':
+        Object.assign(this.instructionFiles, record.instructionFiles);
         this.#addMessage('user', [noteBlock(record.text)]);
         break;
       case 'reply':

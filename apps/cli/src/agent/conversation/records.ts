@@ -24,6 +24,8 @@ export interface Announced {
   instructions?: string;
   /** The project's new path, after it was moved. */
   workspace?: string;
+  /** The Skill tool's description, after it changed from the one in the prefix. */
+  skills?: string;
 }
 
 /** Where a prompt was sent, if that was not Anthropic. */
@@ -33,12 +35,22 @@ export interface Recipient {
   server: string;
 }
 
+/** An instruction file that the model was given. */
+export interface GivenFile {
+  hash: string;
+  /** The file whose reading or writing made it apply. It is missing if the instructions apply from the start. */
+  trigger?: string;
+}
+
+/** By path. Null means that the model was told that the file no longer applies. */
+export type GivenFiles = Record<string, GivenFile | null>;
+
 export type ConversationRecord =
-  | ({ type: 'prefix' } & Prefix)
+  | ({ type: 'prefix'; instructionFiles?: GivenFiles } & Prefix)
   /** What the user typed, after any notes that go with it. The turn's checkpoints have the same `id`. */
   | { type: 'prompt'; id?: string; content: Block[]; at: number; announced?: Announced; recipient?: Recipient }
   /** Something that Helve tells the model. */
-  | { type: 'note'; text: string }
+  | { type: 'note'; text: string; instructionFiles?: GivenFiles }
   /** `tokens` is the size of the whole context with this reply in it, as the server counted it. */
   | { type: 'reply'; content: Block[]; model: string; tokens: number }
   | { type: 'result'; block: ToolResultBlock }

@@ -3,6 +3,7 @@ import { loadHighlighter } from '@helve/ui';
 import type { Agent } from '../../agent/types.ts';
 import { onShutdown } from '../../setup/shutdown.ts';
 import { App } from './app.ts';
+import { nameClashes } from './commands/registry.ts';
 import { Terminal } from './screen/terminal.ts';
 import { replay } from './transcript/replay.ts';
 import { Transcript } from './transcript/transcript.tsx';
@@ -36,6 +37,7 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
     replay(agent.history(), transcript);
   }
   agent.onNotice((text) => transcript.notice(text, 'warning'));
+  for (const text of nameClashes(agent)) transcript.notice(text, 'warning');
   // A signal or a closed terminal must end the turn as Esc does, so that it is stored and can be undone.
   onShutdown(stop);
   const restoreConsole = redirectConsole((text) => transcript.notice(text));

@@ -4,7 +4,7 @@ import { loadHighlighter } from '@helve/ui';
 import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
 import type { TurnOptions } from '../../agent/types.ts';
 import type { CommandContext } from './commands/command.ts';
-import { findCommand, parseCommand } from './commands/registry.ts';
+import { findCommand, parseTerminalCommand } from './commands/registry.ts';
 import { approvalDialog } from './dialogs/approval.tsx';
 import { questionDialog } from './dialogs/question.tsx';
 import { Activity } from './status/activity.ts';
@@ -42,7 +42,7 @@ export class SubmissionQueue {
   }
 
   submit(text: string): void {
-    const typed = parseCommand(text);
+    const typed = parseTerminalCommand(text, this.#options.agent);
     const command = typed && findCommand(typed.name);
     const isMistyped = typed && !command;
     if (command?.skipsQueue || isMistyped) void this.#run(text, new Activity());
@@ -71,7 +71,7 @@ export class SubmissionQueue {
 
   async #run(text: string, activity: Activity): Promise<void> {
     const { agent, transcript, onChange } = this.#options;
-    const typed = parseCommand(text);
+    const typed = parseTerminalCommand(text, agent);
     transcript.prompt(text);
     try {
       if (!typed) return await this.#showEvents((controls) => agent.send(text, controls), activity, false);

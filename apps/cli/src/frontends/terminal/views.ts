@@ -8,6 +8,7 @@ import { globView } from '@helve/tool-glob/ui';
 import { grepView } from '@helve/tool-grep/ui';
 import { jobView } from '@helve/tool-job/ui';
 import { replaceView } from '@helve/tool-replace/ui';
+import { skillView } from '@helve/tool-skill/ui';
 import type { ToolView } from '@helve/ui';
 import type { CustomTool } from '../../setup/extensions/custom-tools.ts';
 
@@ -22,6 +23,7 @@ const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
   ['Job', jobView],
   ['Read', readView],
   ['Replace', replaceView],
+  ['Skill', skillView],
   ['Write', writeView],
 ]);
 

@@ -13,6 +13,8 @@ export interface CommandContext {
   exit(): void;
 }
 
+export type ListedCommand = Pick<SlashCommand, 'name' | 'argument' | 'summary'>;
+
 export interface SlashCommand {
   name: string;
   /** The argument as shown in the help. Square brackets mean that it is optional. */

@@ -1,5 +1,5 @@
 import { DefinitionList } from '../DefinitionList.tsx';
-import type { CommandContext, SlashCommand } from './command.ts';
+import type { CommandContext, ListedCommand } from './command.ts';
 
 const KEYS = [
   ['Enter', 'Send; during a turn, queue'],
@@ -12,7 +12,7 @@ const KEYS = [
   ['Ctrl+C', 'Clear the input, then exit'],
 ] as const;
 
-export function showHelp({ transcript }: CommandContext, commands: readonly SlashCommand[]): void {
+export function showHelp({ transcript }: CommandContext, commands: readonly ListedCommand[]): void {
   const listed = commands.map(({ name, argument = '', summary }) => [`/${name} ${argument}`, summary] as const);
   transcript.show(<DefinitionList entries={[...listed, ['', ''], ...KEYS]} />);
 }

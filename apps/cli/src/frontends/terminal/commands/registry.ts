@@ -1,5 +1,9 @@
 import { PERMISSION_MODES } from '@helve/policy';
-import type { SlashCommand } from './command.ts';
+import { safeText } from '@helve/ui';
+import { truncateRow } from '@helve/ui/internal';
+import { SKILL_PREFIX } from '../../../agent/skills/skills.ts';
+import type { Agent } from '../../../agent/types.ts';
+import type { ListedCommand, SlashCommand } from './command.ts';
 import { clear, resume, showCost } from './conversation.tsx';
 import { showHelp } from './help.tsx';
 import { changeEffort, changeModel, EFFORT_CHOICES } from './model.ts';
@@ -8,8 +12,15 @@ import { runShell } from './shell.ts';
 import { callTool, showJobs, showServers, showTools } from './tools.tsx';
 import { showDiff, undoCommand } from './undo.tsx';
 
+const WIDTH = { hint: 24, summary: 100 };
+
 export const COMMANDS: readonly SlashCommand[] = [
-  { name: 'help', summary: 'Show commands and keys', skipsQueue: true, run: (context) => showHelp(context, COMMANDS) },
+  {
+    name: 'help',
+    summary: 'Show commands and keys',
+    skipsQueue: true,
+    run: (context) => showHelp(context, allCommands(context.agent)),
+  },
   { name: 'run', argument: 'COMMAND', summary: 'Run a shell command; so does !COMMAND', run: runShell },
   {
     name: 'tool',
@@ -55,8 +66,31 @@ export const COMMANDS: readonly SlashCommand[] = [
 export const findCommand = (name: string): SlashCommand | undefined =>
   COMMANDS.find((command) => command.name === name);
 
+/** The terminal's own commands, then those that the agent expands. A project's file must not take over `/undo`. */
+export function allCommands({ commands }: Agent): ListedCommand[] {
+  const oneLine = (text: string, width: number): string => truncateRow(safeText(text.replace(/\s+/g, ' ')), width);
+  const expanded = commands.map(({ name, description, argumentHint }) => ({
+    name: findCommand(name) ? `${SKILL_PREFIX}${name}` : name,
+    argument: argumentHint && oneLine(argumentHint, WIDTH.hint),
+    summary: oneLine(description, WIDTH.summary),
+  }));
+  return [...COMMANDS, ...expanded];
+}
+
+/** As `parseCommand`, but a command that the agent expands is a message too. */
+export function parseTerminalCommand(text: string, { commands }: Agent): ReturnType<typeof parseCommand> {
+  const typed = parseCommand(text);
+  if (!typed || findCommand(typed.name)) return typed;
+  return commands.some(({ name }) => [name, `${SKILL_PREFIX}${name}`].includes(typed.name)) ? undefined : typed;
+}
+
+export const nameClashes = ({ commands }: Agent): string[] =>
+  commands
+    .filter(({ name }) => findCommand(name))
+    .map(({ name }) => `/${name} is built in, so the skill or command of that name is /${SKILL_PREFIX}${name}.`);
+
 /** Returns undefined for a message to the model, including one that starts with a path such as `/usr/bin/env`. */
 export function parseCommand(text: string): { name: string; argument: string } | undefined {
-  const [, name, argument = ''] = /^\/([\w-]+)(?:\s+(.*))?$/s.exec(text.replace(/^!/, '/run ')) ?? [];
+  const [, name, argument = ''] = /^\/([\p{L}\p{N}_:.-]+)(?:\s+(.*))?$/su.exec(text.replace(/^!/, '/run ')) ?? [];
   return name === undefined ? undefined : { name, argument };
 }

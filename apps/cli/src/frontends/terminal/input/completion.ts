@@ -1,5 +1,5 @@
 import type { Agent } from '../../../agent/types.ts';
-import { COMMANDS, findCommand } from '../commands/registry.ts';
+import { allCommands, findCommand } from '../commands/registry.ts';
 import type { PathIndex } from './paths.ts';
 
 interface Suggestion {
@@ -24,7 +24,7 @@ const MAX_PATHS = 50;
 /** Completes `/commands`, their first argument, and `@paths`. */
 export function createCompleter(agent: Agent, paths: PathIndex): Completer {
   return (typed) => {
-    if (/^\/\w*$/.test(typed)) return { word: typed, suggestions: commandsFor(typed.slice(1)) };
+    if (/^\/[^\s/]*$/.test(typed)) return { word: typed, suggestions: commandsFor(typed.slice(1), agent) };
 
     const [, name = '', argument = ''] = /^\/(\w+) +(\S+)$/.exec(typed) ?? [];
     const choices = findCommand(name)?.choices?.(agent);
@@ -39,8 +39,11 @@ export function createCompleter(agent: Agent, paths: PathIndex): Completer {
   };
 }
 
-function commandsFor(start: string): Suggestion[] {
-  return COMMANDS.filter(({ name }) => name.startsWith(start)).map(({ name, argument, summary }) => ({
+/** `/fix` also finds `/git:fix`. An exact name comes first, since Enter takes the first suggestion. */
+function commandsFor(start: string, agent: Agent): Suggestion[] {
+  const matching = allCommands(agent).filter(({ name }) => `:${name}`.includes(`:${start}`));
+  matching.sort((a, b) => Number(b.name === start) - Number(a.name === start));
+  return matching.map(({ name, argument, summary }) => ({
     label: `/${name} ${argument ?? ''}`,
     description: summary,
     text: `/${name} `,
