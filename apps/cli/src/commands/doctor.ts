@@ -1,18 +1,19 @@
 import fs from 'node:fs';
-import { limitList, messageOf, quoteIfUnprintable, textOf } from '@helve/core';
+import { count, limitList, messageOf, quoteIfUnprintable, textOf } from '@helve/core';
 import { Catalog, createModel, DEFAULT_MODEL } from '@helve/model';
 import { createRuntime, type Runtime } from '@helve/runtime';
 import { isOlderThan, replaceFile, resolveWritableFolders, runGit } from '@helve/system';
 import { globTool } from '@helve/tool-glob';
+import { Instructions } from '../agent/instructions/instructions.ts';
 import { openCheckpoints, writableFoldersOf } from '../agent/toolset.ts';
 import { print } from '../frontends/print.ts';
 import { guardsOf } from '../setup/agent-config.ts';
 import { connect } from '../setup/connection.ts';
+import { loadSetup, type Setup } from '../setup/definitions/load.ts';
 import type { Flags } from '../setup/flags.ts';
 import { dataPath } from '../setup/locations.ts';
 import { ripgrep } from '../setup/ripgrep.ts';
 import { flagEntries, workspaceOf } from '../setup/settings/flags.ts';
-import { loadSettings } from '../setup/settings/load.ts';
 import { Settings } from '../setup/settings/settings.ts';
 import { Unsupported } from '../setup/settings/unsupported.ts';
 import { onShutdown } from '../setup/shutdown.ts';
@@ -28,7 +29,7 @@ type CheckResult = [state: 'ok' | 'warn' | 'FAIL', text: string];
 /** `helve doctor`. It sends the model one request of a few tokens, and runs even if the settings are broken. */
 export async function doctor(flags: Flags): Promise<number> {
   const workspace = workspaceOf(flags);
-  const { settings, result } = await checkSettings(workspace, flags);
+  const { settings, definitions, result } = await checkSettings(workspace, flags);
   const runtime = createRuntime({
     tools: [globTool],
     cwd: workspace,
@@ -44,6 +45,7 @@ export async function doctor(flags: Flags): Promise<number> {
     storage: checkStorage(),
     undo: await checkUndo(workspace, settings),
     settings: result,
+    ...(definitions && { 'set-up': checkSetup(workspace, { settings, definitions }) }),
     model: await checkModel(settings),
   });
   for (const [topic, [state, text]] of results) {
@@ -52,12 +54,19 @@ export async function doctor(flags: Flags): Promise<number> {
   return results.some(([, [state]]) => state === 'FAIL') ? 1 : 0;
 }
 
-async function checkSettings(workspace: string, flags: Flags): Promise<{ settings: Settings; result: CheckResult }> {
+async function checkSettings(
+  workspace: string,
+  flags: Flags,
+): Promise<Partial<Setup> & { settings: Settings; result: CheckResult }> {
   const problems: string[] = [];
   try {
-    const settings = await loadSettings({ workspace, flags, onProblem: (text) => problems.push(text) });
+    const { settings, definitions } = await loadSetup({ workspace, flags, onProblem: (text) => problems.push(text) });
     const sources = [...new Set(settings.entries.map(({ source }) => source))].join(', ');
-    return { settings, result: problems.length ? ['warn', problems.join('\n')] : ['ok', sources || 'the defaults'] };
+    return {
+      settings,
+      definitions,
+      result: problems.length ? ['warn', problems.join('\n')] : ['ok', sources || 'the defaults'],
+    };
   } catch (error) {
     return {
       settings: new Settings(
@@ -66,6 +75,23 @@ async function checkSettings(workspace: string, flags: Flags): Promise<{ setting
       result: ['FAIL', messageOf(error)],
     };
   }
+}
+
+function checkSetup(workspace: string, { settings, definitions }: Setup): CheckResult {
+  const { userFolders, skills, subagents } = definitions;
+  const problems: string[] = [];
+  const runtime = createRuntime({ tools: [], cwd: workspace, permissions: guardsOf(settings).permissions });
+  onShutdown(() => runtime.close());
+  const notices = { add: (text: string) => void problems.push(text) };
+  const { instructionFiles } = new Instructions({ workspace, userFolders, notices }, runtime).atStart();
+  const inFolders = skills.filter(({ folder }) => folder).length;
+  const counts = [
+    `${count(Object.keys(instructionFiles).length, 'instruction file')} at the start`,
+    count(inFolders, 'skill'),
+    count(skills.length - inFolders, 'command'),
+    count(subagents.length, 'subagent'),
+  ];
+  return [problems.length ? 'warn' : 'ok', [counts.join(', '), ...new Set(problems)].join('\n')];
 }
 
 async function checkSandbox(runtime: Runtime): Promise<CheckResult> {

@@ -5,12 +5,13 @@ import { Toolset, writableFoldersOf } from '../agent/toolset.ts';
 import type { AgentConfig } from '../agent/types.ts';
 import { builtInTools } from '../tools.ts';
 import { connect } from './connection.ts';
+import { loadSetup } from './definitions/load.ts';
 import { customTools, startServers } from './extensions/load.ts';
 import type { Flags } from './flags.ts';
-import { configPath, dataPath } from './locations.ts';
+import { dataPath } from './locations.ts';
 import { ripgrep } from './ripgrep.ts';
 import { workspaceOf } from './settings/flags.ts';
-import { type LoadOptions, loadSettings } from './settings/load.ts';
+import type { LoadOptions } from './settings/load.ts';
 import { networkOf } from './settings/network.ts';
 import type { Settings } from './settings/settings.ts';
 import { onShutdown } from './shutdown.ts';
@@ -33,7 +34,7 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
   const workspace = workspaceOf(flags);
   const notices = new Notices();
   if (onNotice) notices.listen(onNotice);
-  const settings = await loadSettings({ workspace, flags, askTrust, onProblem: notices.add });
+  const { settings, definitions } = await loadSetup({ workspace, flags, askTrust, onProblem: notices.add });
   const providers = connect(settings, notices.add);
   const model = settings.value('model');
   // The key of the model that is set is hidden from the start, even if no agent is opened.
@@ -50,7 +51,7 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
     mcpServers,
     tools: await loadTools(settings, flags, notices, options),
     dataFolder: dataPath(),
-    userFolders: [configPath()],
+    ...definitions,
     ripgrep,
     saveRules: async (rules) => (await import('./settings/save.ts')).saveRules(workspace, rules),
     saveMode: async (mode) => (await import('./settings/save.ts')).saveMode(workspace, mode),

@@ -91,6 +91,6 @@ export const nameClashes = ({ commands }: Agent): string[] =>
 
 /** Returns undefined for a message to the model, including one that starts with a path such as `/usr/bin/env`. */
 export function parseCommand(text: string): { name: string; argument: string } | undefined {
-  const [, name, argument = ''] = /^\/([\p{L}\p{N}_:.-]+)(?:\s+(.*))?$/su.exec(text.replace(/^!/, '/run ')) ?? [];
+  const [, name, argument = ''] = /^\/([\p{L}\p{N}_:-]+)(?:\s+(.*))?$/su.exec(text.replace(/^!/, '/run ')) ?? [];
   return name === undefined ? undefined : { name, argument };
 }
