@@ -12,7 +12,7 @@ async function run(input, permissions = { allow: ['Skill(*)'] }) {
   return await harness.run('Skill', input);
 }
 
-describeConformance(tool, { test, input: { skill: 'release' } });
+describeConformance(tool, { test, input: { skill: 'release' }, permissions: { allow: ['Skill(*)'] } });
 
 test('lists names and descriptions, and gives the body on demand', async () => {
   expect(tool.description).toEndWith('\n- release: Cuts a version\n- deploy: Ships a version');
