@@ -131,6 +131,7 @@ test('a key is hidden from commands once its model is chosen, and the effort can
     permissions: { defaultMode: 'bypassPermissions' },
     providers,
     hideVariable: providers.isCredentialInUse,
+    mcpServers: { tools: Promise.resolve([]), close() {} },
   });
   await using _ = { [Symbol.asyncDispose]: agent.close };
   await Array.fromAsync(agent.send('One.'));
@@ -138,7 +139,11 @@ test('a key is hidden from commands once its model is chosen, and the effort can
 
   expect(await agent.listModels()).toEqual(expect.arrayContaining(['coder', 'chat:coder']));
   await expect(agent.setModel('google:gemini')).rejects.toThrow('set GEMINI_API_KEY');
+  const notices = [];
+  agent.onNotice((text) => notices.push(text));
+  await agent.setModel('chat:other');
   await agent.setModel('chat:coder');
+  expect(notices.filter((text) => text.includes('already running keep CHAT_KEY'))).toHaveLength(1);
   agent.effort = 'low';
   await Array.fromAsync(agent.send('Two.'));
   expect(requests.at(-1).raw).toMatchObject({ model: 'coder', reasoning_effort: 'low' });

@@ -53,6 +53,13 @@ export class Providers {
     };
   }
 
+  /** The variables that hold the keys in use, besides the default provider's. */
+  get keyVariables(): string[] {
+    return [...this.#endpoints].flatMap(([name, endpoint]) =>
+      name !== DEFAULT_PROVIDER && this.#inUse.has(endpoint) && endpoint.credential ? [endpoint.credential.source] : [],
+    );
+  }
+
   /** Whether an environment variable holds a credential of a provider that is in use. */
   readonly isCredentialInUse = (name: string, value: string): boolean =>
     [...this.#inUse].some(

@@ -116,7 +116,15 @@ export function openAgent(config: AgentConfig): Agent {
     },
     mcpReport: () => toolset.mcpReport(),
     onNotice: (listener) => config.notices.listen(listener),
-    setModel: (model) => models.choose(model),
+    async setModel(model) {
+      const hidden = config.providers.keyVariables;
+      await models.choose(model);
+      const key = config.providers.keyVariables.find((name) => !hidden.includes(name));
+      if (key && (config.mcpServers || runtime.runningJobs()))
+        config.notices.add(
+          `Jobs and MCP servers that are already running keep ${key}. To keep it from them, restart with --model ${models.id}.`,
+        );
+    },
     listModels: () => config.providers.listModels(),
     async saveMode(mode) {
       runtime.mode = mode;
