@@ -117,7 +117,7 @@ export interface RestoreOptions {
 }
 
 export interface UndoOptions extends RestoreOptions {
-  /** Paths to leave as they are, in the form that `Restoration` gives them. */
+  /** Files or folders to leave as they are, in the form that `Restoration` gives them. */
   keep?: readonly string[];
   /** Restores the files that the last undo left because they might have been someone else's. */
   rest?: boolean;

@@ -1,8 +1,10 @@
 // Conversations, checkpoints and trust belong to a folder, not to its path. A folder is recognized by its inode and
 // creation time, which a rename keeps and a copy does not. Nothing is written into the project.
 import fs from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
-import { attempt, isObject, parseJson, replaceFile } from '@helve/system';
+import { isWithin } from '@helve/core';
+import { attempt, findRepositoryTop, isObject, parseJson, replaceFile } from '@helve/system';
 import { UserError } from './errors.ts';
 
 const VERSION = 1;
@@ -26,6 +28,25 @@ export function workspaceId(workspace: string, dataFolder: string): string {
   // If the data folder cannot be written, the stores report that themselves.
   attempt(() => replaceFile(path.join(folder, `${identity}.json`), `${JSON.stringify({ version: VERSION, id })}\n`));
   return id;
+}
+
+/**
+ * The folder, and the other workspaces of the same project in which Helve has run. In a repository, they are those
+ * above and below the folder. Elsewhere, it is the nearest one above, unless the folder is a workspace itself.
+ */
+export function workspacesAround(start: string, dataFolder: string): [string, ...string[]] {
+  const folder = path.join(dataFolder, 'workspaces');
+  const isKnown = (workspace: string): boolean => idIn(folder, identityOf(workspace)) !== undefined;
+  const top = findRepositoryTop(start);
+  const above: string[] = [];
+  for (let up = path.dirname(start); !isWithin(homedir(), up) && isWithin(up, top ?? '/'); up = path.dirname(up)) {
+    if (up === top || isKnown(up)) above.push(up);
+  }
+  if (!top) return [(!isKnown(start) && above[0]) || start];
+  const below = (attempt(() => fs.readdirSync(folder)) ?? [])
+    .map((name) => String(readRecord(path.join(folder, name))?.id).replace(/#\d+-\d+$/, ''))
+    .filter((each) => each.startsWith(`${start}/`) && findRepositoryTop(each) === top && isKnown(each));
+  return [start, ...above, ...new Set(below)];
 }
 
 /** Undefined on a file system that keeps no creation time, since an inode alone is reused after a deletion. */

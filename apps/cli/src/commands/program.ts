@@ -66,9 +66,17 @@ function addCommands(program: Command, choose: (command: (flags: Flags) => Promi
     const command = program
       .command(name)
       .description(description)
-      .option('-f, --force', 'even over files that changed since')
+      .option('-f, --force', 'even over lines that changed since')
+      .option('--session <id>', 'only in this conversation')
+      .option('--dry-run', 'list what would change, and change nothing')
       .action((options) => choose(async (flags) => (await import('./restore.ts')).restore(name, options, flags)));
-    if (name === 'undo') command.option('--rest', 'restore the files that the last undo left');
+    if (name === 'redo') continue;
+    command
+      .option('--keep <path>', 'leave this file or folder as it is (repeatable)', (path, paths: string[] = []) => [
+        ...paths,
+        path,
+      ])
+      .option('--rest', 'restore the files that the last undo left');
   }
   program
     .command('sessions')

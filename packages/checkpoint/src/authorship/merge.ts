@@ -34,6 +34,8 @@ export const joinLines = (lines: readonly string[]): Buffer => Buffer.from(lines
 export const areSameLines = (a: readonly string[], b: readonly string[]): boolean =>
   a.length === b.length && a.every((line, index) => line === b[index]);
 
+export const hasWord = (line: string): boolean => /[\w\x80-\xff]/.test(line);
+
 export const isConflict = ({ left, right }: Region): boolean =>
   left.edits.length > 0 && right.edits.length > 0 && !areSameLines(left.lines, right.lines);
 
@@ -89,5 +91,5 @@ function collide(first: Edit, second: Edit): boolean {
   const wouldJoinLines = first.lines.at(-1)?.endsWith('\n') === false;
   // If both add the same line, it may be one change that the two comparisons aligned differently.
   const added = new Set(first.lines);
-  return areBothInsertions || wouldJoinLines || second.lines.some((line) => /\w/.test(line) && added.has(line));
+  return areBothInsertions || wouldJoinLines || second.lines.some((line) => hasWord(line) && added.has(line));
 }

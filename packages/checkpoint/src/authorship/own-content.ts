@@ -8,6 +8,7 @@ import {
   changedRegions,
   type Edit,
   editsBetween,
+  hasWord,
   isConflict,
   joinLines,
   linesOf,
@@ -21,8 +22,10 @@ class LineSet {
   readonly #removed = new Set<string>();
 
   add(removed: readonly string[], added: readonly string[]): void {
-    for (const line of added) this.#added.add(line);
-    if (added.length === 0) for (const line of removed) this.#removed.add(line);
+    // A blank line or a brace could be part of any change, so it counts only if there is nothing else.
+    const counts = [...removed, ...added].some(hasWord) ? hasWord : () => true;
+    for (const line of added.filter(counts)) this.#added.add(line);
+    for (const line of removed.filter(counts)) this.#removed.add(line);
   }
 
   isPartOf({ start, end, lines }: Edit, base: readonly string[]): boolean {
@@ -97,9 +100,10 @@ function replay(
     const merged = merge(before, lines, after);
     for (const { left, right } of merged.conflicts) {
       const placed = new Set(left.lines);
+      const removed = right.edits.flatMap(({ start, end }) => before.slice(start, end));
       const added = right.edits.flatMap((edit) => edit.lines);
       unplaced.add(
-        added.length > 0 ? [] : left.lines,
+        removed.filter((line) => placed.has(line)),
         added.filter((line) => !placed.has(line)),
       );
     }
@@ -112,7 +116,7 @@ function replay(
 function changesOwnLines(region: Region): boolean {
   const removed = new Set(region.left.lines);
   const isNewText = ({ start, end, lines }: Edit): boolean =>
-    start === end && !lines.some((line) => /\w/.test(line) && removed.has(line));
+    start === end && !lines.some((line) => hasWord(line) && removed.has(line));
   return isConflict(region) && !region.right.edits.every(isNewText);
 }
 

@@ -47,8 +47,15 @@ async function planAndApply(
 ): Promise<Restoration> {
   const earlierAttempt = store.history.unfinishedReversalOf(reversedIds(header));
   const startedPaths = new Set(earlierAttempt?.changes().map(({ path }) => path));
+  const all = netChanges(reversal.changes);
   const kept = new Set(keep);
-  const changes = netChanges(reversal.changes).filter(({ path }) => !kept.has(path));
+  const touched = new Set(keep?.length ? all.flatMap(({ path }) => withParents(path)) : []);
+  const unknown = rest ? undefined : keep?.find((path) => !touched.has(path));
+  if (unknown !== undefined) {
+    const name = quoteIfUnprintable(unknown || '.');
+    return refusal(`Nothing was changed, because ${name} is not among the paths to restore. A dry run lists them.`);
+  }
+  const changes = keep?.length ? all.filter(({ path }) => !withParents(path).some((each) => kept.has(each))) : all;
   const git = reversal.git
     ? await planGit(store, reversal.git.changes, reversal.git.header)
     : { steps: [], conflicts: [], skipped: [] };
@@ -85,6 +92,9 @@ async function planAndApply(
   }
   return result;
 }
+
+const withParents = (path: string): string[] =>
+  path.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
 
 /** A folder is not listed, since it stays if a file in it does. Nor is a removed file: restoring it loses nothing. */
 function unnamedFiles(changes: readonly NetChange[], steps: readonly RestoreStep[]): Pick<Restoration, 'unnamed'> {

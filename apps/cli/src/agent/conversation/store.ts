@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Author } from '@helve/checkpoint';
 import { messageOf } from '@helve/core';
 import { codeOf, LockHeldError, readJsonLines } from '@helve/system';
 import { UserError } from '../errors.ts';
@@ -66,6 +67,14 @@ export class ConversationStore {
   /** Takes an id or the start of one, and returns the complete id. */
   resolveId(wanted: string): string {
     return this.#find(wanted).id;
+  }
+
+  /** The conversation as the author of changes. A fork has the prompts, and so the turns, of its origin. */
+  authorOf(wanted: string): Author {
+    const { id, file } = this.#find(wanted);
+    const records = [...this.#recordsOf(file)];
+    const inheritedTurns = records.flatMap((record) => (record.type === 'prompt' && record.id) || []);
+    return { conversation: id, inheritedTurns };
   }
 
   open(wanted: string): Conversation {
