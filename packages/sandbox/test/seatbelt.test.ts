@@ -82,3 +82,14 @@ test('a settings file that no variable can replace is hidden only if it may hold
     `file-read-xattr file-write* (subpath "${space.path('token')}") (subpath "${space.path('url')}"))`,
   );
 });
+
+test('a settings file that its tool cannot start without stays readable', () => {
+  using space = createWorkspace({ files: { 'settings.xml': '<password>x</password>' } });
+  const original = space.path('settings.xml');
+  const settingsCopies = [{ original, copy: '/t/settings/a', isRequired: true }];
+  const profile = seatbeltProfile({ ...empty, hidden: [original], settingsCopies }, scratch);
+  expect(profile.split('\n').filter((line) => line.includes(original))).toEqual([
+    `(deny file-write* (subpath "${original}"))`,
+    `(deny network-outbound (subpath "${original}"))`,
+  ]);
+});
