@@ -26,9 +26,9 @@ export function createCheckpoints(options: CheckpointOptions): Required<Checkpoi
 
   return {
     directory: options.directory,
-    beginTurn({ label, conversation, id, inheritedTurns }) {
+    beginTurn({ label, conversation, id, ancestors }) {
       turn = { label, conversation, turnId: id };
-      author = conversation === undefined ? undefined : { conversation, inheritedTurns };
+      author = conversation === undefined ? undefined : { conversation, ancestors };
     },
     record() {
       const [ownTurn, ownAuthor] = [turn, author];
@@ -57,7 +57,7 @@ export function createCheckpoints(options: CheckpointOptions): Required<Checkpoi
     rewind: async (how) => (await service()).rewind(how),
     changes: async (which) => (await service()).changes(which),
     diff: async ({ conversation } = {}) => (await service()).diff(conversation),
-    restorationsSince: async (time) => (await service()).restorationsSince(time),
+    restorationsSince: async (time, by) => (await service()).restorationsSince(time, by),
     coverage: async () => (await service()).coverage(),
     close: async () => (await loading)?.close(),
   };

@@ -13,7 +13,7 @@ import { restore, revert, rewind } from './restore/select.ts';
 import type { Direction, Turn } from './store/entry.ts';
 import { collect } from './store/pack.ts';
 import { Store } from './store/store.ts';
-import { isRevert } from './store/timeline.ts';
+import { isBy, isRevert } from './store/timeline.ts';
 import type { BackgroundCommand } from './tree/background.ts';
 import { affectsDisposability } from './tree/disposable.ts';
 import { coveringPaths } from './tree/read-only.ts';
@@ -155,13 +155,15 @@ export class CheckpointService {
     });
   }
 
-  async restorationsSince(time: number): Promise<PastRestoration[]> {
+  async restorationsSince(time: number, author?: Author): Promise<PastRestoration[]> {
     if (!this.#store.exists()) return [];
     return this.#store.history.since(time).flatMap((entry) => {
-      const { kind, label } = entry.header;
-      if (kind === 'turn') return [];
+      const { kind, label, isRewind } = entry.header;
+      if (kind === 'turn' || !isBy(author, entry.header)) return [];
       const paths = [...entry.changes().map(({ path }) => path), ...refAndIndexPaths(entry.gitChanges())];
-      return paths.length > 0 ? [{ kind, label, paths, ...(isRevert(entry.header) && { isPartial: true }) }] : [];
+      return paths.length > 0
+        ? [{ kind, label, paths, ...(isRevert(entry.header) && { isPartial: true }), ...(isRewind && { isRewind }) }]
+        : [];
     });
   }
 

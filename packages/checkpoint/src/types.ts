@@ -44,8 +44,8 @@ export interface CheckpointLimits {
 /** A conversation, as the author of the changes that its turns made. */
 export interface Author {
   conversation: string;
-  /** The ids of the turns that it took over from the conversation that it was forked from. */
-  inheritedTurns?: readonly string[];
+  /** For a fork: it is also the author of what these conversations began before a time (ms). */
+  ancestors?: readonly { conversation: string; before: number }[];
 }
 
 /** Lines of the file on disk, counted from 1. If `count` is 0, lines were removed just before `start`. */
@@ -125,10 +125,8 @@ export interface UndoOptions extends RestoreOptions {
 
 export interface RewindOptions extends Omit<UndoOptions, 'rest'> {
   author: Author;
-  /** The ids of the first turn to undo and of all later ones. */
-  turns: readonly string[];
-  /** When the first of them started (ms). It shows whether their checkpoints have expired. */
-  startedAt?: number;
+  /** The author's turns that began at this time (ms) or later are undone. */
+  startedAt: number;
 }
 
 /** Records the changes of one tool call. It does no work until something is watched. */
@@ -173,6 +171,8 @@ export interface Restoration {
   paths: string[];
   /** The files that changed while a command ran that did not name them. The user may have saved them. */
   unnamed?: string[];
+  /** If it was refused because of other work: a line for each place, with the reason. `force` overwrites them. */
+  conflicts?: string[];
   /** In a dry run: when the turn last changed something (ms). */
   changedAt?: number;
   /** In a dry run: whether it reverses a rewind. */
@@ -186,6 +186,8 @@ export interface PastRestoration {
   paths: string[];
   /** It reverted one hunk or file, and not a whole turn. */
   isPartial?: boolean;
+  /** It covered that turn and all later ones. */
+  isRewind?: boolean;
 }
 
 /** The paths that undo does not save. They are relative to the workspace, or absolute in an added folder. */
@@ -199,7 +201,7 @@ export interface Checkpoints {
   /** Where the copies are kept. They include secrets, so commands must not be able to read it. */
   readonly directory?: string;
   /** The calls recorded from now on are undone together. A turn that changes nothing is skipped by undo. */
-  beginTurn(turn: { label: string; conversation?: string; id?: string; inheritedTurns?: readonly string[] }): void;
+  beginTurn(turn: { label: string; id?: string } & Partial<Author>): void;
   record(): Recording;
   undo(options?: UndoOptions): Promise<Restoration>;
   redo(options?: RestoreOptions): Promise<Restoration>;
@@ -209,8 +211,8 @@ export interface Checkpoints {
   changes?(options: ChangesOptions): Promise<ChangedFile[]>;
   /** A unified diff of the last turn, or of all turns of one conversation. Undone turns are omitted. */
   diff(options?: { conversation?: string }): Promise<string>;
-  /** Undos and redos after this time (ms), by any process, so that the model can be told of them. */
-  restorationsSince(time: number): Promise<PastRestoration[]>;
+  /** Undos and redos after this time (ms), by any process, so that the model can be told of them. With an author, only its own. */
+  restorationsSince(time: number, author?: Author): Promise<PastRestoration[]>;
   /** Lists what a checkpoint would leave out. It stores nothing, and rejects if the workspace exceeds a limit. */
   coverage?(): Promise<Coverage>;
   close(): Promise<void>;

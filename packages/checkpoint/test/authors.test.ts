@@ -1,15 +1,23 @@
 import { expect, test } from 'bun:test';
 import fs from 'node:fs';
+import { until } from '@helve/testkit';
 import { createCheckpoints } from '../src/main.ts';
 import { createFixture } from './support.ts';
 
 const LINES = Array.from({ length: 30 }, (_, index) => `line ${index + 1}.\n`).join('');
 const author = { conversation: 'one' };
 
+/** A time after everything that has been recorded so far. */
+async function nextMillisecond() {
+  const now = Date.now();
+  await until(() => Date.now() > now);
+  return now + 1;
+}
+
 function setUp(options = {}) {
   const s = createFixture({ files: { a: LINES, 'sub/b': 'b\n' }, ...options });
-  const turn = (id, conversation = 'one', inheritedTurns = undefined) =>
-    s.checkpoints.beginTurn({ label: id, id, conversation, inheritedTurns });
+  const turn = (id, conversation = 'one', ancestors = undefined) =>
+    s.checkpoints.beginTurn({ label: id, id, conversation, ancestors });
   turn('t1');
   return {
     ...s,
@@ -169,12 +177,14 @@ test('a rewind takes files and commits, all or nothing, and the abandoned attemp
   await using s = setUp({ git: true });
   s.sh('git add .; git commit -q --allow-empty -m first');
   await s.agent('line 1.', 'one');
+  const second = await nextMillisecond();
   s.turn('t2');
   await s.command('echo B > sub/b; git commit -qm second sub/b');
+  const third = await nextMillisecond();
   s.turn('t3');
   await s.agent('line 9.', 'nine');
   const state = () => s.sh('cat a sub/b; git log --format=%s; git status --porcelain');
-  const rewind = () => s.checkpoints.rewind({ author, turns: ['t2', 't3', 't4'] });
+  const rewind = () => s.checkpoints.rewind({ author, startedAt: second });
   const abandoned = state();
 
   s.write('sub/b', 'user\n');
@@ -184,24 +194,27 @@ test('a rewind takes files and commits, all or nothing, and the abandoned attemp
   expect((await rewind()).paths).toEqual(['a', 'sub/b']);
   expect(s.sh('git log -1 --format=%s')).toBe('first');
 
-  s.turn('t5', 'fork', ['t1']);
+  const ancestors = [{ conversation: 'one', before: second }];
+  s.turn('t5', 'fork', ancestors);
   expect((await s.own()).content).toBe(LINES.replace('line 1.', 'one'));
-  expect((await s.redo({ author: { conversation: 'fork', inheritedTurns: ['t1'] } })).ok).toBe(false);
+  expect((await s.redo({ author: { conversation: 'fork', ancestors } })).ok).toBe(false);
   expect((await s.redo({ author, dryRun: true })).isRewind).toBe(true);
   await s.redo({ author });
   expect(state()).toBe(abandoned);
-  expect((await s.checkpoints.rewind({ author, turns: ['t3'] })).paths).toEqual(['a']);
+  expect((await s.checkpoints.rewind({ author, startedAt: third })).paths).toEqual(['a']);
   expect((await s.undo({ author })).paths).toEqual(['sub/b']);
 });
 
 test('a rewind says when its turns have been deleted', async () => {
   await using s = setUp({ limits: { historyEntries: 2 } });
+  const starts = [];
   for (const number of [1, 2, 3, 4]) {
+    starts.push(await nextMillisecond());
     s.turn(`t${number}`);
     await s.agent(`line ${number}.`, 'changed');
   }
-  const rewind = (turns, startedAt?) => s.checkpoints.rewind({ author, turns, startedAt });
-  expect((await rewind(['t1', 't2', 't3', 't4'])).message).toContain('oldest checkpoints have been deleted');
-  expect((await rewind(['t4'], 0)).ok).toBe(false);
-  expect((await rewind(['t3', 't4'])).ok).toBe(true);
+  const rewind = (startedAt) => s.checkpoints.rewind({ author, startedAt });
+  expect((await rewind(starts[0])).message).toContain('oldest checkpoints have been deleted');
+  expect((await rewind(0)).ok).toBe(false);
+  expect((await rewind(starts[2])).ok).toBe(true);
 });

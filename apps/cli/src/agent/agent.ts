@@ -1,3 +1,4 @@
+import type { Author, Restoration } from '@helve/checkpoint';
 import { messageOf } from '@helve/core';
 import type { Conversation } from './conversation/conversation.ts';
 import { ConversationStore } from './conversation/store.ts';
@@ -5,11 +6,12 @@ import { UserError } from './errors.ts';
 import type { AgentEvent } from './events.ts';
 import { Instructions } from './instructions/instructions.ts';
 import { ModelSelection } from './model-selection.ts';
+import { FILES_KEPT_NOTE, requestAt, switchAttempt } from './rewind.ts';
 import { Session, type TurnControls, type TurnEvents } from './session.ts';
 import { Skills, withSkillAccess } from './skills/skills.ts';
 import { Toolset } from './toolset.ts';
 import { TurnStream } from './turn-stream.ts';
-import type { Agent, AgentConfig, TurnOptions } from './types.ts';
+import type { Agent, AgentConfig, RewindOptions, TurnOptions } from './types.ts';
 
 /** Builds an agent. All its state is in the returned object, so several can run in one process. */
 export function openAgent(config: AgentConfig): Agent {
@@ -19,6 +21,8 @@ export function openAgent(config: AgentConfig): Agent {
   const models = new ModelSelection(config);
   const store = new ConversationStore(config.workspace, config.dataFolder, config.notices.add);
   let session = new Session(store.create(), { config, toolset, models, skills });
+  /** The author of the conversation that was open before this one. */
+  let left: Author | undefined;
   let running: TurnStream | undefined;
   let closing: Promise<void> | undefined;
 
@@ -54,9 +58,28 @@ export function openAgent(config: AgentConfig): Agent {
     requireIdle();
     const conversation = open();
     session.conversation.close();
+    left = session.conversation.author;
     session = new Session(conversation, { config, toolset, models, skills });
     runtime.forgetFilesRead();
     models.inherit(conversation.context);
+  }
+
+  async function rewind(index: number, { restore, ...options }: RewindOptions): Promise<Restoration> {
+    requireIdle();
+    const { conversation } = session;
+    const { at } = requestAt(conversation, index);
+    const point = { beforeRequest: index, changesBefore: restore === 'both' ? at : undefined };
+    // The conversation is read first, so that no file changes if it cannot be.
+    const fork = restore === 'files' || options.dryRun ? undefined : store.prepareFork(conversation.id, point);
+    const result =
+      restore === 'conversation'
+        ? { ok: true, message: '', paths: [] }
+        : await checkpoints.rewind({ ...options, author: conversation.author, startedAt: at });
+    if (!result.ok || options.dryRun) return result;
+    if (fork) switchTo(fork);
+    else runtime.forgetFilesRead();
+    if (restore === 'conversation') session.notes.add(FILES_KEPT_NOTE);
+    return result;
   }
 
   return {
@@ -143,10 +166,19 @@ export function openAgent(config: AgentConfig): Agent {
       else if (id !== session.conversation.id) switchTo(() => store.open(id));
     },
     history: () => session.conversation.context.messages,
+    requests: () => session.conversation.context.requests,
 
-    undo: (options) => checkpoints.undo(options),
-    redo: (options) => checkpoints.redo(options),
-    diff: () => checkpoints.diff({ conversation: session.conversation.id }),
+    async changes(scope) {
+      const { conversation, turnId } = session;
+      const { author } = conversation;
+      if (scope === 'currentTurn') return turnId ? checkpoints.changes({ author, turn: turnId }) : [];
+      return checkpoints.changes({ author, lastTurn: scope === 'lastTurn' });
+    },
+    undo: (options) => checkpoints.undo({ ...options, author: session.conversation.author }),
+    redo: (options) => checkpoints.redo({ ...options, author: session.conversation.author }),
+    rewind,
+    restoreAttempt: (options = {}) =>
+      switchAttempt(checkpoints, { left, resumed: session.conversation.author }, options),
 
     close() {
       closing ??= (async () => {

@@ -1,6 +1,7 @@
 import type { Checkpoints } from '@helve/checkpoint';
 import { limitList } from '@helve/core';
 import type { Runtime } from '@helve/runtime';
+import type { Conversation } from './conversation/conversation.ts';
 import type { ModelContext } from './conversation/model-context.ts';
 import type { Announced } from './conversation/records.ts';
 import type { Toolset } from './toolset.ts';
@@ -23,11 +24,12 @@ export class Notes {
 
   /** Returns the notes for the next prompt, and the state that they announce. */
   async take(
-    context: ModelContext,
+    conversation: Conversation,
     { checkpoints, runtime }: Toolset,
     appendedPrompt = '',
   ): Promise<{ notes: string[]; announced: Announced }> {
-    const notes = [...this.#pending.splice(0), ...(await restorationNotes(context, checkpoints))];
+    const { context } = conversation;
+    const notes = [...this.#pending.splice(0), ...(await restorationNotes(conversation, checkpoints))];
     const announced: Announced = {};
     if (this.#isFirstPrompt) notes.push(...workingFolderNote(context, runtime));
     this.#isFirstPrompt = false;
@@ -68,11 +70,24 @@ function workingFolderNote({ messages }: ModelContext, { cwd, workspace }: Runti
   return cwd === workspace ? [] : [folder];
 }
 
-async function restorationNotes({ lastPromptAt }: ModelContext, checkpoints: Checkpoints): Promise<string[]> {
+async function restorationNotes({ context, author }: Conversation, checkpoints: Checkpoints): Promise<string[]> {
+  const last = context.requests.at(-1);
   // If the store cannot be read, the undo itself has already reported that.
-  const since = lastPromptAt === undefined ? [] : await checkpoints.restorationsSince(lastPromptAt).catch(() => []);
-  return since.map(({ kind, label, paths }) => {
+  const since = last ? await checkpoints.restorationsSince(last.at, author).catch(() => []) : [];
+  // A review can revert hundreds of hunks, so they share one note.
+  const reviewed = new Set(since.flatMap(({ isPartial, paths }) => (isPartial ? paths : [])));
+  const notes = since.flatMap(({ kind, label, paths, isPartial, isRewind }) => {
+    if (isPartial) return [];
+    const action = isRewind && kind === 'undo' ? 'rewound the files to before' : `ran ${kind} on`;
+    const turns = `the turn "${label}"${isRewind && kind === 'redo' ? ' and the later ones' : ''}`;
     const state = kind === 'undo' ? 'as they were before it' : 'as they were after it';
-    return `The user ran ${kind} on the turn "${label}". These files are now ${state}: ${limitList(paths, MAX_PATHS).join(', ')}.`;
+    return `The user ${action} ${turns}. These files are now ${state}: ${listPaths(paths)}.`;
   });
+  if (reviewed.size === 0) return notes;
+  return [
+    ...notes,
+    `The user reviewed your changes, and reverted some of them in: ${listPaths([...reviewed])}. Read these files again before you edit them, and do not repeat a reverted change unless asked.`,
+  ];
 }
+
+const listPaths = (paths: string[]): string => limitList(paths, MAX_PATHS).join(', ');

@@ -31,8 +31,10 @@ export interface AgentParts {
 /** Runs the turns of one open conversation. */
 export class Session {
   readonly conversation: Conversation;
+  readonly notes = new Notes();
+  /** The id of the turn that began last. */
+  turnId: string | undefined;
   readonly #parts: AgentParts;
-  readonly #notes = new Notes();
 
   constructor(conversation: Conversation, parts: AgentParts) {
     this.conversation = conversation;
@@ -48,7 +50,7 @@ export class Session {
     const id = this.#beginTurn(prompt, controls);
     const request = yield* skills.expandPrompt(prompt);
     turn.instructions.announceChanges(conversation);
-    const { notes, announced } = await this.#notes.take(conversation.context, toolset, config.appendSystemPrompt);
+    const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
     const { id: model, server } = turn.model;
     const recipient = server ? { model, server } : undefined;
     conversation.add({
@@ -74,7 +76,7 @@ export class Session {
     const { toolset } = this.#parts;
     if (!toolset.runtime.tools.some((tool) => tool.name === name)) await toolset.ready(controls.signal);
     const onResult = (_: string, result: ToolResult): void =>
-      this.#notes.add(`The user ran ${name} ${JSON.stringify(input)}, which gave:\n${textOf(result)}`);
+      this.notes.add(`The user ran ${name} ${JSON.stringify(input)}, which gave:\n${textOf(result)}`);
     const words = Object.values(input ?? {}).filter((value) => typeof value === 'string');
     const id = this.#beginTurn([name, ...words].join(' '), controls);
     yield* runCalls(toolset.runtime, [{ id, name, input }], { ...controls, approved: true, onResult });
@@ -126,7 +128,8 @@ export class Session {
   #beginTurn(request: string, controls: TurnControls): string {
     this.#parts.skills.beginTurn(controls, this.conversation.id);
     const id = crypto.randomUUID();
-    this.#parts.toolset.checkpoints.beginTurn({ id, label: turnLabel(request), conversation: this.conversation.id });
+    this.#parts.toolset.checkpoints.beginTurn({ id, label: turnLabel(request), ...this.conversation.author });
+    this.turnId = id;
     return id;
   }
 }

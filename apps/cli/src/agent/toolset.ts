@@ -30,7 +30,7 @@ export interface ToolsetOptions extends Omit<RuntimeOptions, 'cwd' | 'checkpoint
 /** A workspace's tools with their runtime and checkpoints. The commands that need no model use it without an agent. */
 export class Toolset {
   readonly runtime: Runtime;
-  readonly checkpoints: Checkpoints;
+  readonly checkpoints: Required<Checkpoints>;
   readonly #options: ToolsetOptions;
   readonly #serverToolsAdded: Promise<void> | undefined;
   #closing: Promise<unknown> | undefined;

@@ -1,7 +1,8 @@
-import type { Restoration } from '@helve/checkpoint';
+import type { ChangedFile, Restoration } from '@helve/checkpoint';
 import type { Tool, User } from '@helve/core';
 import type { Effort, Message, TokenCounts } from '@helve/model';
 import type { PermissionMode, RulesInForce, SandboxStatus } from '@helve/runtime';
+import type { PastRequest } from './conversation/model-context.ts';
 import type { ConversationSummary } from './conversation/store.ts';
 import type { AgentEvent } from './events.ts';
 import type { ModelOptions } from './model-selection.ts';
@@ -41,6 +42,22 @@ export interface TurnOptions {
   /** Answers this turn's questions, in place of the agent's own `approve`. */
   user?: User;
 }
+
+export interface RestoreOptions {
+  /** Reports what would change, and changes nothing. */
+  dryRun?: boolean;
+  /** Overwrites conflicting work, after saving it. */
+  force?: boolean;
+  /** The paths to leave as they are. */
+  keep?: string[];
+}
+
+export interface RewindOptions extends RestoreOptions {
+  restore: 'both' | 'files' | 'conversation';
+}
+
+/** `currentTurn` is the turn that ran last, and `lastTurn` is the last one that changed something. */
+export type ChangeScope = 'currentTurn' | 'lastTurn' | 'conversation';
 
 export interface Usage {
   usage: TokenCounts;
@@ -109,11 +126,20 @@ export interface Agent {
   resume(id: string, options?: { fork?: boolean }): void;
   /** The conversation as the model sees it. Text that Helve added is in `<helve-note>` tags. */
   history(): readonly Message[];
+  /** Every request of the conversation, oldest first, including those from before a compaction. */
+  requests(): readonly PastRequest[];
 
-  undo(options?: { force?: boolean; rest?: boolean }): Promise<Restoration>;
-  redo(options?: { force?: boolean }): Promise<Restoration>;
-  /** A unified diff of what the agent changed in this conversation. */
-  diff(): Promise<string>;
+  /** The files that this conversation changed, each with its diff and a way to revert it. */
+  changes(scope: ChangeScope): Promise<ChangedFile[]>;
+  undo(options?: RestoreOptions & { rest?: boolean }): Promise<Restoration>;
+  redo(options?: RestoreOptions): Promise<Restoration>;
+  /**
+   * Goes back to before the request with this index. The conversation continues in a fork, so the abandoned attempt
+   * can be resumed. If the files cannot be restored, the conversation stays as it is too.
+   */
+  rewind(request: number, options: RewindOptions): Promise<Restoration>;
+  /** After `resume`: gives the files the resumed attempt's state. There are no results if they already have it. */
+  restoreAttempt(options?: RestoreOptions): Promise<Restoration[]>;
 
   /** Interrupts the running turn, ends every process that the agent started, and releases the conversation. */
   close(): Promise<void>;

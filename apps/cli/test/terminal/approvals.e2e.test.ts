@@ -24,7 +24,7 @@ test.concurrent('approves an edit, shows it in /diff, then undoes and redoes it'
   expect(helve.workspace.read('sum.js')).toContain('a + b');
 
   helve.type('/diff', KEYS.enter);
-  await helve.waitForIdle(/❯ \/diff\n\n {2}sum.js\n {2}1 - /);
+  await helve.waitForIdle(/❯ \/diff\n\n {2}1 file changed.*\n\n {2}sum.js\n {2}1 - /s);
   helve.type('/undo', KEYS.enter);
   await helve.waitForIdle(/❯ \/undo[^❯]*sum.js/);
   expect(helve.workspace.read('sum.js')).toBe(files['sum.js']);

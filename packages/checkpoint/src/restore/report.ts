@@ -57,7 +57,7 @@ function describe({ path, before, after }: RestoreStep): string {
   return `${after.kind === 'absent' ? 'removed ' : 'restored'} ${quoteIfUnprintable(path)}${isFolder ? '/' : ''}`;
 }
 
-const listWithReasons = (reasons: Map<string, string>): string[] =>
+export const listWithReasons = (reasons: Map<string, string>): string[] =>
   indent([...reasons].map(([path, why]) => `${quoteIfUnprintable(path)} (${why})`));
 
 const indent = (lines: string[], listsAll = false): string[] =>

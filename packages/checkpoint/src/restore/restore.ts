@@ -11,7 +11,7 @@ import type { Store } from '../store/store.ts';
 import type { Restoration, UndoOptions } from '../types.ts';
 import { applySteps } from './apply.ts';
 import { isIntermediate, maxRedoBytes, planReversal, type RestoreStep } from './plan.ts';
-import { conflictReport, type ReversalHeader, successReport } from './report.ts';
+import { conflictReport, listWithReasons, type ReversalHeader, successReport } from './report.ts';
 import { Unlocker } from './unlock.ts';
 
 /** Changes to take back, oldest first. */
@@ -63,7 +63,8 @@ async function planAndApply(
   for (const [name, why] of git.conflicts) plan.conflicts.set(name, why);
   for (const [name, why] of git.skipped) plan.skipped.set(name, why);
   const unnamed = unnamedFiles(changes, plan.steps);
-  if (plan.conflicts.size > 0 && !force) return { ...refusal(conflictReport(header, plan)), ...unnamed };
+  if (plan.conflicts.size > 0 && !force)
+    return { ...refusal(conflictReport(header, plan)), conflicts: listWithReasons(plan.conflicts), ...unnamed };
   requireUnlocked(store, git.steps);
 
   const ok = plan.steps.length > 0 || git.steps.length > 0 || plan.skipped.size === 0;

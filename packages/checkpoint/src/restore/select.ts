@@ -7,7 +7,7 @@ import { DAY_MS } from '../limits.ts';
 import { modifiedAt, unlessMissing } from '../store/disk.ts';
 import type { Direction, HistoryEntry } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
-import { changedAt, type Timeline } from '../store/timeline.ts';
+import { changedAt, isBy, type Timeline } from '../store/timeline.ts';
 import type { Author, Restoration, RestoreOptions, RewindOptions, UndoOptions } from '../types.ts';
 import { describeTurn } from './report.ts';
 import { type Reversal, refusal, reverse } from './restore.ts';
@@ -45,11 +45,10 @@ export async function restore(store: Store, direction: Direction, options: UndoO
 
 /** Undoes several turns as one entry, so that either all of them are undone or none. */
 export async function rewind(store: Store, options: RewindOptions): Promise<Restoration> {
-  const { author, startedAt = Date.now() } = options;
-  const ids = new Set(options.turns);
+  const { author, startedAt } = options;
   const hasStore = store.exists();
   const hasExpired = startedAt < Date.now() - store.limits.days * DAY_MS;
-  if (hasExpired || store.history.prunedTurns().some((id) => ids.has(id))) {
+  if (hasExpired || store.history.prunedTurns().some((turn) => isBy(author, turn) && turn.time >= startedAt)) {
     const { historyEntries, days } = store.limits;
     return refusal(
       `The files cannot be rewound that far, because the oldest checkpoints have been deleted. The last ${historyEntries} ` +
@@ -61,11 +60,10 @@ export async function rewind(store: Store, options: RewindOptions): Promise<Rest
 
   return exclusively(store, async () => {
     const turns = store.history.timeline().turns(author);
-    const entries = turns.filter((entry) => ids.has(entry.header.turnId ?? '') && entry.hasEffect());
+    const entries = turns.filter((entry) => entry.header.time >= startedAt && entry.hasEffect());
     if (entries.length === 0) return unchanged;
     const reversal = reversalOf('undo', entries, author);
-    // The conversation that continues from here inherits turns by their ids, and must not inherit this entry.
-    return reverse(store, { ...reversal, header: { ...reversal.header, turnId: undefined, isRewind: true } }, options);
+    return reverse(store, { ...reversal, header: { ...reversal.header, isRewind: true } }, options);
   });
 }
 

@@ -87,9 +87,9 @@ export class History {
     );
   }
 
-  /** The ids of the turns whose entries have been deleted. */
-  prunedTurns(): string[] {
-    return [...readRecords<Turn>(`${this.#folder}/${PRUNED}`)].flatMap(({ turnId }) => turnId ?? []);
+  /** The turns whose entries have been deleted. */
+  prunedTurns(): Pick<EntryHeader, 'conversation' | 'time'>[] {
+    return [...readRecords<EntryHeader>(`${this.#folder}/${PRUNED}`)];
   }
 
   /** The entries created after `time`, oldest first. */
@@ -139,9 +139,9 @@ export class History {
     if (firstStale <= 0) return;
     const stale = ids.slice(firstStale).reverse();
     const turns = this.#load((id) => stale.includes(id)).filter(
-      ({ header }) => header.kind === 'turn' && header.turnId,
+      ({ header }) => header.kind === 'turn' && header.conversation,
     );
-    const records = turns.map(({ header }) => ({ turnId: header.turnId }));
+    const records = turns.map(({ header: { conversation, time } }) => ({ conversation, time }));
     if (records.length > 0) appendJsonLines(`${this.#folder}/${PRUNED}`, records);
     for (const id of stale) removeEntry(this.#folder, id);
   }

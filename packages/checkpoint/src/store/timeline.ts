@@ -3,8 +3,13 @@ import type { Author } from '../types.ts';
 import { type Direction, type EntryHeader, type HistoryEntry, reversedIds } from './entry.ts';
 
 /** Without an author, every entry matches. */
-export const isBy = (author: Author | undefined, { conversation, turnId }: EntryHeader): boolean =>
-  !author || conversation === author.conversation || (!!turnId && !!author.inheritedTurns?.includes(turnId));
+export const isBy = (
+  author: Author | undefined,
+  { conversation, time }: Pick<EntryHeader, 'conversation' | 'time'>,
+): boolean =>
+  !author ||
+  conversation === author.conversation ||
+  !!author.ancestors?.some((ancestor) => conversation === ancestor.conversation && time < ancestor.before);
 
 /** A revert takes back one hunk or file, and reverses no entry. */
 export const isRevert = (header: EntryHeader): boolean => header.kind === 'undo' && header.reverses === undefined;

@@ -14,6 +14,10 @@ export const withoutNotes = (text: string): string => text.replace(/<helve-note>
 export const isUsersText = (block: Block): block is TextBlock =>
   block.type === 'text' && !block.text.startsWith(NOTE_TAG);
 
+/** What the user typed, without the notes that were sent with it. */
+export const requestText = (prompt: readonly Block[]): string =>
+  withoutNotes(prompt.find(isUsersText)?.text ?? '').trimEnd();
+
 export const errorResult = (id: string, text: string): ToolResultBlock => ({
   type: 'tool_result',
   tool_use_id: id,

@@ -1,5 +1,6 @@
+import type { Author } from '@helve/checkpoint';
 import { ModelContext } from './model-context.ts';
-import type { ConversationRecord } from './records.ts';
+import type { ConversationRecord, Header } from './records.ts';
 
 /** Where a conversation's records go. It never throws: a failure to store does not stop the work. */
 export interface Journal {
@@ -10,11 +11,18 @@ export interface Journal {
 /** A context that only changes by records, each of which is stored before it is applied. */
 export class Conversation {
   readonly id: string;
+  /** Whose changes are this conversation's. */
+  readonly author: Author;
   readonly context: ModelContext;
   readonly #journal: Journal;
 
-  constructor(id: string, journal: Journal, context: ModelContext = new ModelContext()) {
+  constructor(
+    { id, ancestors }: Pick<Header, 'id' | 'ancestors'>,
+    journal: Journal,
+    context: ModelContext = new ModelContext(),
+  ) {
     this.id = id;
+    this.author = { conversation: id, ancestors };
     this.context = context;
     this.#journal = journal;
   }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { firstChars, messageOf } from '@helve/core';
 import { acquireLock, JsonLinesWriter } from '@helve/system';
-import { isUsersText, withoutNotes } from './blocks.ts';
+import { requestText } from './blocks.ts';
 import type { Journal } from './conversation.ts';
 import type { ConversationRecord, Header } from './records.ts';
 
@@ -58,8 +58,6 @@ export class FileJournal implements Journal {
 }
 
 function titleOf(record: ConversationRecord): string {
-  const request = record.type === 'prompt' ? record.content.find(isUsersText)?.text : undefined;
-  return firstChars(withoutNotes(request ?? '').trimStart(), TITLE_LENGTH)
-    .replace(/\s+/g, ' ')
-    .trim();
+  const request = record.type === 'prompt' ? requestText(record.content) : '';
+  return firstChars(request.trimStart(), TITLE_LENGTH).replace(/\s+/g, ' ').trim();
 }

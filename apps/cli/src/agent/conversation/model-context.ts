@@ -1,10 +1,17 @@
 import type { Block, Message, Prefix, ToolResultBlock } from '@helve/model';
 import { UsageMeter } from '@helve/model';
-import { errorResult, estimateTokens, noteBlock, withoutItem } from './blocks.ts';
+import { errorResult, estimateTokens, noteBlock, requestText, withoutItem } from './blocks.ts';
 import type { Announced, ConversationRecord, GivenFiles, Recipient } from './records.ts';
 
 const INTERRUPTED =
   'This call was interrupted: Helve stopped before it had a result. It may have run in whole or in part, so check before repeating it.';
+
+/** Something that the user asked. Its index identifies it, because release 0.1.0 stored no id. */
+export interface PastRequest {
+  index: number;
+  text: string;
+  at: number;
+}
 
 /**
  * What the model is sent, computed from the records so far. A live conversation and a resumed one apply the same
@@ -17,7 +24,8 @@ export class ModelContext {
   tokens = 0;
   lastModel: string | undefined;
   lastRecipient: Recipient | undefined;
-  lastPromptAt: number | undefined;
+  /** Every request so far, including those that a compaction replaced. */
+  readonly requests: PastRequest[] = [];
   /** Where the model last knew the project to be. It is undefined in a new conversation. */
   workspace: string | undefined;
   /** `planMode` is undefined if the model may no longer know it. */
@@ -37,7 +45,7 @@ export class ModelContext {
         this.#replace(withoutItem(this.messages, 'thinking'));
         break;
       case 'prompt':
-        this.lastPromptAt = record.at;
+        this.requests.push({ index: this.requests.length, text: requestText(record.content), at: record.at });
         this.lastRecipient = record.recipient;
         this.workspace = record.announced?.workspace ?? this.workspace;
         Object.assign(this.announced, record.announced);

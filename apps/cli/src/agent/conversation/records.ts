@@ -1,5 +1,6 @@
 // The stored form of a conversation: a header, then one record on each line. The file is only appended to.
 
+import type { Author } from '@helve/checkpoint';
 import type { Block, Message, Prefix, Spend, ToolResultBlock } from '@helve/model';
 import { isObject } from '@helve/system';
 
@@ -15,6 +16,8 @@ export interface Header {
   /** The start of the first request. */
   title: string;
   forkedFrom?: string;
+  /** For a fork: the conversations whose changes, up to a time, are its own too. */
+  ancestors?: Author['ancestors'];
 }
 
 /** State that notes have told the model about. A missing field means that it did not change. */

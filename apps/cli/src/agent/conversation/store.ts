@@ -21,6 +21,13 @@ export interface ConversationSummary {
   title: string;
 }
 
+interface ForkPoint {
+  /** The index of the first request that is left out. The default is to copy them all. */
+  beforeRequest?: number;
+  /** The fork is the author of the changes that the original made before this time. The default is now. */
+  changesBefore?: number;
+}
+
 /** One workspace's stored conversations. */
 export class ConversationStore {
   readonly #workspace: string;
@@ -34,7 +41,7 @@ export class ConversationStore {
   }
 
   /** Nothing is written until it has a record. */
-  create(origin?: Header): Conversation {
+  create(origin?: Pick<Header, 'title' | 'forkedFrom' | 'ancestors'>): Conversation {
     const id = crypto.randomUUID();
     const header: Header = {
       format: FORMAT,
@@ -42,10 +49,10 @@ export class ConversationStore {
       id,
       workspace: this.#workspace,
       createdAt: Date.now(),
-      title: origin?.title ?? '',
-      forkedFrom: origin?.id,
+      title: '',
+      ...origin,
     };
-    return new Conversation(id, new FileJournal(this.#fileOf(id), this.#onProblem, header));
+    return new Conversation(header, new FileJournal(this.#fileOf(id), this.#onProblem, header));
   }
 
   /** The newest first. */
@@ -69,12 +76,9 @@ export class ConversationStore {
     return this.#find(wanted).id;
   }
 
-  /** The conversation as the author of changes. A fork has the prompts, and so the turns, of its origin. */
   authorOf(wanted: string): Author {
-    const { id, file } = this.#find(wanted);
-    const records = [...this.#recordsOf(file)];
-    const inheritedTurns = records.flatMap((record) => (record.type === 'prompt' && record.id) || []);
-    return { conversation: id, inheritedTurns };
+    const { id, header } = this.#find(wanted);
+    return { conversation: id, ancestors: header.ancestors };
   }
 
   open(wanted: string): Conversation {
@@ -93,19 +97,37 @@ export class ConversationStore {
     const context = new ModelContext();
     context.workspace = header.workspace;
     for (const record of this.#recordsOf(file)) context.apply(record);
-    const conversation = new Conversation(id, journal, context);
+    const conversation = new Conversation({ ...header, id }, journal, context);
     conversation.closeOpenCalls();
     return conversation;
   }
 
-  /** A copy under a new id. The original may be open elsewhere, and is not changed. */
+  /**
+   * Reads a conversation, and returns a function that makes a copy of it under a new id. The original may be open
+   * elsewhere, and is not changed.
+   */
+  prepareFork(wanted: string, { beforeRequest, changesBefore = Date.now() }: ForkPoint = {}): () => Conversation {
+    const { id, file, header } = this.#find(wanted);
+    const records = [...this.#recordsOf(file)];
+    if (beforeRequest !== undefined) {
+      const prompt = records.filter(({ type }) => type === 'prompt')[beforeRequest];
+      if (!prompt) throw new UserError(`That request is missing from ${file}, so only the files can be rewound.`);
+      records.length = records.indexOf(prompt);
+    }
+    const ancestors = [...(header.ancestors ?? []), { conversation: id, before: changesBefore }].map(
+      ({ conversation, before }) => ({ conversation, before: Math.min(before, changesBefore) }),
+    );
+    return () => {
+      const conversation = this.create({ title: records.length > 0 ? header.title : '', forkedFrom: id, ancestors });
+      conversation.context.workspace = header.workspace;
+      for (const record of records) conversation.add(record);
+      conversation.closeOpenCalls();
+      return conversation;
+    };
+  }
+
   fork(wanted: string): Conversation {
-    const { file, header } = this.#find(wanted);
-    const conversation = this.create(header);
-    conversation.context.workspace = header.workspace;
-    for (const record of this.#recordsOf(file)) conversation.add(record);
-    conversation.closeOpenCalls();
-    return conversation;
+    return this.prepareFork(wanted)();
   }
 
   #find(wanted: string): { id: string; file: string; header: Header } {

@@ -30,6 +30,7 @@ interface AppOptions {
 
 const JOBS_REFRESH_MS = 1000;
 const MAX_QUEUE_ROWS = 3;
+const DOUBLE_ESCAPE_MS = 800;
 
 /** The live region at the bottom of the screen. It routes keys to its parts and divides the rows between them. */
 export class App implements Screen {
@@ -41,6 +42,8 @@ export class App implements Screen {
   readonly #environment: Pick<StatusLineData, 'isSandboxed' | 'branch'> = {};
   /** A dialog hides the status line, so a change of mode is shown above the dialog instead. */
   #modeNote = '';
+  /** When the last key was pressed, if it was an Esc that had nothing to close or interrupt. */
+  #idleEscapeAt = Number.NEGATIVE_INFINITY;
 
   constructor(options: AppOptions) {
     const { agent, terminal, transcript, historyFile, exit } = options;
@@ -77,6 +80,8 @@ export class App implements Screen {
   press(key: Keypress): void {
     const { agent, transcript, exit } = this.#options;
     const { activity, queue } = this.submissions;
+    const followsEscape = performance.now() - this.#idleEscapeAt < DOUBLE_ESCAPE_MS;
+    this.#idleEscapeAt = Number.NEGATIVE_INFINITY;
     if (key.name === 'shift+tab') {
       agent.mode = nextMode(agent.mode, this.#firstMode);
       this.#modeNote = describeMode(agent.mode);
@@ -88,6 +93,9 @@ export class App implements Screen {
     else if (this.#composer.press(key)) return;
     else if (key.name === 'ctrl+o' && transcript.recent.length > 0) {
       void this.#dialogs.open<void>((close) => new Pager(transcript.recent, close));
+    } else if (key.name === 'escape' && !activity && this.#composer.isEmpty) {
+      if (followsEscape) this.submissions.submit('/rewind');
+      else this.#idleEscapeAt = performance.now();
     } else if (key.name === 'escape' || (key.name === 'ctrl+c' && activity && !activity.signal.aborted)) {
       void this.submissions.interrupt();
     } else if (key.name === 'ctrl+c' || (key.name === 'ctrl+d' && !activity)) exit();

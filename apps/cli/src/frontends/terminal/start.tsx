@@ -53,6 +53,7 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
       options.onFirstFrame();
       void app.refreshStatus().then(() => agent.warmUp());
     });
+    if (agent.history().length > 0) void mentionRewoundFiles(agent, transcript);
     if (options.pickConversation) app.submissions.submit('/resume');
     if (options.prompt) app.submissions.submit(options.prompt);
     await left;
@@ -63,6 +64,11 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
     terminal.close();
     restoreConsole();
   }
+}
+
+async function mentionRewoundFiles(agent: Agent, transcript: Transcript): Promise<void> {
+  const plans = await agent.restoreAttempt({ dryRun: true });
+  if (plans.length > 0) transcript.notice('This conversation’s files were rewound. /redo brings them back.');
 }
 
 /** A custom tool may write to the console, which would corrupt the live region. */

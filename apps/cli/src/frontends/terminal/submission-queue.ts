@@ -5,14 +5,13 @@ import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
 import type { TurnOptions } from '../../agent/types.ts';
 import type { CommandContext } from './commands/command.ts';
 import { findCommand, parseTerminalCommand } from './commands/registry.ts';
+import { showTurnChanges } from './commands/review.tsx';
 import { approvalDialog } from './dialogs/approval.tsx';
 import { questionDialog } from './dialogs/question.tsx';
 import { Activity } from './status/activity.ts';
 import { CallPresenter } from './transcript/call-presenter.tsx';
 
 interface SubmissionQueueOptions extends Omit<CommandContext, 'showEvents'> {
-  /** Receives the queued messages and commands that will not run. */
-  returnToInput(queued: string[]): void;
   /** `hasRun`: something ran, which may have changed the branch or the jobs. */
   onChange(hasRun: boolean): void;
 }
@@ -96,6 +95,7 @@ export class SubmissionQueue {
   ): Promise<void> {
     const { transcript, onChange } = this.#options;
     let retriedFor: string | undefined;
+    let hasCalls = false;
     await loadHighlighter();
     for await (const event of start({ signal: activity.signal, user: this.#user })) {
       activity.apply(event);
@@ -108,8 +108,10 @@ export class SubmissionQueue {
       // Once a reply has begun, a retry repeats it from the start, so the reason is shown again.
       if (event.type === 'text' || event.type === 'reply') retriedFor = undefined;
       if (event.type === 'end' && event.ending !== 'done') this.#reportEarlyEnd(event.ending, event.error);
+      hasCalls ||= event.type === 'call';
       onChange(event.type === 'results');
     }
+    if (hasCalls) await showTurnChanges(this.#options);
   }
 
   #reportEarlyEnd(ending: keyof typeof ENDINGS, error = ENDINGS[ending]): void {

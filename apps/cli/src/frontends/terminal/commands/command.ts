@@ -10,6 +10,8 @@ export interface CommandContext {
   dialogs: DialogGate;
   /** Starts an agent operation and shows its events, with results in full. */
   showEvents(start: (controls: TurnOptions) => AsyncIterable<AgentEvent>): Promise<void>;
+  /** Puts text in the input, before anything that is already there. */
+  returnToInput(texts: string[]): void;
   exit(): void;
 }
 

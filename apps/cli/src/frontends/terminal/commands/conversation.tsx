@@ -7,6 +7,7 @@ import { Menu } from '../dialogs/menu.ts';
 import { age, formatCost } from '../format.ts';
 import { replay } from '../transcript/replay.ts';
 import type { CommandContext } from './command.ts';
+import { offerAttemptFiles } from './rewind.tsx';
 
 const LISTED_CONVERSATIONS = 50;
 const TITLE_COLUMNS = 60;
@@ -31,13 +32,15 @@ export function clear({ agent, transcript }: CommandContext): void {
   transcript.notice('This is a new conversation. /resume returns to the previous one.');
 }
 
-export async function resume({ agent, transcript, dialogs }: CommandContext, named: string): Promise<void> {
+export async function resume(context: CommandContext, named: string): Promise<void> {
+  const { agent, transcript, dialogs } = context;
   const others = named ? [] : agent.conversations().filter(({ id }) => id !== agent.status().conversationId);
   if (!named && others.length === 0) return transcript.notice('This project has no other conversation.');
   const id = named || (await dialogs.open(picker(others)));
   if (!id) return;
   agent.resume(id);
   replay(agent.history(), transcript);
+  await offerAttemptFiles(context);
 }
 
 function picker(conversations: ConversationSummary[]): DialogFactory<string | undefined> {

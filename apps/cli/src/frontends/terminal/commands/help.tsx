@@ -9,6 +9,7 @@ const KEYS = [
   ['Shift+Tab', 'Change the mode'],
   ['Ctrl+O', 'Show recent calls in full'],
   ['Esc', 'Interrupt'],
+  ['Esc Esc', 'Rewind, if the input is empty'],
   ['Ctrl+C', 'Clear the input, then exit'],
 ] as const;
 

@@ -8,9 +8,11 @@ import { clear, resume, showCost } from './conversation.tsx';
 import { showHelp } from './help.tsx';
 import { changeEffort, changeModel, EFFORT_CHOICES } from './model.ts';
 import { showPermissions } from './permissions.tsx';
+import { review, showDiff } from './review.tsx';
+import { rewind } from './rewind.tsx';
 import { runShell } from './shell.ts';
 import { callTool, showJobs, showServers, showTools } from './tools.tsx';
-import { showDiff, undoCommand } from './undo.tsx';
+import { redo, undo } from './undo.tsx';
 
 const WIDTH = { hint: 24, summary: 100 };
 
@@ -57,9 +59,17 @@ export const COMMANDS: readonly SlashCommand[] = [
   },
   { name: 'clear', summary: 'Start a new conversation', run: clear },
   { name: 'resume', argument: '[ID]', summary: 'Go back to a conversation', run: resume },
-  { name: 'undo', argument: '[--force|--rest]', summary: 'Undo the last turn’s changes', run: undoCommand('undo') },
-  { name: 'redo', argument: '[--force]', summary: 'Reverse the last undo', run: undoCommand('redo') },
-  { name: 'diff', summary: 'Show what this conversation changed', run: showDiff },
+  {
+    name: 'review',
+    argument: '[all]',
+    summary: 'Keep or revert changes, hunk by hunk',
+    choices: () => ['all'],
+    run: review,
+  },
+  { name: 'diff', argument: '[PATH]', summary: 'Show what this conversation changed', run: showDiff },
+  { name: 'rewind', summary: 'Go back to before an earlier request', run: rewind },
+  { name: 'undo', argument: '[--dry-run|--force|--rest]', summary: 'Undo the last turn’s changes', run: undo },
+  { name: 'redo', argument: '[--dry-run|--force]', summary: 'Reverse the last undo or revert', run: redo },
   { name: 'exit', summary: 'Exit Helve', skipsQueue: true, run: ({ exit }) => exit() },
 ];
 

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Dialog, DialogFactory } from './dialog.ts';
@@ -56,6 +57,11 @@ export class DialogGate {
         resolve(outcome);
       });
     });
+  }
+
+  /** Waits while a message is being typed, so that a queued command's dialog does not take its letters as keys. */
+  async pauseInTyping(): Promise<void> {
+    while (this.#isTyping() && this.#now() - this.#lastKeyAt < QUIET_MS.typing) await setTimeout(KEY_DELAY_MS);
   }
 
   /** Returns false if the key should go to the input. */
