@@ -1,5 +1,6 @@
 import type { Changes } from './changes.ts';
 import type { Effect } from './effect.ts';
+import type { Fetch } from './machine/fetch.ts';
 import type { Files } from './machine/files.ts';
 import type { Jobs, Processes } from './machine/processes.ts';
 import type { Search } from './machine/search.ts';
@@ -10,13 +11,20 @@ export interface Question {
   choices?: { label: string; description?: string }[];
   /** More than one choice may be taken. */
   multiple?: boolean;
+  /** `text` is a plan in Markdown. Taking a choice ends plan mode, and a typed answer says what to revise. */
+  isPlan?: boolean;
 }
+
+/** `mode` is the permission mode that the user chose. There is no `comment` if they declined to answer. */
+export type PlanDecision = { approved: true; mode: 'auto' | 'default' } | { approved: false; comment?: string };
 
 export interface Ask {
   /** The chosen labels or the typed text; undefined if the user declines. Throws if nobody can answer. */
   question(question: Question): Promise<string[] | undefined>;
   /** Judges an effect that was not declared, and asks the user if necessary. Throws if it is refused. */
   approval(effect: Effect, why: string): Promise<void>;
+  /** Shows a plan, and ends plan mode if the user approves it. Throws if plan mode is off or nobody can answer. */
+  plan(markdown: string): Promise<PlanDecision>;
 }
 
 /**
@@ -36,6 +44,7 @@ export interface ToolContext {
   readonly search: Search;
   readonly processes: Processes;
   readonly jobs: Jobs;
+  readonly fetch: Fetch;
   readonly ask: Ask;
   readonly changes: Changes;
   /**

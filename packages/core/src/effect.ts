@@ -5,6 +5,7 @@ export type Effect =
   | { kind: 'write'; path: string }
   | { kind: 'exec'; argv: readonly string[]; unsandboxed?: boolean }
   | { kind: 'shell'; command: string; unsandboxed?: boolean }
+  | { kind: 'network'; url: string }
   | { kind: 'grant'; name: string; reason: string };
 
 export interface Placement {
@@ -28,6 +29,8 @@ export const effect = {
   exec: (argv: readonly string[], placement?: Placement): Effect => ({ kind: 'exec', argv, ...placement }),
   /** Runs shell text, which is parsed and judged by the `Bash(...)` rules. */
   shell: (command: string, placement?: Placement): Effect => ({ kind: 'shell', command, ...placement }),
+  /** Downloads from the URL's host with `context.fetch`. It is judged by the `WebFetch(domain:...)` rules. */
+  network: (url: string): Effect => ({ kind: 'network', url }),
   /** Needs a rule of its own: `grant('noVerify', …)` in GitCommit needs `GitCommit(noVerify)`. */
   grant: (name: string, reason: string): Effect => ({ kind: 'grant', name, reason }),
 };

@@ -10,6 +10,8 @@ export type Confinement =
       folders: readonly string[];
       /** False for a command that runs unasked because it only reads: nothing but the temporary folder is writable. */
       writable: boolean;
+      /** It would be writable in another mode. This only serves to explain the result. */
+      isLimitedByPlanMode?: boolean;
       /** Files and folders that it must not read. Some may not exist. */
       hidden: readonly string[];
       /** The hidden paths that a rule denies. The others hold credentials, and may be shown without them. */
@@ -62,6 +64,14 @@ export interface NetworkGate {
   addressProblem(address: Destination, approved?: string): string | undefined;
 }
 
+/** How a URL may be fetched. */
+export interface FetchPermit {
+  /** The URL to request. `http` may have become `https`. */
+  url: URL;
+  /** Says why an address that the host resolved to is refused, if it is. */
+  addressProblem(address: string): string | undefined;
+}
+
 export type PathEffect = Extract<Effect, { path: string }>;
 export type CommandEffect = Extract<Effect, { kind: 'exec' | 'shell' }>;
 
@@ -71,6 +81,7 @@ export interface Guard {
   /** Resolves links, and returns the real path that was authorized. For a write, the old content is checkpointed first. */
   authorizePath(effect: PathEffect): Promise<string>;
   authorizeCommand(effect: CommandEffect): Promise<Confinement>;
+  authorizeFetch(url: URL, redirectedFrom?: URL): Promise<FetchPermit>;
   /** The last step before an authorized command runs: if it can write, the workspace is checkpointed. */
   beforeCommand(confinement: Confinement): Promise<void>;
   /** After `beforeCommand`: the paths to make read-only for this command, if there are any. */

@@ -1,9 +1,10 @@
 export type * from './changes.ts';
-export type { Ask, Question, ToolContext } from './context.ts';
+export type { Ask, PlanDecision, Question, ToolContext } from './context.ts';
 export { type Effect, effect, type Placement } from './effect.ts';
 export { isToolError, messageOf, ToolError } from './errors.ts';
 export { IMAGE_LIMITS } from './limits.ts';
 export { countThatFit, coverageNotices } from './listing.ts';
+export type * from './machine/fetch.ts';
 export type * from './machine/files.ts';
 export type * from './machine/processes.ts';
 export type * from './machine/search.ts';

@@ -42,6 +42,7 @@ export function createHost(options: HostOptions): Host {
         search: searchFor(guard),
         processes: processesFor(guard, launcher, folder),
         jobs: jobs.for(guard, folder),
+        fetch: async (url, limits) => (await import('./fetch/fetch.ts')).guardedFetch(url, limits, guard, env),
       }),
       forgetFilesRead() {
         filesFor = createFiles(fileOptions);

@@ -1,4 +1,4 @@
-import type { Files, ImageLimits, ImageType, Jobs, Processes, Search } from '@helve/core';
+import type { Fetch, Files, ImageLimits, ImageType, Jobs, Processes, Search } from '@helve/core';
 import type { Guard, Inspector } from '@helve/core/guard';
 import type { SandboxMode, SandboxStatus } from '@helve/sandbox';
 
@@ -28,6 +28,7 @@ export interface Machine {
   search: Search;
   processes: Processes;
   jobs: Jobs;
+  fetch: Fetch;
 }
 
 /** The part of the host that belongs to one agent: its working folder, and its record of the files it has read. */

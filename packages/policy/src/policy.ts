@@ -4,6 +4,7 @@ import { resolveTarget } from './access/resolve.ts';
 import { isHidden, readRestriction } from './access/secrets.ts';
 import { createPolicyContext, type PolicyCallContext } from './context.ts';
 import { judgeGrant, judgeTool } from './judge-tool.ts';
+import { FetchPolicy } from './network/fetch-policy.ts';
 import { createNetworkPolicy } from './network/network-policy.ts';
 import type { CommandPolicy } from './review/command-policy.ts';
 import type { CallInfo, Policy, PolicyOptions } from './types.ts';
@@ -19,6 +20,8 @@ import { type CheckResult, combineResults } from './verdict.ts';
 export function createPolicy(options: PolicyOptions): Policy {
   const context = createPolicyContext(options);
   const contextOf = (callInfo: CallInfo): PolicyCallContext => ({ ...context, ...callInfo });
+  const network = createNetworkPolicy(options.sandbox);
+  const fetch = new FetchPolicy(context.rules, network.hosts);
   let loading: Promise<CommandPolicy> | undefined;
   const commands = (): Promise<CommandPolicy> =>
     (loading ??= import('./review/command-policy.ts').then(({ CommandPolicy }) => new CommandPolicy()));
@@ -30,6 +33,8 @@ export function createPolicy(options: PolicyOptions): Policy {
         return [judgeRead(resolveTarget(effect.path, call.cwd, call), call)];
       case 'write':
         return [judgeWrite(resolveTarget(effect.path, call.cwd, call), call)];
+      case 'network':
+        return [fetch.judge(effect.url, call.tool)];
       case 'grant':
         return [judgeGrant(effect.name, effect.reason, call)];
       case 'exec':
@@ -40,7 +45,8 @@ export function createPolicy(options: PolicyOptions): Policy {
 
   return {
     rules: context.rules.texts,
-    network: createNetworkPolicy(options.sandbox),
+    network,
+    fetch,
     addRules(rules) {
       for (const { list, rule } of rules) context.rules.add(list, rule);
     },

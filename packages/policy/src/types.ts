@@ -1,5 +1,5 @@
 import type { Effect, SuggestedRule } from '@helve/core';
-import type { CommandEffect, Confinement, Inspector, NetworkGate } from '@helve/core/guard';
+import type { CommandEffect, Confinement, FetchPermit, Inspector, NetworkGate } from '@helve/core/guard';
 
 export const PERMISSION_MODES = ['default', 'acceptEdits', 'auto', 'plan', 'dontAsk', 'bypassPermissions'] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
@@ -83,6 +83,12 @@ export interface NetworkPolicy extends Omit<NetworkGate, 'ask'> {
 export interface Policy {
   readonly rules: RulesInForce;
   readonly network: NetworkPolicy;
+  readonly fetch: {
+    /** The URL to request in place of one that a tool asks for. */
+    upgrade(url: URL): URL;
+    /** Call this only for a URL whose `network` effect is authorized. */
+    permit(url: URL): FetchPermit;
+  };
   addRules(rules: readonly SuggestedRule[]): void;
   /** Adds rules that last until the next call of this method. */
   setTemporaryRules(rules: TemporaryRules): void;

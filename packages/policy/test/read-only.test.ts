@@ -210,8 +210,8 @@ test('inspection commands run in plan mode too, and always with a read-only work
 
 test('commands that may write or run other code need approval', () => policyWith().expectAll('ask', NOT_READ_ONLY));
 
-test('plan mode denies commands that are not read-only, whatever the rules allow', () =>
-  policyWith({ mode: 'plan', allow: ['Bash', 'Edit'] }).expectAll('deny', NOT_READ_ONLY));
+test('without a sandbox, plan mode denies commands that are not read-only, whatever the rules allow', () =>
+  policyWith({ mode: 'plan', hasSandbox: false, allow: ['Bash', 'Edit'] }).expectAll('deny', NOT_READ_ONLY));
 
 test.each([
   ['program', PROGRAM_EXAMPLES, ''],

@@ -15,7 +15,7 @@ test.each([
   ['a read that requires permission', 'ask ask ask ask deny allow', [], { isReadOnly: true, requiresPermission: true }],
   ['a temporary file', 'allow allow allow allow allow allow', [effect.write(`${tempDir}/x.pem`)]],
   ['an edit', 'ask allow allow deny deny allow', [effect.write('a.txt')]],
-  ['a command', 'ask ask allow deny deny allow', [effect.shell('make')]],
+  ['a command', 'ask ask allow ask deny allow', [effect.shell('make')]],
   ['a command with no sandbox', 'ask ask ask deny deny allow', [effect.shell('make')], { hasSandbox: false }],
   ['a program', 'ask ask allow deny deny allow', commit],
   ['a program with no sandbox', 'ask ask ask deny deny allow', commit, { hasSandbox: false }],

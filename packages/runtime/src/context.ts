@@ -2,6 +2,7 @@ import type { Processes, ToolContext } from '@helve/core';
 import { obtainAnswer } from './approval.ts';
 import type { Call } from './call.ts';
 import type { CallGuard } from './guard.ts';
+import { reviewPlan } from './plan-review.ts';
 import type { Recorder } from './recorder.ts';
 
 /** Each context has its own cache for `once`. */
@@ -21,6 +22,7 @@ export function createContext(call: Call, guard: CallGuard, recorder: Recorder):
     ask: {
       question: (question) => obtainAnswer(call, question),
       approval: (effect, why) => guard.authorize(guard.resolve(effect), why),
+      plan: (markdown) => reviewPlan(call, markdown),
     },
     changes: { byThisCall: () => recorder.changedFiles() },
     once<Input, Value>(compute: (input: Input, context: ToolContext) => Value, input: Input): Value {
@@ -41,6 +43,7 @@ function withUninterruptible(processes: Processes, call: Call, guard: CallGuard)
       beforeCommand: (confinement) => guard.beforeCommand(confinement, signal),
       unsavedPaths: () => guard.unsavedPaths(),
       onBackground: (command, ended) => guard.onBackground(command, ended),
+      authorizeFetch: (url, redirectedFrom) => guard.authorizeFetch(url, redirectedFrom),
       authorizePath: (effect) => guard.authorizePath(effect),
       isHidden: (path) => guard.isHidden(path),
     }).processes;

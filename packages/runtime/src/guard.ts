@@ -1,5 +1,5 @@
 import { type Effect, isWithin, ToolError } from '@helve/core';
-import type { CommandEffect, Confinement, Guard, PathEffect, UnsavedPaths } from '@helve/core/guard';
+import type { CommandEffect, Confinement, FetchPermit, Guard, PathEffect, UnsavedPaths } from '@helve/core/guard';
 import type { CallInfo } from '@helve/policy';
 import { stopIfAborted } from './abort.ts';
 import { denial, obtainApproval } from './approval.ts';
@@ -74,6 +74,15 @@ export class CallGuard implements Guard {
     return confinement.network ? confinement : { ...confinement, proxy: createNetworkGate(this.#call) };
   }
 
+  async authorizeFetch(given: URL, redirectedFrom?: URL): Promise<FetchPermit> {
+    this.#checkAlive(this.signal);
+    this.#checkApproved('use the network');
+    const { fetch } = this.#call.services.policy;
+    const url = redirectedFrom ? given : fetch.upgrade(given);
+    await this.authorize({ kind: 'network', url: url.href }, redirectedFrom && `The page redirects to ${url.href}.`);
+    return fetch.permit(url);
+  }
+
   async beforeCommand(confinement: Confinement, signal: AbortSignal = this.signal): Promise<void> {
     if (this.#mayChange && (!confinement.sandboxed || confinement.writable)) await this.#recorder.beforeCommand();
     this.#checkAlive(signal);
@@ -98,18 +107,19 @@ export class CallGuard implements Guard {
       effect,
       this.#info,
     );
-    if (decision === 'deny') throw denial('Denied.', { reasons, suggestions });
-    // Replacing a file requires reading it first, for its encoding and for the diff.
-    const isPartOfWrite = effect.kind === 'read' && this.#authorized.has(keyOf({ ...effect, kind: 'write' }));
-    if (decision === 'ask' && !isPartOfWrite) {
-      await obtainApproval(this.#call, {
-        kind: 'further',
-        reasons: why ? [why, ...reasons] : reasons,
-        suggestions,
-        isDangerous,
-      });
-    }
+    const details = { reasons: why ? [why, ...reasons] : reasons, suggestions, isDangerous };
+    if (decision === 'deny') throw denial('Denied.', details);
+    if (decision === 'ask' && !this.#isImplied(effect))
+      await obtainApproval(this.#call, { kind: 'further', ...details });
     this.markAuthorized([effect]);
+  }
+
+  /** Whether the approval of another effect covers this one. */
+  #isImplied(effect: Effect): boolean {
+    // Replacing a file requires reading it first, for its encoding and for the diff.
+    if (effect.kind === 'read') return this.#authorized.has(keyOf({ ...effect, kind: 'write' }));
+    // A site that may be reached by http may also be reached by https.
+    return effect.kind === 'network' && this.#authorized.has(keyOf(effect).replace('https:', 'http:'));
   }
 
   get #mayChange(): boolean {
@@ -129,6 +139,11 @@ export class CallGuard implements Guard {
   #checkMayChange(action: string): void {
     const { name } = this.#call.tool;
     if (this.#info.isReadOnly) throw new ToolError(`${name} is declared read-only, so it cannot ${action}.`);
+    this.#checkApproved(action);
+  }
+
+  #checkApproved(action: string): void {
+    const { name } = this.#call.tool;
     if (this.phase !== 'running') throw new ToolError(`${name} cannot ${action} before its call is approved.`);
   }
 }
@@ -139,6 +154,8 @@ function keyOf(effect: Effect): string {
       return JSON.stringify([effect.kind, effect.unsandboxed === true, effect.argv]);
     case 'shell':
       return `shell ${effect.unsandboxed === true} ${effect.command}`;
+    case 'network':
+      return `network ${URL.canParse(effect.url) ? new URL(effect.url).origin : effect.url}`;
     case 'grant':
       return `grant ${effect.name}`;
     // A search is judged like a read, so searching one secret file causes only one question.

@@ -22,7 +22,8 @@ test('each scope has its own working folder, mode and tools', async () => {
   await other.run({ name: 'Bash', input: { command: 'cd sub' } });
   other.mode = 'plan';
   expect([h.runtime.cwd, other.cwd]).toEqual([h.workspace.dir, h.workspace.path('sub')]);
-  expect((await other.run({ name: 'Bash', input: { command: 'touch b' } })).denied).toBe(true);
+  expect((await other.run({ name: 'Bash', input: { command: 'touch b' } })).isError).toBe(true);
+  expect(h.workspace.exists('sub/b')).toBe(false);
   expect(textOf(await other.run(write('b')))).toContain('There is no tool called Write');
   expect((await h.runtime.run(write('b'))).isError).toBe(false);
 });

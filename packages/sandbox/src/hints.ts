@@ -17,7 +17,7 @@ export function sandboxHint(
   namespace?: NetworkNamespace,
 ): string | undefined {
   // If a read-only command succeeds, such words in its output are probably quoted from a file.
-  const isQuoting = plan.writable.length === 0 && !output.includes(STAND_IN_NOTE);
+  const isQuoting = plan.writable.length === 0 && !plan.isLimitedByPlanMode && !output.includes(STAND_IN_NOTE);
   const blocked = blockedUnsavedPaths(output, plan);
   if (plan.unsaved && blocked.length > 0) {
     const names = limitList(blocked.map(quoteIfUnprintable), MAX_NAMED).join(', ');
@@ -27,6 +27,9 @@ export function sandboxHint(
   const mayHaveFailed = hasFailed || (plan.commands ?? []).length > 1;
   const errors = hasFailed || !isQuoting ? output : '';
   const cause = findCause(errors, plan, mayHaveFailed);
+  if (cause && plan.isLimitedByPlanMode) {
+    return 'The sandbox is the likely cause: in plan mode, a command has no network and can write only in $TMPDIR.';
+  }
   if (cause) {
     return `The sandbox is the likely cause: it ${cause}. ${RUN_OUTSIDE}`;
   }

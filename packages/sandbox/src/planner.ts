@@ -63,6 +63,7 @@ export class SandboxPlanner {
       settingsCopies,
       unsaved,
       commands,
+      isLimitedByPlanMode: confinement.isLimitedByPlanMode,
       usesProxy: proxy?.isClosed === false,
       bridgesJobPorts: proxy?.bridgesJobPorts,
     };

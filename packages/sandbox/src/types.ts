@@ -26,6 +26,8 @@ export interface SandboxPlan {
   network: boolean;
   /** The proxy may make connections for the command. */
   usesProxy?: boolean;
+  /** The command would be able to write in another mode. */
+  isLimitedByPlanMode?: boolean;
   /** If the command is a background job, the user can reach its ports. */
   bridgesJobPorts?: boolean;
   /** The command gets a loopback interface of its own, because the shared one has ports that it may not reach. */

@@ -4,6 +4,7 @@ import { tokenCounts } from '@helve/model';
 import { resultBlock, runCalls } from './calls.ts';
 import { UserError } from './errors.ts';
 import type { AgentEvent, TurnEnding } from './events.ts';
+import { planModeNote } from './notes.ts';
 import { failIfRepeated, problemOf, reminderFor } from './reminders.ts';
 import { RepetitionDetector, type Step } from './repetition.ts';
 import { isCutOff, type RequestedCall, readReply } from './reply.ts';
@@ -32,6 +33,8 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
 
     if (calls.length) {
       const step = yield* runStep(turn, calls);
+      const modeNote = planModeNote(context, scope);
+      if (modeNote) conversation.add({ type: 'note', ...modeNote });
       // Without this limit, a call that never fits in one reply would be requested and paid for forever.
       const isStuck = isCutOff(message) && calls.every(({ problem }) => problem);
       unusableReplies = isStuck ? unusableReplies + 1 : 0;

@@ -1,6 +1,6 @@
 import type { Checkpoints } from '@helve/checkpoint';
 import { limitList } from '@helve/core';
-import type { Runtime } from '@helve/runtime';
+import type { Runtime, Scope } from '@helve/runtime';
 import type { Conversation } from './conversation/conversation.ts';
 import type { ModelContext } from './conversation/model-context.ts';
 import type { Announced } from './conversation/records.ts';
@@ -8,7 +8,8 @@ import type { Toolset } from './toolset.ts';
 
 const MAX_PENDING = 20;
 const MAX_PATHS = 30;
-const PLAN_MODE_ON = 'Plan mode is on: nothing can be changed. Investigate, then propose a plan.';
+const PLAN_MODE_ON =
+  'Plan mode is on: nothing can be changed, and commands have no network. Investigate, then propose a plan.';
 const PLAN_MODE_OFF = 'Plan mode is off: changes are possible again.';
 
 const isSkillTool = ({ name }: { name: string }): boolean => name === 'Skill';
@@ -41,11 +42,10 @@ export class Notes {
       announced.workspace = runtime.workspace;
     }
 
-    const planMode = runtime.mode === 'plan';
-    if (planMode !== context.announced.planMode) {
-      notes.push(planMode ? PLAN_MODE_ON : PLAN_MODE_OFF);
-      announced.planMode = planMode;
-    }
+    const modeNote = planModeNote(context, runtime);
+    if (modeNote) notes.push(modeNote.text);
+    Object.assign(announced, modeNote?.announced);
+
     const instructions = appendedPrompt.trim();
     const isInPrefix = context.prefix?.system.includes(instructions) ?? true;
     if (!isInPrefix && instructions !== context.announced.instructions) {
@@ -60,6 +60,16 @@ export class Notes {
     }
     return { notes, announced };
   }
+}
+
+/** Undefined if the model already knows whether plan mode is on. */
+export function planModeNote(
+  context: ModelContext,
+  { mode }: Scope,
+): { text: string; announced: Announced } | undefined {
+  const planMode = mode === 'plan';
+  if (planMode === context.announced.planMode) return undefined;
+  return { text: planMode ? PLAN_MODE_ON : PLAN_MODE_OFF, announced: { planMode } };
 }
 
 /** The working folder is not stored, and a model that relied on its last `cd` would work in the wrong one. */

@@ -15,11 +15,16 @@ const MAX_PORT = 65_535;
  * `127.0.0.1` and `::1` become `localhost`. Returns undefined if the text is not a host.
  */
 export function canonicalHost(text: string): string | undefined {
+  const host = normalizeHost(text);
+  return host && LOCALHOST_ADDRESSES.includes(host) ? 'localhost' : host;
+}
+
+/** As `canonicalHost`, but `localhost`, `127.0.0.1` and `::1` stay different hosts. */
+export function normalizeHost(text: string): string | undefined {
   const url = `http://${text.includes(':') && !text.startsWith('[') ? `[${text}]` : text}`;
   if (!URL.canParse(url)) return undefined;
   const host = withoutIpv4Mapping(new URL(url).hostname.replace(/\.$/, ''));
-  if (!/^([\w-]+(\.[\w-]+)*|\[.+\])$/.test(host)) return undefined;
-  return LOCALHOST_ADDRESSES.includes(host) ? 'localhost' : host;
+  return /^([\w-]+(\.[\w-]+)*|\[.+\])$/.test(host) ? host : undefined;
 }
 
 /** `[::ffff:7f00:1]` is another way to write `127.0.0.1`. */
@@ -29,9 +34,9 @@ function withoutIpv4Mapping(host: string): string {
   return numbers?.flatMap((number) => [number >> 8, number & 0xff]).join('.') ?? host;
 }
 
-function readHostPattern(text: string): HostPattern | undefined {
+function readHostPattern(text: string, spell = canonicalHost): HostPattern | undefined {
   const [, whole, wildcard = '', name, digits] = PATTERN.exec(text.trim()) ?? [];
-  const host = name ? canonicalHost(name) : whole;
+  const host = name ? spell(name) : whole;
   const port = digits === undefined ? undefined : Number(digits);
   if (!host || port === 0 || (port ?? 0) > MAX_PORT) return undefined;
   return { host: wildcard + host, port };
@@ -43,8 +48,13 @@ export function hostPatternProblem(text: string): string | undefined {
   return `${JSON.stringify(text)} is not a host. Write example.com, *.example.com or example.com:8443, with no scheme or path.`;
 }
 
-export function parseHostPattern(text: string): HostPattern {
-  const pattern = readHostPattern(text);
+export const parseHostPattern = (text: string): HostPattern => requireHostPattern(text, canonicalHost);
+
+/** The pattern is for a host that has been through `normalizeHost`. */
+export const parseHostPatternAsSpelled = (text: string): HostPattern => requireHostPattern(text, normalizeHost);
+
+function requireHostPattern(text: string, spell: typeof canonicalHost): HostPattern {
+  const pattern = readHostPattern(text, spell);
   if (!pattern) throw new TypeError(hostPatternProblem(text));
   return pattern;
 }

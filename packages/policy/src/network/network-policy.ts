@@ -1,9 +1,9 @@
 import type { NetworkPolicy, SandboxRules } from '../types.ts';
 import { parseHostPattern } from './hosts.ts';
-import { addressProblem, judgeHost } from './verdicts.ts';
+import { addressProblem, type HostRules, judgeHost } from './verdicts.ts';
 
 /** Only the object form of `network` lets a connection through, or lets the user be asked about one. */
-export function createNetworkPolicy({ network, bridgePorts }: SandboxRules = {}): NetworkPolicy {
+export function createNetworkPolicy({ network, bridgePorts }: SandboxRules = {}): NetworkPolicy & { hosts: HostRules } {
   const hosts = typeof network === 'object' ? network : undefined;
   const allowed = (hosts?.allowedDomains ?? []).map(parseHostPattern);
   const denied = (hosts?.deniedDomains ?? []).map(parseHostPattern);
@@ -11,6 +11,7 @@ export function createNetworkPolicy({ network, bridgePorts }: SandboxRules = {})
     hosts ? judgeHost(destination, { allowed, denied }) : { decision: 'deny', reason: 'the sandbox has no network' };
 
   return {
+    hosts: { allowed, denied },
     isClosed: !hosts,
     bridgesJobPorts: bridgePorts ?? Boolean(hosts),
     get localPorts() {

@@ -6,7 +6,7 @@ export interface HostRules {
   denied: readonly HostPattern[];
 }
 
-const WEB_PORTS = [80, 443];
+export const WEB_PORTS = [80, 443];
 
 /** Canonical hosts that lead to this machine or to its cloud provider. A wildcard never allows them. */
 const LOCAL_ADDRESSES = {
@@ -15,7 +15,7 @@ const LOCAL_ADDRESSES = {
   'cloud metadata': /^(100\.100\.100\.200|\[fd00:ec2::254\]|\[fd20:ce::254\])$/,
 };
 
-const localKindOf = (host: string): string | undefined =>
+export const localKindOf = (host: string): string | undefined =>
   Object.entries(LOCAL_ADDRESSES).find(([, pattern]) => pattern.test(host))?.[0];
 
 /** Decides from the name alone, because even looking up a name sends it to a server. */

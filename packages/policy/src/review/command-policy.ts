@@ -12,6 +12,7 @@ import { explainCommand } from './explain.ts';
 import { type AnalysedLine, analyseLine } from './line.ts';
 import { denialOf } from './restrictions.ts';
 import { reviewLine } from './review-line.ts';
+import { UNSANDBOXED_IN_PLAN_MODE } from './unsandboxed.ts';
 
 const MAX_CACHED_LINES = 32;
 
@@ -57,6 +58,7 @@ function judgeArgv(argv: readonly string[], isUnsandboxed: boolean, context: Pol
     (step) => (step.kind === 'command' && denialOf(step, context)) || [],
   );
   if (!isUnsandboxed || !context.hasSandbox) return results;
+  if (context.mode === 'plan') return [UNSANDBOXED_IN_PLAN_MODE];
   const reason = `${inlineCode(argv.join(' '))} would run outside the sandbox.`;
   const bypassDenialReason = `${reason} The sandbox still applies in bypassPermissions, unless the rule ${context.tool}(unsandboxed) allows this.`;
   return [...results, { ...judgeGrant('unsandboxed', reason, context), bypassDenialReason }];

@@ -59,7 +59,8 @@ export function sandboxFor(
     writable: changes && mode !== 'plan',
     hidden: [...new Set([...secrets, ...denied])],
     denied,
-    network: network === true,
+    network: network === true && mode !== 'plan',
+    ...(changes && mode === 'plan' && { isLimitedByPlanMode: true }),
   };
 }
 

@@ -29,7 +29,13 @@ interface LineReview {
 export async function reviewLine(text: string, isUnsandboxed: boolean, call: PolicyCallContext): Promise<LineReview> {
   const inside = analyseLine(text, call);
   const unsandboxedResults = await judgeUnsandboxedRun(inside, isUnsandboxed, call);
-  const context = unsandboxedResults ? { ...call, hasSandbox: false } : call;
+  // The sandbox enforces plan mode, so a line that stays in it is judged as in default mode.
+  const isConfinedByPlanMode = call.mode === 'plan' && call.hasSandbox && !unsandboxedResults;
+  const context: PolicyCallContext = {
+    ...call,
+    ...(unsandboxedResults && { hasSandbox: false }),
+    ...(isConfinedByPlanMode && { mode: 'default' }),
+  };
   // Analyse the line again, because outside the sandbox `/tmp` is shared and writing there needs approval.
   const line = unsandboxedResults ? analyseLine(text, context) : inside;
   const allowedBy: AllowReasons = { byGeneralRule: reasonToAllowAnyCommand(context) };
@@ -56,7 +62,15 @@ export async function reviewLine(text: string, isUnsandboxed: boolean, call: Pol
   for (const redirection of line.redirections) sections.push(await reviewRedirection(redirection, allowedBy, context));
   for (const { what } of line.unknowns)
     sections.push({ subject: 'unknown', results: [judgeUnknown(what, allowedBy, context)] });
+  if (isConfinedByPlanMode) sections.push({ subject: 'plan mode', results: planModeNote(sections) });
   return { line, runsUnsandboxed: unsandboxedResults !== undefined, sections };
+}
+
+/** Adds to a question what plan mode changes. The same rule answers it, and auto mode is not offered. */
+function planModeNote(sections: readonly ReviewSection[]): CheckResult[] {
+  const asked = sections.flatMap(({ results }) => results).find(({ decision }) => decision === 'ask');
+  const note = ask('In plan mode, it runs with a read-only workspace and no network.');
+  return asked ? [{ ...note, suggestion: asked.suggestion }] : [];
 }
 
 function reasonToAllowAnyCommand({ rules, mode, hasSandbox }: PolicyCallContext): string | undefined {
@@ -97,7 +111,9 @@ function judgeProgram(
   if (command.isReadOnly)
     return [allow(`${shown} only ${command.onlyWritesPaths ? 'writes temporary files' : 'reads'}.`)];
   if (context.mode === 'plan')
-    return [deny(`Plan mode is read-only, and ${shown} may change things. Present the plan first.`)];
+    return [
+      deny(`Plan mode is read-only, and ${shown} may change things outside the sandbox. Present the plan first.`),
+    ];
   const reason = byPattern ?? byGeneralRule;
   if (reason) return [allow(reason)];
   // Approving a danger or an unsandboxed run also approves the command, so it needs no second reason.

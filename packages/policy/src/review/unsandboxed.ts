@@ -7,7 +7,7 @@ import { lockedFileRewrittenBy } from '../danger/git-rewrites.ts';
 import { displayCommand } from '../format.ts';
 import { displayPath } from '../paths/locations.ts';
 import { asGit } from '../programs/git.ts';
-import { allow, ask, type CheckResult } from '../verdict.ts';
+import { allow, ask, type CheckResult, deny } from '../verdict.ts';
 import { type AnalysedLine, type ClassifiedCommand, mutatingCommands } from './line.ts';
 import { allowingRule } from './match-rules.ts';
 import { missingRemoteAccess } from './remote-access.ts';
@@ -15,6 +15,8 @@ import { commandPatternFor } from './suggest-rule.ts';
 
 const MAX_CAUSES = 2;
 const MAX_NAMED = 3;
+
+export const UNSANDBOXED_IN_PLAN_MODE: CheckResult = deny('Plan mode does not let a command leave the sandbox.');
 
 /**
  * Returns undefined if the line stays in the sandbox. Otherwise, returns the results of checking an unsandboxed run.
@@ -25,6 +27,7 @@ export async function judgeUnsandboxedRun(
   context: PolicyCallContext,
 ): Promise<CheckResult[] | undefined> {
   if (!context.hasSandbox) return undefined;
+  if (isRequested && context.mode === 'plan') return [UNSANDBOXED_IN_PLAN_MODE];
   const isExcluded = (command: ClassifiedCommand): boolean =>
     !!allowingRule(command, context.rules.commands.excludedCommands);
   const others = mutatingCommands(line).filter((command) => !isExcluded(command));

@@ -1,9 +1,10 @@
 import type { SuggestedRule } from '@helve/core';
+import { type HostPattern, parseHostPattern, parseHostPatternAsSpelled } from '../network/hosts.ts';
 import type { BaseFolders } from '../paths/locations.ts';
 import type { TemporaryRules } from '../types.ts';
 import { type CommandPattern, compileCommandPattern } from './command-pattern.ts';
 import { compilePathPattern, type PathPattern } from './path-pattern.ts';
-import { PATH_RULES, type ParsedRule, parseRule } from './syntax.ts';
+import { domainOf, FETCH_RULE, PATH_RULES, type ParsedRule, parseRule } from './syntax.ts';
 import { matchesWildcard } from './wildcard.ts';
 
 type RuleList = 'allow' | 'ask' | 'deny';
@@ -11,7 +12,7 @@ export type FileAccess = 'read' | 'write';
 export type PathRule = PathPattern & { text: string; access: FileAccess };
 export type CommandRule = CommandPattern & { text: string };
 
-/** The active rules, compiled and grouped by whether they match tools, paths or commands. */
+/** The active rules, compiled and grouped by whether they match tools, paths, commands or hosts. */
 export class RuleSet {
   readonly texts: Record<RuleList | 'excludedCommands', string[]> = {
     allow: [],
@@ -26,6 +27,7 @@ export class RuleSet {
     deny: [],
     excludedCommands: [],
   };
+  readonly hosts: Record<RuleList, (HostPattern & { text: string })[]> = { allow: [], ask: [], deny: [] };
   readonly #tools: Record<RuleList, ParsedRule[]> = { allow: [], ask: [], deny: [] };
   #temporary: { list: RuleList; text: string }[] = [];
   readonly #baseFolders: BaseFolders;
@@ -85,7 +87,10 @@ export class RuleSet {
     const { text, tool, specifier } = rule;
     const access = PATH_RULES.get(tool);
     const restricts = list !== 'allow';
-    if (specifier && tool === 'Bash')
+    const domain = tool === FETCH_RULE && specifier && domainOf(specifier);
+    // A restriction covers every name of this machine, and an allow rule only the one that it has.
+    if (domain) this.hosts[list].push({ text, ...(restricts ? parseHostPattern : parseHostPatternAsSpelled)(domain) });
+    else if (specifier && tool === 'Bash')
       this.commands[list].push({ text, ...compileCommandPattern(specifier, restricts, this.#baseFolders.home) });
     else if (specifier && access) {
       // An accented letter can be composed or decomposed, and both forms look the same, so deny and ask rules match

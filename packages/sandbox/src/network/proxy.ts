@@ -1,23 +1,18 @@
-import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
-import { isIP } from 'node:net';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { messageOf } from '@helve/core';
-import type { Destination } from '@helve/core/guard';
 import { codeOf, type Environment } from '@helve/system';
 import type { CommandNetwork } from './command-network.ts';
-import { dial, LOOPBACK, splice } from './sockets.ts';
-import { dialUpstream, tunnelThrough, upstreamFor, upstreamHeaders } from './upstream.ts';
+import { connectBy, destinationOf, findRoute, isLocalhost, type Route, requestBy } from './route.ts';
+import { splice } from './sockets.ts';
 
 interface ProxyOptions {
   env: Environment;
   /** Finds the command that was given these `user:password` credentials. */
   commandOf(credentials: string): CommandNetwork | undefined;
 }
-
-type Route = { upstream: URL } | { addresses: string[] };
 
 class ProxyError extends Error {
   readonly status: number;
@@ -55,10 +50,7 @@ export function createProxy(options: ProxyOptions): Server {
 const statusOf = (error: unknown): number => (error instanceof ProxyError ? error.status : 502);
 
 async function tunnel(incoming: IncomingMessage, client: Duplex, head: Buffer, options: ProxyOptions): Promise<void> {
-  const destination = destinationOf(parseUrl(`https://${incoming.url}`));
-  const server = await connectIfAllowed(incoming, destination, options, (route) =>
-    'upstream' in route ? tunnelThrough(route.upstream, destination) : dial(route.addresses, destination.port),
-  );
+  const server = await connectIfAllowed(incoming, parseUrl(`https://${incoming.url}`), options, connectBy);
   client.write('HTTP/1.1 200 Connection established\r\n\r\n');
   server.write(head);
   splice(client, server);
@@ -67,18 +59,8 @@ async function tunnel(incoming: IncomingMessage, client: Duplex, head: Buffer, o
 async function forward(incoming: IncomingMessage, response: ServerResponse, options: ProxyOptions): Promise<void> {
   const url = parseUrl(incoming.url ?? '');
   if (url.protocol !== 'http:') throw new ProxyError(400, `Use CONNECT to reach ${url.protocol}// through a proxy.`);
-  const destination = destinationOf(url);
-  const { method } = incoming;
-  const headers = { ...endToEndHeaders(incoming), host: url.host };
-  const path = url.pathname + url.search;
-
-  const answer = await connectIfAllowed(incoming, destination, options, async (route) => {
-    const socket = await ('upstream' in route ? dialUpstream(route.upstream) : dial(route.addresses, destination.port));
-    const target =
-      'upstream' in route
-        ? { path: url.origin + path, headers: { ...headers, ...upstreamHeaders(route.upstream) } }
-        : { path, headers };
-    const outgoing = request({ method, ...target, createConnection: () => socket });
+  const answer = await connectIfAllowed(incoming, url, options, async (route) => {
+    const outgoing = await requestBy(route, url, { method: incoming.method, headers: endToEndHeaders(incoming) });
     response.on('close', () => outgoing.destroy());
     incoming.pipe(outgoing.on('error', () => {}));
     return (await once(outgoing, 'response'))[0] as IncomingMessage;
@@ -90,10 +72,11 @@ async function forward(incoming: IncomingMessage, response: ServerResponse, opti
 /** Calls `connect` only for a destination that the command may reach. Any failure is reported in the command's result. */
 async function connectIfAllowed<Connection>(
   incoming: IncomingMessage,
-  destination: Destination,
+  url: URL,
   { env, commandOf }: ProxyOptions,
   connect: (route: Route) => Promise<Connection>,
 ): Promise<Connection> {
+  const destination = destinationOf(url);
   const encoded = incoming.headers['proxy-authorization']?.replace(/^basic +/i, '') ?? '';
   const command = commandOf(Buffer.from(encoded, 'base64').toString());
   if (!command) throw new ProxyError(407, "The sandbox's proxy needs the credentials in $HTTPS_PROXY.");
@@ -103,36 +86,22 @@ async function connectIfAllowed<Connection>(
 
   refuseFor(await command.authorize(destination));
   try {
-    const isLocalhost = ['localhost', LOOPBACK, '[::1]'].includes(destination.host);
-    const scheme = incoming.method === 'CONNECT' ? 'https' : 'http';
-    const upstream = isLocalhost ? undefined : upstreamFor(destination, scheme, env);
-    // Behind the user's proxy, this machine may be unable to resolve outside names.
-    const addresses = await resolve(destination.host).catch((error) => (upstream ? [] : Promise.reject(error)));
-    const problems = addresses.map((address) => command.addressProblem(destination, address));
+    const route = await findRoute(url, env);
+    const problems = route.addresses.map((address) => command.addressProblem(destination, address));
     refuseFor(problems.find(Boolean));
     if (incoming.socket.destroyed) throw new Error('The client gave up while it waited.');
-    command.hasReachedMachine ||= isLocalhost;
-    return await connect(upstream ? { upstream } : { addresses });
+    command.hasReachedMachine ||= isLocalhost(destination);
+    return await connect(route);
   } catch (error) {
     if (error instanceof ProxyError || incoming.socket.destroyed) throw error;
     throw new ProxyError(502, command.reportFailure(destination, codeOf(error) ?? messageOf(error)));
   }
 }
 
-async function resolve(host: string): Promise<string[]> {
-  const name = host.replace(/^\[|\]$/g, '');
-  return isIP(name) ? [name] : (await lookup(name, { all: true })).map(({ address }) => address);
-}
-
 function parseUrl(text: string): URL {
   if (!URL.canParse(text)) throw new ProxyError(400, 'This is a proxy, so a request must name its host.');
   return new URL(text);
 }
-
-const destinationOf = ({ hostname, port, protocol }: URL): Destination => ({
-  host: hostname,
-  port: Number(port || (protocol === 'https:' ? 443 : 80)),
-});
 
 const endToEndHeaders = ({ headers }: IncomingMessage): IncomingMessage['headers'] =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));

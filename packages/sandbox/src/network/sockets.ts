@@ -12,11 +12,12 @@ export async function listenOnMachine(port: number): Promise<Server> {
 }
 
 /** Connects to the first of these IP addresses that answers, without looking up any name. */
-export async function dial(addresses: readonly string[], port: number): Promise<Socket> {
+export async function dial(addresses: readonly string[], port: number, signal?: AbortSignal): Promise<Socket> {
   const found = addresses.map((address) => ({ address, family: address.includes(':') ? 6 : 4 }));
   const socket = connect({
     host: 'resolved.invalid',
     port,
+    signal,
     autoSelectFamily: true,
     lookup: (_name, _options, done) => queueMicrotask(() => done(null, found)),
   });

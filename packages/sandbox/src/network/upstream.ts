@@ -39,10 +39,10 @@ export function upstreamHeaders({ username, password }: URL): Record<string, str
 }
 
 /** The connection is made here, because an HTTPS request would check the proxy's certificate against its `Host` header. */
-export async function dialUpstream({ protocol, hostname, port, host: name }: URL): Promise<Socket> {
+export async function dialUpstream({ protocol, hostname, port, host: name }: URL, signal?: AbortSignal): Promise<Socket> {
   const host = hostname.replace(/^\[|\]$/g, '');
   const isSecure = protocol === 'https:';
-  const address = { host, port: Number(port || (isSecure ? 443 : 80)) };
+  const address = { host, port: Number(port || (isSecure ? 443 : 80)), signal };
   const socket = isSecure
     ? (await import('node:tls')).connect({ ...address, servername: isIP(host) ? undefined : host })
     : connect(address);
@@ -53,10 +53,10 @@ export async function dialUpstream({ protocol, hostname, port, host: name }: URL
 }
 
 /** Opens a tunnel through the user's proxy. */
-export async function tunnelThrough(upstream: URL, { host, port }: Destination): Promise<Socket> {
+export async function tunnelThrough(upstream: URL, { host, port }: Destination, signal?: AbortSignal): Promise<Socket> {
   const path = `${host}:${port}`;
   const headers = { host: path, ...upstreamHeaders(upstream) };
-  const connection = await dialUpstream(upstream);
+  const connection = await dialUpstream(upstream, signal);
   const outgoing = request({ method: 'CONNECT', path, headers, createConnection: () => connection });
   const [{ statusCode }, socket, head] = await once(outgoing.end(), 'connect');
   socket.on('error', () => {});

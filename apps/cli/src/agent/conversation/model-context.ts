@@ -53,6 +53,7 @@ export class ModelContext {
         break;
       case 'note':
         Object.assign(this.instructionFiles, record.instructionFiles);
+        Object.assign(this.announced, record.announced);
         this.#addMessage('user', [noteBlock(record.text)]);
         break;
       case 'reply':

@@ -53,7 +53,7 @@ export type ConversationRecord =
   /** What the user typed, after any notes that go with it. The turn's checkpoints have the same `id`. */
   | { type: 'prompt'; id?: string; content: Block[]; at: number; announced?: Announced; recipient?: Recipient }
   /** Something that Helve tells the model. */
-  | { type: 'note'; text: string; instructionFiles?: GivenFiles }
+  | { type: 'note'; text: string; instructionFiles?: GivenFiles; announced?: Announced }
   /** `tokens` is the size of the whole context with this reply in it, as the server counted it. */
   | { type: 'reply'; content: Block[]; model: string; tokens: number }
   | { type: 'result'; block: ToolResultBlock }

@@ -1,11 +1,38 @@
 import type { Question } from '@helve/core';
 import { draw, Prose } from '@helve/ui';
+import { MarkdownStream } from '../markdown/stream.ts';
 import type { Choice } from './choices.ts';
 import type { DialogFactory } from './dialog.ts';
 import { Menu } from './menu.ts';
 
+const KINDS = {
+  question: {
+    title: 'Question',
+    typed: 'Something else',
+    placeholder: 'Type it here',
+    hint: 'Enter to answer · Esc to decline',
+    rows: (text: string, columns: number): string[] => draw(<Prose text={text} />, columns),
+  },
+  plan: {
+    title: 'Go on with this plan?',
+    typed: 'No, revise it',
+    placeholder: 'Tell the model what to change',
+    hint: 'Enter to choose · Esc to stay in plan mode',
+    rows(text: string, columns: number): string[] {
+      const markdown = new MarkdownStream();
+      return [...markdown.push(text, columns), ...markdown.end(columns)];
+    },
+  },
+};
+
 /** A tool's question. The user can always type an answer, or decline. */
-export function questionDialog({ text, choices = [], multiple }: Question): DialogFactory<string[] | undefined> {
+export function questionDialog({
+  text,
+  choices = [],
+  multiple,
+  isPlan,
+}: Question): DialogFactory<string[] | undefined> {
+  const { title, typed, placeholder, hint, rows } = KINDS[isPlan ? 'plan' : 'question'];
   return (close) => {
     const offered = choices.map(
       (choice): Choice => ({
@@ -15,18 +42,18 @@ export function questionDialog({ text, choices = [], multiple }: Question): Dial
       }),
     );
     const own: Choice = {
-      label: choices.length > 0 ? 'Something else' : 'Your answer',
-      placeholder: 'Type it here',
+      label: choices.length > 0 ? typed : 'Your answer',
+      placeholder,
       choose: (answer) => {
         const answers = [...answer.checked, answer.text].filter(Boolean);
         if (answers.length > 0) close(answers);
       },
     };
     return new Menu({
-      title: 'Question',
-      body: (columns) => draw(<Prose text={text} />, columns),
+      title,
+      body: (columns) => rows(text, columns),
       choices: [...offered, own],
-      hint: `${multiple ? 'Space to select · ' : ''}Enter to answer · Esc to decline`,
+      hint: `${multiple ? 'Space to select · ' : ''}${hint}`,
       cancel: () => close(undefined),
     });
   };
