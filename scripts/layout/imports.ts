@@ -15,7 +15,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   runtime: ['core', 'system', 'policy', 'host', 'checkpoint'],
   mcp: ['core', 'system', 'runtime'],
   testkit: ['core', 'runtime'],
-  tool: ['core', 'ui'],
+  pdf: ['core'],
+  tool: ['core', 'ui', 'pdf'],
 };
 /** `core`, `policy` and the tools reach the machine only through what they are given. */
 const MACHINE = /^(node:)?(fs|child_process|net|http|https|dgram|cluster)(\/|$)/;

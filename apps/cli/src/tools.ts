@@ -1,6 +1,7 @@
 import type { Tool } from '@helve/core';
 import { askUserTool } from '@helve/tool-ask-user';
 import { bashTool } from '@helve/tool-bash';
+import { exitPlanModeTool } from '@helve/tool-exit-plan-mode';
 import { editTool } from '@helve/tool-file-edit';
 import { readTool } from '@helve/tool-file-read';
 import { writeTool } from '@helve/tool-file-write';
@@ -9,6 +10,7 @@ import { globTool } from '@helve/tool-glob';
 import { grepTool } from '@helve/tool-grep';
 import { jobTool } from '@helve/tool-job';
 import { replaceTool } from '@helve/tool-replace';
+import { webFetchTool } from '@helve/tool-web-fetch';
 
 interface BuiltInOptions {
   gitCommit?: GitCommitSettings;
@@ -28,7 +30,9 @@ export function builtInTools({ gitCommit = {}, canAnswer = false }: BuiltInOptio
     replaceTool,
     createGitCommitTool(gitCommit),
     jobTool,
-    ...(canAnswer ? [askUserTool] : []),
+    webFetchTool,
+    // ExitPlanMode is offered in every mode, because a change in the list of tools would lose the prompt cache.
+    ...(canAnswer ? [askUserTool, exitPlanModeTool] : []),
   ];
 }
 

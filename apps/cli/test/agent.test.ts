@@ -107,6 +107,20 @@ test('plan mode is announced once, even if the user quotes the announcement', as
   expect(t.sent()).toMatch(/Second\..*Plan mode is off.*Third\./);
 });
 
+test('an approved plan is announced in the same turn, with the same tools, and plan mode can start again', async () => {
+  await using t = await createAgent({ tools: builtInTools({ canAnswer: true }) });
+  t.agent.mode = 'plan';
+  t.replies.push([toolUse('ExitPlanMode', { plan: 'Edit it.' })]);
+  await Array.fromAsync(t.agent.send('Plan.', { user: { answer: async ({ choices }) => [choices[0].label] } }));
+  expect(t.agent.mode).toBe('auto');
+  expect(t.sent()).toMatch(/approved the plan.*Plan mode is off/);
+  expect(JSON.parse(t.sent()).tools).toEqual(JSON.parse(t.sent(0)).tools);
+  t.agent.mode = 'plan';
+  await t.send('Again.');
+  expect(t.sent().match(/Plan mode is (on|off):/g)).toHaveLength(3);
+  expect(t.sent()).toMatch(/Plan mode is off.*Plan mode is on.*Again\./);
+});
+
 test('a conversation that release 0.1.0 left in plan mode is told that the mode is off', async () => {
   await using t = await createAgent();
   const earlier = t.store.create();

@@ -1,1 +1,1 @@
-export const PROMPT = `Asks the user one question and waits. Use it for a decision that is theirs and that the code cannot answer, not to ask permission. Put the option you recommend first. They can always type their own answer, so add no "Other".`;
+export const PROMPT = `Asks the user a question, or several questions in turn, and waits. Use it for a decision that is theirs and that the code cannot answer, not to ask permission. Put the option you recommend first. They can always type their own answer, so add no "Other".`;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { MAX_CHOICES } from './constants.ts';
+import { MAX_CHOICES, MAX_QUESTIONS } from './constants.ts';
 
-export const inputSchema = z.strictObject({
+const questionSchema = z.object({
   question: z.string(),
   options: z
     .array(z.object({ label: z.string(), description: z.string().optional() }))
@@ -10,9 +10,17 @@ export const inputSchema = z.strictObject({
   multiSelect: z.boolean().optional(),
 });
 
+export const inputSchema = z.strictObject({
+  ...questionSchema.partial().shape,
+  questions: z.array(questionSchema).max(MAX_QUESTIONS).optional(),
+});
+
 export type AskUserInput = z.infer<typeof inputSchema>;
+export type AskedQuestion = z.infer<typeof questionSchema>;
 
 export interface AskUserData {
-  /** The chosen labels or the typed text. Empty if the user declined. */
+  /** The chosen labels or the typed text, for all questions in order. Empty if the user declined. */
   answers: string[];
+  /** With several questions, the answers to each. Those after one that was declined are not asked. */
+  byQuestion?: { question: string; answers: string[] }[];
 }

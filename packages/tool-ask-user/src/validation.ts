@@ -1,7 +1,16 @@
 import type { Validation } from '@helve/core';
-import type { AskUserInput } from './types.ts';
+import type { AskedQuestion, AskUserInput } from './types.ts';
+import { questionsOf } from './utils.ts';
 
-export function validateInput({ question, options = [] }: AskUserInput): Validation {
+export function validateInput(input: AskUserInput): Validation {
+  return (
+    questionsOf(input)
+      .map(validateQuestion)
+      .find(({ ok }) => !ok) ?? { ok: true }
+  );
+}
+
+function validateQuestion({ question, options = [] }: AskedQuestion): Validation {
   const labels = options.map(({ label }) => label.trim());
   const repeated = labels.find((label, index) => labels.indexOf(label) !== index);
   if (!question.trim()) return refuse('question is empty. Write what you need to know.');

@@ -37,12 +37,27 @@ test('tells the model that the user declined, without reporting an error', async
   expect(result.text).toContain('declined');
 });
 
+test('one entry in questions gives the same result as a plain question', async () => {
+  const answer = async () => ['SQLite'];
+  expect(await ask({ questions: [{ ...input, header: 'Database' }] }, answer)).toEqual(await ask(input, answer));
+});
+
+test('asks several questions in turn, until one is declined', async () => {
+  const replies = [['SQLite'], undefined, ['never asked']];
+  const questions = [input, { question: 'What name?' }, { question: 'Which port?' }];
+  const result = await ask({ questions }, async () => replies.shift());
+  expect(result.text).toStartWith('Which database?\nThe user answered: SQLite\n\nWhat name?\nThe user declined');
+  expect(result.data.byQuestion.map(({ answers }) => answers)).toEqual([['SQLite'], []]);
+});
+
 test('fails when nobody can answer', async () => {
   expect((await ask(input, undefined)).isError).toBe(true);
 });
 
 test.each([
   [{ question: ' ' }, 'question is empty'],
+  [{ questions: [] }, 'question is empty'],
+  [{ questions: [input, { question: '' }] }, 'question is empty'],
   [{ question: 'Which?', options: [{ label: '' }] }, 'empty label'],
   [{ question: 'Which?', options: [{ label: 'A' }, { label: 'A ' }] }, 'Two options are labelled "A"'],
   [{ question: 'Which?', options: [...'abcdefghi'].map((label) => ({ label })) }, 'options'],

@@ -3,7 +3,7 @@ import { NAME } from './constants.ts';
 import { PROMPT } from './prompt.ts';
 import { readBinary } from './readers/binary.ts';
 import { readFolder } from './readers/folder.ts';
-import { isPdf, readPdf } from './readers/pdf.ts';
+import { isPdfFile, readPdf } from './readers/pdf.ts';
 import { readText } from './readers/text.ts';
 import { inputSchema, type ReadData, type ReadInput } from './types.ts';
 import { validateInput } from './validation.ts';
@@ -23,7 +23,7 @@ export const readTool: Tool<ReadInput, ReadData> = buildTool({
   async execute(input, context) {
     const file = await context.files.find(input.file_path);
     if (file.kind === 'folder') return readFolder(file, input, context);
-    if (!input.encoding && (await isPdf(file, context))) return readPdf(file, input, context);
+    if (!input.encoding && (await isPdfFile(file, context))) return readPdf(file, input, context);
     return (await readText(file, input, context)) ?? readBinary(file, context);
   },
 });

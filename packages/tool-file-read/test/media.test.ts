@@ -1,6 +1,7 @@
 import { expect, test } from 'bun:test';
 import { crc32, deflateSync } from 'node:zlib';
 import { createHarness } from '@helve/testkit';
+import { pdf } from '../../pdf/test/support.ts';
 import { readTool } from '../src/main.ts';
 
 async function read(content, { resizeImage, ...input } = {}) {
@@ -61,23 +62,6 @@ test('an image that the decoder rejects is not sent', async () => {
     text: expect.stringContaining('bad pixels'),
   });
 });
-
-function pdf(pages) {
-  const objects = [
-    '<< /Type /Catalog /Pages 2 0 R >>',
-    `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, index) => `${4 + index * 2} 0 R`).join(' ')}] >>`,
-    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
-    ...pages.flatMap((text, index) => {
-      const stream = `BT /F 12 Tf 20 100 Td (${text}) Tj ET`;
-      return [
-        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 200] /Resources << /Font << /F 3 0 R >> >> /Contents ${5 + index * 2} 0 R >>`,
-        `<< /Length ${stream.length} >>\nstream\n${stream}\nendstream`,
-      ];
-    }),
-  ];
-  const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join('');
-  return `%PDF-1.4\n${body}trailer\n<< /Root 1 0 R >>\n%%EOF\n`;
-}
 
 const BOOK = pdf(Array.from({ length: 25 }, (_, index) => (index === 2 ? '' : `Text ${index + 1}`)));
 

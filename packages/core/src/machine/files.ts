@@ -29,11 +29,13 @@ export interface LineQuery {
   maxLength: number;
   /** Overrides detection. A file whose encoding is not `known` is edited in this one afterwards. */
   encoding?: string;
+  /** Replaces each long run of base64 with a short marker, before the line is measured. */
+  foldBase64?: boolean;
 }
 
 export interface LinePage {
-  /** Without their line ends. A line that was cut has `fullSize`, in bytes. */
-  lines: { text: string; fullSize?: number }[];
+  /** Without their line ends. A line that was cut has `fullSize`, in bytes. `isFolded` marks folded base64. */
+  lines: { text: string; fullSize?: number; isFolded?: boolean }[];
   hasMore: boolean;
   /** Absent if the file is too large to count, and its end was not reached. */
   totalLines?: number;

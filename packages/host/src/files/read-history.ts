@@ -22,8 +22,8 @@ export class ReadHistory {
     const entry: ReadRecord =
       digest && earlier?.digest === digest ? earlier : { digest, ranges: [], cutLines: new Set(), isComplete: false };
     let from = offset;
-    for (const [index, { fullSize }] of page.lines.entries()) {
-      if (fullSize === undefined) continue;
+    for (const [index, { fullSize, isFolded }] of page.lines.entries()) {
+      if (fullSize === undefined && !isFolded) continue;
       entry.cutLines.add(offset + index);
       entry.ranges.push([from, offset + index]);
       from = offset + index + 1;

@@ -39,7 +39,10 @@ export function upstreamHeaders({ username, password }: URL): Record<string, str
 }
 
 /** The connection is made here, because an HTTPS request would check the proxy's certificate against its `Host` header. */
-export async function dialUpstream({ protocol, hostname, port, host: name }: URL, signal?: AbortSignal): Promise<Socket> {
+export async function dialUpstream(
+  { protocol, hostname, port, host: name }: URL,
+  signal?: AbortSignal,
+): Promise<Socket> {
   const host = hostname.replace(/^\[|\]$/g, '');
   const isSecure = protocol === 'https:';
   const address = { host, port: Number(port || (isSecure ? 443 : 80)), signal };

@@ -1,12 +1,12 @@
-import { count, type FileInfo, isToolError, messageOf, type ToolContext, ToolError } from '@helve/core';
-import { MAX_PAGE_LENGTH, MAX_PDF_PAGES, PDF_SIGNATURE } from '../constants.ts';
+import { count, type FileInfo, type ToolContext, ToolError } from '@helve/core';
+import { isPdf, openPdf } from '@helve/pdf';
+import { MAX_PAGE_LENGTH, MAX_PDF_PAGES } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
 import { type ReadResult, withNotes } from '../utils.ts';
 import { type PageRange, parsePages } from '../validation.ts';
 
-export async function isPdf({ realPath }: FileInfo, context: ToolContext): Promise<boolean> {
-  const head = await context.files.readBytes(realPath, { length: PDF_SIGNATURE.length });
-  return String.fromCharCode(...head) === PDF_SIGNATURE;
+export async function isPdfFile({ realPath }: FileInfo, context: ToolContext): Promise<boolean> {
+  return isPdf(await context.files.readBytes(realPath, { length: 16 }));
 }
 
 export async function readPdf(
@@ -14,20 +14,16 @@ export async function readPdf(
   input: ReadInput,
   context: ToolContext,
 ): Promise<ReadResult> {
-  const bytes = new Uint8Array(await context.files.readBytes(realPath));
-  const { extractText, getDocumentProxy } = await import('unpdf');
-  // At any other verbosity PDF.js warns on standard output, which may be carrying JSON.
-  const pdf = await getDocumentProxy(bytes, { verbosity: 0 }).catch((error: unknown) => throwUnreadable(path, error));
+  const pdf = await openPdf(await context.files.readBytes(realPath), path);
   try {
-    const totalPages = pdf.numPages;
+    const { totalPages } = pdf;
     const wanted = pagesIn(parsePages(input.pages), totalPages);
     if (wanted.length === 0) throw new ToolError(`${path} has only ${count(totalPages, 'page')}.`);
     const sections: string[] = [];
     let length = 0;
     for (const page of wanted.slice(0, MAX_PDF_PAGES)) {
       context.signal.throwIfAborted();
-      const text = (await extractText(pdf, { pages: [page] })).text.join('').trim();
-      const section = `[Page ${page} of ${totalPages}]\n${text || '[No text. The page may be a scan or a drawing.]'}`;
+      const section = await pdf.page(page);
       length += section.length;
       if (length > MAX_PAGE_LENGTH && sections.length > 0) break;
       sections.push(section);
@@ -37,18 +33,9 @@ export async function readPdf(
       content: withNotes(sections.join('\n\n'), [rest.length > 0 && `Continue with pages "${asRanges(rest)}".`]),
       data: { kind: 'pdf', path, pages: wanted.slice(0, sections.length), totalPages },
     };
-  } catch (error) {
-    if (isToolError(error) || context.signal.aborted) throw error;
-    return throwUnreadable(path, error);
   } finally {
-    await pdf.loadingTask.destroy();
+    await pdf.close();
   }
-}
-
-function throwUnreadable(path: string, error: unknown): never {
-  const isLocked = error instanceof Error && error.name === 'PasswordException';
-  const cause = isLocked ? 'it needs a password. Ask the user for an unlocked copy.' : messageOf(error);
-  throw new ToolError(`${path} cannot be read as a PDF: ${cause}`, { cause: error });
 }
 
 function pagesIn(ranges: PageRange[], total: number): number[] {

@@ -17,6 +17,8 @@ export async function readText(
     maxLineLength: input.limit === 1 ? MAX_PAGE_LENGTH : MAX_LINE_LENGTH,
     maxLength: MAX_PAGE_LENGTH,
     encoding: input.encoding || undefined,
+    // With `limit: 1`, the line is shown as it is stored.
+    foldBase64: /\.ipynb$/i.test(path) && input.limit !== 1,
   });
   if (!page) return undefined;
 
@@ -31,6 +33,7 @@ export async function readText(
       positionNote(path, offset, page),
       hasTruncatedLine &&
         `For more of a cut line, use ${input.limit === 1 ? 'Grep or a command' : 'its offset with limit 1'}.`,
+      lines.some(({ isFolded }) => isFolded) && 'Base64 is folded: the markers in brackets are not in the file.',
       encodingNote(encoding),
     ]),
     data: {

@@ -1,5 +1,6 @@
 import { askUserView } from '@helve/tool-ask-user/ui';
 import { bashView } from '@helve/tool-bash/ui';
+import { exitPlanModeView } from '@helve/tool-exit-plan-mode/ui';
 import { editView } from '@helve/tool-file-edit/ui';
 import { readView } from '@helve/tool-file-read/ui';
 import { writeView } from '@helve/tool-file-write/ui';
@@ -9,6 +10,7 @@ import { grepView } from '@helve/tool-grep/ui';
 import { jobView } from '@helve/tool-job/ui';
 import { replaceView } from '@helve/tool-replace/ui';
 import { skillView } from '@helve/tool-skill/ui';
+import { webFetchView } from '@helve/tool-web-fetch/ui';
 import type { ToolView } from '@helve/ui';
 import type { CustomTool } from '../../setup/extensions/custom-tools.ts';
 
@@ -17,6 +19,7 @@ const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
   ['AskUserQuestion', askUserView],
   ['Bash', bashView],
   ['Edit', editView],
+  ['ExitPlanMode', exitPlanModeView],
   ['GitCommit', gitCommitView],
   ['Glob', globView],
   ['Grep', grepView],
@@ -24,6 +27,7 @@ const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
   ['Read', readView],
   ['Replace', replaceView],
   ['Skill', skillView],
+  ['WebFetch', webFetchView],
   ['Write', writeView],
 ]);
 

@@ -1,0 +1,11 @@
+export const NAME = 'WebFetch';
+
+/** Below the runtime's output limit of 30,000, with room for the notes, so that a page is never truncated. */
+export const PAGE_LENGTH = 28_000;
+/** Conversion stops this far past the offset, so that a huge document does not hold up each call. */
+export const MAX_LOOKAHEAD = 200_000;
+/** How much is shown of a response with an error status. */
+export const ERROR_PAGE_LENGTH = 2000;
+export const MAX_URL_LENGTH = 8000;
+
+export const ACCEPT = 'text/markdown, text/html;q=0.9, */*;q=0.8';
