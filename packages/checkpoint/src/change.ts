@@ -12,6 +12,8 @@ export interface Change {
   isUncertain?: boolean;
   /** It happened while a command ran that did not name the path, so it may be the user's. */
   isUnnamed?: boolean;
+  /** The command also changed git's stash, so it only put changes away or brought them back. */
+  isStashMove?: boolean;
   /** Someone else changed the path between two of the calls that this change sums up. */
   isInterleaved?: boolean;
   /** When it was recorded. Format 1 does not have it. */

@@ -42,6 +42,8 @@ export function createCheckpoints(options: CheckpointOptions): Required<Checkpoi
         return started;
       };
       return {
+        conversation: ownAuthor?.conversation,
+        conversationFiles: async () => (await recording()).conversationFiles?.() ?? [],
         watchTree: async (command) => (await recording()).watchTree(command),
         unsavedPaths: () => own?.unsavedPaths?.() ?? [],
         watchBackground: (command, ended) => own?.watchBackground?.(command, ended),

@@ -8,8 +8,6 @@ export type {
   Coverage,
   FileDiff,
   Hunk,
-  LineRange,
-  OwnContent,
   PastRestoration,
   Recording,
   Restoration,

@@ -1,4 +1,4 @@
-import { messageOf } from '@helve/core';
+import { messageOf, type OwnContent } from '@helve/core';
 import { attempt } from '@helve/system';
 import { ownContent } from './authorship/own-content.ts';
 import { changedFiles } from './authorship/review.ts';
@@ -24,7 +24,6 @@ import type {
   ChangesOptions,
   CheckpointOptions,
   Coverage,
-  OwnContent,
   PastRestoration,
   Recording,
   Restoration,
@@ -84,6 +83,10 @@ export class CheckpointService {
         }),
       unsavedPaths: () => coveringPaths(this.#tree.unsaved()),
       removedFiles: () => removed,
+      conversationFiles: () =>
+        this.#enqueue(async () => [
+          ...new Set((await this.#changesBy(author)).filter(isFileChange).map(({ path }) => path)),
+        ]),
       ownContent: (path, base) => this.#enqueue(() => author && this.#ownContent(author, path, base)),
       changedFiles: () => [...changed].sort(),
       watchBackground: (command, ended) => {
@@ -194,12 +197,16 @@ export class CheckpointService {
   async #ownContent(author: Author, path: string, base: Uint8Array | undefined): Promise<OwnContent | undefined> {
     const store = this.#store;
     if (!store.covers(path)) return undefined;
-    await this.#recordBackground();
+    const name = store.relative(path);
+    const changes = (await this.#changesBy(author)).filter((change) => change.path === name && isEffective(change));
     const now = readState(path, store.limits.fileBytes, collect);
-    if (now.kind !== 'file' && now.kind !== 'absent') return undefined;
-    const all = store.exists() ? store.history.timeline().changesBy(author, { reverts: true }) : [];
-    const changes = all.filter((change) => change.path === store.relative(path) && isEffective(change));
-    return ownContent(changes, base, now.kind === 'file' ? now.bytes : undefined);
+    return now.kind === 'unrecorded' ? undefined : ownContent(changes, base, now);
+  }
+
+  async #changesBy(author: Author | undefined): Promise<Change[]> {
+    if (!author || !this.#store.exists()) return [];
+    await this.#recordBackground();
+    return this.#store.history.timeline().changesBy(author, { reverts: true });
   }
 
   /**

@@ -1,3 +1,5 @@
+import type { OwnContent } from '@helve/core';
+
 export interface CheckpointOptions {
   /** An absolute path with no symbolic links in it. */
   workspace: string;
@@ -47,27 +49,6 @@ export interface Author {
   /** For a fork: it is also the author of what these conversations began before a time (ms). */
   ancestors?: readonly { conversation: string; before: number }[];
 }
-
-/** Lines of the file on disk, counted from 1. If `count` is 0, lines were removed just before `start`. */
-export interface LineRange {
-  start: number;
-  count: number;
-}
-
-/** How a file differs from a base, by author. `otherLines` are the differences that are not certainly the author's. */
-export type OwnContent = { otherLines: LineRange[] } & (
-  | {
-      kind: 'separated';
-      /** The base with only the author's changes. Undefined means that the file does not exist. */
-      content: Uint8Array | undefined;
-      hasOwn: boolean;
-      hasOthers: boolean;
-    }
-  /** The author and someone else have both changed `lines`. */
-  | { kind: 'inseparable'; lines: LineRange[] }
-  /** It holds a change that was made while a job or another agent's command ran, and that may not be the author's. */
-  | { kind: 'uncertain' }
-);
 
 export interface ChangedFile {
   /** Relative to the workspace, or absolute in an added folder. */
@@ -131,6 +112,7 @@ export interface RewindOptions extends Omit<UndoOptions, 'rest'> {
 
 /** Records the changes of one tool call. It does no work until something is watched. */
 export interface Recording {
+  readonly conversation?: string;
   /**
    * Records the workspace before a command that can write. Rejects if it could not. The command's text shows
    * which of the changed files it names.
@@ -150,10 +132,12 @@ export interface Recording {
   removedFiles?(): ReadonlyMap<string, number>;
   /** After `finish`: the files and links that the call changed, with paths as in `Restoration`. */
   changedFiles?(): readonly string[];
+  /** The files and links that the conversation has changed in any turn that is not undone. */
+  conversationFiles?(): Promise<string[]>;
   /**
    * Separates this conversation's changes to the file at a real path from everyone else's. `base` is the content to
    * compare with, or undefined for no file. It returns undefined if the turn has no conversation or the path is not a
-   * file that is recorded.
+   * file or link that is recorded.
    */
   ownContent?(path: string, base: Uint8Array | undefined): Promise<OwnContent | undefined>;
   /** Records one real path, ignored or not, before a file tool changes it. Rejects if it could not. */

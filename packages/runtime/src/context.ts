@@ -1,4 +1,5 @@
-import type { Processes, ToolContext } from '@helve/core';
+import path from 'node:path';
+import type { Changes, Processes, ToolContext } from '@helve/core';
 import { obtainAnswer } from './approval.ts';
 import type { Call } from './call.ts';
 import type { CallGuard } from './guard.ts';
@@ -24,13 +25,28 @@ export function createContext(call: Call, guard: CallGuard, recorder: Recorder):
       approval: (effect, why) => guard.authorize(guard.resolve(effect), why),
       plan: (markdown) => reviewPlan(call, markdown),
     },
-    changes: { byThisCall: () => recorder.changedFiles() },
+    changes: changesOf(call, guard, recorder),
     once<Input, Value>(compute: (input: Input, context: ToolContext) => Value, input: Input): Value {
       if (!computed.has(compute)) computed.set(compute, compute(input, context));
       return computed.get(compute) as Value;
     },
   };
   return context;
+}
+
+function changesOf({ scope, services }: Call, guard: CallGuard, recorder: Recorder): Changes {
+  return {
+    get conversation() {
+      return recorder.recording?.conversation;
+    },
+    byThisCall: () => recorder.changedFiles(),
+    byConversation: async () => (await recorder.recording?.conversationFiles?.()) ?? [],
+    async ownContent(file, base) {
+      // A link is not followed, because it is the link that has an author.
+      const real = path.join(services.host.inspector.realPath(path.dirname(file), scope.host.cwd), path.basename(file));
+      return guard.isHidden(real) ? undefined : recorder.recording?.ownContent?.(real, base);
+    },
+  };
 }
 
 /** Sends an uninterruptible program through the same guard, with a signal that never fires. */

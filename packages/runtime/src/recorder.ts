@@ -40,7 +40,7 @@ export class Recorder {
   async beforeWrite(path: string): Promise<void> {
     await this.#takeLock();
     try {
-      await this.#open()?.watchPath(path);
+      await this.recording?.watchPath(path);
     } catch (error) {
       this.#report(`Undo will not cover ${path}: ${messageOf(error)}`);
     }
@@ -98,7 +98,7 @@ export class Recorder {
   async #watchTree(): Promise<void> {
     await this.#takeLock();
     try {
-      await this.#open()?.watchTree(commandTextOf(this.#call));
+      await this.recording?.watchTree(commandTextOf(this.#call));
     } catch (error) {
       const reason = `Undo will not cover commands: ${messageOf(error)}`;
       this.#report(reason);
@@ -131,7 +131,8 @@ export class Recorder {
     this.unsaved = { paths, onBlocked };
   }
 
-  #open(): Recording | undefined {
+  /** Opening it takes neither the lock nor a checkpoint. */
+  get recording(): Recording | undefined {
     this.#recording ??= this.#call.services.options.checkpoints?.record();
     return this.#recording;
   }

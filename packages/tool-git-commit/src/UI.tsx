@@ -2,7 +2,7 @@ import { count, Diff, lineCounts, Output, Prose, safeText, type ToolView, useCol
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
 import type { ChangedFile, GitCommitData, GitCommitInput, GitCommitPreview } from './types.ts';
-import { describeAuthor, describeBranch } from './utils.ts';
+import { describeAuthor, describeBranch, describeOthersChanges } from './utils.ts';
 
 const BRIEF_FILES = 5;
 /** Fits a subject of 72 columns, plus the box's borders and padding. */
@@ -27,14 +27,20 @@ export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPre
 
   question: 'Make this commit?',
 
-  Preview: ({ data: { message, branch, author, files, diff, isDiffComplete } }) => (
+  Preview: ({ data: { message, branch, author, files, diff, isDiffComplete, byOthers } }) => (
     <>
       <MessageBox message={message} />
       <Prose text={`${count(files.length, 'file')} on ${describeBranch(branch)}, by ${describeAuthor(author)}`} />
       <Output text={formatList(files)} />
       {!isDiffComplete && <Prose text="The diff below leaves out what is very large or secret." tone="warning" />}
+      {byOthers && (
+        <Prose
+          text={`${describeOthersChanges(byOthers.paths)}${byOthers.diffLines.length ? ' They are marked with ! below.' : ''}`}
+          tone="warning"
+        />
+      )}
       <Box flexDirection="column" marginTop={diff ? 1 : 0}>
-        <Diff diff={diff} />
+        <Diff diff={diff} flagged={byOthers?.diffLines} />
       </Box>
     </>
   ),

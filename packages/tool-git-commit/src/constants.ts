@@ -21,3 +21,6 @@ export const INTERRUPTED = 'The call was interrupted. Nothing was committed or s
 
 /** How many items of a list the model is shown. The result's data contains all of them. */
 export const MAX_LISTED_ITEMS = 50;
+
+/** How many files a sentence names. */
+export const MAX_NAMED_FILES = 5;

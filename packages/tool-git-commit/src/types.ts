@@ -12,6 +12,7 @@ export const inputSchema = z.strictObject({
     .min(1, { error: 'name at least one path, or leave files out to commit what is staged' })
     .optional()
     .describe('Literal paths of files or folders'),
+  scope: z.enum(['mine', 'all']).optional(),
   amend: z.boolean().optional(),
   noVerify: z.boolean().optional().describe('Skip hooks'),
   author: z.strictObject({ name: identityPart, email: identityPart }).optional(),
@@ -85,6 +86,12 @@ export interface GitCommitPreview {
   diff: string;
   /** False if the diff was truncated, or omits a large or secret file. */
   isDiffComplete: boolean;
+  /** Set if the commit includes changes that the conversation did not make. */
+  byOthers?: {
+    paths: string[];
+    /** Those changes, as indexes into `diff.split('\n')`. */
+    diffLines: number[];
+  };
   /** The commit that an amend replaces. */
   amends?: { shortHash: string; subject: string };
   operation?: Operation;

@@ -1,5 +1,7 @@
+import { limitList } from '@helve/core';
 import { z } from 'zod';
-import { DEFAULT_SETTINGS, MAX_LISTED_ITEMS } from './constants.ts';
+import { DEFAULT_SETTINGS, MAX_LISTED_ITEMS, MAX_NAMED_FILES } from './constants.ts';
+import { fromRaw, type RawPath } from './git/paths.ts';
 import {
   type Author,
   type ChangedFile,
@@ -28,7 +30,14 @@ export function formatList(items: readonly string[], limit: number = MAX_LISTED_
 /** A file name can contain a line break or an escape sequence, which must not look like part of the message. */
 export const quotePath = (path: string): string => (/\p{Cc}/u.test(path) ? JSON.stringify(path) : path);
 
+export const formatPaths = (files: readonly { path: RawPath }[]): string =>
+  formatList(files.map(({ path }) => quotePath(fromRaw(path))));
+
 export const describeAuthor = ({ name, email }: Author): string => `${name} <${email}>`;
+
+/** Names the files in which the commit includes changes that the agent did not make. */
+export const describeOthersChanges = (paths: readonly string[]): string =>
+  `It includes changes that the agent did not make, in ${limitList(paths, MAX_NAMED_FILES, quotePath).join(', ')}.`;
 
 export const describeBranch = (branch: string | null): string => branch ?? 'a detached HEAD';
 

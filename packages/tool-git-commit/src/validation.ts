@@ -5,9 +5,9 @@ import { describeFinding, formatList, subjectOf } from './utils.ts';
 
 const ADVICE = 'Say what changed and where, such as "Fix the crash on an empty password".';
 
-/** Checks the message first, because that is cheap. Planning throws if the commit is not possible. */
+/** Checks the input first, because that is cheap. Planning throws if the commit is not possible. */
 export async function validate(request: CommitRequest, context: ToolContext): Promise<Validation> {
-  const problem = await findMessageProblem(request.message, request.settings);
+  const problem = findScopeProblem(request, context) ?? (await findMessageProblem(request.message, request.settings));
   if (problem) return { ok: false, message: problem };
 
   const { findings } = await context.once(planCommit, request);
@@ -18,6 +18,14 @@ export async function validate(request: CommitRequest, context: ToolContext): Pr
     'Take it out, or leave the file out. If it is a false alarm, only the user can let it through.',
   ].join('\n');
   return { ok: false, overridable: true, message };
+}
+
+function findScopeProblem({ scope, files }: CommitRequest, { changes }: ToolContext): string | undefined {
+  if (scope !== 'mine') return undefined;
+  if (changes.conversation === undefined) {
+    return 'scope "mine" needs a conversation whose changes are recorded, and this call has none. Leave scope out to commit the files whole.';
+  }
+  return files ? undefined : 'scope "mine" needs files. Name the paths to commit, or "." for the whole working folder.';
 }
 
 async function findMessageProblem(message: string, settings: CommitSettings): Promise<string | undefined> {

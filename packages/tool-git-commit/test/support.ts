@@ -1,5 +1,9 @@
 import { expect } from 'bun:test';
-import { createHarness } from '@helve/testkit';
+import { createCheckpoints } from '@helve/checkpoint';
+import { textOf } from '@helve/core';
+import { createRuntime } from '@helve/runtime';
+import { createHarness, createWorkspace } from '@helve/testkit';
+import { bashTool } from '@helve/tool-bash';
 import { createGitCommitTool } from '../src/main.ts';
 
 export const MESSAGE = 'Describe the change';
@@ -18,7 +22,49 @@ export function privateKey(seed = 'k', kind = 'RSA ') {
 export function repository({ settings = undefined, ...options } = {}) {
   const files = { 'a.txt': 'a\n', 'b.txt': 'b\n' };
   const tools = [createGitCommitTool(settings)];
-  const harness = createHarness({ tools, git: true, files, sandbox: { mode: 'off' }, ...options });
+  return withHelpers(createHarness({ tools, git: true, files, sandbox: { mode: 'off' }, ...options }));
+}
+
+/** Twenty numbered lines, of which some are replaced. */
+export const numbered = (replaced = {}) =>
+  Array.from({ length: 20 }, (_, at) => `${replaced[at + 1] ?? `line ${at + 1}.`}\n`).join('');
+
+/** A repository in which a conversation (`agent`) works beside the user (`sh`), and more can be started. */
+export function shared({
+  files = { 'a.txt': numbered(), 'b.txt': 'b\n' },
+  permissions = { allow: ['GitCommit', 'Bash'] },
+} = {}) {
+  const workspace = createWorkspace({ files, git: true });
+  const { dir, env } = workspace;
+
+  function conversation(id, remove = () => {}) {
+    const checkpoints = createCheckpoints({ workspace: dir, directory: workspace.path('../store') });
+    checkpoints.beginTurn({ label: 'Work', conversation: id });
+    const tools = [createGitCommitTool(), bashTool];
+    const runtime = createRuntime({ tools, cwd: dir, env, permissions, checkpoints, sandbox: { mode: 'off' } });
+    const run = async (name, input, options = {}) => {
+      const result = await runtime.run({ name, input }, options);
+      return { ...result, text: textOf(result) };
+    };
+    const close = async () => {
+      await runtime.close();
+      await checkpoints.close();
+      remove();
+    };
+    const show = (name) => workspace.sh(`git show ${name}; echo .`).slice(0, -1);
+    return {
+      ...withHelpers({ workspace, runtime, run, close }),
+      checkpoints,
+      conversation,
+      agent: async (command) =>
+        expect(await run('Bash', { command }, { approve: () => true })).toMatchObject({ isError: false }),
+      versions: () => ({ head: show('HEAD:a.txt'), index: show(':a.txt'), disk: workspace.read('a.txt') }),
+    };
+  }
+  return conversation('one', workspace.remove);
+}
+
+function withHelpers(harness) {
   const { workspace } = harness;
   const run = (input, runOptions) => harness.run('GitCommit', { message: MESSAGE, ...input }, runOptions);
   const state = () => workspace.sh('cat .git/HEAD; git for-each-ref; git rev-parse -q --verify HEAD; git ls-files -sv');

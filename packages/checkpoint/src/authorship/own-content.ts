@@ -1,7 +1,8 @@
+import type { LineRange, OwnContent } from '@helve/core';
 import type { Change } from '../change.ts';
-import type { PathState } from '../state.ts';
-import { hashOnly, readBytes } from '../store/pack.ts';
-import type { LineRange, OwnContent } from '../types.ts';
+import { bytesOf, gitMode } from '../diff.ts';
+import { isSameState, type PathState } from '../state.ts';
+import { hashOnly } from '../store/pack.ts';
 import {
   applyEdits,
   areSameLines,
@@ -39,14 +40,20 @@ class LineSet {
  * Applies an author's changes of one file to `base`, and compares the result with the file on disk. The base may
  * contain some of the changes already, and the disk may have lost some.
  */
-export function ownContent(
-  changes: readonly Change[],
-  base: Uint8Array | undefined,
-  disk: Uint8Array | undefined,
-): OwnContent {
+export function ownContent(changes: readonly Change[], base: Uint8Array | undefined, now: PathState): OwnContent {
+  const disk = gitMode(now) ? bytesOf(now) : undefined;
   const last = changes.at(-1);
-  if (!disk && last?.after?.kind === 'absent' && !last.isUncertain)
-    return { kind: 'separated', content: undefined, hasOwn: !!base, hasOthers: false, otherLines: [] };
+  if (
+    !disk &&
+    last?.after &&
+    ['absent', 'folder'].includes(last.after.kind) &&
+    !last.isUncertain &&
+    !last.isStashMove
+  ) {
+    const removed = ownContent(changes.slice(0, -1), base, last.before);
+    const hasOthers = removed.kind !== 'separated' || removed.hasOthers;
+    return { kind: 'separated', content: undefined, hasOwn: !!base, hasOthers, isModeOwn: true, otherLines: [] };
+  }
 
   const baseLines = linesOf(base);
   const { lines, unplaced, uncertain } = replay(changesSince(base, changes), baseLines);
@@ -70,17 +77,38 @@ export function ownContent(
     content: exists ? joinLines(own) : undefined,
     hasOwn: exists !== !!base || !areSameLines(own, baseLines),
     hasOthers: others.length > 0 || exists !== !!disk,
+    isModeOwn: isModeOwn(changes, now),
     otherLines,
   };
 }
 
-/** Whatever came before the file last equalled the base has been committed or discarded. */
+function isModeOwn(changes: readonly Change[], now: PathState): boolean {
+  const last = changes.findLast(
+    ({ before, after, isStashMove }) => !isStashMove && after && gitMode(before) !== gitMode(after),
+  );
+  return !!last?.after && !last.isUncertain && gitMode(last.after) === gitMode(now);
+}
+
+/**
+ * Whatever came before the file last equalled the base has been committed or discarded, unless it was in git's stash.
+ * Moving changes to the stash and back does not change their author.
+ */
 function changesSince(base: Uint8Array | undefined, changes: readonly Change[]): readonly Change[] {
   const hash = base && hashOnly([base]).hash;
   const isBase = (state: PathState | undefined): boolean =>
     state?.kind === 'file' ? state.hash === hash : state?.kind === 'absent' && !base;
-  const lastFromBase = changes.findLastIndex(({ before }) => isBase(before));
-  return changes.slice(Math.max(lastFromBase, changes.findLastIndex(({ after }) => isBase(after)) + 1));
+  let since: Change[] = [];
+  let stashed: Change | undefined;
+  for (const change of changes) {
+    // `git stash apply` leaves the stash as it is.
+    const isApplied = stashed && change.after && isSameState(change.after, stashed.before);
+    if (change.isStashMove || isApplied) stashed = stashed ? undefined : change;
+    else if (stashed) since.push(change);
+    else if (isBase(change.after)) since = [];
+    else if (isBase(change.before)) since = [change];
+    else since.push(change);
+  }
+  return since;
 }
 
 /** A change is unplaced if it conflicts: it was made to someone else's lines, or the base has a later version of it. */
@@ -121,8 +149,7 @@ function changesOwnLines(region: Region): boolean {
 }
 
 function contentOf(state: PathState | undefined): string[] | undefined {
-  if (state?.kind === 'file') return linesOf(readBytes(state));
-  return state?.kind === 'absent' ? [] : undefined;
+  return !state || state.kind === 'unrecorded' ? undefined : linesOf(bytesOf(state));
 }
 
 const rangeOf = ({ at, lines }: Edit): LineRange => ({ start: at + 1, count: lines.length });

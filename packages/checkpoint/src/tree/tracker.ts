@@ -190,7 +190,9 @@ export class TreeTracker {
       if (pending.background) {
         this.#appendBackground(changes, git, pending);
       } else {
-        if (changes.length > 0) this.#store.history.entryFor(turn).append(this.#markUnnamed(changes));
+        const isStashMove = git.some(({ path }) => path === 'refs/stash') || undefined;
+        const marked = this.#markUnnamed(changes).map((change) => ({ ...change, isStashMove }));
+        if (changes.length > 0) this.#store.history.entryFor(turn).append(marked);
         if (git.length > 0) this.#store.history.entryFor(turn).appendGit(git);
       }
       // The stored mirror had to keep the state from before the command until the history was written.

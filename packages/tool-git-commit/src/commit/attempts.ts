@@ -6,7 +6,7 @@ interface History {
   hasFailed: boolean;
 }
 
-/** Remembers how the commits in each repository ended. After a failed one, models often amend as if it existed. */
+/** Remembers how the commits of each conversation ended, by repository. After a failed one, models often amend as if it existed. */
 export class Attempts {
   readonly #histories = new Map<string, History>();
 
@@ -28,8 +28,8 @@ export class Attempts {
   }
 
   /** One tool can serve several runtimes, and each has a temporary folder of its own. */
-  #historyOf({ gitDir }: Repository, { tempDir }: ToolContext): History {
-    const key = `${tempDir}\0${gitDir}`;
+  #historyOf({ gitDir }: Repository, { tempDir, changes }: ToolContext): History {
+    const key = [tempDir, changes.conversation, gitDir].join('\0');
     const history = this.#histories.get(key) ?? { made: new Set(), hasFailed: false };
     this.#histories.set(key, history);
     return history;

@@ -6,8 +6,8 @@ import { createScratchIndex } from '../plan/scratch.ts';
 import { stage } from '../plan/stage.ts';
 import type { CommitRequest, GitCommitData } from '../types.ts';
 import { askToLeaveSandbox, describeFailure, runCommit, sandboxCause } from './command.ts';
-import { hookNotices, omissionNotices, repositoryStateNotices } from './notices.ts';
-import { readOutcome } from './outcome.ts';
+import { hookNotices, omissionNotices, repositoryStateNotices, scopeNotices } from './notices.ts';
+import { findTakenWhole, readOutcome } from './outcome.ts';
 import { report } from './report.ts';
 import { trySigning } from './signing.ts';
 import { updateUserIndex } from './update-index.ts';
@@ -25,7 +25,7 @@ export async function* commit(
   yield { message: 'Staging' };
   const { staging, indexFile, remove } = await createScratchIndex(repository, context);
   try {
-    if ((await stage(staging, plan.selection)) !== plan.tree) throw changedAfterCheckError('The content');
+    if ((await stage(staging, plan.selection, plan.ownPart)) !== plan.tree) throw changedAfterCheckError('The content');
 
     yield { message: 'Checking' };
     const signingFailure = await trySigning(request, plan, context);
@@ -53,10 +53,12 @@ export async function* commit(
     // An abort is ignored from here on: if the commit exists, it must be reported and the index must be updated.
     const git = repository.git.with({ uninterruptible: true });
     const outcome = await readOutcome(git, request, plan, run);
-    const indexNotices = await updateUserIndex(git, plan, outcome);
+    const takenWhole = await findTakenWhole(staging.with({ uninterruptible: true }), plan, outcome);
+    const indexNotices = await updateUserIndex(git, plan, outcome, takenWhole);
     const noticesAboutHooks = await hookNotices(git, request, plan, outcome);
     return await report(plan, outcome, [
       ...omissionNotices(plan),
+      ...scopeNotices(plan, takenWhole),
       ...noticesAboutHooks,
       ...repositoryStateNotices(plan, outcome),
       ...indexNotices,

@@ -3,9 +3,8 @@
 // So git is given wrappers for the repository's hooks, and those that run after the commit update the index first.
 import path from 'node:path';
 import type { ToolContext } from '@helve/core';
-import { diffIndex } from '../git/changes.ts';
-import { isCovered } from '../git/paths.ts';
 import type { CommitPlan } from '../plan/plan.ts';
+import { plannedEntries } from '../plan/planned-entries.ts';
 
 const LATE_HOOKS = ['post-commit', 'post-rewrite'];
 /** The other hooks that `git commit` runs. */
@@ -55,13 +54,10 @@ export async function wrapHooks(
 }
 
 /** Sets the requested paths, and then merges in what earlier hooks changed. `updateUserIndex` reports any failure. */
-async function indexUpdateScript(
-  { repository: { git, gitDir, head }, names, tree, amends }: CommitPlan,
-  entriesFile: string,
-  context: ToolContext,
-): Promise<string> {
-  const changes = names ? (await diffIndex(git, tree)).filter((change) => isCovered(change.path, names)) : [];
-  const entries = changes.map(({ path, after }) => `${after.mode} ${after.id}\t${path}\0`);
+async function indexUpdateScript(plan: CommitPlan, entriesFile: string, context: ToolContext): Promise<string> {
+  const { repository, tree, amends } = plan;
+  const { git, gitDir, head } = repository;
+  const entries = (await plannedEntries(git, plan)).map(({ path, mode, id }) => `${mode} ${id}\t${path}\0`);
   await context.files.write(entriesFile, Buffer.from(entries.join(''), 'latin1'));
   const parent = (amends ? amends.parents[0] : head.commit?.hash) ?? '';
   return `(

@@ -1,10 +1,10 @@
-import { toChangedFile } from '../git/changes.ts';
+import { pathsOf, toChangedFile } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
-import { fromRaw, selfAndAncestors } from '../git/paths.ts';
+import { fromRaw, type RawPath, selfAndAncestors } from '../git/paths.ts';
 import type { CommitPlan } from '../plan/plan.ts';
 import { scanCommit } from '../secrets/scan.ts';
 import type { CommitRequest } from '../types.ts';
-import { describeChange, describeFinding, formatList, quotePath } from '../utils.ts';
+import { describeChange, describeFinding, formatList, formatPaths, quotePath } from '../utils.ts';
 import type { CommitOutcome } from './outcome.ts';
 
 /** Reports changes by hooks that the user did not approve. */
@@ -32,10 +32,27 @@ export async function hookNotices(
 }
 
 /** Reports the requested paths that the commit does not change. This includes changes that the sandbox hides from git. */
-export function omissionNotices({ names = new Set(), changes }: CommitPlan): string[] {
-  const touched = new Set(changes.flatMap(({ path, oldPath = path }) => [path, oldPath].flatMap(selfAndAncestors)));
+export function omissionNotices({ names = new Set(), changes, ownPart }: CommitPlan): string[] {
+  const leftOut = ownPart?.committed.map(({ path }) => path) ?? [];
+  const touched = new Set([...changes.flatMap(pathsOf), ...leftOut].flatMap(selfAndAncestors));
   const omitted = [...names].filter((name) => name && !touched.has(name)).map((name) => quotePath(fromRaw(name)));
   return omitted.length ? [`Not in the commit, as git sees no change in them:\n${formatList(omitted)}`] : [];
+}
+
+/** Reports where `scope: "mine"` left others' changes out, and where a hook put them back in. */
+export function scopeNotices({ ownPart }: CommitPlan, takenWhole: ReadonlySet<RawPath>): string[] {
+  const files = ownPart?.committed ?? [];
+  const taken = files.filter(({ path }) => takenWhole.has(path));
+  const left = files.filter(({ path }) => !takenWhole.has(path));
+  const notices = left.length
+    ? [`Changes that this conversation did not make stay uncommitted in:\n${formatPaths(left)}`]
+    : [];
+  if (taken.length) {
+    notices.push(
+      `A hook staged these files whole, so the commit includes someone else's changes. Tell the user:\n${formatPaths(taken)}`,
+    );
+  }
+  return notices;
 }
 
 /** Reports a concluded or unfinished operation, and a detached HEAD. */

@@ -1,6 +1,8 @@
 import { type CommandResult, ToolError } from '@helve/core';
-import { diffTrees, type TreeChange } from '../git/changes.ts';
+import { diffTrees, pathsOf, type TreeChange } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
+import { readStatus } from '../git/index-file.ts';
+import type { RawPath } from '../git/paths.ts';
 import { type Commit, isSameHead, readCommit, readHead } from '../git/repository.ts';
 import type { CommitPlan } from '../plan/plan.ts';
 import type { CommitRequest } from '../types.ts';
@@ -47,6 +49,22 @@ export async function readOutcome(
   const changes = hasTree ? plan.changes : await diffTrees(git, plan.base, commit.tree);
   const hookChanges = hasTree ? [] : await diffTrees(git, plan.tree, commit.tree);
   return { branch, commit, changes, hookChanges, run };
+}
+
+/**
+ * Finds the files from which others' changes were left out, but that a hook then staged from disk, as `git add` does.
+ * lint-staged hides unstaged changes first, so its files still differ from the disk. `staging` has the hooks' index.
+ */
+export async function findTakenWhole(
+  staging: Git,
+  { ownPart }: CommitPlan,
+  outcome: CommitOutcome,
+): Promise<Set<RawPath>> {
+  const changedByHooks = new Set(outcome.hookChanges.flatMap(pathsOf));
+  const paths = new Set(ownPart?.committed.map(({ path }) => path).filter((path) => changedByHooks.has(path)));
+  const { tracked = [] } = paths.size ? await readStatus(staging) : {};
+  for (const { path, onDisk } of tracked) if (onDisk !== 'same') paths.delete(path);
+  return paths;
 }
 
 /** lint-staged moves unstaged changes to a stash while it runs. If it is stopped, they exist only in that stash. */

@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../types.ts';
 import type { Git } from './git.ts';
-import type { BlobVersion } from './index-file.ts';
+import type { BlobVersion, IndexEntry } from './index-file.ts';
 import { fromRaw, type RawPath } from './paths.ts';
 
 export interface TreeChange extends Omit<ChangedFile, 'path' | 'oldPath'> {
@@ -49,6 +49,12 @@ function parseChanges(records: readonly string[]): TreeChange[] {
 }
 
 export const pathsOf = ({ oldPath, path }: TreeChange): RawPath[] => (oldPath ? [oldPath, path] : [path]);
+
+/** The index entries that make the change. */
+export const entriesOf = ({ path, oldPath, before, after }: TreeChange): IndexEntry[] => [
+  ...(oldPath ? [{ path: oldPath, mode: '0', id: before.id }] : []),
+  { path, ...after },
+];
 
 export const toChangedFile = ({ path, status, oldPath, lines }: TreeChange): ChangedFile => ({
   path: fromRaw(path),

@@ -89,8 +89,8 @@ export class Git {
   }
 
   /** Returns the records that a command prints with `-z`, with one character per byte (see `RawPath`). */
-  async records(args: readonly string[]): Promise<string[]> {
-    return (await this.bytes(args)).toString('latin1').split('\0').slice(0, -1);
+  async records(args: readonly string[], io?: CommandIo): Promise<string[]> {
+    return (await this.bytes(args, io)).toString('latin1').split('\0').slice(0, -1);
   }
 
   /** Sends records to a command that reads them with `-z`. The command is not run if there are none. */

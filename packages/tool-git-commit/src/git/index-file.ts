@@ -10,6 +10,10 @@ export interface BlobVersion {
   id: string;
 }
 
+export type IndexEntry = BlobVersion & { path: RawPath };
+
+export const isSameVersion = (a: BlobVersion, b: BlobVersion): boolean => a.mode === b.mode && a.id === b.id;
+
 export interface StatusEntry {
   path: RawPath;
   inHead: BlobVersion;
@@ -50,7 +54,7 @@ export const listUntracked = (git: Git, paths: readonly RawPath[]): Promise<RawP
   git.records(['ls-files', '-z', '--others', '--exclude-standard', ...pathspecArguments(paths)]);
 
 /** Sets index entries without reading the working tree. */
-export const setEntries = (git: Git, entries: readonly (BlobVersion & { path: RawPath })[]): Promise<void> =>
+export const setEntries = (git: Git, entries: readonly IndexEntry[]): Promise<void> =>
   git.sendRecords(
     ['update-index', '-z', '--index-info'],
     entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`),

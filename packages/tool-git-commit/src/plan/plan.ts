@@ -1,6 +1,8 @@
 import { type ToolContext, ToolError } from '@helve/core';
+import { findOthersLines } from '../authors/marks.ts';
+import { applyScope, type OwnPart } from '../authors/scope.ts';
 import { diffTrees, type TreeChange } from '../git/changes.ts';
-import type { RawPath } from '../git/paths.ts';
+import { fromRaw, type RawPath } from '../git/paths.ts';
 import {
   type Commit,
   emptyTree,
@@ -11,7 +13,7 @@ import {
   readOperation,
 } from '../git/repository.ts';
 import { scanCommit } from '../secrets/scan.ts';
-import type { Author, CommitRequest, Finding, Operation } from '../types.ts';
+import type { Author, CommitRequest, Finding, GitCommitPreview, Operation } from '../types.ts';
 import { type PreviewDiff, readDiff } from './diff.ts';
 import { resolveInputPaths } from './resolve-paths.ts';
 import { createScratchIndex } from './scratch.ts';
@@ -24,6 +26,9 @@ export interface CommitPlan {
   /** The input's `files`, relative to the repository root. */
   names?: ReadonlySet<RawPath>;
   selection: PathSelection;
+  /** Set for `scope: "mine"`. */
+  ownPart?: OwnPart;
+  byOthers: GitCommitPreview['byOthers'];
   /** The hash of the tree to commit. */
   tree: string;
   /** The commit, or the empty tree, that `changes` are compared with. */
@@ -59,17 +64,26 @@ export async function planCommit(request: CommitRequest, context: ToolContext): 
   try {
     // `git status` may run a clean filter that stores objects, so it also uses the private object store.
     const selection = await select(isolatedGit.with({ env: { GIT_INDEX_FILE: undefined } }), names);
-    const tree = await stage(isolatedGit, selection);
+    const wholeTree = await stage(isolatedGit, selection);
+    // A merge or cherry-pick can only be committed whole.
+    const hasAuthors = context.changes.conversation !== undefined && !isIndivisible(operation);
+    const { withOthers = [], ownPart } = hasAuthors
+      ? await applyScope(isolatedGit, request, { repository, selection }, context)
+      : {};
+    const tree = ownPart ? await isolatedGit.text(['write-tree']) : wholeTree;
     const changes = await diffTrees(isolatedGit, base, tree);
     if (!changes.length && !amends && operation !== 'merge') throw nothingToCommit(request);
 
     const merged = operation === 'merge' ? incoming?.hash : amends?.parents[1];
     const { findings, masks } = await scanCommit(isolatedGit, { ...request, tree, changes, merged, operation });
     const diff = await readDiff(isolatedGit, { base, tree, changes, masks });
+    const diffLines = await findOthersLines(isolatedGit, diff.text, withOthers);
     return {
       repository,
       names,
       selection,
+      ownPart,
+      byOthers: withOthers.length ? { paths: withOthers.map(({ path }) => fromRaw(path)), diffLines } : undefined,
       tree,
       base,
       changes,
@@ -85,13 +99,15 @@ export async function planCommit(request: CommitRequest, context: ToolContext): 
   }
 }
 
+const isIndivisible = (operation?: Operation): boolean => operation === 'merge' || operation === 'cherry-pick';
+
 function checkRepositoryState(
   { amend, files }: CommitRequest,
   { head }: Repository,
   operation: Operation | undefined,
 ): void {
   if (amend && !head.commit) throw new ToolError('There is no commit to amend yet. Call again without amend.');
-  if (operation !== 'merge' && operation !== 'cherry-pick') return;
+  if (!isIndivisible(operation)) return;
   const lead = `A ${operation} is in progress`;
   if (amend) throw new ToolError(`${lead}, so nothing can be amended. Finish it first: commit without amend.`);
   if (files) {

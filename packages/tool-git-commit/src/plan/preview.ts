@@ -2,13 +2,15 @@ import type { Preview } from '@helve/core';
 import { toChangedFile } from '../git/changes.ts';
 import { redact } from '../secrets/redact.ts';
 import type { CommitRequest, GitCommitPreview } from '../types.ts';
-import { count, describeAuthor, describeBranch, describeChange, formatList } from '../utils.ts';
+import { count, describeAuthor, describeBranch, describeChange, describeOthersChanges, formatList } from '../utils.ts';
 import { grantsFor } from './grants.ts';
 import type { CommitPlan } from './plan.ts';
 
+const OTHERS_MARK = '[not by the agent]';
+
 /** What the user is asked to approve. */
 export async function previewOf(request: CommitRequest, plan: CommitPlan): Promise<Preview<GitCommitPreview>> {
-  const { repository, tree, changes, diff, findings, author, amends, operation } = plan;
+  const { repository, tree, changes, diff, findings, author, amends, operation, byOthers } = plan;
   const { branch, commit } = repository.head;
   const data: GitCommitPreview = {
     message: await redact(request.message),
@@ -18,12 +20,13 @@ export async function previewOf(request: CommitRequest, plan: CommitPlan): Promi
     diff: diff.text,
     isDiffComplete: diff.isComplete,
     findings,
+    ...(byOthers && { byOthers }),
     ...(amends && { amends: { shortHash: amends.shortHash, subject: await redact(amends.subject) } }),
     ...(operation && { operation }),
   };
   const grants = await grantsFor(request, repository);
   const warnings = [...warningsOf(data), ...grants.map(({ reason }) => reason)];
-  const fingerprint = JSON.stringify([repository.root, commit?.hash, branch, tree, author, warnings]);
+  const fingerprint = JSON.stringify([repository.root, commit?.hash, branch, tree, author, warnings, byOthers]);
   return { text: textOf(data), warnings, data, fingerprint };
 }
 
@@ -35,12 +38,15 @@ function warningsOf({ amends, branch, operation }: GitCommitPreview): string[] {
   return warnings;
 }
 
-function textOf({ message, branch, author, files, diff, isDiffComplete }: GitCommitPreview): string {
+function textOf({ message, branch, author, files, diff, isDiffComplete, byOthers }: GitCommitPreview): string {
+  const marked = new Set(byOthers?.diffLines);
+  const withMark = (line: string, index: number): string => (marked.has(index) ? `${line}  ${OTHERS_MARK}` : line);
   return [
     `Commit ${count(files.length, 'file')} to ${describeBranch(branch)}, as ${describeAuthor(author)}`,
     formatList(message.trimEnd().split('\n'), Infinity),
     formatList(files.map(describeChange), Infinity),
-    diff,
+    byOthers && describeOthersChanges(byOthers.paths),
+    diff.split('\n').map(withMark).join('\n'),
     isDiffComplete ? '' : '[The diff leaves out what is too large to show, and .env files.]',
   ]
     .filter(Boolean)

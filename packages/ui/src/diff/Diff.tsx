@@ -14,6 +14,8 @@ export interface DiffProps {
   limit?: number;
   /** Show each file's name above its changes. The default is true. */
   names?: boolean;
+  /** Lines that get a `!` in the margin, as indexes into `diff.split('\n')`. */
+  flagged?: readonly number[];
 }
 
 const plain = (text: string): string => text;
@@ -26,13 +28,14 @@ const LINE_STYLES = {
 };
 
 /** A diff with line numbers and syntax colour, and the changed words marked. */
-export function Diff({ diff, limit = Number.POSITIVE_INFINITY, names = true }: DiffProps): ReactNode {
+export function Diff({ diff, limit = Number.POSITIVE_INFINITY, names = true, flagged }: DiffProps): ReactNode {
   const columns = useColumns();
   const all = parseDiff(diff).filter((line) => names || line.kind !== 'file');
   const lines = all.slice(0, limit);
   const content = lines.filter(isContent);
   prepareForDisplay(content, Number.isFinite(limit));
   const digits = String(content.reduce((most, line) => Math.max(most, line.number), 0)).length;
+  const flags = new Set(flagged);
   const changedWords = findChangedWords(lines);
   const highlighted = highlightLines(lines);
 
@@ -43,8 +46,9 @@ export function Diff({ diff, limit = Number.POSITIVE_INFINITY, names = true }: D
     const { sign, gutter, text, code } = LINE_STYLES[line.kind];
     const paint = highlighted.has(line) ? code : text;
     const marked = markWords(highlighted.get(line) ?? line.text, changedWords.get(line) ?? []);
+    const flag = flags.has(line.index) ? style.marked('!') : ' ';
     return wrapCode(marked, columns - digits - 3).map(
-      (row, at) => `${gutter(`${(at ? '' : String(line.number)).padStart(digits)} ${sign}`)} ${paint(row)}`,
+      (row, at) => `${gutter(`${(at ? '' : String(line.number)).padStart(digits)}${flag}${sign}`)} ${paint(row)}`,
     );
   };
 

@@ -11,6 +11,8 @@ export interface ContentLine {
   text: string;
   /** In the old file for a removed line, and in the new file for the others. */
   number: number;
+  /** Its position among the lines of the diff's text, from 0. */
+  index: number;
   /** The name of its file. */
   file: string;
 }
@@ -38,17 +40,17 @@ export function parseDiff(diff: string): DiffLine[] {
     if (named !== '/dev/null') name = file.text = named;
   };
 
-  for (const line of diff.split('\n')) {
+  for (const [index, line] of diff.split('\n').entries()) {
     const text = line.slice(1);
     const hunk = HUNK.exec(line);
     if (line.startsWith('-') && old.left > 0) {
-      lines.push({ kind: 'removed', text, number: old.number++, file: name });
+      lines.push({ kind: 'removed', text, index, number: old.number++, file: name });
       old.left--;
     } else if (line.startsWith('+') && now.left > 0) {
-      lines.push({ kind: 'added', text, number: now.number++, file: name });
+      lines.push({ kind: 'added', text, index, number: now.number++, file: name });
       now.left--;
     } else if (line.startsWith(' ') && now.left > 0) {
-      lines.push({ kind: 'context', text, number: now.number++, file: name });
+      lines.push({ kind: 'context', text, index, number: now.number++, file: name });
       old.number++;
       old.left--;
       now.left--;

@@ -1,0 +1,103 @@
+// The checkpoints hold files as they are on disk, and git holds them after its filters. This converts between the two.
+import path from 'node:path';
+import type { LineRange, ToolContext } from '@helve/core';
+import { isBlob, readBlobSizes, readBlobs } from '../git/blobs.ts';
+import type { Git } from '../git/git.ts';
+import type { BlobVersion } from '../git/index-file.ts';
+import { fromRaw, pathspecArguments, type RawPath } from '../git/paths.ts';
+
+/** One file's entry in a base (HEAD or the index), and in the tree that would be committed whole. */
+export interface FileVersions {
+  path: RawPath;
+  base: BlobVersion;
+  whole: BlobVersion;
+}
+
+/** The base with only this conversation's changes applied, or the reason why there is no such version. */
+export type OwnBlob =
+  | { kind: 'separated'; version: BlobVersion }
+  | { kind: 'inseparable'; lines: LineRange[]; otherLines: LineRange[] }
+  | { kind: 'uncertain' }
+  | { kind: 'unrecorded' };
+
+/** `crlf`: git only changes the line endings. `filter`: only git can convert the file. */
+type Conversion = 'crlf' | 'filter';
+
+const FILTER_ATTRIBUTES = ['filter', 'ident', 'working-tree-encoding'];
+
+/** Writes the new blobs with `git`, whose index must hold the `whole` versions. */
+export async function* ownBlobs<File extends FileVersions>(
+  git: Git,
+  root: string,
+  files: readonly File[],
+  { changes }: ToolContext,
+): AsyncGenerator<[File, OwnBlob]> {
+  if (!files.length) return;
+  const conversions = await readConversions(git, files);
+  const addsFiles = files.some(({ base }) => !isBlob(base));
+  for await (const [file, stored] of readBases(git, files)) {
+    const name = fromRaw(file.path);
+    const conversion = conversions.get(file.path);
+    const base = stored && (await toDiskForm(git, file, stored, conversion));
+    const own = await changes.ownContent(path.join(root, name), base);
+    if (own?.kind !== 'separated') {
+      yield [file, own ?? { kind: 'unrecorded' }];
+      continue;
+    }
+    const mode = own.isModeOwn || !isBlob(file.base) ? file.whole.mode : file.base.mode;
+    if (!own.content) {
+      // If the file was renamed, the others' lines are now in a new file that looks like this conversation's own.
+      const mayHaveMoved = own.hasOwn && own.hasOthers && addsFiles;
+      const version = isBlob(file.base) ? absent(file.base) : file.base;
+      yield [file, mayHaveMoved ? { kind: 'inseparable', lines: [], otherLines: [] } : { kind: 'separated', version }];
+    } else if (!own.hasOwn || !own.hasOthers) {
+      const { id } = own.hasOwn ? file.whole : file.base;
+      yield [file, { kind: 'separated', version: { mode, id } }];
+    } else {
+      const flag = conversion ? `--path=${name}` : '--no-filters';
+      const id = await git.text(['hash-object', '-w', flag, '--stdin'], { input: own.content });
+      yield [file, { kind: 'separated', version: { mode: Number(mode) ? mode : '100644', id } }];
+    }
+  }
+}
+
+const absent = ({ id }: BlobVersion): BlobVersion => ({ mode: '000000', id: '0'.repeat(id.length) });
+
+async function* readBases<File extends FileVersions>(
+  git: Git,
+  files: readonly File[],
+): AsyncGenerator<[File, Buffer | undefined]> {
+  const present = files.filter(({ base }) => isBlob(base));
+  const sizeOf = await readBlobSizes(
+    git,
+    present.map(({ base }) => base),
+  );
+  const blobs = present.map((file) => ({ file, id: file.base.id, size: sizeOf(file.base) }));
+  for await (const [{ file }, content] of readBlobs(git, blobs)) yield [file, content];
+  for (const file of files) if (!isBlob(file.base)) yield [file, undefined];
+}
+
+async function toDiskForm(git: Git, file: FileVersions, stored: Buffer, conversion?: Conversion): Promise<Buffer> {
+  if (conversion === 'filter')
+    return git.bytes(['cat-file', '--filters', `--path=${fromRaw(file.path)}`, file.base.id]);
+  return conversion ? Buffer.from(stored.toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1') : stored;
+}
+
+/** Line endings are read from the files, because `text=auto` accepts CRLF on disk even where a checkout writes LF. */
+async function readConversions(git: Git, files: readonly FileVersions[]): Promise<Map<RawPath, Conversion>> {
+  const paths = files.map((file) => file.path);
+  const input = Buffer.from(`${paths.join('\0')}\0`, 'latin1');
+  const [endings, attributes] = await Promise.all([
+    git.records(['ls-files', '-z', '--eol', ...pathspecArguments(paths)]),
+    git.records(['check-attr', '-z', '--stdin', ...FILTER_ATTRIBUTES], { input }),
+  ]);
+  const conversions = new Map<RawPath, Conversion>();
+  for (const record of endings) {
+    if (/^i\/lf +w\/(crlf|mixed) /.test(record)) conversions.set(record.slice(record.indexOf('\t') + 1), 'crlf');
+  }
+  for (let at = 0; at < attributes.length; at += 3) {
+    const [name = '', , value] = attributes.slice(at, at + 3);
+    if (value !== 'unspecified' && value !== 'unset') conversions.set(name, 'filter');
+  }
+  return conversions;
+}

@@ -1,0 +1,83 @@
+import { type ToolContext, ToolError } from '@helve/core';
+import { isBlob } from '../git/blobs.ts';
+import type { Git } from '../git/git.ts';
+import { type BlobVersion, type IndexEntry, isSameVersion, setEntries } from '../git/index-file.ts';
+import type { RawPath } from '../git/paths.ts';
+import type { Repository } from '../git/repository.ts';
+import type { PathSelection } from '../plan/selection.ts';
+import type { CommitRequest } from '../types.ts';
+import { type AttributedFile, attribute } from './attribute.ts';
+import { ownBlobs } from './own-blobs.ts';
+import { inseparableError, mixedError, stagedConflictError } from './refusals.ts';
+
+/** How a commit with `scope: "mine"` differs from one of the whole files. */
+export interface OwnPart {
+  /** The entries that are committed instead of what is on disk. */
+  committed: IndexEntry[];
+  /** The only entries of the user's index that change: each gains this conversation's changes. */
+  staged: IndexEntry[];
+  /** The contents that those entries refer to, and that the repository does not have. */
+  blobs: Uint8Array[];
+}
+
+interface ScopeOutcome {
+  /** The files in the commit that hold changes by others. */
+  withOthers: AttributedFile[];
+  ownPart?: OwnPart;
+}
+
+/** Applies `scope` to the whole files that are staged in `git`'s index. Throws if it cannot be met. */
+export async function applyScope(
+  git: Git,
+  { scope }: CommitRequest,
+  { repository, selection }: { repository: Repository; selection: PathSelection },
+  context: ToolContext,
+): Promise<ScopeOutcome> {
+  const files = await attribute(git, repository, selection, context);
+  if (scope !== 'mine') {
+    const mixed = files.filter(({ by }) => by === 'both');
+    if (mixed.length && !scope) throw mixedError(mixed);
+    return { withOthers: files.filter(({ by }) => by === 'both' || by === 'others') };
+  }
+
+  const inseparable = files.filter(({ own }) => own && own.kind !== 'separated');
+  if (inseparable.length) throw await inseparableError(git, inseparable);
+  const ownPart: OwnPart = { committed: [], staged: [], blobs: [] };
+  const inIndex = new Map<RawPath, BlobVersion>(selection.named.map((entry) => [entry.path, entry.inIndex]));
+  const partlyStaged: AttributedFile[] = [];
+  for (const file of files) {
+    const { path, base, whole, by, own } = file;
+    const version = own?.kind === 'separated' ? own.version : base;
+    const staged = inIndex.get(path) ?? base;
+    if (by !== 'me') ownPart.committed.push({ path, ...version });
+    if (by === 'others' || isSameVersion(staged, whole)) continue;
+    if (isSameVersion(staged, base)) ownPart.staged.push({ path, ...version });
+    else partlyStaged.push({ ...file, base: staged });
+  }
+  if (files.length && files.every(({ by }) => by === 'others')) {
+    throw new ToolError(
+      'Nothing to commit: this conversation made none of the changes in these paths. If the user wants them committed, set scope to "all".',
+    );
+  }
+  for await (const [{ path }, own] of ownBlobs(git, repository.root, partlyStaged, context)) {
+    if (own.kind !== 'separated') throw stagedConflictError(path);
+    ownPart.staged.push({ path, ...own.version });
+  }
+  ownPart.blobs = await readNewBlobs(git, files, [...ownPart.committed, ...ownPart.staged]);
+  await setEntries(git, ownPart.committed);
+  return { withOthers: [], ownPart };
+}
+
+/** The plan's object store is temporary, so the blobs that neither HEAD nor the disk can supply are kept in memory. */
+async function readNewBlobs(
+  git: Git,
+  files: readonly AttributedFile[],
+  entries: readonly IndexEntry[],
+): Promise<Buffer[]> {
+  const available = new Set(files.flatMap(({ by, base, whole }) => (by === 'me' ? [base.id, whole.id] : [base.id])));
+  const blobs: Buffer[] = [];
+  for (const id of new Set(entries.filter(isBlob).map((entry) => entry.id))) {
+    if (!available.has(id)) blobs.push(await git.bytes(['cat-file', 'blob', id]));
+  }
+  return blobs;
+}
