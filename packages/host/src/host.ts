@@ -24,7 +24,7 @@ export function createHost(options: HostOptions): Host {
   const environment = { workspace, home, env, writableFolders, scratch, inspector };
 
   const sandbox = new Sandbox(options.sandbox, environment);
-  const launcher = new Launcher(environment, sandbox, options.hideVariable);
+  const launcher = new Launcher(environment, sandbox, options.hideVariable, options.shellEnv);
   const jobs = new JobTable(launcher);
   const searchFor = createSearch({ env, writableFolders, ripgrep: options.ripgrep });
 

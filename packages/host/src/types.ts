@@ -12,6 +12,8 @@ export interface HostOptions {
   workspace: string;
   /** What commands inherit, less the agent's own credentials. */
   env: Record<string, string | undefined>;
+  /** Further variables for shell commands only. */
+  shellEnv?: Record<string, string>;
   /** Returns true for a further variable that commands must not see. */
   hideVariable?(name: string, value: string): boolean;
   sandbox: SandboxMode;

@@ -24,6 +24,10 @@ export interface PolicyContext extends BaseFolders, Pick<PolicyOptions, 'oldBash
 /** The workspace's context together with the details of one tool call. */
 export type PolicyCallContext = PolicyContext & CallInfo;
 
+/** The rule that allows the tool as a whole. */
+export const ruleAllowingTool = ({ rules, isAllowedByHook }: PolicyCallContext, tool: string): string | undefined =>
+  rules.forTool('allow', tool) ?? (isAllowedByHook ? 'of a hook' : undefined);
+
 export function createPolicyContext(options: PolicyOptions): PolicyContext {
   const { workspace, home, tempDir, inspector, permissions = {}, sandbox = {}, privatePaths = [] } = options;
   const baseFolders = { workspace, home, tempDir };

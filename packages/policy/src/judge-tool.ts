@@ -1,11 +1,11 @@
 // Judges a call as a whole, by the rules that name its tool and by the grants that it requests.
 
 import type { Effect } from '@helve/core';
-import type { PolicyCallContext } from './context.ts';
+import { type PolicyCallContext, ruleAllowingTool } from './context.ts';
 import { allow, ask, askUnlessAuto, type CheckResult, deny } from './verdict.ts';
 
 export function judgeTool(effects: readonly Effect[], context: PolicyCallContext): CheckResult[] {
-  const { tool, rules, mode, isReadOnly, requiresPermission } = context;
+  const { tool, rules, mode, isReadOnly, requiresPermission, hookQuestion } = context;
   const denied = rules.forTool('deny', tool);
   if (denied) return [deny(`The rule ${denied} denies ${tool}.`)];
   const has = (kind: Effect['kind']): boolean => effects.some((effect) => effect.kind === kind);
@@ -16,8 +16,11 @@ export function judgeTool(effects: readonly Effect[], context: PolicyCallContext
   }
   const asked = rules.forTool('ask', tool);
   if (asked) return [ask(`The rule ${asked} asks before ${tool} runs.`)];
+  // No mode may answer a hook's question in the user's place.
+  if (hookQuestion)
+    return [{ ...ask(hookQuestion), bypassDenialReason: `A hook asks the user first. ${hookQuestion}` }];
   if (effectsDecide && !requiresPermission) return [];
-  const allowed = rules.forTool('allow', tool);
+  const allowed = ruleAllowingTool(context, tool);
   if (allowed) return [allow(`The rule ${allowed} allows ${tool}.`)];
   if (requiresPermission) return [ask(`${tool} needs approval to run.`, tool)];
   if (mode === 'auto' && has('exec') && context.hasSandbox) return [allow('The mode auto allows sandboxed commands.')];

@@ -7,8 +7,18 @@ import { judgeGrant, judgeTool } from './judge-tool.ts';
 import { FetchPolicy } from './network/fetch-policy.ts';
 import { createNetworkPolicy } from './network/network-policy.ts';
 import type { CommandPolicy } from './review/command-policy.ts';
+import { PATH_RULES, parseRule } from './rules/syntax.ts';
 import type { CallInfo, Policy, PolicyOptions } from './types.ts';
 import { type CheckResult, combineResults } from './verdict.ts';
+
+/** For a question that does not depend on the mode or the tool. */
+const PLAIN_CALL = {
+  tool: 'Bash',
+  mode: 'default',
+  isReadOnly: false,
+  requiresPermission: false,
+  hasSandbox: true,
+} as const;
 
 /**
  * Builds the policy for one workspace. Throws a TypeError if a rule is malformed.
@@ -59,6 +69,23 @@ export function createPolicy(options: PolicyOptions): Policy {
     judgeUndeclared: async (effect, callInfo) =>
       combineResults(await judgeEffect(effect, contextOf(callInfo)), callInfo.mode),
     confine: async (effect, callInfo) => (await commands()).confine(effect, contextOf(callInfo)),
+    confineHook: async (command) =>
+      (await commands()).confineHook(command, contextOf({ ...PLAIN_CALL, cwd: context.workspace })),
+    async matchesRule(rule, effects, callInfo) {
+      const { rules } = createPolicyContext({ ...options, permissions: { deny: [rule] } });
+      const call = { ...contextOf({ ...PLAIN_CALL, ...callInfo }), rules };
+      if (rules.forTool('deny', call.tool)) return true;
+      const { tool } = parseRule(rule);
+      // Only commands and paths can be compared here, so any other pattern may match.
+      if (tool !== 'Bash' && !PATH_RULES.has(tool)) return tool === call.tool;
+      for (const effect of effects) {
+        if (effect.kind === 'shell' && (await commands()).mayBeDenied(effect.command, call)) return true;
+        if (!('path' in effect)) continue;
+        const { spellings } = resolveTarget(effect.path, call.cwd, call);
+        if (rules.forPath('deny', effect.kind === 'write' ? 'write' : 'read', spellings).length > 0) return true;
+      }
+      return false;
+    },
     isHidden: (path) => isHidden(path, context),
     readRestriction: (path) => readRestriction(resolveTarget(path, context.workspace, context), context),
     async explain(command, callInfo) {

@@ -59,6 +59,10 @@ export interface CallInfo {
   hasSandbox: boolean;
   /** Nobody can answer a question, whatever the mode. */
   isUnattended?: boolean;
+  /** It counts as an allow rule that names the tool. */
+  isAllowedByHook?: boolean;
+  /** Why a hook wants the user to be asked. */
+  hookQuestion?: string;
 }
 
 export interface Verdict {
@@ -98,6 +102,10 @@ export interface Policy {
   judgeUndeclared(effect: Effect, callInfo: CallInfo): Promise<Verdict>;
   /** Whether an allowed command runs in the sandbox, and what it can access there. */
   confine(effect: CommandEffect, callInfo: CallInfo): Promise<Confinement>;
+  /** The sandbox for a hook's shell text or program. It has none if `sandbox.excludedCommands` covers it. */
+  confineHook(command: string | readonly string[]): Promise<Confinement>;
+  /** Whether the rule would match the call if it were a deny rule. A command that may match counts. */
+  matchesRule(rule: string, effects: readonly Effect[], call: Pick<CallInfo, 'tool' | 'cwd'>): Promise<boolean>;
   /** Whether a search must leave out the file at this real path. */
   isHidden(path: string): boolean;
   /** Whether a deny or ask rule covers reading this absolute path, or else whether it may hold secrets. */

@@ -7,7 +7,7 @@ import {
   ToolError,
 } from '@helve/core';
 import { stopIfAborted, unlessAborted } from './abort.ts';
-import type { Call, Services } from './call.ts';
+import type { Activity, Services } from './call.ts';
 
 /** A refusal by a rule, the mode or the user. */
 export class Denial extends ToolError {}
@@ -35,14 +35,14 @@ function remedy(suggestions: readonly SuggestedRule[]): string {
   return steps.length ? `To allow it, the user can add ${steps.join(', and ')}.` : '';
 }
 
-export const canAsk = ({ user, scope }: Call): boolean =>
+export const canAsk = ({ user, scope }: Activity): boolean =>
   user.approve !== undefined && scope.mode !== 'dontAsk' && scope.mode !== 'bypassPermissions';
 
 export const nobodyToAsk = (details: Pick<ApprovalDetails, 'reasons' | 'suggestions'>): Denial =>
   denial('Denied: this needs approval, and nobody is here to give it.', details);
 
 /** Returns if the user approves. Any other outcome is a denial, including an approver that throws. */
-export async function obtainApproval(call: Call, details: ApprovalDetails): Promise<void> {
+export async function obtainApproval(call: Activity, details: ApprovalDetails): Promise<void> {
   const { id, tool, input, signal, user, services } = call;
   if (!canAsk(call)) throw nobodyToAsk(details);
   const approval = await askInOrder(call, async () => {
@@ -75,14 +75,14 @@ export function readApproval(approval: Approval | undefined): {
   };
 }
 
-export async function obtainAnswer(call: Call, question: Question): Promise<string[] | undefined> {
+export async function obtainAnswer(call: Activity, question: Question): Promise<string[] | undefined> {
   const { answer } = call.user;
   if (!answer)
     throw new ToolError('Nobody is here to answer. Choose what is most reasonable, and say what you assumed.');
   return askInOrder(call, () => answer(question, call.signal));
 }
 
-export async function askInOrder<Answer>({ services, signal }: Call, ask: () => Promise<Answer>): Promise<Answer> {
+export async function askInOrder<Answer>({ services, signal }: Activity, ask: () => Promise<Answer>): Promise<Answer> {
   const answer = await services.questions.enqueue(() => {
     stopIfAborted(signal);
     return unlessAborted(ask(), signal);

@@ -51,4 +51,10 @@ export interface Call extends Pick<RunOptions, 'approved' | 'onStart' | 'onProgr
   services: Services;
   /** Set if a tool made this call. */
   parent: RunningCall | undefined;
+  isAllowedByHook?: boolean;
+  /** Why a hook wants the user to be asked. */
+  hookQuestion?: string;
 }
+
+/** What recording changes and asking the user need of a call. A hook's program has this much too. */
+export type Activity = Omit<Call, 'tool'> & { tool: Pick<Tool, 'name'> };

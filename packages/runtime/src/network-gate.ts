@@ -1,10 +1,10 @@
 import { messageOf } from '@helve/core';
 import type { Destination, NetworkGate } from '@helve/core/guard';
 import { askInOrder, canAsk, readApproval, saveBetweenCalls } from './approval.ts';
-import type { Call } from './call.ts';
+import type { Activity } from './call.ts';
 
 /** Judges the connections of a command that this call starts. A job keeps using it after the call has ended. */
-export function createNetworkGate(call: Call): NetworkGate {
+export function createNetworkGate(call: Activity): NetworkGate {
   const { network } = call.services.policy;
   return {
     isClosed: network.isClosed,
@@ -27,7 +27,7 @@ export function createNetworkGate(call: Call): NetworkGate {
   };
 }
 
-async function askAboutHost(call: Call, destination: Destination, job?: string): Promise<string | undefined> {
+async function askAboutHost(call: Activity, destination: Destination, job?: string): Promise<string | undefined> {
   const { id, tool, input, signal, user, services } = call;
   // An "always" for another command may have settled this while the question was in the queue.
   const verdict = services.policy.network.judge(destination);

@@ -1,4 +1,12 @@
-import { isToolError, type Preview, type ToolContext, ToolError, type ToolResult, type Validation } from '@helve/core';
+import {
+  type Effect,
+  isToolError,
+  type Preview,
+  type ToolContext,
+  ToolError,
+  type ToolResult,
+  type Validation,
+} from '@helve/core';
 import type { CallInfo, Verdict } from '@helve/policy';
 import { interrupted, stopIfAborted, unlessAborted } from './abort.ts';
 import { canAsk, Denial, denial, nobodyToAsk, obtainApproval } from './approval.ts';
@@ -6,10 +14,11 @@ import type { Call, RunningCall, ScopeState, Services } from './call.ts';
 import { CallQueue } from './call-queue.ts';
 import { createContext } from './context.ts';
 import { CallGuard } from './guard.ts';
+import { runWithHooks } from './hooks.ts';
 import { findTool, parseInput } from './input.ts';
 import { failure, finishResult } from './output.ts';
 import { Recorder } from './recorder.ts';
-import type { CallResult, RunOptions, ToolCall } from './types.ts';
+import type { CallResult, RunOptions, Scope, ToolCall } from './types.ts';
 
 /** How long an aborted tool has to end its processes, clean up and report what it did. */
 const ABORT_GRACE_MS = { changing: 5000, readOnly: 200 };
@@ -20,8 +29,9 @@ export async function runCall(
   options: RunOptions,
   scope: ScopeState,
   services: Services,
+  publicScope: Scope,
 ): Promise<CallResult> {
-  const { signal = new AbortController().signal, approve, answer, ...hooks } = options;
+  const { signal = new AbortController().signal, approve, answer, ...callbacks } = options;
   try {
     const tool = findTool(scope.registry, request.name);
     const input = parseInput(tool, request.input);
@@ -29,7 +39,7 @@ export async function runCall(
     const current = services.currentCall.getStore();
     const parent = current?.hasEnded() ? undefined : current;
     const call: Call = {
-      ...hooks,
+      ...callbacks,
       scope,
       parent,
       id: request.id ?? crypto.randomUUID(),
@@ -41,7 +51,10 @@ export async function runCall(
     };
     // A nested call would deadlock if it were queued behind the call that is waiting for it.
     const queue = parent?.scope === scope ? parent.nestedCalls : scope.calls;
-    return await queue.enqueue(() => guardAndRun(call), { isConcurrent: tool.isConcurrencySafe(input) });
+    const { hooks } = services.options;
+    const steps = { effectsOf, needsApproval, run: guardAndRun };
+    const task = (): Promise<CallResult> => (hooks ? runWithHooks(call, hooks, publicScope, steps) : guardAndRun(call));
+    return await queue.enqueue(task, { isConcurrent: tool.isConcurrencySafe(input) });
   } catch (error) {
     return failure(signal.aborted && !isToolError(error) ? interrupted() : error, request.name);
   }
@@ -77,7 +90,31 @@ async function guardAndRun(call: Call): Promise<ToolResult> {
   return recorder.withNotes(outcome);
 }
 
-async function callInfoOf({ tool, input, scope, user, services: { host } }: Call): Promise<CallInfo> {
+/** The effects are declared again when the call runs, because a hook may have changed the files in between. */
+async function effectsOf(call: Call): Promise<Effect[]> {
+  const recorder = new Recorder(call);
+  const guard = new CallGuard(call, await callInfoOf(call), recorder);
+  return declaredEffects(call, guard, createContext(call, guard, recorder));
+}
+
+async function declaredEffects({ tool, input }: Call, guard: CallGuard, context: ToolContext): Promise<Effect[]> {
+  return ((await tool.effects?.(input, context)) ?? []).map((effect) => guard.mapSandboxTmp(effect));
+}
+
+async function needsApproval(call: Call): Promise<boolean> {
+  if (call.approved) return false;
+  return (await call.services.policy.judge(await effectsOf(call), await callInfoOf(call))).decision === 'ask';
+}
+
+async function callInfoOf({
+  tool,
+  input,
+  scope,
+  user,
+  isAllowedByHook,
+  hookQuestion,
+  services: { host },
+}: Call): Promise<CallInfo> {
   return {
     tool: tool.name,
     isReadOnly: tool.isReadOnly(input),
@@ -86,6 +123,8 @@ async function callInfoOf({ tool, input, scope, user, services: { host } }: Call
     get mode() {
       return scope.mode;
     },
+    isAllowedByHook,
+    hookQuestion,
     cwd: scope.host.cwd,
     hasSandbox: (await host.sandboxStatus()).kind === 'on',
     isUnattended: !user.approve,
@@ -96,7 +135,7 @@ async function callInfoOf({ tool, input, scope, user, services: { host } }: Call
 async function authorizeCall(call: Call, guard: CallGuard, info: CallInfo, recorder: Recorder): Promise<ToolContext> {
   const { tool, input } = call;
   const context = createContext(call, guard, recorder);
-  const declared = ((await tool.effects?.(input, context)) ?? []).map((effect) => guard.mapSandboxTmp(effect));
+  const declared = await declaredEffects(call, guard, context);
   const effects = declared.map((effect) => guard.resolve(effect));
   // The policy sees the paths as written too: a link called `.env` is a secret whatever its target is.
   const verdict = await call.services.policy.judge(declared, info);

@@ -3,7 +3,7 @@ import { limitList, messageOf, quoteIfUnprintable, type ToolResult } from '@helv
 import type { UnsavedPaths } from '@helve/core/guard';
 import { interrupted, unlessAborted } from './abort.ts';
 import { canAsk, obtainApproval } from './approval.ts';
-import type { Call } from './call.ts';
+import type { Activity } from './call.ts';
 import { MOVED_TO_TEMP, wasMovedToTemp } from './moved-to-temp.ts';
 import type { LockRequest } from './write-lock.ts';
 
@@ -11,7 +11,7 @@ const MAX_NAMED = 5;
 const EXCLUDE_REMEDY = 'If a tool can make it again, the user can add it to the setting undo.exclude.';
 
 /** For a tool that takes no command line, its name and input say which files it names. */
-function commandTextOf({ tool, input }: Call): string {
+function commandTextOf({ tool, input }: Activity): string {
   const { command } = input as { command?: unknown };
   return typeof command === 'string' ? command : `${tool.name} ${JSON.stringify(input)}`;
 }
@@ -22,14 +22,14 @@ export class Recorder {
   isAllowedOnlyByAuto = async (): Promise<boolean> => false;
   /** What the call's commands must not change. It is set by `beforeCommand`. */
   unsaved: UnsavedPaths | undefined;
-  readonly #call: Call;
+  readonly #call: Activity;
   readonly #startedAt = Date.now();
   #recording: Recording | undefined;
   #tree: Promise<void> | undefined;
   #lock: LockRequest | undefined;
   #isFinished = false;
 
-  constructor(call: Call) {
+  constructor(call: Activity) {
     this.#call = call;
   }
 
@@ -65,6 +65,7 @@ export class Recorder {
   }
 
   async finish(): Promise<void> {
+    if (this.#isFinished) return;
     this.#isFinished = true;
     try {
       await this.#store();

@@ -21,6 +21,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
   const host = createHost({
     workspace: cwd,
     env,
+    shellEnv: options.shellEnv,
     hideVariable: options.hideVariable,
     sandbox: sandbox?.mode ?? 'auto',
     writableFolders,
@@ -39,7 +40,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     sandbox,
     privatePaths,
     readableFolders: options.readableFolders,
-    env,
+    env: { ...env, ...options.shellEnv },
     oldBashVersion,
   });
   const services: Services = {

@@ -10,15 +10,17 @@ interface InitialState {
   tools: readonly Tool[];
   mode: PermissionMode;
   cwd?: string;
+  agent?: Scope['agent'];
 }
 
-export function createScope(services: Services, { tools, mode, cwd }: InitialState): Scope {
+export function createScope(services: Services, { tools, mode, cwd, agent }: InitialState): Scope {
   const { host, policy } = services;
   const registry = new Registry();
   for (const tool of tools) registry.add(tool);
   const state: ScopeState = { registry, mode, host: host.createScope(cwd), calls: new CallQueue() };
 
-  return {
+  const scope: Scope = {
+    agent,
     get cwd() {
       return state.host.cwd;
     },
@@ -30,7 +32,7 @@ export function createScope(services: Services, { tools, mode, cwd }: InitialSta
       state.mode = mode;
     },
     addTool: (tool) => registry.add(tool),
-    run: (call, options = {}) => runCall(call, options, state, services),
+    run: (call, options = {}) => runCall(call, options, state, services, scope),
     async explain(command) {
       const callInfo: CallInfo = {
         tool: 'Bash',
@@ -42,8 +44,11 @@ export function createScope(services: Services, { tools, mode, cwd }: InitialSta
       };
       return policy.explain(command, callInfo);
     },
+    matchesRule: (rule, tool, effects) => policy.matchesRule(rule, effects, { tool, cwd: state.host.cwd }),
+    runHookProgram: async (program) => (await import('./hook-program.ts')).runHookProgram(program, state, services),
     forgetFilesRead: () => state.host.forgetFilesRead(),
-    createScope: ({ tools = registry.tools, mode = state.mode } = {}) =>
-      createScope(services, { tools, mode, cwd: state.host.cwd }),
+    createScope: ({ tools = registry.tools, mode = state.mode, agent } = {}) =>
+      createScope(services, { tools, mode, cwd: state.host.cwd, agent }),
   };
+  return scope;
 }

@@ -1,5 +1,14 @@
 import type { Checkpoints } from '@helve/checkpoint';
-import type { Progress, SuggestedRule, Tool, ToolResult, User } from '@helve/core';
+import type {
+  CapturedOutput,
+  Effect,
+  ProgramOptions,
+  Progress,
+  SuggestedRule,
+  Tool,
+  ToolResult,
+  User,
+} from '@helve/core';
 import type { HostOptions, SandboxMode, SandboxStatus } from '@helve/host';
 import type { PermissionMode, Permissions, RulesInForce, SandboxRules } from '@helve/policy';
 
@@ -16,6 +25,9 @@ export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 
   readableFolders?: readonly string[];
   /** The default mode is `auto`: the sandbox is used if it is available. */
   sandbox?: SandboxRules & { mode?: SandboxMode };
+  /** Variables for shell commands only. They never decide which programs the runtime or a tool starts. */
+  shellEnv?: Record<string, string>;
+  hooks?: CallHooks;
   /** Records what each call changes, for undo. */
   checkpoints?: Checkpoints;
   /** Stores the rules of an "always" answer, once no call is changing files. They apply to this runtime at once. */
@@ -24,6 +36,53 @@ export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 
   saveHost?(host: string): void | Promise<void>;
   /** Receives messages for the user that the model does not need, such as a checkpoint that failed. */
   onNotice?(text: string): void;
+}
+
+/**
+ * Functions that see every call of every scope. If one throws before the call, the call is denied.
+ *
+ * @example
+ * const hooks = { beforeCall: ({ tool }) => (tool.name === 'Write' ? { decision: 'ask' } : undefined) };
+ */
+export interface CallHooks {
+  /** Called when the input has been parsed, before any rule is applied. */
+  beforeCall?(call: HookCall): Awaitable<HookDecision | undefined>;
+  /** Called if the rules and the mode say that the call needs approval, even if there is nobody to ask. */
+  beforeApproval?(call: HookCall): Awaitable<HookDecision | undefined>;
+  /** It may return another result. It is not called if the call was interrupted, or if a hook denied it. */
+  afterCall?(call: HookCall, result: CallResult, state: { hasRun: boolean }): Awaitable<CallResult | undefined>;
+}
+
+type Awaitable<Value> = Value | Promise<Value>;
+
+export interface HookCall {
+  id: string;
+  tool: Tool;
+  input: unknown;
+  scope: Scope;
+  signal: AbortSignal;
+  /** Asks the tool what the call would do. */
+  effects(): Promise<Effect[]>;
+}
+
+export interface HookDecision {
+  /** `allow` acts as an allow rule that names the tool, so whatever outranks such a rule outranks it too. */
+  decision?: 'allow' | 'ask' | 'deny';
+  reason?: string;
+  /** Replaces the input. The new input is parsed and judged as if the model had sent it. */
+  input?: unknown;
+}
+
+export interface HookProgram extends Pick<ProgramOptions, 'input' | 'env' | 'timeoutMs'> {
+  /** Text for bash, or with `args` the name of a program. It starts in the workspace. */
+  command: string;
+  args?: readonly string[];
+  /** By default it runs in the sandbox, unless `sandbox.excludedCommands` covers it. */
+  sandboxed?: boolean;
+  /** Calls go on while it runs, and its changes are recorded as a background job's are. */
+  inBackground?: boolean;
+  maxBytes?: number;
+  signal?: AbortSignal;
 }
 
 export interface ToolCall {
@@ -55,6 +114,8 @@ export interface Scope {
   readonly cwd: string;
   readonly tools: readonly Tool[];
   mode: PermissionMode;
+  /** Names a subagent to hooks. */
+  readonly agent?: { id: string; type: string };
   /** Throws if the name is taken. */
   addTool(tool: Tool): void;
   /**
@@ -64,10 +125,14 @@ export interface Scope {
   run(call: ToolCall, options?: RunOptions): Promise<CallResult>;
   /** Describes the parts of a shell command, the verdict and the rule that decided it. */
   explain(command: string): Promise<string>;
+  /** Whether a permission rule would match a call of the named tool with these effects, if it were a deny rule. */
+  matchesRule(rule: string, tool: string, effects: readonly Effect[]): Promise<boolean>;
+  /** Runs a program that the user configured. No rule judges it and nobody is asked, but undo covers its changes. */
+  runHookProgram(program: HookProgram): Promise<CapturedOutput>;
   /** Call this when the model loses its history. Write then requires a new Read before it replaces a file. */
   forgetFilesRead(): void;
   /** Creates a scope for another agent. It starts with this one's working folder, tools and mode, and no files read. */
-  createScope(options?: { tools?: readonly Tool[]; mode?: PermissionMode }): Scope;
+  createScope(options?: { tools?: readonly Tool[]; mode?: PermissionMode; agent?: Scope['agent'] }): Scope;
 }
 
 /** A workspace's sandbox, rules and checkpoints, together with the scope of its first agent. */

@@ -20,7 +20,8 @@ export function openAgent(config: AgentConfig): Agent {
   const skills = new Skills(config, runtime);
   const models = new ModelSelection(config);
   const store = new ConversationStore(config.workspace, config.dataFolder, config.notices.add);
-  let session = new Session(store.create(), { config, toolset, models, skills });
+  let session = new Session(store.create({ id: config.conversationId }), { config, toolset, models, skills });
+  config.hooks?.switchTo(session.conversation, 'startup');
   /** The author of the conversation that was open before this one. */
   let left: Author | undefined;
   let running: TurnStream | undefined;
@@ -54,9 +55,10 @@ export function openAgent(config: AgentConfig): Agent {
     return stream;
   }
 
-  function switchTo(open: () => Conversation): void {
+  function switchTo(source: 'clear' | 'resume' | 'fork', open: () => Conversation): void {
     requireIdle();
     const conversation = open();
+    config.hooks?.switchTo(conversation, source);
     session.conversation.close();
     left = session.conversation.author;
     session = new Session(conversation, { config, toolset, models, skills });
@@ -76,7 +78,7 @@ export function openAgent(config: AgentConfig): Agent {
         ? { ok: true, message: '', paths: [] }
         : await checkpoints.rewind({ ...options, author: conversation.author, startedAt: at });
     if (!result.ok || options.dryRun) return result;
-    if (fork) switchTo(fork);
+    if (fork) switchTo('fork', fork);
     else runtime.forgetFilesRead();
     if (restore === 'conversation') session.notes.add(FILES_KEPT_NOTE);
     return result;
@@ -99,6 +101,9 @@ export function openAgent(config: AgentConfig): Agent {
       return runtime.mode;
     },
     set mode(mode) {
+      if (mode === 'bypassPermissions' && config.isBypassDisabled) {
+        throw new UserError('That mode is turned off by the setting permissions.disableBypassPermissionsMode.');
+      }
       runtime.mode = mode;
     },
 
@@ -158,12 +163,12 @@ export function openAgent(config: AgentConfig): Agent {
       }
     },
 
-    clear: () => switchTo(() => store.create()),
+    clear: () => switchTo('clear', () => store.create()),
     conversations: () => store.list(),
-    resume(wanted, { fork = false } = {}) {
+    resume(wanted, { fork = false, forkId } = {}) {
       const id = store.resolveId(wanted);
-      if (fork) switchTo(() => store.fork(id));
-      else if (id !== session.conversation.id) switchTo(() => store.open(id));
+      if (fork) switchTo('fork', () => store.fork(id, forkId));
+      else if (id !== session.conversation.id) switchTo('resume', () => store.open(id));
     },
     history: () => session.conversation.context.messages,
     requests: () => session.conversation.context.requests,
@@ -183,6 +188,7 @@ export function openAgent(config: AgentConfig): Agent {
     close() {
       closing ??= (async () => {
         await running?.interrupt();
+        await config.hooks?.end('prompt_input_exit');
         await toolset.close();
         session.conversation.close();
       })();

@@ -17,6 +17,7 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
   const { context } = conversation;
   const repetition = new RepetitionDetector();
   let unusableReplies = 0;
+  let continuations = 0;
 
   for (let replies = 0; ; replies++) {
     signal.throwIfAborted();
@@ -35,6 +36,7 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
       const step = yield* runStep(turn, calls);
       const modeNote = planModeNote(context, scope);
       if (modeNote) conversation.add({ type: 'note', ...modeNote });
+      if (turn.hooks?.takeStop(scope)) return 'done';
       // Without this limit, a call that never fits in one reply would be requested and paid for forever.
       const isStuck = isCutOff(message) && calls.every(({ problem }) => problem);
       unusableReplies = isStuck ? unusableReplies + 1 : 0;
@@ -45,9 +47,10 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
     }
 
     const problem = problemOf(message, content, scope.tools);
-    if (!problem) return 'done';
-    failIfRepeated(problem, ++unusableReplies);
-    conversation.add({ type: 'note', text: reminderFor(problem) });
+    if (problem) failIfRepeated(problem, ++unusableReplies);
+    const note = problem ? reminderFor(problem) : await turn.hooks?.beforeStop(turn, textIn(content), continuations++);
+    if (!note) return 'done';
+    conversation.add({ type: 'note', text: note });
   }
 }
 
@@ -70,6 +73,9 @@ async function* runStep(turn: TurnContext, calls: readonly RequestedCall[]): Asy
   turn.instructions.announceFor(accessed, conversation);
   return { calls, results, durationMs };
 }
+
+const textIn = (content: AssistantMessage['content']): string =>
+  content.map((block) => (block.type === 'text' ? block.text : '')).join('');
 
 /** Zero if the server does not count its input. */
 function contextSize({ usage }: AssistantMessage): number {

@@ -9,6 +9,12 @@ export class Notices {
     this.#listener?.(text);
   };
 
+  /** For an event that the user must see each time that it happens. */
+  repeat(text: string): void {
+    this.#texts.delete(text);
+    this.add(text);
+  }
+
   listen(listener: (text: string) => void): void {
     this.#listener = listener;
     for (const text of this.#texts) listener(text);

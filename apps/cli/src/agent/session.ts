@@ -48,9 +48,11 @@ export class Session {
     const turn = await this.#turnContext(controls);
     const at = Date.now();
     const id = this.#beginTurn(prompt, controls);
+    const fromHooks = (await config.hooks?.beforePrompt(turn, prompt)) ?? [];
     const request = yield* skills.expandPrompt(prompt);
     turn.instructions.announceChanges(conversation);
     const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
+    notes.push(...fromHooks);
     const { id: model, server } = turn.model;
     const recipient = server ? { model, server } : undefined;
     conversation.add({
@@ -98,6 +100,8 @@ export class Session {
     return {
       ...controls,
       instructions,
+      user: controls.user && (config.hooks?.notifying(controls.user, toolset.runtime) ?? controls.user),
+      hooks: config.hooks,
       model: models.model,
       scope: toolset.runtime,
       conversation,
@@ -114,7 +118,8 @@ export class Session {
   #updatePrefix(turn: TurnContext): void {
     const { prefix } = this.conversation.context;
     const tools = describeTools(this.#parts.toolset.runtime.tools);
-    if (!prefix) this.conversation.add({ type: 'prefix', ...turn.buildPrefix() });
+    const { systemPrompt = '' } = this.#parts.config;
+    if (!prefix?.system.startsWith(systemPrompt)) this.conversation.add({ type: 'prefix', ...turn.buildPrefix() });
     else if (!offersAll(prefix, tools)) this.conversation.add({ type: 'prefix', system: prefix.system, tools });
   }
 

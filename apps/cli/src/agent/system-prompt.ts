@@ -11,10 +11,10 @@ const BASE_PROMPT = `You are Helve, a coding agent in the user's terminal.
 - Reply briefly, in Markdown and in the user's language. Cite code as path:line.`;
 
 export function buildSystemPrompt(config: AgentConfig, instructions: string): string {
-  const { workspace, appendSystemPrompt, oldBashVersion } = config;
+  const { workspace, systemPrompt = BASE_PROMPT, appendSystemPrompt, oldBashVersion } = config;
   const shell = oldBashVersion
     ? `Shell: bash ${oldBashVersion}; no bash 4 syntax, and no here-document inside $(...)\n`
     : '';
   const facts = `Project: ${workspace}\nPlatform: ${process.platform}\n${shell}Date: ${new Date().toISOString().slice(0, 10)}`;
-  return [BASE_PROMPT, facts, instructions, appendSystemPrompt?.trim()].filter(Boolean).join('\n\n').toWellFormed();
+  return [systemPrompt, facts, instructions, appendSystemPrompt?.trim()].filter(Boolean).join('\n\n').toWellFormed();
 }

@@ -5,6 +5,7 @@ import { type Checkpoints, createCheckpoints } from '@helve/checkpoint';
 import { messageOf, type Tool } from '@helve/core';
 import { createRuntime, type Runtime, type RuntimeOptions } from '@helve/runtime';
 import { UserError } from './errors.ts';
+import type { Hooks } from './hooks/hooks.ts';
 import type { Notices } from './notices.ts';
 import { workspaceId } from './workspace-id.ts';
 
@@ -16,7 +17,8 @@ export interface McpServers {
   close(): Promise<void>;
 }
 
-export interface ToolsetOptions extends Omit<RuntimeOptions, 'cwd' | 'checkpoints' | 'onNotice' | 'resizeImage'> {
+export interface ToolsetOptions
+  extends Omit<RuntimeOptions, 'cwd' | 'checkpoints' | 'hooks' | 'onNotice' | 'resizeImage'> {
   /** The project's folder, as a real path. */
   workspace: string;
   /** Where conversations and checkpoints are stored. */
@@ -25,6 +27,7 @@ export interface ToolsetOptions extends Omit<RuntimeOptions, 'cwd' | 'checkpoint
   undo?: { exclude?: readonly string[] };
   notices: Notices;
   mcpServers?: McpServers;
+  hooks?: Hooks;
 }
 
 /** A workspace's tools with their runtime and checkpoints. The commands that need no model use it without an agent. */
@@ -42,6 +45,7 @@ export class Toolset {
     this.runtime = createRuntime({
       ...options,
       cwd: workspace,
+      hooks: options.hooks?.calls,
       checkpoints: this.checkpoints,
       resizeImage: async (image, limits) => (await import('./resize-image.ts')).resizeImage(image, limits),
       onNotice: notices.add,

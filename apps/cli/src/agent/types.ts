@@ -28,6 +28,11 @@ export interface AgentConfig extends ToolsetOptions, ModelOptions {
   userFolders?: readonly string[];
   skills?: readonly SkillDefinition[];
   subagents?: readonly SubagentDefinition[];
+  /** Replaces Helve's own part of the system prompt. */
+  systemPrompt?: string;
+  /** The id of the first conversation. */
+  conversationId?: string;
+  isBypassDisabled?: boolean;
   appendSystemPrompt?: string;
   maxTurns?: number;
   /** The version of the bash that runs commands, if it is older than the model would assume. */
@@ -123,7 +128,7 @@ export interface Agent {
   clear(): void;
   conversations(): ConversationSummary[];
   /** Takes an id or the start of one. With `fork`, it continues in a copy. Throws if it cannot be opened. */
-  resume(id: string, options?: { fork?: boolean }): void;
+  resume(id: string, options?: { fork?: boolean; forkId?: string }): void;
   /** The conversation as the model sees it. Text that Helve added is in `<helve-note>` tags. */
   history(): readonly Message[];
   /** Every request of the conversation, oldest first, including those from before a compaction. */

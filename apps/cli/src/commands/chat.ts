@@ -16,18 +16,33 @@ export async function chat(prompt: string, flags: Flags): Promise<number> {
   if (flags.forkSession && !flags.continue && typeof flags.resume !== 'string') {
     throw new UsageError('--fork-session needs a conversation to copy: add --continue or --resume ID.');
   }
+  if (flags.sessionId && (flags.continue || flags.resume) && !flags.forkSession) {
+    throw new UsageError(
+      '--session-id names a new conversation, so with --continue or --resume it needs --fork-session.',
+    );
+  }
   return flags.print ? headless(prompt, flags) : terminal(prompt, flags);
 }
 
 async function headless(typed: string, flags: Flags): Promise<number> {
   if (flags.resume === true) throw new UsageError('With -p, --resume needs an id. `helve sessions` lists them.');
-  const prompt = await readPrompt(typed);
+  const prompt = await readPrompt(typed, lastRuleAsPrompt(flags));
   // A resumed conversation can bring its own provider, whose key the MCP servers must not inherit.
   const resumed = Promise.withResolvers<void>();
   const startServersAfter = flags.continue || flags.resume ? resumed.promise : undefined;
   const agent = await startAgent(await loadAgentConfig(flags, { onNotice: warn, startServersAfter }), flags);
   resumed.resolve();
   return runHeadless(agent, { prompt, format: flags.outputFormat ?? 'text' });
+}
+
+/** If there is no other prompt, the last word that followed a rule was the prompt, and is no longer a rule. */
+function lastRuleAsPrompt(flags: Flags): (() => string) | undefined {
+  if (!flags.lastRuleWord) return undefined;
+  const { flag, word } = flags.lastRuleWord;
+  return () => {
+    flags[flag]?.splice(flags[flag].lastIndexOf(word), 1);
+    return word;
+  };
 }
 
 async function terminal(prompt: string, flags: Flags): Promise<number> {
@@ -57,7 +72,7 @@ async function startAgent(config: AgentConfig, flags: Flags): Promise<Agent> {
     const id = typeof flags.resume === 'string' ? flags.resume : agent.conversations()[0]?.id;
     if (id === undefined)
       throw new UserError('There is no conversation to continue in this folder. Leave out --continue.');
-    agent.resume(id, { fork: flags.forkSession });
+    agent.resume(id, { fork: flags.forkSession, forkId: flags.sessionId });
   }
   await agent.validate();
   return agent;

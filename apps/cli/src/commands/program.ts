@@ -7,6 +7,7 @@ import { dataPath } from '../setup/locations.ts';
 import { workspaceOf } from '../setup/settings/flags.ts';
 import { chat } from './chat.ts';
 import { options } from './flags.ts';
+import { expandRuleFlags } from './rule-words.ts';
 
 /** Parses the command line, runs the command and returns its exit code. Each command loads only its own code. */
 export async function runProgram(args: string[]): Promise<number> {
@@ -29,8 +30,10 @@ export async function runProgram(args: string[]): Promise<number> {
     });
   }
 
+  const expanded = expandRuleFlags(args);
+  program.setOptionValue('lastRuleWord', expanded.last);
   try {
-    program.parse(args.map(escapeListPrompt), { from: 'user' });
+    program.parse(expanded.args.map(escapeListPrompt), { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode && 2;
     throw error;

@@ -8,6 +8,7 @@ import { connect } from './connection.ts';
 import { loadSetup } from './definitions/load.ts';
 import { customTools, startServers } from './extensions/load.ts';
 import type { Flags } from './flags.ts';
+import { loadHooks } from './hooks.ts';
 import { dataPath } from './locations.ts';
 import { ripgrep } from './ripgrep.ts';
 import { workspaceOf } from './settings/flags.ts';
@@ -67,6 +68,11 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
     contextWindow: settings.value('contextWindow'),
     maxOutputTokens: settings.value('maxOutputTokens'),
     prices: settings.map('prices'),
+    hooks: await loadHooks(settings, workspace, notices),
+    shellEnv: Object.fromEntries(settings.map('env')),
+    isBypassDisabled: settings.value('permissions.disableBypassPermissionsMode') !== undefined,
+    conversationId: flags.sessionId,
+    systemPrompt: flags.systemPrompt,
     appendSystemPrompt: flags.appendSystemPrompt,
     maxTurns: flags.maxTurns,
     maxBudgetUsd: flags.maxBudgetUsd,

@@ -9,6 +9,7 @@ export interface Flags {
   model?: string;
   baseUrl?: string;
   effort?: string;
+  systemPrompt?: string;
   appendSystemPrompt?: string;
   outputFormat?: OutputFormat;
   maxTurns?: number;
@@ -17,12 +18,15 @@ export interface Flags {
   dangerouslySkipPermissions?: boolean;
   allowedTools?: string[];
   disallowedTools?: string[];
+  /** The last word that was taken as a rule only because it followed another. It may be the prompt instead. */
+  lastRuleWord?: { flag: 'allowedTools' | 'disallowedTools'; word: string };
   addDir?: string[];
   sandbox?: string;
   trust?: boolean;
   continue?: boolean;
   /** True when no id is given. */
   resume?: string | true;
+  sessionId?: string;
   forkSession?: boolean;
   settings?: string[];
   mcpConfig?: string[];

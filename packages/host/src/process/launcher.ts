@@ -3,7 +3,15 @@ import { once } from 'node:events';
 import { isToolError, messageOf, ToolError } from '@helve/core';
 import type { Confinement, Guard } from '@helve/core/guard';
 import { type HostEnvironment, type PreparedSandbox, type Sandbox, throwProgramNotFound } from '@helve/sandbox';
-import { endProcesses, findBash, newMark, type VariableFilter, type Watchdog, withoutCredentials } from '@helve/system';
+import {
+  type Environment,
+  endProcesses,
+  findBash,
+  newMark,
+  type VariableFilter,
+  type Watchdog,
+  withoutCredentials,
+} from '@helve/system';
 import { Command } from './command.ts';
 import { inputOf, invocationOf, type Task } from './invocation.ts';
 import { OutputFiles } from './output-files.ts';
@@ -31,6 +39,7 @@ export class Launcher {
   readonly #host: HostEnvironment;
   readonly #sandbox: Sandbox;
   readonly #hideVariable: VariableFilter | undefined;
+  readonly #shellEnv: Environment | undefined;
   readonly #pipes: PipePool;
   readonly #running = new Set<Command>();
   readonly #markPrefix = newMark();
@@ -38,7 +47,8 @@ export class Launcher {
   #started = 0;
   #isClosed = false;
 
-  constructor(host: HostEnvironment, sandbox: Sandbox, hideVariable?: VariableFilter) {
+  constructor(host: HostEnvironment, sandbox: Sandbox, hideVariable?: VariableFilter, shellEnv?: Environment) {
+    this.#shellEnv = shellEnv;
     this.#hideVariable = hideVariable;
     this.#host = host;
     this.#sandbox = sandbox;
@@ -108,7 +118,8 @@ export class Launcher {
   async #spawn(bash: string, sandbox: PreparedSandbox, launch: Launch): Promise<Command> {
     const mark = this.#markPrefix + String(this.#started++).padStart(8, '0');
     // The agent may have started to use another key since the host was created.
-    const inherited = withoutCredentials(this.#host.env, this.#hideVariable);
+    const added = 'shell' in launch.task ? this.#shellEnv : undefined;
+    const inherited = withoutCredentials({ ...this.#host.env, ...added }, this.#hideVariable);
     const base = { ...inherited, TMPDIR: this.#host.scratch.folder('tmp'), ...sandbox.env };
     const { argv, env } = invocationOf(launch.task, { bash, mark, cwd: launch.cwd, env: base });
     const [program = '', ...args] = [...sandbox.prefix, ...argv];

@@ -2,7 +2,7 @@
 
 import { dirname } from 'node:path';
 import { isWithin } from '@helve/core';
-import type { PolicyCallContext, PolicyContext } from '../context.ts';
+import { type PolicyCallContext, type PolicyContext, ruleAllowingTool } from '../context.ts';
 import { displayPath, PACKAGE_SOURCES } from '../paths/locations.ts';
 import { isProtected } from '../paths/sensitive.ts';
 import { pathPatternFor } from '../rules/path-pattern.ts';
@@ -87,7 +87,7 @@ export function judgeWrite(target: PathTarget, context: PolicyCallContext, allow
     const instead = SYSTEM_TEMP_FOLDER.test(real) ? ` Temporary files can go in ${context.tempDir} ($TMPDIR).` : '';
     return ask(`${shown} is outside the workspace.${instead}`, exactRule);
   }
-  const toolRule = rules.forTool('allow', 'Edit') ?? rules.forTool('allow', tool);
+  const toolRule = rules.forTool('allow', 'Edit') ?? ruleAllowingTool(context, tool);
   if (toolRule) return allow(`The rule ${toolRule} allows changes in the workspace.`);
   if (mode === 'acceptEdits' || mode === 'auto') return allow(`The mode ${mode} allows changes in the workspace.`);
   const folder = dirname(real);

@@ -10,9 +10,10 @@ import type { CheckResult } from '../verdict.ts';
 import { confineLine, sandboxFor } from './confine.ts';
 import { explainCommand } from './explain.ts';
 import { type AnalysedLine, analyseLine } from './line.ts';
+import { possiblyMatchingRule, restrictingRule } from './match-rules.ts';
 import { denialOf } from './restrictions.ts';
 import { reviewLine } from './review-line.ts';
-import { UNSANDBOXED_IN_PLAN_MODE } from './unsandboxed.ts';
+import { isExcludedLine, UNSANDBOXED_IN_PLAN_MODE } from './unsandboxed.ts';
 
 const MAX_CACHED_LINES = 32;
 
@@ -42,10 +43,32 @@ export class CommandPolicy {
       : confineLine(judged?.line ?? analyseLine(effect.command, context), context);
   }
 
+  confineHook(command: string | readonly string[], context: PolicyCallContext): Confinement {
+    const text = typeof command === 'string' ? command : command.map(quoteWord).join(' ');
+    // Many hooks start with a variable, which no pattern can be checked against, so the exact text counts too.
+    const isListed = context.rules.texts.excludedCommands.includes(text);
+    if (isListed || isExcludedLine(analyseLine(text, context), context)) return { sandboxed: false };
+    return sandboxFor(true, [], context);
+  }
+
+  /** Whether any deny rule for commands matches the line, or may match it. */
+  mayBeDenied(text: string, context: PolicyCallContext): boolean {
+    const { deny } = context.rules.commands;
+    if (deny.length === 0) return false;
+    const { commands, unknowns } = analyseLine(text, context);
+    return (
+      unknowns.some(({ hidesCommands }) => hidesCommands) ||
+      deny.some((rule) => rule.hasOperator && rule.matches(text.trim().split(/\s+/))) ||
+      commands.some((command) => restrictingRule(command, deny) ?? possiblyMatchingRule(command, deny))
+    );
+  }
+
   explain(command: string, toolResults: CheckResult[], context: PolicyCallContext): Promise<string> {
     return explainCommand(command, toolResults, context);
   }
 }
+
+const quoteWord = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
 const keyOf = (
   { command, unsandboxed }: Extract<CommandEffect, { kind: 'shell' }>,

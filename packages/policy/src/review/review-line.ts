@@ -1,7 +1,7 @@
 // Runs every check on one line of shell text.
 
 import type { FileRedirection } from '../command/types.ts';
-import type { PolicyCallContext } from '../context.ts';
+import { type PolicyCallContext, ruleAllowingTool } from '../context.ts';
 import { findDangers } from '../danger/find-dangers.ts';
 import { displayCommand, inlineCode } from '../format.ts';
 import { asGit } from '../programs/git.ts';
@@ -73,9 +73,10 @@ function planModeNote(sections: readonly ReviewSection[]): CheckResult[] {
   return asked ? [{ ...note, suggestion: asked.suggestion }] : [];
 }
 
-function reasonToAllowAnyCommand({ rules, mode, hasSandbox }: PolicyCallContext): string | undefined {
+function reasonToAllowAnyCommand(context: PolicyCallContext): string | undefined {
+  const { mode, hasSandbox } = context;
   if (mode === 'plan') return undefined;
-  const rule = rules.forTool('allow', 'Bash');
+  const rule = ruleAllowingTool(context, 'Bash');
   if (rule) return `The rule ${rule} allows any command.`;
   return mode === 'auto' && hasSandbox ? 'The mode auto allows a command that stays in the sandbox.' : undefined;
 }

@@ -18,6 +18,15 @@ const MAX_NAMED = 3;
 
 export const UNSANDBOXED_IN_PLAN_MODE: CheckResult = deny('Plan mode does not let a command leave the sandbox.');
 
+const isExcluded = (command: ClassifiedCommand, { rules }: PolicyCallContext): boolean =>
+  !!allowingRule(command, rules.commands.excludedCommands);
+
+/** Whether `sandbox.excludedCommands` covers every command of the line that may change something. */
+export const isExcludedLine = (line: AnalysedLine, context: PolicyCallContext): boolean =>
+  line.unknowns.length === 0 &&
+  mutatingCommands(line).every((command) => isExcluded(command, context)) &&
+  line.commands.some((command) => command.role === 'program' && isExcluded(command, context));
+
 /**
  * Returns undefined if the line stays in the sandbox. Otherwise, returns the results of checking an unsandboxed run.
  */
@@ -28,17 +37,9 @@ export async function judgeUnsandboxedRun(
 ): Promise<CheckResult[] | undefined> {
   if (!context.hasSandbox) return undefined;
   if (isRequested && context.mode === 'plan') return [UNSANDBOXED_IN_PLAN_MODE];
-  const isExcluded = (command: ClassifiedCommand): boolean =>
-    !!allowingRule(command, context.rules.commands.excludedCommands);
-  const others = mutatingCommands(line).filter((command) => !isExcluded(command));
+  if (isExcludedLine(line, context)) return [allow('sandbox.excludedCommands lets it run outside the sandbox.')];
+  const others = mutatingCommands(line).filter((command) => !isExcluded(command, context));
   const isFullyAnalysed = line.unknowns.length === 0;
-  if (
-    isFullyAnalysed &&
-    others.length === 0 &&
-    line.commands.some((command) => command.role === 'program' && isExcluded(command))
-  ) {
-    return [allow('sandbox.excludedCommands lets it run outside the sandbox.')];
-  }
 
   const mutating = mutatingCommands(line);
   const causes = await Promise.all(

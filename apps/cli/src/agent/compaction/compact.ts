@@ -25,6 +25,7 @@ export async function* compact(
   const { conversation, model } = turn;
   const { context } = conversation;
   const before = context.tokens;
+  if (turn.hooks && !(await turn.hooks.beforeCompaction(turn, focus))) return;
   yield { type: 'compacting' };
 
   const window = model.window / 3 ** failedAttempts;
@@ -42,6 +43,7 @@ export async function* compact(
   turn.scope.forgetFilesRead();
   // The cache is lost anyway, so changed instructions are loaded now.
   conversation.add({ type: 'prefix', ...turn.buildPrefix() });
+  for (const text of (await turn.hooks?.afterCompaction(turn)) ?? []) conversation.add({ type: 'note', text });
   yield {
     type: 'notice',
     text: `Compacted the conversation from about ${thousands(before)} tokens to ${thousands(context.tokens)}.`,

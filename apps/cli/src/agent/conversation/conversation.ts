@@ -4,6 +4,7 @@ import type { ConversationRecord, Header } from './records.ts';
 
 /** Where a conversation's records go. It never throws: a failure to store does not stop the work. */
 export interface Journal {
+  readonly file?: string;
   append(record: ConversationRecord): void;
   close(): void;
 }
@@ -25,6 +26,10 @@ export class Conversation {
     this.author = { conversation: id, ancestors };
     this.context = context;
     this.#journal = journal;
+  }
+
+  get file(): string | undefined {
+    return this.#journal.file;
   }
 
   add(record: ConversationRecord): void {

@@ -9,7 +9,7 @@ const TITLE_LENGTH = 100;
 
 /** One conversation's file. */
 export class FileJournal implements Journal {
-  readonly #file: string;
+  readonly file: string;
   readonly #lines: JsonLinesWriter;
   readonly #onProblem: (text: string) => void;
   /** The header of a new file, until its first prompt gives it a title. */
@@ -18,7 +18,7 @@ export class FileJournal implements Journal {
   #isClosed = false;
 
   constructor(file: string, onProblem: (text: string) => void, header?: Header) {
-    this.#file = file;
+    this.file = file;
     this.#lines = new JsonLinesWriter(file);
     this.#onProblem = onProblem;
     this.#header = header;
@@ -33,7 +33,7 @@ export class FileJournal implements Journal {
 
   /** Throws if another process has the file. */
   lock(): void {
-    this.#release ??= acquireLock(path.join(path.dirname(this.#file), 'claims'), path.basename(this.#file, '.jsonl'));
+    this.#release ??= acquireLock(path.join(path.dirname(this.file), 'claims'), path.basename(this.file, '.jsonl'));
   }
 
   close(): void {
@@ -51,7 +51,7 @@ export class FileJournal implements Journal {
     } catch (error) {
       const cause = messageOf(error).replace(/, \w+ '.*$/, '');
       this.#onProblem(
-        `The conversation cannot be stored in ${path.dirname(this.#file)} (${cause}). Helve keeps working, and stores the conversation once the problem is fixed. Set XDG_DATA_HOME to use another folder.`,
+        `The conversation cannot be stored in ${path.dirname(this.file)} (${cause}). Helve keeps working, and stores the conversation once the problem is fixed. Set XDG_DATA_HOME to use another folder.`,
       );
     }
   }

@@ -41,8 +41,13 @@ export class ConversationStore {
   }
 
   /** Nothing is written until it has a record. */
-  create(origin?: Pick<Header, 'title' | 'forkedFrom' | 'ancestors'>): Conversation {
-    const id = crypto.randomUUID();
+  create({
+    id = crypto.randomUUID(),
+    ...origin
+  }: Partial<Pick<Header, 'id' | 'title' | 'forkedFrom' | 'ancestors'>> = {}): Conversation {
+    if (fs.existsSync(this.#fileOf(id))) {
+      throw new UserError(`There is already a conversation ${id}. Continue it with --resume, or choose another id.`);
+    }
     const header: Header = {
       format: FORMAT,
       version: FORMAT_VERSION,
@@ -106,7 +111,10 @@ export class ConversationStore {
    * Reads a conversation, and returns a function that makes a copy of it under a new id. The original may be open
    * elsewhere, and is not changed.
    */
-  prepareFork(wanted: string, { beforeRequest, changesBefore = Date.now() }: ForkPoint = {}): () => Conversation {
+  prepareFork(
+    wanted: string,
+    { beforeRequest, changesBefore = Date.now() }: ForkPoint = {},
+  ): (forkId?: string) => Conversation {
     const { id, file, header } = this.#find(wanted);
     const records = [...this.#recordsOf(file)];
     if (beforeRequest !== undefined) {
@@ -117,8 +125,13 @@ export class ConversationStore {
     const ancestors = [...(header.ancestors ?? []), { conversation: id, before: changesBefore }].map(
       ({ conversation, before }) => ({ conversation, before: Math.min(before, changesBefore) }),
     );
-    return () => {
-      const conversation = this.create({ title: records.length > 0 ? header.title : '', forkedFrom: id, ancestors });
+    return (forkId) => {
+      const conversation = this.create({
+        id: forkId,
+        title: records.length > 0 ? header.title : '',
+        forkedFrom: id,
+        ancestors,
+      });
       conversation.context.workspace = header.workspace;
       for (const record of records) conversation.add(record);
       conversation.closeOpenCalls();
@@ -126,8 +139,8 @@ export class ConversationStore {
     };
   }
 
-  fork(wanted: string): Conversation {
-    return this.prepareFork(wanted)();
+  fork(wanted: string, forkId?: string): Conversation {
+    return this.prepareFork(wanted)(forkId);
   }
 
   #find(wanted: string): { id: string; file: string; header: Header } {

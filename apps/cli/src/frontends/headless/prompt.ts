@@ -6,9 +6,10 @@ import { warn } from '../print.ts';
 const LARGEST_INPUT = 10 * 2 ** 20;
 const SILENCE_MS = 3000;
 
-/** The typed prompt, then whatever is piped in. */
-export async function readPrompt(typed: string): Promise<string> {
-  const prompt = [typed, await readPipedInput(typed.trim() !== '')].filter((part) => part.trim()).join('\n\n');
+/** The typed prompt, then whatever is piped in. If both are empty, `fallback` gives the prompt. */
+export async function readPrompt(typed: string, fallback?: () => string): Promise<string> {
+  const piped = await readPipedInput(typed.trim() !== '' || fallback !== undefined);
+  const prompt = [typed, piped].filter((part) => part.trim()).join('\n\n') || fallback?.();
   if (!prompt) throw new UsageError('-p needs a request: helve -p "your request", or pipe one in.');
   return prompt;
 }
