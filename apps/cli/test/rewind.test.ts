@@ -123,3 +123,17 @@ test('a conversation of release 0.1.0 can be rewound, after 1,000 more turns', a
   expect((await t.send('Go on.')).at(-1)).toEqual({ type: 'end', ending: 'done' });
   expect(t.sent()).toContain('It adds now.');
 });
+
+test('a reverted hunk leaves the review, even if the user has edited another of its hunks', async () => {
+  await using t = await createAgent();
+  const middle = '1\n2\n3\n4\n5\n6\n7\n8\n';
+  t.workspace.write('f', `a\n${middle}z\n`);
+  await run(t, 'Shout.', 'tr az AZ < f > g; mv g f');
+  t.workspace.write('f', `A\n${middle}mine\n`);
+  const [file] = await t.agent.changes('lastTurn');
+  expect(await (await file.diff()).revert({ hunk: 0 })).toMatchObject({ ok: true });
+  const rest = await file.diff();
+  expect(rest.hunks.map(({ lines }) => lines.slice(-2))).toEqual([['-z', '+Z']]);
+  expect(await rest.revert({ hunk: 0 })).toMatchObject({ ok: false, conflicts: ['  f (changed since)'] });
+  expect(t.workspace.read('f')).toBe(`a\n${middle}mine\n`);
+});

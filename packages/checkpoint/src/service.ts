@@ -160,9 +160,15 @@ export class CheckpointService {
 
   async restorationsSince(time: number, author?: Author): Promise<PastRestoration[]> {
     if (!this.#store.exists()) return [];
-    return this.#store.history.since(time).flatMap((entry) => {
+    const entries = this.#store.history.since(time);
+    const reverts = new Set(entries.flatMap(({ id, header }) => (isRevert(header) ? id : [])));
+    // A revert that has already been redone changed nothing, so neither of the two is reported.
+    const cancelled = entries.flatMap(({ id, header: { reverses } }) =>
+      typeof reverses === 'number' && reverts.has(reverses) ? [id, reverses] : [],
+    );
+    return entries.flatMap((entry) => {
       const { kind, label, isRewind } = entry.header;
-      if (kind === 'turn' || !isBy(author, entry.header)) return [];
+      if (kind === 'turn' || !isBy(author, entry.header) || cancelled.includes(entry.id)) return [];
       const paths = [...entry.changes().map(({ path }) => path), ...refAndIndexPaths(entry.gitChanges())];
       return paths.length > 0
         ? [{ kind, label, paths, ...(isRevert(entry.header) && { isPartial: true }), ...(isRewind && { isRewind }) }]

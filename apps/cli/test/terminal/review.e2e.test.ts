@@ -41,7 +41,9 @@ test.concurrent('/review keeps one hunk, reverts another and a file, redoes that
 
   helve.type('/diff a.txt', KEYS.enter);
   expect(await helve.waitForIdle(/1 file changed · \+1 -1\n/)).not.toMatch(/my line|b\.txt\n/);
-  expect(historyOf(await helve.send('next'))).toMatch(/reverted.*a\.txt/);
+  const history = historyOf(await helve.send('next'));
+  expect(history).toContain('reverted some of them in: a.txt. ');
+  expect(history).not.toContain('ran redo');
 });
 
 test.concurrent('Esc twice rewinds, returns the request to the input, and /resume restores the attempt', async () => {

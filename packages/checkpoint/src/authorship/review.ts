@@ -1,12 +1,12 @@
 import { type Change, isFileChange, type NetChange, netChanges } from '../change.ts';
 import { bytesOf, decodeVersions, gitMode, whyNotShown } from '../diff.ts';
 import { readState } from '../observe.ts';
-import { isSameState } from '../state.ts';
+import { isSameState, type PathState } from '../state.ts';
 import { collect, inMemory } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
 import type { ChangedFile, FileDiff, Hunk, Restoration } from '../types.ts';
-import { applyEdits, type Edit, editsBetween, joinLines, linesOf } from './merge.ts';
-import { MAX_MERGED_BYTES, stateBefore, withoutChange } from './reverse.ts';
+import { applyEdits, areSameLines, changedRegions, type Edit, editsBetween, joinLines, linesOf } from './merge.ts';
+import { isMergeable, MAX_MERGED_BYTES, stateBefore, withoutChange } from './reverse.ts';
 
 const CONTEXT_LINES = 3;
 
@@ -25,13 +25,26 @@ export function changedFiles(store: Store, changes: readonly Change[], revert: R
     }));
 }
 
-/** The part of the change that is still on disk. If someone has edited its lines, it is the change as it was made. */
+/** The part of the change that is still on disk. If someone has edited its lines, they are shown as they were made. */
 function currentChange(store: Store, { path, after, runs }: NetChange): Change {
   const made = stateBefore(runs);
   const now = readState(store.absolute(path), MAX_MERGED_BYTES, collect);
   const { state, isClean } = withoutChange(now, { before: made.state, after });
-  const change = isClean ? { before: state, after: now } : { before: made.state, after };
+  const change = isClean
+    ? { before: state, after: now }
+    : { before: made.state, after: unreverted(made.state, after, now) };
   return { path, ...change, isInterleaved: !made.isClean };
+}
+
+/** The result of a change, without the parts that the file on disk no longer has. */
+function unreverted(before: PathState, after: PathState | undefined, now: PathState): PathState | undefined {
+  if (!isMergeable(before) || !isMergeable(after) || !isMergeable(now)) return after;
+  const read = (state: PathState): string[] => linesOf(bytesOf(state));
+  const made = read(after);
+  const reverted = changedRegions(made, read(before), read(now))
+    .filter(({ left, right }) => areSameLines(left.lines, right.lines))
+    .map((region) => ({ ...region, lines: region.left.lines }));
+  return { ...after, ...inMemory(joinLines(applyEdits(made, reverted))) };
 }
 
 function diffOf(change: Change, revert: Revert): FileDiff {

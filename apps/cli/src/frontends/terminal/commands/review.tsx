@@ -53,6 +53,8 @@ export async function showDiff({ agent, transcript }: CommandContext, argument: 
       </>,
     );
   }
+  const unlisted = changes.length - listed.length;
+  if (unlisted > 0) transcript.notice(`… ${count(unlisted, 'more file')}. /diff PATH and /review all show the rest.`);
 }
 
 /** The line that ends a turn that changed something. */

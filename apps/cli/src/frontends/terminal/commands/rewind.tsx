@@ -39,9 +39,8 @@ async function rewindTo(context: CommandContext, request: PastRequest, options: 
   transcript.notice(
     options.restore === 'files'
       ? 'The conversation is unchanged. /redo brings the files back.'
-      : `The conversation is back to before request ${request.index + 1}.\n/resume ${abandoned} returns to the attempt that you left.`,
+      : `The conversation is back to before request ${request.index + 1}.\n/resume ${abandoned} returns to the attempt that you left, with its files.`,
   );
-  // A request that starts with `!` or `/` was sent with a space before it, so it does not come back as a command.
   returnToInput([request.text]);
 }
 

@@ -1,11 +1,17 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Restoration } from '@helve/checkpoint';
 import { Prose } from '@helve/ui';
 import { KeepPicker } from '../dialogs/KeepPicker.tsx';
+import { FRAME_MS } from '../screen/terminal.ts';
 import type { CommandContext } from './command.ts';
+
+/** Restoring thousands of files blocks the screen for seconds, so the command is shown first. */
+const afterNextFrame = (): Promise<void> => setTimeout(FRAME_MS);
 
 export async function undo(context: CommandContext, argument: string): Promise<void> {
   const { agent, transcript } = context;
   const options = parseFlags('undo', argument, ['--dry-run', '--force', '--rest']);
+  await afterNextFrame();
   const plan = await agent.undo({ ...options, dryRun: true });
   if (options.dryRun) return showRestoration(context, plan);
   const keep = options.rest ? [] : await chooseFilesToKeep(context, 'undo', plan);
@@ -14,6 +20,7 @@ export async function undo(context: CommandContext, argument: string): Promise<v
 }
 
 export async function redo(context: CommandContext, argument: string): Promise<void> {
+  await afterNextFrame();
   showRestoration(context, await context.agent.redo(parseFlags('redo', argument, ['--dry-run', '--force'])));
 }
 
@@ -33,9 +40,11 @@ export function showRestoration({ transcript }: CommandContext, { ok, message }:
   else transcript.notice(message, 'warning');
 }
 
-/** The text for a dialog, where a conflict is forced by a choice and not by a flag. */
-export const describePlan = ({ message, conflicts }: Restoration): string =>
-  conflicts ? ['This would overwrite other work:', ...conflicts].join('\n') : message;
+/** A dry run's report for a dialog, which has its own heading, and a choice in place of `--force`. */
+export function describePlan({ message, conflicts, paths }: Restoration): string {
+  if (conflicts) return ['This would overwrite other work:', ...conflicts].join('\n');
+  return paths.length > 0 ? message.replace(/^.*/, 'What would happen to the files:') : message;
+}
 
 function parseFlags(command: string, argument: string, known: string[]): Record<'dryRun' | 'force' | 'rest', boolean> {
   const flags = argument.split(/\s+/).filter(Boolean);

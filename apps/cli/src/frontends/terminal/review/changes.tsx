@@ -47,7 +47,9 @@ export function fileRow({ file, diff }: FileChange, columns: number, isSelected 
   const parts = [
     diff && lineCounts(diff.added, diff.removed),
     diff && style.muted(STATUS_WORDS[diff.status]),
-    diff?.note && diff.hunks.length === 0 && style.muted(truncateRow(`(${safeText(diff.note)})`, columns >> 2)),
+    diff?.note &&
+      diff.hunks.length === 0 &&
+      style.muted(truncateRow(`(${safeText(diff.note)})`, Math.floor(columns / 3))),
     file.isUncertain && style.warning('author uncertain'),
     verdict,
   ];
@@ -60,8 +62,7 @@ export function fileRow({ file, diff }: FileChange, columns: number, isSelected 
 export function ChangeSummary({ changes, limit }: { changes: readonly FileChange[]; limit: number }): ReactNode {
   const columns = useColumns() - MARGIN.length;
   const rows = changes.slice(0, limit).map((change) => fileRow(change, columns));
-  if (changes.length > limit)
-    rows.push(style.muted(`… ${count(changes.length - limit, 'more file')}. /diff PATH and /review all show them.`));
+  if (changes.length > limit) rows.push(style.muted(`… ${count(changes.length - limit, 'more file')}`));
   return <Rows rows={[describeChanges(changes), ...rows.map((row) => MARGIN + row)]} />;
 }
 

@@ -17,7 +17,7 @@ export interface Screen {
 const BRACKETED_PASTE_ON = '\x1b[?2004h';
 const BRACKETED_PASTE_OFF = '\x1b[?2004l';
 const CLEAR_SCREEN = '\x1b[H\x1b[2J';
-const FRAME_MS = 16;
+export const FRAME_MS = 16;
 const ESCAPE_WAIT_MS = 25;
 /** tmux rewraps at once, but tells a program of a new size only every 250 ms. */
 const RESIZE_WAIT_MS = 300;
