@@ -1,6 +1,5 @@
 import { expect, test } from 'bun:test';
 import { effect } from '@helve/core';
-import { ruleProblem } from '../src/main.ts';
 import { createProject } from './support.ts';
 
 const { policyWith } = createProject();
@@ -22,6 +21,11 @@ test.each([
   ['deny', 'https://example.com', { ...ANY, sandbox: { network: { deniedDomains: ['example.com'] } } }],
   ['deny', 'https://a.example.com', { ...ANY, deny: domains('*.example.com') }],
   ['ask', 'https://example.com', { ...ANY, ask: domains('example.com') }],
+  ['allow', 'https://example.com', { allow: ['WebFetch(example.com)'] }],
+  ['ask', 'https://example.com/b', { allow: ['WebFetch(https://example.com/a)'] }],
+  ['deny', 'https://example.com/b', { ...ANY, deny: ['WebFetch(https://example.com/a)'] }],
+  ['allow', 'https://example.org', { ...ANY, deny: ['WebFetch(https://example.com/a)'] }],
+  ['deny', 'https://example.org', { ...ANY, deny: domains('example.*') }],
   ['deny', 'file:///etc/passwd', ANY],
   ['allow', 'http://127.0.0.1:3000', { allow: domains('127.0.0.1') }],
   ['ask', 'http://localhost:3000', { allow: domains('127.0.0.1') }],
@@ -77,8 +81,3 @@ test('http becomes https, except with a port, or for a host that is local or nam
   for (const url of ['http://example.org/', 'http://example.com:8080/', 'http://localhost/'])
     expect(fetch.upgrade(new URL(url)).href).toBe(url);
 });
-
-test.each(['WebFetch(example.com)', 'WebFetch(domain:https://example.com)', 'WebFetch(domain:)'])(
-  '%s is refused with the right form',
-  (rule) => expect(ruleProblem(rule)).toContain('WebFetch(domain:example.com)'),
-);

@@ -9,5 +9,5 @@ export const webFetchView: ToolView<WebFetchInput, WebFetchData> = {
   },
   Result: ({ text, expanded }) => expanded && <Output text={text} />,
   question: 'Fetch this page?',
-  Preview: ({ text }) => <Prose text={text} tone="strong" />,
+  Preview: ({ input }) => <Prose text={input.url} tone="strong" />,
 };

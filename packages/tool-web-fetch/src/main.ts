@@ -15,7 +15,6 @@ export const webFetchTool: Tool<WebFetchInput, WebFetchData> = buildTool({
   isReadOnly: true,
   isConcurrencySafe: true,
   effects: ({ url }) => [effect.network(parseUrl(url))],
-  preview: ({ url }) => ({ text: parseUrl(url) }),
 
   async execute(input, { fetch, signal }) {
     const requested = parseUrl(input.url);

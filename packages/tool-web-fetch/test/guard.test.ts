@@ -64,6 +64,12 @@ test('a response that never ends is stopped by the size limit, the time limit or
   expect(result.text).toContain('interrupted');
 });
 
+test('https to a server without TLS fails, and is not retried as http', async () => {
+  using site = await startSite((response) => response.end('Hello'));
+  const { text } = await fetchWith({ url: site.url.replace('http:', 'https:') });
+  expect([text.includes('could not be fetched'), site.requests]).toEqual([true, []]);
+});
+
 test('a tool cannot fetch before its call is approved', async () => {
   using site = await startSite((response) => response.end());
   const result = await runCustom({

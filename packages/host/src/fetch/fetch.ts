@@ -14,6 +14,7 @@ const CAUSES: Record<string, string> = {
   ENOTFOUND: 'there is no such host',
   EAI_AGAIN: 'the name could not be looked up, so this machine may be offline',
   ECONNREFUSED: 'the connection was refused',
+  ERR_SSL_WRONG_VERSION_NUMBER: 'the server does not use https on that port',
   ECONNRESET: 'the server closed the connection',
 };
 
@@ -94,7 +95,7 @@ const causeOf = (error: unknown): string =>
   CAUSES[codeOf(error) ?? ''] ??
   messageOf(error)
     .replace(/\p{Cc}+/gu, ' ')
-    .replace(/[. ]+$/, '');
+    .replace(/[.: ]+$/, '');
 
 const upgradeAdvice = ({ hostname }: URL): string =>
   ` It was tried with https. Plain http needs the rule WebFetch(domain:${hostname}).`;

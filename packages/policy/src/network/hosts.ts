@@ -34,7 +34,7 @@ function withoutIpv4Mapping(host: string): string {
   return numbers?.flatMap((number) => [number >> 8, number & 0xff]).join('.') ?? host;
 }
 
-function readHostPattern(text: string, spell = canonicalHost): HostPattern | undefined {
+export function readHostPattern(text: string, spell: typeof canonicalHost = canonicalHost): HostPattern | undefined {
   const [, whole, wildcard = '', name, digits] = PATTERN.exec(text.trim()) ?? [];
   const host = name ? spell(name) : whole;
   const port = digits === undefined ? undefined : Number(digits);
@@ -48,13 +48,8 @@ export function hostPatternProblem(text: string): string | undefined {
   return `${JSON.stringify(text)} is not a host. Write example.com, *.example.com or example.com:8443, with no scheme or path.`;
 }
 
-export const parseHostPattern = (text: string): HostPattern => requireHostPattern(text, canonicalHost);
-
-/** The pattern is for a host that has been through `normalizeHost`. */
-export const parseHostPatternAsSpelled = (text: string): HostPattern => requireHostPattern(text, normalizeHost);
-
-function requireHostPattern(text: string, spell: typeof canonicalHost): HostPattern {
-  const pattern = readHostPattern(text, spell);
+export function parseHostPattern(text: string): HostPattern {
+  const pattern = readHostPattern(text);
   if (!pattern) throw new TypeError(hostPatternProblem(text));
   return pattern;
 }

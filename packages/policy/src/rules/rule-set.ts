@@ -1,10 +1,11 @@
 import type { SuggestedRule } from '@helve/core';
-import { type HostPattern, parseHostPattern, parseHostPatternAsSpelled } from '../network/hosts.ts';
+import type { HostPattern } from '../network/hosts.ts';
 import type { BaseFolders } from '../paths/locations.ts';
 import type { TemporaryRules } from '../types.ts';
 import { type CommandPattern, compileCommandPattern } from './command-pattern.ts';
+import { compileHostPattern } from './host-pattern.ts';
 import { compilePathPattern, type PathPattern } from './path-pattern.ts';
-import { domainOf, FETCH_RULE, PATH_RULES, type ParsedRule, parseRule } from './syntax.ts';
+import { FETCH_RULE, PATH_RULES, type ParsedRule, parseRule } from './syntax.ts';
 import { matchesWildcard } from './wildcard.ts';
 
 type RuleList = 'allow' | 'ask' | 'deny';
@@ -87,10 +88,10 @@ export class RuleSet {
     const { text, tool, specifier } = rule;
     const access = PATH_RULES.get(tool);
     const restricts = list !== 'allow';
-    const domain = tool === FETCH_RULE && specifier && domainOf(specifier);
-    // A restriction covers every name of this machine, and an allow rule only the one that it has.
-    if (domain) this.hosts[list].push({ text, ...(restricts ? parseHostPattern : parseHostPatternAsSpelled)(domain) });
-    else if (specifier && tool === 'Bash')
+    if (specifier && tool === FETCH_RULE) {
+      const pattern = compileHostPattern(specifier, restricts);
+      if (pattern) this.hosts[list].push({ text, ...pattern });
+    } else if (specifier && tool === 'Bash')
       this.commands[list].push({ text, ...compileCommandPattern(specifier, restricts, this.#baseFolders.home) });
     else if (specifier && access) {
       // An accented letter can be composed or decomposed, and both forms look the same, so deny and ask rules match

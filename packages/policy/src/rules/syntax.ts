@@ -1,5 +1,3 @@
-import { hostPatternProblem } from '../network/hosts.ts';
-
 /** `Tool` or `Tool(specifier)`. */
 export interface ParsedRule {
   text: string;
@@ -11,9 +9,6 @@ const RULE = /^([A-Za-z*][\w*.:-]*)(?:\((.*)\))?$/s;
 
 /** The rule that governs every `network` effect, whichever tool has it. */
 export const FETCH_RULE = 'WebFetch';
-
-/** The host pattern in the specifier `domain:example.com`. */
-export const domainOf = (specifier: string): string | undefined => /^domain\s*:(.*)$/is.exec(specifier)?.[1];
 
 /** The rules whose specifier is a path, and the access that each governs. */
 export const PATH_RULES: ReadonlyMap<string, 'read' | 'write'> = new Map([
@@ -35,13 +30,10 @@ export function ruleProblem(rule: string): string | undefined {
   const specifier = inside?.trim();
   const problem = (advice: string): string => `${JSON.stringify(rule)} is not a valid rule. ${advice}`;
   if (!tool) return problem('Write Tool or Tool(pattern), such as Bash(npm run *).');
-  const meant = ['Bash', FETCH_RULE, ...PATH_RULES.keys()].find((name) => name.toLowerCase() === tool.toLowerCase());
+  const meant = ['Bash', ...PATH_RULES.keys()].find((name) => name.toLowerCase() === tool.toLowerCase());
   if (meant && meant !== tool) return problem(`The tool is spelled ${meant}.`);
   if (specifier === '') return problem(`Put a pattern in the parentheses, or write ${tool} alone.`);
   if (tool === 'Bash' && specifier === ':*') return problem('Put a command before :*, or write Bash alone.');
-  if (tool === FETCH_RULE && specifier && specifier !== '*' && hostPatternProblem(domainOf(specifier) ?? '')) {
-    return problem('Write WebFetch(domain:example.com) or WebFetch(domain:*.example.com), with no scheme or path.');
-  }
   if (PATH_RULES.has(tool) && specifier?.startsWith('!')) {
     return problem('A path pattern cannot be negated. Put the exception in a deny or ask rule.');
   }
