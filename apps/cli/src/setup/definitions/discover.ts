@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, messageOf } from '@helve/core';
+import { isWithin, messageOf, relativeIfInside } from '@helve/core';
 import { isFolder, markdownFilesUnder, namesIn, readMarkdown } from '../../agent/markdown-files/files.ts';
 import { splitFrontMatter } from '../../agent/markdown-files/front-matter.ts';
 import { projectFolders } from '../../agent/project.ts';
@@ -24,7 +24,8 @@ export interface Definitions {
 }
 
 interface Reporter {
-  onProblem(text: string): void;
+  /** Reports a file that is not used. */
+  skip(file: string, error: unknown): void;
   unsupported: Unsupported;
 }
 
@@ -39,7 +40,13 @@ interface Root {
 type Candidate = Pick<DefinitionFile, 'file' | 'defaultName'> & { root: Root; skillFolder?: string };
 
 /** Of two definitions with one name the first wins, in the order of precedence that their formats have elsewhere. */
-export function discoverDefinitions(workspace: string, reporter: Reporter): Definitions {
+export function discoverDefinitions(
+  workspace: string,
+  onProblem: (text: string) => void,
+  unsupported: Unsupported,
+): Definitions {
+  const skipped: { file: string; reason: string }[] = [];
+  const reporter: Reporter = { unsupported, skip: (file, error) => skipped.push({ file, reason: messageOf(error) }) };
   const folders = projectFolders(workspace);
   const inProject = (names: string[]): Root[] =>
     folders
@@ -54,29 +61,29 @@ export function discoverDefinitions(workspace: string, reporter: Reporter): Defi
   const shared: Root[] = [...inProject(['.agents']), { folder: homePath('.agents'), owner: 'user' }];
 
   for (const { folder } of [...user, ...project])
-    if (isFolder(path.join(folder, 'output-styles'))) reporter.unsupported.add(folder, 'output-styles');
+    if (isFolder(path.join(folder, 'output-styles'))) unsupported.add(folder, 'output-styles');
   const skills = [
     ...[...user, ...project, ...shared].flatMap((root) => skillsIn(root, reporter)),
     ...[...user, ...project].flatMap((root) => filesIn(root, 'commands', reporter)),
   ];
   const subagents = [...project, ...user].flatMap((root) => filesIn(root, 'agents', reporter));
-  return {
+  const definitions: Definitions = {
     skills: readAll(skills, reporter, (file, { owner }) => ({ ...parseSkill(file, workspace), owner })),
     subagents: readAll(subagents, reporter, parseSubagent),
   };
+  for (const [reason, group] of Map.groupBy(skipped, (each) => each.reason)) {
+    const files = group.map(({ file }) => relativeIfInside(workspace, file));
+    onProblem(`${files.join(', ')} ${files.length === 1 ? 'is' : 'are'} not used: ${reason}.`);
+  }
+  return definitions;
 }
-
-const reportTo =
-  ({ onProblem }: Reporter) =>
-  (file: string, error: unknown): void =>
-    onProblem(`${file} is not used: ${messageOf(error)}.`);
 
 function skillsIn(root: Root, reporter: Reporter): Candidate[] {
   const orReport = <Item>(folder: string, list: () => Item[]): Item[] => {
     try {
       return list();
     } catch (error) {
-      reportTo(reporter)(folder, error);
+      reporter.skip(folder, error);
       return [];
     }
   };
@@ -97,7 +104,7 @@ function skillsIn(root: Root, reporter: Reporter): Candidate[] {
 /** `commands/git/fix.md` is named `git:fix`. */
 function filesIn(root: Root, kind: 'commands' | 'agents', reporter: Reporter): Candidate[] {
   const folder = path.join(root.folder, kind);
-  return markdownFilesUnder(folder, reportTo(reporter))
+  return markdownFilesUnder(folder, reporter.skip)
     .filter((file) => path.basename(file).toLowerCase() !== 'readme.md' || kind === 'commands')
     .map((file) => ({ root, file, defaultName: path.relative(folder, file).slice(0, -3).replaceAll('/', ':') }));
 }
@@ -111,7 +118,7 @@ function readAll<Definition extends { name: string; file: string; body: string }
   for (const { root, file, defaultName, skillFolder } of candidates) {
     try {
       if (byName.size === MAX_DEFINITIONS) {
-        reporter.onProblem(`${file} and the files after it are not used: the limit is ${MAX_DEFINITIONS}.`);
+        reporter.skip(`Every file from ${file} on`, `the limit is ${MAX_DEFINITIONS}`);
         break;
       }
       // The model may read all of a skill's folder.
@@ -129,7 +136,7 @@ function readAll<Definition extends { name: string; file: string; body: string }
       byName.set(definition.name, definition);
       for (const feature of features) reporter.unsupported.add(file, feature);
     } catch (error) {
-      reportTo(reporter)(file, error);
+      reporter.skip(file, error);
     }
   }
   return [...byName.values()];

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { SkillDefinition } from '../../agent/skills/types.ts';
 import type { AgentConfig } from '../../agent/types.ts';
 import { claudePath, configPath } from '../locations.ts';
@@ -15,8 +16,8 @@ export interface Setup {
 /** Loads the settings and the definitions together, because the user confirms what both allow in one question. */
 export async function loadSetup(options: LoadOptions): Promise<Setup> {
   const unsupported = new Unsupported();
-  const { skills, subagents } = discoverDefinitions(options.workspace, { onProblem: options.onProblem, unsupported });
-  for (const { file } of subagents) unsupported.add(file, 'running it as a subagent');
+  const { skills, subagents } = discoverDefinitions(options.workspace, options.onProblem, unsupported);
+  for (const { file } of subagents) unsupported.add(path.dirname(file), 'running subagents');
   const entriesOf = (owner: Owner): Entry[] =>
     skills
       .filter((skill) => skill.owner === owner)

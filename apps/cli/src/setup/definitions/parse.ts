@@ -75,7 +75,7 @@ export function parseSkill(source: DefinitionFile, workspace: string): SkillDefi
 export function parseSubagent(source: DefinitionFile): SubagentDefinition {
   const { file, fields, body } = source;
   const description = fields.text('description');
-  if (!description) throw new Error('it has no description');
+  if (!description) throw new Error('a subagent needs a description in its front matter');
   reportUnsupported(source, UNSUPPORTED_FIELDS.subagent);
   const model = fields.text('model');
   return {
