@@ -37,6 +37,7 @@ export async function createSetup(files, { permissions = {}, trust = false } = {
   const setup = {
     workspace,
     requests,
+    serverUrl: server.url,
     /** Starts the agent again, as a new run of Helve would. */
     async restart(flags = {}) {
       await setup.agent?.close();

@@ -81,6 +81,7 @@ export class RuleSet {
     this.texts[list] = this.texts[list].filter((each) => each !== text);
     this.paths[list] = this.paths[list].filter(isOther);
     this.commands[list] = this.commands[list].filter(isOther);
+    this.hosts[list] = this.hosts[list].filter(isOther);
     this.#tools[list] = this.#tools[list].filter(isOther);
   }
 

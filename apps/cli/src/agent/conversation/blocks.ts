@@ -7,7 +7,8 @@ const NOTE_TAG = '<helve-note>';
 export const textBlock = (text: string): TextBlock => ({ type: 'text', text: text.toWellFormed() });
 
 /** Text from Helve, marked so that neither the model nor compaction mistakes it for the user's. */
-export const noteBlock = (text: string): TextBlock => textBlock(`${NOTE_TAG}\n${text}\n</helve-note>`);
+export const noteBlock = (text: string): TextBlock =>
+  textBlock(`${NOTE_TAG}\n${text.replaceAll('</helve-note>', '<\\/helve-note>')}\n</helve-note>`);
 
 export const withoutNotes = (text: string): string => text.replace(/<helve-note>.*?<\/helve-note>/gs, '');
 
