@@ -56,6 +56,12 @@ export class CheckpointService {
       for (const { path } of changes.filter(isFileChange)) changed.add(path);
       return changes;
     };
+    // A commit asks about each of its files, so the history is read once.
+    let history: Change[] | undefined;
+    const ownChanges = async (): Promise<Change[]> => {
+      history ??= await this.#changesBy(author);
+      return history;
+    };
     const watch = (key: string, begin: () => Promise<() => string[] | Promise<string[]>>): Promise<void> =>
       this.#enqueue(async () => {
         if (finishers.has(key)) return;
@@ -84,10 +90,8 @@ export class CheckpointService {
       unsavedPaths: () => coveringPaths(this.#tree.unsaved()),
       removedFiles: () => removed,
       conversationFiles: () =>
-        this.#enqueue(async () => [
-          ...new Set((await this.#changesBy(author)).filter(isFileChange).map(({ path }) => path)),
-        ]),
-      ownContent: (path, base) => this.#enqueue(() => author && this.#ownContent(author, path, base)),
+        this.#enqueue(async () => [...new Set((await ownChanges()).filter(isFileChange).map(({ path }) => path))]),
+      ownContent: (path, base) => this.#enqueue(async () => author && this.#ownContent(await ownChanges(), path, base)),
       changedFiles: () => [...changed].sort(),
       watchBackground: (command, ended) => {
         const job = { turn, command };
@@ -115,6 +119,7 @@ export class CheckpointService {
             }
           }
           finishers.clear();
+          history = undefined;
           return [...new Set(notices)];
         }),
     };
@@ -200,11 +205,11 @@ export class CheckpointService {
     });
   }
 
-  async #ownContent(author: Author, path: string, base: Uint8Array | undefined): Promise<OwnContent | undefined> {
+  #ownContent(all: readonly Change[], path: string, base: Uint8Array | undefined): OwnContent | undefined {
     const store = this.#store;
     if (!store.covers(path)) return undefined;
     const name = store.relative(path);
-    const changes = (await this.#changesBy(author)).filter((change) => change.path === name && isEffective(change));
+    const changes = all.filter((change) => change.path === name && isEffective(change));
     const now = readState(path, store.limits.fileBytes, collect);
     return now.kind === 'unrecorded' ? undefined : ownContent(changes, base, now);
   }

@@ -29,16 +29,16 @@ export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPre
 
   Preview: ({ data: { message, branch, author, files, diff, isDiffComplete, byOthers } }) => (
     <>
-      <MessageBox message={message} />
-      <Prose text={`${count(files.length, 'file')} on ${describeBranch(branch)}, by ${describeAuthor(author)}`} />
-      <Output text={formatList(files)} />
-      {!isDiffComplete && <Prose text="The diff below leaves out what is very large or secret." tone="warning" />}
       {byOthers && (
         <Prose
           text={`${describeOthersChanges(byOthers.paths)}${byOthers.diffLines.length ? ' They are marked with ! below.' : ''}`}
           tone="warning"
         />
       )}
+      <MessageBox message={message} />
+      <Prose text={`${count(files.length, 'file')} on ${describeBranch(branch)}, by ${describeAuthor(author)}`} />
+      <Output text={formatList(files)} />
+      {!isDiffComplete && <Prose text="The diff below leaves out what is very large or secret." tone="warning" />}
       <Box flexDirection="column" marginTop={diff ? 1 : 0}>
         <Diff diff={diff} flagged={byOthers?.diffLines} />
       </Box>

@@ -211,3 +211,14 @@ test("one conversation's failed commit does not question another's amend", async
   repo.checkpoints.beginTurn({ label: 'Reword', conversation: 'next' });
   await repo.commit({ amend: true });
 });
+
+test.skipIf(!Bun.which('git-lfs'))('"mine" stores its version of an LFS file, from inside the sandbox', async () => {
+  await using repo = shared({ sandbox: { mode: 'auto' } });
+  repo.sh('git lfs install --local; git lfs track a.txt; git add --renormalize .; git add -A; git commit -qm LFS');
+  repo.sh(set(2, 'user'));
+  await repo.agent(set(15, 'agent'));
+  expect(await repo.refusal({ files: ['a.txt'] })).toContain('scope');
+  await repo.commit(MINE);
+  expect(repo.versions().head).toStartWith('version ');
+  expect(repo.git('cat-file', '--filters', 'HEAD:a.txt')).toBe(numbered({ 15: 'agent' }).trimEnd());
+});

@@ -33,6 +33,7 @@ export const numbered = (replaced = {}) =>
 export function shared({
   files = { 'a.txt': numbered(), 'b.txt': 'b\n' },
   permissions = { allow: ['GitCommit', 'Bash'] },
+  sandbox = { mode: 'off' },
 } = {}) {
   const workspace = createWorkspace({ files, git: true });
   const { dir, env } = workspace;
@@ -41,7 +42,7 @@ export function shared({
     const checkpoints = createCheckpoints({ workspace: dir, directory: workspace.path('../store') });
     checkpoints.beginTurn({ label: 'Work', conversation: id });
     const tools = [createGitCommitTool(), bashTool];
-    const runtime = createRuntime({ tools, cwd: dir, env, permissions, checkpoints, sandbox: { mode: 'off' } });
+    const runtime = createRuntime({ tools, cwd: dir, env, permissions, checkpoints, sandbox });
     const run = async (name, input, options = {}) => {
       const result = await runtime.run({ name, input }, options);
       return { ...result, text: textOf(result) };

@@ -13,7 +13,7 @@ import { type FileVersions, type OwnBlob, ownBlobs } from './own-blobs.ts';
 export interface AttributedFile extends FileVersions {
   /** Who made the changes. `both` includes a change that may be either's. */
   by: 'me' | 'others' | 'both' | 'unknown';
-  /** Absent if this conversation never changed the file. */
+  /** Absent if this conversation made all of the changes, or never changed the file. */
   own?: OwnBlob;
 }
 
@@ -36,9 +36,9 @@ export async function attribute(
   for (const entry of selection.named) differsOnDisk.delete(entry.path);
 
   for await (const [file, own] of ownBlobs(git, root, candidates, context)) {
-    file.own = own;
     file.by = authorOnDisk(file, own);
     if (file.by === 'both' && differsOnDisk.has(file.path)) file.by = await authorInIndex(git, file, own);
+    if (file.by !== 'me') file.own = own;
   }
   return files;
 }

@@ -1,7 +1,7 @@
 // The checkpoints hold files as they are on disk, and git holds them after its filters. This converts between the two.
 import path from 'node:path';
 import type { LineRange, ToolContext } from '@helve/core';
-import { isBlob, readBlobSizes, readBlobs } from '../git/blobs.ts';
+import { type BlobSource, isBlob, readBlobSizes, readBlobs, writeBlob } from '../git/blobs.ts';
 import type { Git } from '../git/git.ts';
 import type { BlobVersion } from '../git/index-file.ts';
 import { fromRaw, pathspecArguments, type RawPath } from '../git/paths.ts';
@@ -15,7 +15,7 @@ export interface FileVersions {
 
 /** The base with only this conversation's changes applied, or the reason why there is no such version. */
 export type OwnBlob =
-  | { kind: 'separated'; version: BlobVersion }
+  | { kind: 'separated'; version: BlobVersion; source?: BlobSource }
   | { kind: 'inseparable'; lines: LineRange[]; otherLines: LineRange[] }
   | { kind: 'uncertain' }
   | { kind: 'unrecorded' };
@@ -39,7 +39,7 @@ export async function* ownBlobs<File extends FileVersions>(
     const name = fromRaw(file.path);
     const conversion = conversions.get(file.path);
     const base = stored && (await toDiskForm(git, file, stored, conversion));
-    const own = await changes.ownContent(path.join(root, name), base);
+    const own = stored && !base ? undefined : await changes.ownContent(path.join(root, name), base);
     if (own?.kind !== 'separated') {
       yield [file, own ?? { kind: 'unrecorded' }];
       continue;
@@ -50,13 +50,12 @@ export async function* ownBlobs<File extends FileVersions>(
       const mayHaveMoved = own.hasOwn && own.hasOthers && addsFiles;
       const version = isBlob(file.base) ? absent(file.base) : file.base;
       yield [file, mayHaveMoved ? { kind: 'inseparable', lines: [], otherLines: [] } : { kind: 'separated', version }];
-    } else if (!own.hasOwn || !own.hasOthers) {
-      const { id } = own.hasOwn ? file.whole : file.base;
-      yield [file, { kind: 'separated', version: { mode, id } }];
+    } else if (!own.hasOwn) {
+      yield [file, { kind: 'separated', version: { mode, id: file.base.id } }];
     } else {
-      const flag = conversion ? `--path=${name}` : '--no-filters';
-      const id = await git.text(['hash-object', '-w', flag, '--stdin'], { input: own.content });
-      yield [file, { kind: 'separated', version: { mode: Number(mode) ? mode : '100644', id } }];
+      const source = { content: own.content, filteredAs: conversion && name };
+      const id = own.hasOthers ? await writeBlob(git, source) : file.whole.id;
+      yield [file, { kind: 'separated', version: { mode: Number(mode) ? mode : '100644', id }, source }];
     }
   }
 }
@@ -77,10 +76,18 @@ async function* readBases<File extends FileVersions>(
   for (const file of files) if (!isBlob(file.base)) yield [file, undefined];
 }
 
-async function toDiskForm(git: Git, file: FileVersions, stored: Buffer, conversion?: Conversion): Promise<Buffer> {
-  if (conversion === 'filter')
-    return git.bytes(['cat-file', '--filters', `--path=${fromRaw(file.path)}`, file.base.id]);
-  return conversion ? Buffer.from(stored.toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1') : stored;
+/** Returns undefined if the filter fails, as it does for an LFS object that was never downloaded. */
+async function toDiskForm(
+  git: Git,
+  file: FileVersions,
+  stored: Buffer,
+  conversion?: Conversion,
+): Promise<Buffer | undefined> {
+  if (conversion === 'crlf') return Buffer.from(stored.toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1');
+  if (!conversion) return stored;
+  // The plan has a temporary LFS store, and the stored objects are in the repository's.
+  const reading = git.with({ config: { 'lfs.storage': undefined } });
+  return reading.bytes(['cat-file', '--filters', `--path=${fromRaw(file.path)}`, file.base.id]).catch(() => undefined);
 }
 
 /** Line endings are read from the files, because `text=auto` accepts CRLF on disk even where a checkout writes LF. */

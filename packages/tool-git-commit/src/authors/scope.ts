@@ -1,5 +1,5 @@
 import { type ToolContext, ToolError } from '@helve/core';
-import { isBlob } from '../git/blobs.ts';
+import type { BlobSource } from '../git/blobs.ts';
 import type { Git } from '../git/git.ts';
 import { type BlobVersion, type IndexEntry, isSameVersion, setEntries } from '../git/index-file.ts';
 import type { RawPath } from '../git/paths.ts';
@@ -16,8 +16,8 @@ export interface OwnPart {
   committed: IndexEntry[];
   /** The only entries of the user's index that change: each gains this conversation's changes. */
   staged: IndexEntry[];
-  /** The contents that those entries refer to, and that the repository does not have. */
-  blobs: Uint8Array[];
+  /** What those entries refer to. The plan's object store is temporary, so they are written again for the commit. */
+  blobs: (BlobSource & { id: string })[];
 }
 
 interface ScopeOutcome {
@@ -47,7 +47,8 @@ export async function applyScope(
   const partlyStaged: AttributedFile[] = [];
   for (const file of files) {
     const { path, base, whole, by, own } = file;
-    const version = own?.kind === 'separated' ? own.version : base;
+    const { version = by === 'me' ? whole : base, source } = own?.kind === 'separated' ? own : {};
+    if (source) ownPart.blobs.push({ ...source, id: version.id });
     const staged = inIndex.get(path) ?? base;
     if (by !== 'me') ownPart.committed.push({ path, ...version });
     if (by === 'others' || isSameVersion(staged, whole)) continue;
@@ -62,22 +63,8 @@ export async function applyScope(
   for await (const [{ path }, own] of ownBlobs(git, repository.root, partlyStaged, context)) {
     if (own.kind !== 'separated') throw stagedConflictError(path);
     ownPart.staged.push({ path, ...own.version });
+    if (own.source) ownPart.blobs.push({ ...own.source, id: own.version.id });
   }
-  ownPart.blobs = await readNewBlobs(git, files, [...ownPart.committed, ...ownPart.staged]);
   await setEntries(git, ownPart.committed);
   return { withOthers: [], ownPart };
-}
-
-/** The plan's object store is temporary, so the blobs that neither HEAD nor the disk can supply are kept in memory. */
-async function readNewBlobs(
-  git: Git,
-  files: readonly AttributedFile[],
-  entries: readonly IndexEntry[],
-): Promise<Buffer[]> {
-  const available = new Set(files.flatMap(({ by, base, whole }) => (by === 'me' ? [base.id, whole.id] : [base.id])));
-  const blobs: Buffer[] = [];
-  for (const id of new Set(entries.filter(isBlob).map((entry) => entry.id))) {
-    if (!available.has(id)) blobs.push(await git.bytes(['cat-file', 'blob', id]));
-  }
-  return blobs;
 }

@@ -38,3 +38,12 @@ export async function* readBlobs<Item extends { id: string; size: number }>(
 }
 
 const linesOf = (ids: readonly string[]): string => `${ids.join('\n')}\n`;
+
+/** A blob that is yet to be stored. With `filteredAs`, the content passes through that path's filters first. */
+export interface BlobSource {
+  content: Uint8Array;
+  filteredAs?: string;
+}
+
+export const writeBlob = (git: Git, { content, filteredAs }: BlobSource): Promise<string> =>
+  git.text(['hash-object', '-w', filteredAs ? `--path=${filteredAs}` : '--no-filters', '--stdin'], { input: content });

@@ -1,4 +1,6 @@
+import { ToolError } from '@helve/core';
 import type { OwnPart } from '../authors/scope.ts';
+import { writeBlob } from '../git/blobs.ts';
 import type { Git } from '../git/git.ts';
 import { setEntries } from '../git/index-file.ts';
 import type { PathSelection } from './selection.ts';
@@ -15,7 +17,10 @@ export async function stage(
   ownPart?: OwnPart,
 ): Promise<string> {
   const { committed = [], blobs = [] } = ownPart ?? {};
-  for (const input of blobs) await git.bytes(['hash-object', '-w', '--no-filters', '--stdin'], { input });
+  for (const blob of blobs) {
+    if ((await writeBlob(git, blob)) === blob.id) continue;
+    throw new ToolError('A clean filter gave two different results for one content, so nothing was committed.');
+  }
   const notFromDisk = new Set(committed.map(({ path }) => path));
   const deleted = named.filter(({ onDisk }) => onDisk === 'deleted');
   const changed = named.filter(({ onDisk }) => onDisk === 'modified' || onDisk === 'intended');
