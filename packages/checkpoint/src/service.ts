@@ -1,15 +1,10 @@
 import { messageOf, type OwnContent } from '@helve/core';
 import { attempt } from '@helve/system';
-import { ownContent } from './authorship/own-content.ts';
-import { changedFiles } from './authorship/review.ts';
 import { type Change, isEffective, isFileChange } from './change.ts';
-import { unifiedDiff } from './diff.ts';
 import { refAndIndexPaths } from './git/report.ts';
 import { noticesFor } from './notices.ts';
 import { readState } from './observe.ts';
 import { nameOf } from './paths.ts';
-import { refusal } from './restore/restore.ts';
-import { restore, revert, rewind } from './restore/select.ts';
 import type { Direction, Turn } from './store/entry.ts';
 import { collect } from './store/pack.ts';
 import { Store } from './store/store.ts';
@@ -31,6 +26,9 @@ import type {
   UndoOptions,
 } from './types.ts';
 import { watchPath } from './watch-path.ts';
+
+/** Most processes only record, so the code that restores or compares is loaded on first use. */
+type Restoring = typeof import('./restore/select.ts');
 
 /** Implements `createCheckpoints`, which loads it on first use. Operations run one at a time, in call order. */
 export class CheckpointService {
@@ -126,39 +124,29 @@ export class CheckpointService {
   }
 
   restore(direction: Direction, options: UndoOptions): Promise<Restoration> {
-    return this.#restore(direction, () => restore(this.#store, direction, options));
+    return this.#restore(direction, ({ restore }) => restore(this.#store, direction, options));
   }
 
   rewind(options: RewindOptions): Promise<Restoration> {
-    return this.#restore('rewind', () => rewind(this.#store, options));
+    return this.#restore('rewind', ({ rewind }) => rewind(this.#store, options));
   }
 
-  changes({ author, lastTurn, turn }: ChangesOptions): Promise<ChangedFile[]> {
-    return this.#enqueue(() => {
-      const store = this.#store;
-      if (!store.exists()) return [];
-      const timeline = store.history.timeline();
-      const turns = timeline.turns(author);
-      const chosen = turn
-        ? turns.filter(({ header }) => header.turnId === turn)
-        : lastTurn && [turns.findLast((entry) => entry.hasEffect())];
-      const changes = chosen ? chosen.flatMap((entry) => entry?.changes() ?? []) : timeline.changesBy(author);
-      return changedFiles(store, changes, (change, force) =>
-        this.#restore('revert', () => revert(store, author, change, { force })),
+  changes(options: ChangesOptions): Promise<ChangedFile[]> {
+    return this.#enqueue(async () => {
+      if (!this.#store.exists()) return [];
+      const { changedFiles } = await import('./authorship/review.ts');
+      return changedFiles(this.#store, options, (change, force) =>
+        this.#restore('revert', ({ revert }) => revert(this.#store, options.author, change, { force })),
       );
     });
   }
 
   diff(conversation: string | undefined): Promise<string> {
-    return this.#enqueue(() => {
+    return this.#enqueue(async () => {
       if (!this.#store.exists()) return '';
+      const { unifiedDiff } = await import('./diff.ts');
       const timeline = this.#store.history.timeline();
-      const changes = conversation
-        ? timeline.changesBy({ conversation })
-        : (timeline
-            .reversible('undo')
-            .find((entry) => entry.hasEffect())
-            ?.changes() ?? []);
+      const changes = conversation ? timeline.changesBy({ conversation }) : (timeline.next('undo')?.changes() ?? []);
       return unifiedDiff(changes.filter(({ isUncertain }) => !isUncertain));
     });
   }
@@ -193,23 +181,28 @@ export class CheckpointService {
     });
   }
 
-  #restore(action: string, work: () => Promise<Restoration>): Promise<Restoration> {
+  #restore(action: string, work: (restoring: Restoring) => Promise<Restoration>): Promise<Restoration> {
     return this.#enqueue(async () => {
       try {
         if (this.#store.exists()) await this.#tree.recover();
         await this.#recordBackground();
-        return await work();
+        return await work(await import('./restore/select.ts'));
       } catch (error) {
-        return refusal(`Could not ${action}, and nothing was changed: ${messageOf(error)}`);
+        return { ok: false, message: `Could not ${action}, and nothing was changed: ${messageOf(error)}`, paths: [] };
       }
     });
   }
 
-  #ownContent(all: readonly Change[], path: string, base: Uint8Array | undefined): OwnContent | undefined {
+  async #ownContent(
+    all: readonly Change[],
+    path: string,
+    base: Uint8Array | undefined,
+  ): Promise<OwnContent | undefined> {
     const store = this.#store;
     if (!store.covers(path)) return undefined;
     const name = store.relative(path);
     const changes = all.filter((change) => change.path === name && isEffective(change));
+    const { ownContent } = await import('./authorship/own-content.ts');
     const now = readState(path, store.limits.fileBytes, collect);
     return now.kind === 'unrecorded' ? undefined : ownContent(changes, base, now);
   }

@@ -71,6 +71,9 @@ test('a dry run changes nothing, and lists the files that the command did not na
   await end();
   const before = s.snapshot();
   expect(await s.undo({ dryRun: true })).toMatchObject({ ok: true, paths: ['a', 'sub/b', 'x.md'], unnamed: ['a'] });
+  await s.undo();
+  await s.redo();
+  expect((await s.undo({ dryRun: true })).unnamed).toEqual(['a']);
   expect((await s.undo({ keep: ['typo'] })).message).toContain('typo is not among the paths');
   expect(s.snapshot()).toEqual(before);
   expect((await s.undo({ keep: ['a', 'sub'] })).paths).toEqual(['x.md']);
@@ -131,6 +134,16 @@ test.each([
   await s[first]('line 5.', 'draft');
   await s[second]('draft', 'final');
   expect(await s.own()).toMatchObject({ kind: 'inseparable', lines: [{ start: 5, count: 1 }] });
+});
+
+test("stashing the user's lines and bringing them back does not make them the agent's", async () => {
+  await using s = setUp({ git: true });
+  s.sh('git add .; git commit -q --allow-empty -m first');
+  s.user('line 2.', 'user');
+  await s.agent('line 10.', 'agent');
+  await s.command('git stash -q');
+  await s.command('git stash pop -q');
+  expect(await s.own()).toMatchObject({ content: LINES.replace('line 10.', 'agent'), hasOthers: true });
 });
 
 test('own content of a new file and of a removed one', async () => {

@@ -32,7 +32,12 @@ test.each([
   s.sh(user);
   const latest = s.snapshot();
 
-  expect(await s.undo()).toEqual({ ok: false, paths: [], message: expect.stringContaining(conflict) });
+  expect(await s.undo()).toEqual({
+    ok: false,
+    paths: [],
+    message: expect.stringContaining(conflict),
+    conflicts: expect.arrayContaining([`  ${conflict}`]),
+  });
   expect(s.snapshot()).toEqual(latest);
   expect((await s.undo({ force: true })).ok).toBe(true);
   expect(s.snapshot()).toEqual(original);

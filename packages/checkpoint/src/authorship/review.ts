@@ -4,7 +4,7 @@ import { readState } from '../observe.ts';
 import { isSameState, type PathState } from '../state.ts';
 import { collect, inMemory } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
-import type { ChangedFile, FileDiff, Hunk, Restoration } from '../types.ts';
+import type { ChangedFile, ChangesOptions, FileDiff, Hunk, Restoration } from '../types.ts';
 import { applyEdits, areSameLines, changedRegions, type Edit, editsBetween, joinLines, linesOf } from './merge.ts';
 import { isMergeable, MAX_MERGED_BYTES, stateBefore, withoutChange } from './reverse.ts';
 
@@ -13,8 +13,14 @@ const CONTEXT_LINES = 3;
 /** Reverses the change on disk, as an entry of the history. */
 type Revert = (change: Change, force: boolean | undefined) => Promise<Restoration>;
 
-/** Each file that the changes affect, once. No content is read until a file's diff is asked for. */
-export function changedFiles(store: Store, changes: readonly Change[], revert: Revert): ChangedFile[] {
+/** Each file that the author has changed, once. No content is read until a file's diff is asked for. */
+export function changedFiles(store: Store, { author, lastTurn, turn }: ChangesOptions, revert: Revert): ChangedFile[] {
+  const timeline = store.history.timeline();
+  const turns = timeline.turns(author);
+  const chosen = turn
+    ? turns.filter(({ header }) => header.turnId === turn)
+    : lastTurn && [turns.findLast((entry) => entry.hasEffect())];
+  const changes = chosen ? chosen.flatMap((entry) => entry?.changes() ?? []) : timeline.changesBy(author);
   return netChanges(changes)
     .filter(isFileChange)
     .sort((a, b) => (a.path < b.path ? -1 : 1))
@@ -55,7 +61,6 @@ function diffOf(change: Change, revert: Revert): FileDiff {
   const [old, now] = note ? [[], []] : [linesOf(oldBytes), linesOf(newBytes)];
   const edits = editsBetween(old, now);
   const groups = groupEdits(edits);
-  const [oldMode, newMode] = [before, after ?? before].map(gitMode);
   return {
     status: statusOf(change),
     added: edits.reduce((sum, { lines }) => sum + lines.length, 0),
@@ -65,7 +70,7 @@ function diffOf(change: Change, revert: Revert): FileDiff {
       const [oldLines, newLines] = [oldText.split(/\r?\n/, old.length), newText.split(/\r?\n/)];
       return groups.map((group) => hunkOf(group, oldLines, newLines));
     },
-    note: note ?? (oldMode && newMode && oldMode !== newMode ? `mode ${oldMode} to ${newMode}` : undefined),
+    note: note ?? remarkOn(change),
     async revert({ hunk, force } = {}) {
       if (hunk !== undefined && !groups[hunk]) throw new RangeError(`${change.path} has no hunk ${hunk}.`);
       if (hunk === undefined || before.kind !== 'file' || after?.kind !== 'file') return revert(change, force);
@@ -73,6 +78,12 @@ function diffOf(change: Change, revert: Revert): FileDiff {
       return revert({ ...change, before: { ...after, ...inMemory(rest) } }, force);
     },
   };
+}
+
+function remarkOn({ before, after = before, isInterleaved }: Change): string | undefined {
+  if (isInterleaved) return 'someone else edited some of these lines in between';
+  const [oldMode, newMode] = [before, after].map(gitMode);
+  return oldMode && newMode && oldMode !== newMode ? `mode ${oldMode} to ${newMode}` : undefined;
 }
 
 function statusOf({ before, after }: Change): FileDiff['status'] {

@@ -32,10 +32,7 @@ export function recordOverlookedDamage(store: Store): void {
     }
   }
   if (found.size === 0) return;
-  const last = store.history
-    .timeline()
-    .reversible('undo')
-    .find((entry) => entry.hasEffect());
+  const last = store.history.timeline().next('undo');
   const entry =
     last && earliest <= modifiedAt(last.log)
       ? last

@@ -14,7 +14,9 @@ export interface RestoreStep {
   path: string;
   before: PathState;
   after: PathState;
+  /** These two come from the change, so that they still apply after a redo. */
   isIgnored?: boolean;
+  isUnnamed?: boolean;
 }
 
 export interface RestorePlan {
@@ -75,7 +77,7 @@ export function planReversal(store: Store, changes: readonly NetChange[], option
   return { steps: inOrder(steps), conflicts, skipped, hasRest };
 
   function planPath(change: NetChange): string | undefined {
-    const { path, before } = change;
+    const { path, before, isIgnored, isUnnamed } = change;
     if (before.kind === 'unrecorded') return UNRECORDED_REASONS[before.why];
     const now = currentState(path);
     const target = targetOf(before, now);
@@ -83,7 +85,7 @@ export function planReversal(store: Store, changes: readonly NetChange[], option
     const conflict = startedPaths.has(path) && isIntermediate(now) ? undefined : conflictOf(store, change, now);
     const doubt = change.isUncertain
       ? "changed while a background job or another agent's command ran, so perhaps not by this turn"
-      : change.isIgnored && change.after && conflict;
+      : isIgnored && change.after && conflict;
     if (doubt && !rest) {
       hasRest = true;
       return doubt;
@@ -98,7 +100,7 @@ export function planReversal(store: Store, changes: readonly NetChange[], option
     const merged = conflict ? mergeAroundOthers(store, change, now) : undefined;
     if (conflict && !merged) conflicts.set(path, conflict);
     if (merged && isSameState(now, merged)) return;
-    steps.set(path, { path, before: now, after: merged ?? target, isIgnored: change.isIgnored });
+    steps.set(path, { path, before: now, after: merged ?? target, isIgnored, isUnnamed });
   }
 
   /** After `gzip big.db`, the new file is the only copy. Any file that the turn made could be such a successor. */

@@ -1,5 +1,5 @@
 import { messageOf, quoteIfUnprintable } from '@helve/core';
-import { type Change, type NetChange, netChanges } from '../change.ts';
+import { type Change, netChanges } from '../change.ts';
 import { applyGit, requireUnlocked, saveGitForRedo } from '../git/apply.ts';
 import type { GitChange } from '../git/change.ts';
 import { planGit } from '../git/plan.ts';
@@ -62,7 +62,7 @@ async function planAndApply(
   const plan = planReversal(store, changes, { startedPaths, recordedAt, rest, unlocker });
   for (const [name, why] of git.conflicts) plan.conflicts.set(name, why);
   for (const [name, why] of git.skipped) plan.skipped.set(name, why);
-  const unnamed = unnamedFiles(changes, plan.steps);
+  const unnamed = header.kind === 'undo' && unnamedFiles(plan.steps);
   if (plan.conflicts.size > 0 && !force)
     return { ...refusal(conflictReport(header, plan)), conflicts: listWithReasons(plan.conflicts), ...unnamed };
   requireUnlocked(store, git.steps);
@@ -98,10 +98,9 @@ const withParents = (path: string): string[] =>
   path.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
 
 /** A folder is not listed, since it stays if a file in it does. Nor is a removed file: restoring it loses nothing. */
-function unnamedFiles(changes: readonly NetChange[], steps: readonly RestoreStep[]): Pick<Restoration, 'unnamed'> {
-  const files = new Set(steps.flatMap(({ path, before }) => (isIntermediate(before) ? [] : path)));
-  const unnamed = changes.flatMap(({ path, isUnnamed }) => (isUnnamed && files.has(path) ? path : []));
-  return unnamed.length > 0 ? { unnamed: unnamed.sort() } : {};
+function unnamedFiles(steps: readonly RestoreStep[]): Pick<Restoration, 'unnamed'> {
+  const unnamed = steps.flatMap(({ path, before, isUnnamed }) => (isUnnamed && !isIntermediate(before) ? path : []));
+  return unnamed.length > 0 ? { unnamed } : {};
 }
 
 function saveForRedo(store: Store, record: HistoryEntry, step: RestoreStep): KeyedChange {

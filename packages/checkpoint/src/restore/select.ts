@@ -24,8 +24,7 @@ export async function restore(store: Store, direction: Direction, options: UndoO
     if (options.rest) return restoreRest(store, options);
     if (direction === 'undo') recordOverlookedDamage(store);
     const timeline = store.history.timeline();
-    const entries = timeline.reversible(direction, author);
-    const newest = entries.find((entry) => entry.hasEffect());
+    const newest = timeline.next(direction, author);
     if (!newest) return nothing;
 
     if (direction === 'redo' && !force && hasNewerTurn(timeline, newest, author)) {
@@ -34,7 +33,7 @@ export async function restore(store: Store, direction: Direction, options: UndoO
       );
     }
     // A turn's finished calls can be undone without force. Only the interrupted call needs it.
-    const finished = force ? undefined : entries.find(({ id }) => id === newest.header.restOfTurn);
+    const finished = force ? undefined : timeline.turns(author).find(({ id }) => id === newest.header.restOfTurn);
     const entry = finished?.hasEffect() ? finished : newest;
     const result = await reverse(store, reversalOf(direction, [entry], author), options);
     const note = entry === newest ? '' : '\nA command of this turn was interrupted. Undo again to reverse its changes.';
@@ -76,7 +75,7 @@ export function revert(store: Store, author: Author, change: Change, options: Re
 
 async function restoreRest(store: Store, options: UndoOptions): Promise<Restoration> {
   const timeline = store.history.timeline();
-  const [undo] = timeline.reversible('redo', options.author);
+  const undo = timeline.next('redo', options.author);
   const entries = undo ? timeline.reversedBy(undo) : [];
   const changes = entries.flatMap((entry) => timeline.remainingChanges(entry));
   if (changes.length === 0) return refusal(NO_REST);
@@ -88,10 +87,10 @@ async function restoreRest(store: Store, options: UndoOptions): Promise<Restorat
 function reversalOf(kind: Direction, entries: readonly HistoryEntry[], author: Author | undefined): Reversal {
   const [first] = entries;
   if (!first) throw new RangeError('There is no entry to reverse.');
-  const { label, conversation, turnId, isRewind } = first.header;
+  const { label, conversation, isRewind } = first.header;
   const reverses = entries.length === 1 ? first.id : entries.map(({ id }) => id);
   return {
-    header: { kind, label, conversation: author?.conversation ?? conversation, turnId, isRewind, reverses },
+    header: { kind, label, conversation: author?.conversation ?? conversation, isRewind, reverses },
     changes: entries.flatMap((entry) => entry.changes()).sort((a, b) => (a.time ?? 0) - (b.time ?? 0)),
     git: { changes: entries.flatMap((entry) => entry.gitChanges()), header: first.header },
     recordedAt: Math.max(...entries.map(({ log }) => modifiedAt(log))),

@@ -58,18 +58,23 @@ export class Timeline {
    * The entries that an undo, or a redo, could reverse, with the next one first. A redo comes before the turns that it
    * brought back, because only the redo has saved the work that it overwrote.
    */
-  reversible(direction: Direction, author?: Author): HistoryEntry[] {
+  #reversible(direction: Direction, author?: Author): HistoryEntry[] {
     const found = this.#entries.filter((entry) => {
       const { id, header } = entry;
       if (!isBy(author, header) || (header.kind === 'undo') !== (direction === 'redo')) return false;
       if (header.kind === 'turn') return this.#isInEffect(entry);
       if (this.#reversals.has(id)) return false;
-      return header.kind === 'undo' || this.turnsBehind(entry).every((turn) => this.#isInEffect(turn));
+      return header.kind === 'undo' || this.#turnsBehind(entry).every((turn) => this.#isInEffect(turn));
     });
     if (author || direction === 'redo') return found;
     // The turns of several conversations overlap, so the order in which they started says little.
     const times = new Map(found.map((entry) => [entry, changedAt(entry)]));
     return found.sort((a, b) => (times.get(b) ?? 0) - (times.get(a) ?? 0));
+  }
+
+  /** The entry that an undo, or a redo, would reverse. */
+  next(direction: Direction, author?: Author): HistoryEntry | undefined {
+    return this.#reversible(direction, author).find((entry) => entry.hasEffect());
   }
 
   /** The entries that this one reverses, oldest first. */
@@ -79,8 +84,8 @@ export class Timeline {
   }
 
   /** The turns at the start of a chain of undos and redos. */
-  turnsBehind(entry: HistoryEntry): HistoryEntry[] {
-    return entry.header.kind === 'turn' ? [entry] : this.reversedBy(entry).flatMap((each) => this.turnsBehind(each));
+  #turnsBehind(entry: HistoryEntry): HistoryEntry[] {
+    return entry.header.kind === 'turn' ? [entry] : this.reversedBy(entry).flatMap((each) => this.#turnsBehind(each));
   }
 
   #isInEffect(entry: HistoryEntry, path?: string): boolean {
