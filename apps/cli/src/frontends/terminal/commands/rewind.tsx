@@ -6,6 +6,7 @@ import type { RewindOptions } from '../../../agent/types.ts';
 import type { DialogFactory } from '../dialogs/dialog.ts';
 import { Menu } from '../dialogs/menu.ts';
 import { RequestPicker, requestLine } from '../dialogs/RequestPicker.tsx';
+import { shownPath } from '../review/changes.tsx';
 import type { CommandContext } from './command.ts';
 import { chooseFilesToKeep, describePlan, showRestoration } from './undo.tsx';
 
@@ -81,15 +82,23 @@ function restoreMenu(
 export async function offerAttemptFiles(context: CommandContext): Promise<void> {
   const { agent, dialogs } = context;
   const plans = await agent.restoreAttempt({ dryRun: true });
-  if (plans.length === 0) return;
-  const force = plans.some(({ conflicts }) => conflicts);
+  const conflict = plans.find(({ conflicts }) => conflicts);
+  const paths = [...new Set(plans.flatMap((plan) => plan.paths))].sort();
+  if (!conflict && !plans.some(({ ok }) => ok)) return;
+  const force = conflict !== undefined;
+  const text = conflict
+    ? describePlan(conflict)
+    : [
+        'They would be as you left them. The current state is saved.',
+        ...paths.map((path) => `  ${shownPath(path)}`),
+      ].join('\n');
   await dialogs.pauseInTyping();
   const isWanted = await dialogs.open<boolean>(
     (close) =>
       new Menu({
         title: 'Restore the files of this attempt?',
         tone: force ? 'warning' : 'accent',
-        body: (columns) => draw(<Prose text={plans.map(describePlan).join('\n')} />, columns),
+        body: (columns) => draw(<Prose text={text} />, columns),
         choices: [
           { label: force ? 'Yes, and overwrite that work after saving it' : 'Yes', choose: () => close(true) },
           { label: 'No, leave the files as they are', choose: () => close(false) },
