@@ -1,6 +1,7 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
 import { startModelServer, toolUse } from '@helve/testkit';
+import { builtInTools } from '../src/tools.ts';
 import { createAgent } from './support/agent.ts';
 import { providersAt } from './support/providers.ts';
 
