@@ -158,3 +158,17 @@ test("under `bun run cli`, commands do not find the checkout's programs", async 
   const { stdout } = await project.run(['tool', 'Bash', '{"command": "echo $PATH"}'], { env });
   expect(stdout.trim()).toBe(project.env.PATH);
 });
+
+test("Claude Code's flags are accepted, and a word that looks like a rule can be the only prompt", async () => {
+  await using project = await createProject();
+  const id = crypto.randomUUID();
+  const flags = ['--verbose', '--session-id', id, '--system-prompt', 'Be a poet.', '--output-format', 'json'];
+  const agent = project.start(['-p', ...flags, '--allowed-tools', 'Edit', 'Explain(this)']);
+  await agent.last((exchange) => {
+    expect(JSON.stringify(exchange.request.messages)).toContain('Explain(this)');
+    expect(JSON.stringify(exchange.request.system)).toMatch(/^(?!.*You are Helve).*Be a poet/);
+    exchange.reply('Done.');
+  });
+  expect(JSON.parse((await agent.ended).stdout).session_id).toBe(id);
+  expect((await project.run(['-p', ...flags, 'Again.'])).stderr).toContain('already a conversation');
+});

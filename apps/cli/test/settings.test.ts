@@ -58,6 +58,88 @@ test('the sample of version 1 opens whole', async () => {
   expect(new Set(settings.entries.map(({ key }) => key))).toEqual(new Set(Object.keys(FIELDS)));
 });
 
+describe("Claude Code's files", () => {
+  const CLAUDE_USER = '../home/.claude/settings.json';
+  const hooks = (command, event = 'PreToolUse') => ({ [event]: [{ hooks: [{ type: 'command', command }] }] });
+  const commands = ({ settings }) => settings.list('hooks').map(({ command }) => command);
+
+  test("the user's restrictions apply at once, and the rest after one confirmation that stores no token", async () => {
+    const own = { permissions: { allow: ['Edit'], deny: ['Read(a)'] }, hooks: hooks('a'), env: { MY_TOKEN: 't0k3n' } };
+    put(CLAUDE_USER, own);
+    put('../home/.claude.json', { mcpServers: { db: { command: 'db', env: { DB_PASSWORD: 't0k3n' } } } });
+    const before = await load();
+    expect([before.allow, before.deny, commands(before)]).toEqual([[], ['Read(a)'], []]);
+    expect(before.problems).toMatch(/PreToolUse hook: a[\s\S]*mcpServers\.db/);
+    expect(before.problems).not.toContain('t0k3n');
+
+    await load({}, { askTrust: async () => true });
+    const after = await load();
+    expect([after.allow, commands(after), after.problems]).toEqual([['Edit'], ['a'], '']);
+    expect(after.settings.map('mcpServers').has('db')).toBe(true);
+    expect(workspace.read('../home/data/helve/trust/user.json')).not.toContain('t0k3n');
+    put(CLAUDE_USER, { ...own, hooks: hooks('b') });
+    expect(commands(await load())).toEqual([]);
+  });
+
+  test('the sample of the confirmations opens, and keeps its hashes when more are added', async () => {
+    workspace.write('../home/data/helve/trust/user.json', sample('confirmed-v1.json'));
+    const entry = { key: 'permissions.allow', value: 'Edit', source: '/home/user/.claude/settings.json' };
+    put(CLAUDE_USER, { hooks: hooks('a') });
+    await load({ trust: true });
+    expect((await load({}, { content: { project: [], user: [entry] } })).allow).toEqual(['Edit']);
+  });
+
+  test('earlier trust covers no hook or variable, and a trusted guard stays until its change is confirmed', async () => {
+    const permissions = { allow: ['Edit'] };
+    put('.claude/settings.json', { permissions });
+    await load({ trust: true });
+    put('.claude/settings.json', { permissions, hooks: { ...hooks('a'), ...hooks('s', 'Stop') }, env: { A: 1 } });
+    const untrusted = await load();
+    expect([untrusted.allow, commands(untrusted), untrusted.settings.list('env')]).toEqual([['Edit'], [], []]);
+    await load({ trust: true });
+    put('.claude/settings.json', { permissions, hooks: hooks('b'), disableAllHooks: true });
+    const changed = await load();
+    expect([commands(changed), changed.settings.value('disableAllHooks')]).toEqual([['a'], undefined]);
+    expect(changed.problems).toContain('no longer PreToolUse hook: a');
+  });
+
+  test('what is unsupported or mistaken is named, and costs only itself', async () => {
+    const handlers = [{ type: 'prompt' }, { command: 'a', statusMessage: 'Working' }, { command: 7 }];
+    const PreToolUse = [{ hooks: handlers }, { matcher: '(', hooks: [{ command: 'b' }] }, { command: 'c' }];
+    put('.claude/settings.json', { statusLine: {}, hooks: { PreToolUse, FileChanged: [] } });
+    const loaded = await load({ trust: true });
+    expect(commands(loaded)).toEqual(['a']);
+    expect(loaded.problems).toContain(
+      'statusLine, PreToolUse hook of type prompt, "statusMessage" in a hook, FileChanged',
+    );
+    expect(loaded.problems.match(/This entry is ignored/g)).toHaveLength(3);
+  });
+
+  test("a rule on a folder holds at any depth, but not in Helve's own files", async () => {
+    put('.claude/settings.json', { permissions: { deny: ['Read(a/**)', 'Read(/b/**)', 'Read(~/**)'] } });
+    put(PROJECT, { permissions: { deny: ['Read(c/**)'] } });
+    expect((await load()).deny).toEqual(['Read(a/**)', 'Read(/**/a/**)', 'Read(/b/**)', 'Read(~/**)', 'Read(c/**)']);
+  });
+
+  test('an untrusted file can disable bypassPermissions', async () => {
+    put('.claude/settings.json', { permissions: { disableBypassPermissionsMode: 'disable' } });
+    const { settings, problems } = await load({ dangerouslySkipPermissions: true });
+    expect(settings.value('permissions.defaultMode')).toBeUndefined();
+    expect(problems).toContain('disables it');
+  });
+
+  test('--settings and --mcp-config take JSON', async () => {
+    const flags = { settings: ['{"model":"a","effort":"low"}'], model: 'b', mcpConfig: ['{"mcpServers":{"db":{}}}'] };
+    const { settings } = await load(flags);
+    expect([settings.value('model'), settings.value('effort'), settings.list('mcpServers')]).toEqual([
+      'b',
+      'low',
+      [{}],
+    ]);
+    await expect(load({ settings: ['{"model"'] })).rejects.toThrow(/^--settings:1:\d+: this is not valid JSON/);
+  });
+});
+
 describe('sandbox.network', () => {
   const hosts = (allowedDomains = [], deniedDomains = []) => ({ allowedDomains, deniedDomains });
   const [allowA, denyB] = [{ allowedDomains: ['a.test'] }, { deniedDomains: ['b.test'] }];

@@ -13,6 +13,12 @@ export function createCallHooks(runner: HookRunner, onStop: (scope: Scope, reaso
   const notes = new Map<string, string[]>();
   const note = ({ id }: HookCall, text: string): void => void notes.set(id, [...(notes.get(id) ?? []), text]);
 
+  function takeNotes({ id }: HookCall): string[] {
+    const taken = notes.get(id) ?? [];
+    notes.delete(id);
+    return taken;
+  }
+
   async function run(event: HookEvent, call: HookCall, result?: CallResult): Promise<Outcome> {
     const outcome = await runForCall(runner, event, call, result);
     if (outcome.context) note(call, `A hook adds: ${outcome.context}`);
@@ -22,7 +28,9 @@ export function createCallHooks(runner: HookRunner, onStop: (scope: Scope, reaso
 
   async function decide(event: HookEvent, call: HookCall): Promise<HookDecision> {
     const { decision, reason, stopReason, input } = await run(event, call);
-    if (decision === 'block' || stopReason !== undefined) return { decision: 'deny', reason: reason ?? stopReason };
+    if (decision === 'block' || stopReason !== undefined) {
+      return { decision: 'deny', reason: [reason ?? stopReason, ...takeNotes(call)].filter(Boolean).join('\n') };
+    }
     if (!input || isDeepStrictEqual(input, viewOf(call).input)) return { decision, reason };
     note(call, `A hook changed the input to ${firstChars(JSON.stringify(input), 500)}`);
     return { decision, reason, input };
@@ -37,9 +45,7 @@ export function createCallHooks(runner: HookRunner, onStop: (scope: Scope, reaso
       const event = result.isError ? 'PostToolUseFailure' : 'PostToolUse';
       const { decision, reason, output }: Outcome = hasRun ? await run(event, call, result) : {};
       if (decision === 'block') note(call, `A hook reports a problem: ${reason ?? 'it gave no reason.'}`);
-      const added = notes.get(call.id) ?? [];
-      notes.delete(call.id);
-      return withNotes(output === undefined ? result : replaced(result, output), added);
+      return withNotes(output === undefined ? result : replaced(result, output), takeNotes(call));
     },
   };
 }

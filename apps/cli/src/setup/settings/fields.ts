@@ -56,7 +56,7 @@ function hook() {
     command: text(),
     args: z.array(z.string()).optional(),
     if: rule().optional(),
-    timeout: z.number().positive().optional(),
+    timeout: z.coerce.number().positive().optional(),
     async: z.boolean().optional(),
     onFailure: z.string().optional(),
   });

@@ -9,7 +9,7 @@ import type { Unsupported } from './unsupported.ts';
 const SECTIONS = new Set(Object.keys(FIELDS).flatMap((key) => (key.includes('.') ? key.split('.', 1) : [])));
 
 const HANDLER_FIELDS = ['command', 'args', 'if', 'timeout', 'async', 'onFailure'];
-/** Commands get these variables, but they were meant to configure Claude Code itself. */
+/** These variables configure Claude Code itself, whereas `env` reaches only commands and hooks. */
 const AGENT_VARIABLE = /^(ANTHROPIC|CLAUDE_CODE)_/;
 
 export interface Reporter {
@@ -88,7 +88,7 @@ class EntryReader {
     if (key === 'env') {
       // The rules are checked against the real home folder, so `~` must lead there in a command too.
       if (!/^[A-Za-z_]\w*$/.test(name) || name === 'HOME') return this.#reject(node, key, `${name} cannot be set`);
-      if (AGENT_VARIABLE.test(name)) this.#unsupported(`env.${name} (except in commands)`);
+      if (AGENT_VARIABLE.test(name)) this.#unsupported(`env.${name} as a setting of the agent`);
     }
     return this.#entry(key, node, name);
   }
@@ -108,6 +108,7 @@ class EntryReader {
         for (const name of Object.keys(fields)) {
           if (!HANDLER_FIELDS.includes(name)) this.#unsupported(`"${name}" in a hook`);
         }
+        if (String(fields.command).includes('CLAUDE_ENV_FILE')) this.#unsupported('CLAUDE_ENV_FILE in a hook');
         return this.#entry('hooks', handler, event, { ...fields, matcher });
       });
     });
