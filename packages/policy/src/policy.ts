@@ -4,10 +4,10 @@ import { resolveTarget } from './access/resolve.ts';
 import { isHidden, readRestriction } from './access/secrets.ts';
 import { createPolicyContext, type PolicyCallContext } from './context.ts';
 import { judgeGrant, judgeTool } from './judge-tool.ts';
-import { FetchPolicy } from './network/fetch-policy.ts';
+import { FetchPolicy, matchesUrl } from './network/fetch-policy.ts';
 import { createNetworkPolicy } from './network/network-policy.ts';
 import type { CommandPolicy } from './review/command-policy.ts';
-import { PATH_RULES, parseRule } from './rules/syntax.ts';
+import { FETCH_RULE, PATH_RULES, parseRule } from './rules/syntax.ts';
 import type { CallInfo, Policy, PolicyOptions } from './types.ts';
 import { type CheckResult, combineResults } from './verdict.ts';
 
@@ -76,7 +76,9 @@ export function createPolicy(options: PolicyOptions): Policy {
       const call = { ...contextOf({ ...PLAIN_CALL, ...callInfo }), rules };
       if (rules.forTool('deny', call.tool)) return true;
       const { tool } = parseRule(rule);
-      // Only commands and paths can be compared here, so any other pattern may match.
+      if (tool === FETCH_RULE)
+        return effects.some((effect) => effect.kind === 'network' && matchesUrl(rules.hosts.deny, effect.url));
+      // Only hosts, commands and paths can be compared here, so any other pattern may match.
       if (tool !== 'Bash' && !PATH_RULES.has(tool)) return tool === call.tool;
       for (const effect of effects) {
         if (effect.kind === 'shell' && (await commands()).mayBeDenied(effect.command, call)) return true;

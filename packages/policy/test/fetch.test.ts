@@ -81,3 +81,10 @@ test('http becomes https, except with a port, or for a host that is local or nam
   for (const url of ['http://example.org/', 'http://example.com:8080/', 'http://localhost/'])
     expect(fetch.upgrade(new URL(url)).href).toBe(url);
 });
+
+test("a hook's condition matches only the host that it names", async () => {
+  const { policy, callInfo } = policyWith();
+  const matches = (url) =>
+    policy.matchesRule(domains('example.com')[0], [effect.network(url)], { ...callInfo, tool: 'WebFetch' });
+  expect([await matches('https://example.com/a'), await matches('https://example.org')]).toEqual([true, false]);
+});

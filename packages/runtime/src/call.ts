@@ -28,6 +28,7 @@ export interface ScopeState {
   registry: Registry;
   host: HostScope;
   mode: PermissionMode;
+  isSubagent: boolean;
   calls: CallQueue;
 }
 

@@ -14,6 +14,8 @@ const CHOICES = [
 export async function reviewPlan(call: Call, markdown: string): Promise<PlanDecision> {
   const { scope, user } = call;
   if (scope.mode !== 'plan') throw new ToolError('Plan mode is off, so no plan needs approval. Go on with the work.');
+  // A subagent that left plan mode would have more permission than its parent.
+  if (scope.isSubagent) throw new ToolError('A subagent cannot end plan mode. Give the plan as your answer.');
   if (!user.answer)
     throw new ToolError('Nobody is here to approve the plan, so plan mode stays on. Give the plan as your answer.');
   const choices = CHOICES.map(({ label, description }) => ({ label, description }));

@@ -17,7 +17,13 @@ export function createScope(services: Services, { tools, mode, cwd, agent }: Ini
   const { host, policy } = services;
   const registry = new Registry();
   for (const tool of tools) registry.add(tool);
-  const state: ScopeState = { registry, mode, host: host.createScope(cwd), calls: new CallQueue() };
+  const state: ScopeState = {
+    registry,
+    mode,
+    isSubagent: agent !== undefined,
+    host: host.createScope(cwd),
+    calls: new CallQueue(),
+  };
 
   const scope: Scope = {
     agent,

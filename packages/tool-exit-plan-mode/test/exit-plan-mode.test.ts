@@ -53,6 +53,12 @@ test('outside plan mode, nothing is asked and the mode stays', async () => {
   expect(harness.runtime.mode).toBe('default');
 });
 
+test('a subagent cannot leave plan mode', async () => {
+  await using harness = planning({ answer: choose(0) });
+  const subagent = harness.runtime.createScope({ agent: { id: '1', type: 'general' } });
+  expect([(await subagent.run({ name: 'ExitPlanMode', input })).isError, subagent.mode]).toEqual([true, 'plan']);
+});
+
 test.skipIf(!(await hasSandbox()))('a command in plan mode runs, changes nothing, and is told why', async () => {
   await using harness = planning({ files: { 'test.sh': 'echo ran; touch "$PWD/made"' } });
   const { text } = await harness.run('Bash', { command: 'bash test.sh' });

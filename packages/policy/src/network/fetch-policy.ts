@@ -32,8 +32,7 @@ export class FetchPolicy {
 
   /** Decides from the name alone, because even looking up a name sends it to a server. */
   judge(text: string, tool: string): CheckResult {
-    const url = URL.canParse(text) ? new URL(text) : undefined;
-    const target = url && /^https?:$/.test(url.protocol) && targetOf(url.hostname, portOf(url));
+    const target = targetOfUrl(text);
     if (!target) return deny('Only an http:// or https:// URL with a valid host name can be fetched.');
     const { kind } = target;
     const name = patternFor(target);
@@ -104,6 +103,17 @@ export class FetchPolicy {
   #fromRules(list: 'allow' | 'ask' | 'deny'): Listed[] {
     return this.#rules.hosts[list].map(({ text, ...pattern }) => ({ ...pattern, source: `rule ${text}` }));
   }
+}
+
+/** The patterns' hosts must be canonical. */
+export function matchesUrl(patterns: readonly HostPattern[], url: string): boolean {
+  const target = targetOfUrl(url);
+  return target !== undefined && patterns.some((pattern) => matchesHost(pattern, target));
+}
+
+function targetOfUrl(text: string): Target | undefined {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  return url && /^https?:$/.test(url.protocol) ? targetOf(url.hostname, portOf(url)) : undefined;
 }
 
 function targetOf(name: string, port: number): Target | undefined {
