@@ -1,5 +1,6 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { toolUse, until } from '@helve/testkit';
+import { IN_TRANSIT_MS } from '../../src/frontends/terminal/screen/painter.ts';
 import { HELVE } from '../support/cli.ts';
 import { KEYS } from '../support/pty.ts';
 import { openHelve } from '../support/terminal.ts';
@@ -7,6 +8,8 @@ import { openHelve } from '../support/terminal.ts';
 setDefaultTimeout(60_000);
 
 const occurrences = (text, part) => text.split(part).length - 1;
+/** A stale row is only ruled out if the rows are this old when the window is resized. */
+const letRowsAge = () => Bun.sleep(IN_TRANSIT_MS);
 
 test.concurrent('a 2,000-line code block reaches scrollback once, while it streams', async () => {
   await using helve = await openHelve();
@@ -37,6 +40,7 @@ test.concurrent('resizing leaves no stale rows, and loses none', async () => {
     [200, 50],
     [70, 20],
   ]) {
+    await letRowsAge();
     helve.resize(columns, rows);
     await helve.waitFor(new RegExp(`^── default.{${columns - 12}}─\n❯ draft`, 'm'));
     for (const part of ['❯ go', 'kept', 'start', 'draft', 'Esc to interrupt', 'default', '% context']) {
@@ -51,8 +55,7 @@ test.concurrent('a window that is dragged narrower loses nothing of a streaming 
   const files = { 'columns.log': '', 'record.js': `process.stdout.on('resize', () => ${record});` };
   await using helve = await openHelve({ files, env: { BUN_OPTIONS: '--preload=./record.js' }, columns: 120, rows: 30 });
   const exchange = await helve.send('go');
-  // A redraw of the status that crosses the resize on the wire is beyond any program's control.
-  await helve.waitFor(/Esc to interrupt.*sandbox/s);
+  await helve.waitFor('Esc to interrupt');
   const lines = Array.from({ length: 10 }, (_, at) => `line ${at}`);
   helve.resize(115, 30);
   for (const [at, line] of lines.entries()) {
@@ -69,6 +72,7 @@ test.concurrent('resizing leaves one copy of an open question', async () => {
   await using helve = await openHelve({ columns: 120, rows: 30 });
   (await helve.send('go')).reply([toolUse('Write', { file_path: 'a.txt', content: `start ${'word '.repeat(40)}` })]);
   await helve.waitForQuestion();
+  await letRowsAge();
   helve.resize(60, 30);
   await helve.waitFor(/^── Write this file\? ─+ Write ──$/m);
   for (const part of ['❯ go', 'Write this file?', 'start', '1 Yes']) expect(occurrences(helve.all(), part)).toBe(1);

@@ -32,7 +32,11 @@ const BY_NUMBER: Record<number, string> = {
 };
 
 const SEQUENCE = /^\x1b(\x1b?)[[O]([0-?]*)[ -/]*([@-~])/;
-const UNFINISHED = /^\x1b{1,2}([[O][0-?]*)?$/;
+/** A terminal's answer about its colours, name or graphics. Any control character ends one that was cut short. */
+const REPORT = /^\x1b(?:\]\d|P[\d>!]|_G)[^\x00-\x1f\x9c]*(?:\x07|\x9c|\x1b\\|(?=[\x00-\x1f]))/;
+const UNFINISHED = /^\x1b(?:\x1b?(?:[[O][0-?]*[ -/]*)?|[\]P_]|(?:\]\d|P[\d>!]|_G)[^\x00-\x1f\x9c]*\x1b?)$/;
+/** Esc and Alt with a letter are at most two characters. Anything longer is a sequence whose rest is on its way. */
+const WAIT_MS = { key: 25, sequence: 1000 };
 /**
  * Several lines in one chunk are a paste from a terminal without bracketed paste. One line and Enter is fast typing.
  */
@@ -44,9 +48,10 @@ export class KeyDecoder {
   #pending = '';
   #pasted: string[] | undefined;
 
-  /** The buffered input may be Esc or the start of a sequence. Call `flush` if nothing follows soon. */
-  get hasPartialSequence(): boolean {
-    return this.#pending !== '' && !this.#pasted;
+  /** Set if the buffered input may be Esc or the start of a sequence. Call `flush` if nothing follows in this time. */
+  get flushInMs(): number | undefined {
+    if (this.#pending === '' || this.#pasted) return undefined;
+    return this.#pending.length > 2 ? WAIT_MS.sequence : WAIT_MS.key;
   }
 
   push(chunk: string): Keypress[] {
@@ -71,7 +76,7 @@ export class KeyDecoder {
   }
 
   flush(): Keypress[] {
-    if (!this.hasPartialSequence) return [];
+    if (this.flushInMs === undefined) return [];
     const held = this.#pending;
     this.#pending = '';
     return /^\x1b+$/.test(held) ? [...held].map(() => named('escape')) : [];
@@ -92,6 +97,8 @@ const named = (name: string): Keypress => ({ name, text: '' });
 const paste = (text: string): Keypress => ({ name: 'paste', text: text.replace(/\r\n?/g, '\n') });
 
 function firstKey(input: string): [key: Keypress, length: number] {
+  const report = REPORT.exec(input)?.[0];
+  if (report) return [named('unknown'), report.length];
   const sequence = SEQUENCE.exec(input);
   if (sequence) {
     const [whole, alt, parameters = '', final = ''] = sequence;
@@ -116,6 +123,7 @@ function nameOfSequence(parameters: string, final: string): string {
   const held = ['shift+', 'alt+', 'ctrl+'].filter((_, bit) => (modifiers - 1) & (1 << bit)).join('');
   // Shift+Enter has two spellings: kitty's `13;2u` and xterm's `27;2;13~`.
   if (final === 'u') return held + nameOfCode(first);
-  if (final === '~') return held + (first === 27 ? nameOfCode(third) : (BY_NUMBER[first] ?? 'unknown'));
-  return held + (BY_LETTER[final] ?? 'unknown');
+  if (final === '~' && first === 27) return held + nameOfCode(third);
+  const name = final === '~' ? BY_NUMBER[first] : BY_LETTER[final];
+  return name ? held + name : 'unknown';
 }

@@ -18,7 +18,6 @@ const BRACKETED_PASTE_ON = '\x1b[?2004h';
 const BRACKETED_PASTE_OFF = '\x1b[?2004l';
 const CLEAR_SCREEN = '\x1b[H\x1b[2J';
 export const FRAME_MS = 16;
-const ESCAPE_WAIT_MS = 25;
 /** tmux rewraps at once, but tells a program of a new size only every 250 ms. */
 const RESIZE_WAIT_MS = 300;
 const MIN_COLUMNS = 20;
@@ -112,21 +111,22 @@ export class Terminal {
   readonly #resize = (): void => {
     clearTimeout(this.#frameTimer);
     this.#frameTimer = setTimeout(() => this.#paint(), RESIZE_WAIT_MS);
-    this.#painter.resized();
+    this.#painter.resized(windowSize());
   };
 
   readonly #read = (chunk: string): void => {
     clearTimeout(this.#escapeTimer);
     this.#deliver(this.#decoder.push(chunk));
-    if (!this.#decoder.hasPartialSequence) return;
-    this.#escapeTimer = setTimeout(() => this.#deliver(this.#decoder.flush()), ESCAPE_WAIT_MS);
+    const { flushInMs } = this.#decoder;
+    if (flushInMs === undefined) return;
+    this.#escapeTimer = setTimeout(() => this.#deliver(this.#decoder.flush()), flushInMs);
   };
 
   #deliver(keys: Keypress[]): void {
     for (const key of keys) {
       if (key.name === 'ctrl+z') this.#suspend();
       else if (key.name === 'ctrl+l') this.#clear();
-      else this.#screen?.press(key);
+      else if (key.name !== 'unknown') this.#screen?.press(key);
     }
     // A key does not wait for the next frame.
     if (keys.length > 0) this.#paintedAt = 0;
