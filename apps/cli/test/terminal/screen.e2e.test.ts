@@ -64,7 +64,8 @@ test.concurrent('a window that is dragged narrower loses nothing of a streaming 
     await until(() => helve.workspace.read('columns.log').includes(`[${110 - 5 * at}]`));
   }
   exchange.reply('The end.');
-  await helve.waitForIdle('The end.');
+  // A stale spinner may remain, so the end of the turn is recognised by the placeholder.
+  await helve.waitFor(/The end.*What shall we work on/s);
   expect(helve.all().match(/❯ go|line \d/g)).toEqual(['❯ go', ...lines]);
 });
 
