@@ -86,6 +86,9 @@ export function openAgent(config: AgentConfig): Agent {
 
   return {
     workspace: runtime.workspace,
+    get workingFolder() {
+      return runtime.cwd;
+    },
     tools: runtime.tools,
     rules: runtime.rules,
     get commands() {

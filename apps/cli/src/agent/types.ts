@@ -86,6 +86,8 @@ export interface AgentStatus extends Usage {
 /** Everything that a front end can do. One turn runs at a time. */
 export interface Agent {
   readonly workspace: string;
+  /** The folder that the paths in calls and results are relative to. A command can change it. */
+  readonly workingFolder: string;
   readonly tools: readonly Tool[];
   readonly rules: RulesInForce;
   /** The slash commands that `send` expands: skills, custom commands and `/init`. */

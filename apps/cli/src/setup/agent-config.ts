@@ -20,6 +20,8 @@ import { onShutdown } from './shutdown.ts';
 interface ConfigOptions extends Pick<LoadOptions, 'askTrust'> {
   /** The terminal is the front end: the model can ask questions, and custom tools are loaded with their views. */
   isInteractive?: boolean;
+  /** Someone can answer the model's questions. The default is `isInteractive`. */
+  canAnswer?: boolean;
   /** Whether to start the MCP servers. The default is true. */
   withServers?: boolean;
   /** The MCP servers start when this resolves. */
@@ -89,8 +91,8 @@ export async function openToolset(flags: Flags, options: ConfigOptions): Promise
 }
 
 async function loadTools(settings: Settings, flags: Flags, notices: Notices, options: ConfigOptions): Promise<Tool[]> {
-  const { isInteractive, only } = options;
-  const tools = builtInTools({ gitCommit: settings.value('gitCommit'), canAnswer: isInteractive });
+  const { isInteractive, canAnswer = isInteractive, only } = options;
+  const tools = builtInTools({ gitCommit: settings.value('gitCommit'), canAnswer });
   const namesOf = ({ name, aliases }: Tool): string[] => [name, ...aliases];
   for (const { tool, file } of await customTools(settings, flags, notices, isInteractive)) {
     const taken = namesOf(tool).find((name) => tools.flatMap(namesOf).includes(name));

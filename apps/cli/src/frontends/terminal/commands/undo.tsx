@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Restoration } from '@helve/checkpoint';
 import { Prose } from '@helve/ui';
+import { parseRestoreFlags } from '../../restore-flags.ts';
 import { KeepPicker } from '../dialogs/KeepPicker.tsx';
 import { FRAME_MS } from '../screen/terminal.ts';
 import type { CommandContext } from './command.ts';
@@ -10,7 +11,7 @@ const afterNextFrame = (): Promise<void> => setTimeout(FRAME_MS);
 
 export async function undo(context: CommandContext, argument: string): Promise<void> {
   const { agent, transcript } = context;
-  const options = parseFlags('undo', argument, ['--dry-run', '--force', '--rest']);
+  const options = parseRestoreFlags('undo', argument);
   await afterNextFrame();
   const plan = await agent.undo({ ...options, dryRun: true });
   if (options.dryRun) return showRestoration(context, plan);
@@ -21,7 +22,7 @@ export async function undo(context: CommandContext, argument: string): Promise<v
 
 export async function redo(context: CommandContext, argument: string): Promise<void> {
   await afterNextFrame();
-  showRestoration(context, await context.agent.redo(parseFlags('redo', argument, ['--dry-run', '--force'])));
+  showRestoration(context, await context.agent.redo(parseRestoreFlags('redo', argument)));
 }
 
 /** Asks only if the plan has files that its commands did not name. Returns undefined if the user cancels. */
@@ -44,11 +45,4 @@ export function showRestoration({ transcript }: CommandContext, { ok, message }:
 export function describePlan({ message, conflicts, paths }: Restoration): string {
   if (conflicts) return ['This would overwrite other work:', ...conflicts].join('\n');
   return paths.length > 0 ? message.replace(/^.*/, 'What would happen to the files:') : message;
-}
-
-function parseFlags(command: string, argument: string, known: string[]): Record<'dryRun' | 'force' | 'rest', boolean> {
-  const flags = argument.split(/\s+/).filter(Boolean);
-  if (flags.some((flag) => !known.includes(flag)))
-    throw new Error(`/${command} takes only ${known.join(', ')}. Repeat it for more turns.`);
-  return { dryRun: flags.includes('--dry-run'), force: flags.includes('--force'), rest: flags.includes('--rest') };
 }

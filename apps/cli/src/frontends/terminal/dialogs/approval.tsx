@@ -1,5 +1,6 @@
-import type { Approval, ApprovalRequest, SuggestedRule } from '@helve/core';
+import type { Approval, ApprovalRequest } from '@helve/core';
 import { draw, Prose } from '@helve/ui';
+import { describeAlways } from '../../describe-always.ts';
 import type { CallPresenter } from '../transcript/call-presenter.tsx';
 import type { Choice } from './choices.ts';
 import type { DialogFactory } from './dialog.ts';
@@ -23,9 +24,9 @@ type ApprovalOutcome = Exclude<Approval, boolean> & { autoMode?: true };
 
 /** Shows what a call would do and why it needs approval. */
 export function approvalDialog(request: ApprovalRequest, presenter: CallPresenter): DialogFactory<ApprovalOutcome> {
-  const { kind, preview, reasons, suggestions, host } = request;
+  const { kind, preview, reasons, host } = request;
   const { tone, title = presenter.question, yes } = KINDS[host ? 'host' : kind];
-  const rules = host ? `allow ${host} in this project` : describeRules(suggestions);
+  const rules = describeAlways(request);
   const areRulesLong = rules.length > MAX_RULE_LABEL_LENGTH;
   const warnings = preview?.warnings ?? [];
   const why = (
@@ -75,13 +76,4 @@ export function approvalDialog(request: ApprovalRequest, presenter: CallPresente
       cancel: () => close({ allow: false }),
     });
   };
-}
-
-function describeRules(suggestions: readonly SuggestedRule[]): string {
-  const [allowed, excluded] = (['allow', 'excludedCommands'] as const).map((name) =>
-    suggestions.flatMap(({ list, rule }) => (list === name ? [rule] : [])).join(', '),
-  );
-  return [allowed && `allow ${allowed}`, excluded && `run ${excluded} outside the sandbox`]
-    .filter(Boolean)
-    .join(' and ');
 }

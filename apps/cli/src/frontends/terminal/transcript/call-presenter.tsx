@@ -4,8 +4,8 @@ import { attempt } from '@helve/system';
 import { Code, draw, Output, Prose, safeText, type ToolView } from '@helve/ui';
 import { isValidElement, type ReactNode } from 'react';
 import type { Agent } from '../../../agent/types.ts';
+import { describeInput, resolveCall } from '../../resolve-call.ts';
 import { shorten } from '../format.ts';
-import { viewFor } from '../views.ts';
 
 const BRIEF_LINES = 4;
 
@@ -22,13 +22,11 @@ export class CallPresenter {
   readonly #input: unknown;
 
   constructor({ tools, workspace }: Pick<Agent, 'tools' | 'workspace'>, name: string, input: unknown) {
-    const tool = tools.find((each) => each.name === name || each.aliases.includes(name));
-    const parsed = attempt(() => tool?.inputSchema.safeParse(input));
-    this.name = oneLine(tool?.name ?? name);
-    // Views are written for valid input.
-    this.#tool = parsed?.success ? tool : undefined;
-    this.#view = this.#tool && viewFor(this.#tool);
-    this.#input = parsed?.success ? parsed.data : input;
+    const call = resolveCall(tools, name, input);
+    this.name = oneLine(call.name);
+    this.#tool = call.tool;
+    this.#view = call.view;
+    this.#input = call.input;
     const subject = attempt(() => this.#view?.subject(this.#input, (path) => shorten(path, workspace)));
     this.subject = oneLine(subject ?? this.#renderedUse() ?? describeInput(input));
   }
@@ -79,12 +77,6 @@ export class CallPresenter {
 }
 
 const oneLine = (text: string): string => safeText(text.slice(0, 1000).trim()).replace(/ *\n\s*/g, ' ↵ ');
-
-function describeInput(input: unknown): string {
-  const fields = Object.entries(input ?? {});
-  if (fields.length === 1 && typeof fields[0]?.[1] === 'string') return fields[0][1];
-  return fields.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join(', ');
-}
 
 /** Ink passes style and link escapes through, so a custom tool's element receives only safe text. */
 function withSafeText<Value>(value: Value): Value {

@@ -12,7 +12,7 @@ import { replaceView } from '@helve/tool-replace/ui';
 import { skillView } from '@helve/tool-skill/ui';
 import { webFetchView } from '@helve/tool-web-fetch/ui';
 import type { ToolView } from '@helve/ui';
-import type { CustomTool } from '../../setup/extensions/custom-tools.ts';
+import type { CustomTool } from '../setup/extensions/custom-tools.ts';
 
 /** Each tool's view, by the tool's name. A tool that is not here gets the generic one. */
 const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
