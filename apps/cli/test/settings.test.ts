@@ -50,7 +50,7 @@ async function load(flags = {}, options = {}) {
 
 test('the sample of version 1 opens whole', async () => {
   workspace.write(USER, sample('settings-v1.json'));
-  workspace.write(PROJECT, sample('settings-v1-undo.json'));
+  workspace.write(PROJECT, sample('settings-v1-later.json'));
   workspace.write(LOCAL, sample('settings-v1-network.json'));
   workspace.write('.claude/settings.json', sample('settings-v1-hooks.json'));
   const { settings, problems } = await load({ trust: true });

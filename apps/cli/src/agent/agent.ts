@@ -110,7 +110,7 @@ export function openAgent(config: AgentConfig): Agent {
       runtime.mode = mode;
     },
 
-    send: (prompt, options) => startTurn((controls) => session.send(prompt, controls), options),
+    send: (prompt, options) => startTurn((controls) => session.send(prompt, controls, options), options),
     runTool: (name, input, options) => startTurn((controls) => session.runTool(name, input, controls), options),
     compact: (focus, options) => startTurn((controls) => session.compact(focus, controls), options),
     interrupt: async () => running?.interrupt(),

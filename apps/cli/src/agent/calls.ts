@@ -70,7 +70,7 @@ export function resultBlock(id: string, { content, isError }: ToolResult): ToolR
   };
 }
 
-function blockOf(part: ContentPart): TextBlock | ImageBlock {
+export function blockOf(part: ContentPart): TextBlock | ImageBlock {
   if (part.type === 'text') return part;
   return { type: 'image', source: { type: 'base64', media_type: part.mediaType, data: part.base64 } };
 }

@@ -1,4 +1,5 @@
 import { type ToolResult, textOf } from '@helve/core';
+import { attach } from './attachments/attach.ts';
 import { runCalls } from './calls.ts';
 import { compact } from './compaction/compact.ts';
 import { noteBlock, textBlock } from './conversation/blocks.ts';
@@ -15,7 +16,7 @@ import { buildSystemPrompt } from './system-prompt.ts';
 import type { Toolset } from './toolset.ts';
 import type { TurnContext } from './turn-context.ts';
 import { turnLabel } from './turn-label.ts';
-import type { AgentConfig } from './types.ts';
+import type { AgentConfig, Attachments } from './types.ts';
 
 export type TurnControls = Pick<TurnContext, 'signal' | 'user'>;
 export type TurnEvents = AsyncGenerator<AgentEvent, TurnEnding>;
@@ -41,7 +42,7 @@ export class Session {
     this.#parts = parts;
   }
 
-  async *send(prompt: string, controls: TurnControls): TurnEvents {
+  async *send(prompt: string, controls: TurnControls, attachments: Attachments = {}): TurnEvents {
     if (!prompt.trim()) throw new UserError('The request is empty.');
     const { conversation } = this;
     const { toolset, config, skills } = this.#parts;
@@ -51,6 +52,7 @@ export class Session {
     const fromHooks = (await config.hooks?.beforePrompt(turn, prompt)) ?? [];
     const request = yield* skills.expandPrompt(prompt);
     turn.instructions.announceChanges(conversation);
+    const attached = yield* attach(turn, toolset.runtime, prompt, attachments);
     const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
     notes.push(...fromHooks);
     const { id: model, server } = turn.model;
@@ -58,7 +60,7 @@ export class Session {
     conversation.add({
       type: 'prompt',
       id,
-      content: [...notes.map(noteBlock), textBlock(request)],
+      content: [...notes.map(noteBlock), ...attached, textBlock(request)],
       at,
       announced,
       recipient,

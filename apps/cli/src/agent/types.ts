@@ -48,6 +48,14 @@ export interface TurnOptions {
   user?: User;
 }
 
+/** What goes with a prompt. Each file that it mentions with `@` is attached as a call of Read. */
+export interface Attachments {
+  /** The text that the user typed. Its mentions need no approval, unlike those that were piped or pasted. */
+  typed?: string;
+  /** In any common format and size. */
+  images?: readonly { name: string; bytes: Uint8Array }[];
+}
+
 export interface RestoreOptions {
   /** Reports what would change, and changes nothing. */
   dryRun?: boolean;
@@ -97,7 +105,7 @@ export interface Agent {
   mode: PermissionMode;
 
   /** Starts a turn when the first event is read. It never throws: a failure is reported by the `end` event. */
-  send(prompt: string, options?: TurnOptions): AsyncIterable<AgentEvent>;
+  send(prompt: string, options?: TurnOptions & Attachments): AsyncIterable<AgentEvent>;
   /** Runs a call that the user typed, and so needs no approval. The model is told about it with the next prompt. */
   runTool(name: string, input: unknown, options?: TurnOptions): AsyncIterable<AgentEvent>;
   compact(focus: string, options?: TurnOptions): AsyncIterable<AgentEvent>;

@@ -1,6 +1,8 @@
 import { isatty } from 'node:tty';
+import { resolveWritableFolders } from '@helve/system';
 import { openAgent } from '../agent/agent.ts';
 import { UserError } from '../agent/errors.ts';
+import { writableFoldersOf } from '../agent/toolset.ts';
 import type { Agent, AgentConfig } from '../agent/types.ts';
 import { readPrompt } from '../frontends/headless/prompt.ts';
 import { runHeadless } from '../frontends/headless/run.ts';
@@ -32,7 +34,7 @@ async function headless(typed: string, flags: Flags): Promise<number> {
   const startServersAfter = flags.continue || flags.resume ? resumed.promise : undefined;
   const agent = await startAgent(await loadAgentConfig(flags, { onNotice: warn, startServersAfter }), flags);
   resumed.resolve();
-  return runHeadless(agent, { prompt, format: flags.outputFormat ?? 'text' });
+  return runHeadless(agent, { prompt, typed, format: flags.outputFormat ?? 'text' });
 }
 
 /** If there is no other prompt, the last word that followed a rule was the prompt, and is no longer a rule. */
@@ -61,6 +63,11 @@ async function terminal(prompt: string, flags: Flags): Promise<number> {
     prompt: prompt || undefined,
     pickConversation: flags.resume === true,
     historyFile: dataPath('history.jsonl'),
+    notifications: config.notifications,
+    programs: {
+      env: process.env,
+      writableFolders: resolveWritableFolders(config.workspace, writableFoldersOf(config), process.env),
+    },
     onFirstFrame: firstFrame.resolve,
   });
 }

@@ -32,7 +32,10 @@ interface ConfigOptions extends Pick<LoadOptions, 'askTrust'> {
 }
 
 /** Turns the flags, the environment and the settings files into an agent's configuration. */
-export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {}): Promise<AgentConfig> {
+export async function loadAgentConfig(
+  flags: Flags,
+  options: ConfigOptions = {},
+): Promise<AgentConfig & { notifications: boolean }> {
   const { askTrust, withServers = true, startServersAfter, onNotice } = options;
   const workspace = workspaceOf(flags);
   const notices = new Notices();
@@ -76,6 +79,7 @@ export async function loadAgentConfig(flags: Flags, options: ConfigOptions = {})
     conversationId: flags.sessionId,
     systemPrompt: flags.systemPrompt,
     appendSystemPrompt: flags.appendSystemPrompt,
+    notifications: settings.value('notifications') ?? true,
     maxTurns: flags.maxTurns,
     maxBudgetUsd: flags.maxBudgetUsd,
   };

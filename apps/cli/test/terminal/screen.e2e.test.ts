@@ -87,7 +87,8 @@ test.concurrent('no escape from the model or a file reaches the terminal, and NO
   expect(await helve.waitForIdle('Done.')).toContain('reply␛]0;owned␇');
   helve.type(KEYS.ctrl('o'));
   await helve.waitFor(/In full.*file/s);
-  for (const part of ['\x1b]', '\x1b[?1049', '\x1b[8m', '\x9b', '\x07']) expect(helve.written).not.toContain(part);
+  for (const part of ['\x1b]0;owned', '\x1b[?1049', '\x1b[8m', '\x9b', '\x07'])
+    expect(helve.written).not.toContain(part);
   expect(helve.written).not.toMatch(/\[[349]\d[;m]/);
 });
 

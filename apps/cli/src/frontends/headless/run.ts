@@ -8,6 +8,8 @@ import { ENDINGS, Outcome } from './outcome.ts';
 
 interface HeadlessRequest {
   prompt: string;
+  /** The part of the prompt that was not piped in. */
+  typed: string;
   format: OutputFormat;
 }
 
@@ -16,7 +18,7 @@ export function runHeadless(agent: Agent, request: HeadlessRequest): Promise<num
   return finishBeforeExit(answer(agent, request));
 }
 
-async function answer(agent: Agent, { prompt, format }: HeadlessRequest): Promise<number> {
+async function answer(agent: Agent, { prompt, typed, format }: HeadlessRequest): Promise<number> {
   const { conversationId: session_id, model, mode } = agent.status();
   if (format === 'stream-json') {
     await agent.toolsReady(shutdownSignal).catch(() => {});
@@ -34,7 +36,7 @@ async function answer(agent: Agent, { prompt, format }: HeadlessRequest): Promis
 
   const outcome = new Outcome();
   let sandboxCheck: Promise<void> | undefined;
-  for await (const event of agent.send(prompt, { signal: shutdownSignal })) {
+  for await (const event of agent.send(prompt, { typed, signal: shutdownSignal })) {
     // The sandbox starts after the first request has been sent, so that it does not delay that request.
     if (event.type !== 'request') sandboxCheck ??= agent.warmUp({ prices: false });
     outcome.add(event);

@@ -1,4 +1,6 @@
+import { messageOf } from '@helve/core';
 import type { PermissionMode } from '@helve/runtime';
+import type { ProgramSearch } from '@helve/system';
 import { count, safeText, style } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
 import type { Agent } from '../../agent/types.ts';
@@ -8,6 +10,7 @@ import { DialogGate } from './dialogs/gate.ts';
 import { Pager } from './dialogs/pager.ts';
 import { SPINNER_MS } from './format.ts';
 import { branchOf } from './git.ts';
+import { MessageAttachments } from './input/attachments.ts';
 import { createCompleter } from './input/completion.ts';
 import { Composer } from './input/composer.ts';
 import { PromptHistory } from './input/history.ts';
@@ -15,6 +18,7 @@ import { PathIndex } from './input/paths.ts';
 import type { Keypress } from './screen/keys.ts';
 import type { Size } from './screen/painter.ts';
 import type { Frame, Screen, Terminal } from './screen/terminal.ts';
+import { Attention } from './status/attention.ts';
 import { type StatusLineData, statusRows } from './status/status-line.ts';
 import { SubmissionQueue } from './submission-queue.ts';
 import { promptExcerpt } from './transcript/prompt-excerpt.ts';
@@ -25,6 +29,8 @@ interface AppOptions {
   terminal: Terminal;
   transcript: Transcript;
   historyFile: string;
+  notifications: boolean;
+  programs: ProgramSearch;
   exit(): void;
 }
 
@@ -38,6 +44,8 @@ export class App implements Screen {
   readonly #options: AppOptions;
   readonly #composer: Composer;
   readonly #dialogs = new DialogGate(() => !this.#composer.isEmpty);
+  readonly #attachments = new MessageAttachments();
+  readonly #attention: Attention;
   readonly #firstMode: PermissionMode;
   readonly #environment: Pick<StatusLineData, 'isSandboxed' | 'branch'> = {};
   /** A dialog hides the status line, so a change of mode is shown above the dialog instead. */
@@ -53,19 +61,27 @@ export class App implements Screen {
     });
     this.#options = options;
     this.#firstMode = agent.mode;
+    this.#attention = new Attention(agent.workspace, (text) => options.notifications && terminal.notify(text));
     this.#composer = new Composer({
       history: new PromptHistory(historyFile),
       complete: createCompleter(agent, paths),
-      onSubmit: (text) => this.submissions.submit(text),
+      onSubmit: (text, typed) => this.submitTyped(text, typed),
     });
     this.submissions = new SubmissionQueue({
       agent,
       transcript,
       dialogs: this.#dialogs,
       exit,
+      attachmentsOf: (message) => this.#attachments.of(message),
       returnToInput: (queued) => this.#returnToInput(queued),
       onChange: (hasRun) => (hasRun ? void this.refreshStatus() : terminal.refresh()),
     });
+  }
+
+  /** `typed` leaves out the mentions that were pasted or recalled. */
+  submitTyped(text: string, typed = text): void {
+    this.#attachments.setTyped(text, typed);
+    this.submissions.submit(text);
   }
 
   /** Looks up the branch and the sandbox state for the status line. */
@@ -82,6 +98,7 @@ export class App implements Screen {
     const { activity, queue } = this.submissions;
     const followsEscape = performance.now() - this.#idleEscapeAt < DOUBLE_ESCAPE_MS;
     this.#idleEscapeAt = Number.NEGATIVE_INFINITY;
+    this.#attention.keyPressed();
     if (key.name === 'shift+tab') {
       agent.mode = nextMode(agent.mode, this.#firstMode);
       this.#modeNote = describeMode(agent.mode);
@@ -91,6 +108,8 @@ export class App implements Screen {
     if (this.#dialogs.press(key)) return;
     if (key.name === 'up' && this.#composer.isEmpty && queue.length > 0) this.#composer.restore(queue.splice(-1));
     else if (this.#composer.press(key)) return;
+    else if (key.name === 'ctrl+g') void this.#fillInput(() => this.#editExternally());
+    else if (key.name === 'ctrl+v') void this.#fillInput(() => this.#pasteImage());
     else if (key.name === 'ctrl+o' && transcript.recent.length > 0) {
       void this.#dialogs.open<void>((close) => new Pager(transcript.recent, close));
     } else if (key.name === 'escape' && !activity && this.#composer.isEmpty) {
@@ -102,6 +121,28 @@ export class App implements Screen {
   }
 
   frame(size: Size): Frame {
+    const isWorking = this.submissions.activity && !this.#dialogs.isOpen;
+    this.#attention.update(this.#dialogs.hasQuestion ? 'asking' : isWorking ? 'working' : 'idle');
+    return { ...this.#liveRegion(size), title: this.#attention.title };
+  }
+
+  async #fillInput(fill: () => Promise<void>): Promise<void> {
+    const { terminal, transcript } = this.#options;
+    await fill().catch((error) => transcript.notice(messageOf(error), 'warning'));
+    terminal.refresh();
+  }
+
+  async #editExternally(): Promise<void> {
+    const { editExternally } = await import('./input/external-editor.ts');
+    await this.#composer.edit((text) => editExternally(text, this.#options.programs, this.#options.terminal));
+  }
+
+  async #pasteImage(): Promise<void> {
+    const { readClipboardImage } = await import('./input/clipboard.ts');
+    this.#composer.insertWord(this.#attachments.addImage(await readClipboardImage(this.#options.programs)));
+  }
+
+  #liveRegion(size: Size): Frame {
     const { agent, transcript } = this.#options;
     const { activity } = this.submissions;
     const jobs = agent.status().runningJobs;

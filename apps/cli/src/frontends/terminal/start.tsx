@@ -1,4 +1,5 @@
 import { format } from 'node:util';
+import type { ProgramSearch } from '@helve/system';
 import { loadHighlighter } from '@helve/ui';
 import type { Agent } from '../../agent/types.ts';
 import { onShutdown } from '../../setup/shutdown.ts';
@@ -15,6 +16,9 @@ interface TerminalOptions {
   /** Start with the list of conversations to resume. */
   pickConversation?: boolean;
   historyFile: string;
+  notifications: boolean;
+  /** Where to find the editor and the clipboard's program. */
+  programs: ProgramSearch;
   /** Called when the first screen has been drawn. */
   onFirstFrame(): void;
 }
@@ -27,7 +31,7 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
   const terminal = new Terminal();
   const transcript = new Transcript(terminal, agent);
   const { promise: left, resolve: exit, reject: crash } = Promise.withResolvers<void>();
-  const app = new App({ agent, terminal, transcript, historyFile: options.historyFile, exit });
+  const app = new App({ ...options, agent, terminal, transcript, exit });
   const stop = (): Promise<unknown> =>
     Promise.race([app.submissions.interrupt(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
 
@@ -55,7 +59,7 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
     });
     if (agent.history().length > 0) void mentionRewoundFiles(agent, transcript);
     if (options.pickConversation) app.submissions.submit('/resume');
-    if (options.prompt) app.submissions.submit(options.prompt);
+    if (options.prompt) app.submitTyped(options.prompt);
     await left;
     return 0;
   } finally {

@@ -2,7 +2,7 @@ import type { User } from '@helve/core';
 import { messageOf } from '@helve/core';
 import { loadHighlighter } from '@helve/ui';
 import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
-import type { TurnOptions } from '../../agent/types.ts';
+import type { Attachments, TurnOptions } from '../../agent/types.ts';
 import type { CommandContext } from './commands/command.ts';
 import { findCommand, parseTerminalCommand } from './commands/registry.ts';
 import { showTurnChanges } from './commands/review.tsx';
@@ -14,6 +14,7 @@ import { CallPresenter } from './transcript/call-presenter.tsx';
 interface SubmissionQueueOptions extends Omit<CommandContext, 'showEvents'> {
   /** `hasRun`: something ran, which may have changed the branch or the jobs. */
   onChange(hasRun: boolean): void;
+  attachmentsOf(message: string): Attachments;
 }
 
 const ENDINGS: Record<Exclude<TurnEnding, 'done'>, string> = {
@@ -69,11 +70,16 @@ export class SubmissionQueue {
   }
 
   async #run(text: string, activity: Activity): Promise<void> {
-    const { agent, transcript, onChange } = this.#options;
+    const { agent, transcript, onChange, attachmentsOf } = this.#options;
     const typed = parseTerminalCommand(text, agent);
     transcript.prompt(text);
     try {
-      if (!typed) return await this.#showEvents((controls) => agent.send(text, controls), activity, false);
+      if (!typed)
+        return await this.#showEvents(
+          (controls) => agent.send(text, { ...controls, ...attachmentsOf(text) }),
+          activity,
+          false,
+        );
       const { name, argument } = typed;
       const command = findCommand(name);
       if (!command)

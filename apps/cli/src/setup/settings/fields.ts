@@ -92,6 +92,7 @@ export const FIELDS = {
   'sandbox.writablePaths': field('list', text),
   'sandbox.excludedCommands': field('list', () => rule((pattern) => `Bash(${pattern})`)),
   'undo.exclude': field('list', text),
+  notifications: field('value', z.boolean),
   gitCommit: field('value', () => gitCommitSettingsSchema),
   mcpServers: field('map', z.unknown),
   env: field('map', variableValue),

@@ -6,6 +6,8 @@ const KEYS = [
   ['Ctrl+J, \\ Enter', 'New line'],
   ['↑ ↓, Ctrl+R', 'Go through history; search it'],
   ['Tab', 'Complete a /command or an @path'],
+  ['Ctrl+V', 'Paste an image'],
+  ['Ctrl+G', 'Write the message in $EDITOR'],
   ['Shift+Tab', 'Change the mode'],
   ['Ctrl+O', 'Show recent calls in full'],
   ['Esc', 'Interrupt'],

@@ -33,6 +33,11 @@ export class DialogGate {
     return this.#questions.length > 0;
   }
 
+  /** Whether a dialog that the user asked for is open. */
+  get isOpen(): boolean {
+    return this.#opened !== undefined;
+  }
+
   /** Queues a question that the user did not expect. Resolves to undefined if `signal` aborts. */
   ask<Outcome>(make: DialogFactory<Outcome>, signal?: AbortSignal): Promise<Outcome | undefined> {
     if (signal?.aborted) return Promise.resolve(undefined);

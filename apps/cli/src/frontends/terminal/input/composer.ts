@@ -3,6 +3,7 @@ import { hangingIndent } from '@helve/ui/internal';
 import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Completer } from './completion.ts';
+import { draggedMentions } from './dragged.ts';
 import { directionOf, Editor } from './editor.ts';
 import type { PromptHistory } from './history.ts';
 import { HistoryBrowser } from './history-browser.ts';
@@ -11,7 +12,8 @@ import { Suggestions } from './suggestions.ts';
 interface ComposerOptions {
   history: PromptHistory;
   complete: Completer;
-  onSubmit(text: string): void;
+  /** `typed` holds the mentions that were not pasted or recalled. */
+  onSubmit(text: string, typed: string): void;
 }
 
 const COMMAND_PREFIX = /^[!/]/;
@@ -41,6 +43,18 @@ export class Composer {
     if (messages.length > 0) this.#editor.set([...messages, this.#editor.value].filter(Boolean).join('\n'));
   }
 
+  /** Inserts text at the cursor, with a space on each side. */
+  insertWord(word: string): void {
+    this.#editor.complete(0, `${/\S$/.test(this.#editor.beforeCursor) ? ' ' : ''}${word} `);
+    this.#suggestions.close();
+  }
+
+  /** Replaces the text with what `change` makes of it. */
+  async edit(change: (text: string) => Promise<string>): Promise<void> {
+    this.#editor.set(await change(this.#editor.value));
+    this.#suggestions.close();
+  }
+
   /** Called when more completions have become available. */
   updateSuggestions(): void {
     if (this.#suggestions.isOpen) this.#suggestions.update();
@@ -54,7 +68,7 @@ export class Composer {
       this.#suggestions.close();
       return true;
     }
-    if (this.#suggestions.press(key)) return true;
+    if (this.#suggestions.press(key) || this.#pressDrag(key)) return true;
     if (this.isEmpty && (key.name === 'ctrl+c' || key.name === 'ctrl+d')) return false;
     if (!this.#isBrowsing && (this.#editor.press(this.#asMessage(key)) || key.name === 'tab')) {
       this.#suggestions.update();
@@ -79,6 +93,14 @@ export class Composer {
     return [...hangingIndent(tone('❯ '), input), ...under];
   }
 
+  /** In a shell command, or after an `@` or a quote, a path stays as it was pasted. */
+  #pressDrag({ name, text }: Keypress): boolean {
+    const mentions =
+      name === 'paste' && !/^(!|\/run |\/tool )|[@"'`]$/.test(this.#editor.beforeCursor) && draggedMentions(text);
+    if (mentions) this.insertWord(mentions);
+    return Boolean(mentions);
+  }
+
   /** Only a typed `!` or `/` starts a command. A pasted one gets a space before it, which makes the input a message. */
   #asMessage(key: Keypress): Keypress {
     const startsCommand = key.name === 'paste' && this.#editor.beforeCursor === '' && COMMAND_PREFIX.test(key.text);
@@ -87,11 +109,12 @@ export class Composer {
 
   #submit(): void {
     const shown = this.#editor.text;
+    const typed = this.#editor.typedMentions.join(' ');
     const value = this.#editor.take().trimEnd();
     if (!value) return;
     // A `!` hidden inside a collapsed paste must not run the paste as a command.
     const text = COMMAND_PREFIX.test(value) && !COMMAND_PREFIX.test(shown) ? ` ${value}` : value;
     this.#options.history.add(text);
-    this.#options.onSubmit(text);
+    this.#options.onSubmit(text, typed);
   }
 }

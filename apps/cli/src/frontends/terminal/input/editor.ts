@@ -1,4 +1,5 @@
 import { safeText } from '@helve/ui';
+import { mentionsIn } from '../../../agent/attachments/mentions.ts';
 import type { Keypress } from '../screen/keys.ts';
 import { CURSOR, type Size } from '../screen/painter.ts';
 import { DELETES, KILLS, left, MOVES, type Motion, right } from './motions.ts';
@@ -23,6 +24,8 @@ export class Editor {
   #cursor = 0;
   #columns = 80;
   #pastes = new Pastes();
+  /** The mentions that came in by a paste, the history or an editor. */
+  #untypedMentions = new Set<string>();
   #killed = '';
   #previousKey = '';
   #undo: { text: string; cursor: number }[] = [];
@@ -41,7 +44,16 @@ export class Editor {
     return this.#text.slice(0, this.#cursor);
   }
 
+  /** The `@` mentions that the user typed or completed. */
+  get typedMentions(): string[] {
+    const untyped = [...this.#untypedMentions];
+    return mentionsIn(this.#text).filter(
+      (mention) => !untyped.some((each) => mention.startsWith(each) || each.startsWith(mention)),
+    );
+  }
+
   set(value: string): void {
+    this.#markUntyped(value);
     this.#splice(0, this.#text.length, value.length > MAX_RECALLED_LENGTH ? this.#pastes.labelFor(value) : value);
   }
 
@@ -55,6 +67,7 @@ export class Editor {
     const { value } = this;
     this.set('');
     this.#pastes = new Pastes();
+    this.#untypedMentions.clear();
     this.#undo = [];
     return value;
   }
@@ -65,6 +78,7 @@ export class Editor {
     const [move, remove, kill, step] = [MOVES[name], DELETES[name], KILLS[name], directionOf(key)];
     const previousKey = this.#previousKey;
     this.#previousKey = name;
+    if (name === 'paste' || name === 'ctrl+y') this.#markUntyped(text || this.#killed);
     if (name === 'text' || name === 'paste') this.#insert(text, name === previousKey && /^\S$/u.test(text));
     else if (NEW_LINE_KEYS.includes(name)) this.#insert('\n');
     else if (name === 'enter' && this.beforeCursor.endsWith('\\')) this.complete(1, '\n');
@@ -91,6 +105,10 @@ export class Editor {
       .map(({ start, end }, at) =>
         first + at === current ? show(start, this.#cursor) + CURSOR + show(this.#cursor, end) : show(start, end),
       );
+  }
+
+  #markUntyped(text: string): void {
+    for (const mention of mentionsIn(text)) this.#untypedMentions.add(mention);
   }
 
   #insert(text: string, continuesWord = false): void {

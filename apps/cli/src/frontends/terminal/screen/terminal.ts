@@ -1,11 +1,14 @@
 import { KeyDecoder, type Keypress } from './keys.ts';
 import { CURSOR, Painter, type Size } from './painter.ts';
+import { notification, RESTORE_TITLE, SAVE_TITLE, setTitle } from './window.ts';
 
 export interface Frame {
   /** The rows under the transcript. */
   live: string[];
   /** Draw again after this long, even if nothing happens. */
   refreshInMs?: number;
+  /** The window's title. */
+  title?: string;
 }
 
 /** What a terminal shows, and sends its keys to. */
@@ -28,6 +31,7 @@ export class Terminal {
   #painter = new Painter();
   #screen: Screen | undefined;
   #finished: string[] = [];
+  #title: string | undefined;
   #paintedAt = Number.NEGATIVE_INFINITY;
   #frameTimer: Timer | undefined;
   #refreshTimer: Timer | undefined;
@@ -59,12 +63,37 @@ export class Terminal {
       process.stdout.write(
         `${this.#painter.paint(this.#finished.splice(0), [], windowSize())}${BRACKETED_PASTE_OFF}${CURSOR}`,
       );
+      if (this.#title !== undefined) process.stdout.write(RESTORE_TITLE);
       process.stdin.setRawMode(false);
     } catch {
       // The terminal has hung up, so there is nothing to restore.
     }
+    this.#title = undefined;
     process.stdin.pause();
   };
+
+  /** Gives the terminal to another program until `run` settles. What is printed meanwhile is shown afterwards. */
+  async handOver<Result>(run: () => Promise<Result>): Promise<Result> {
+    const screen = this.#screen;
+    if (!screen) throw new Error('Another program is already using the terminal.');
+    // Outside raw mode, Ctrl+C signals the whole process group, but it is meant for the other program alone.
+    const listeners = process.listeners('SIGINT');
+    const ignore = (): void => {};
+    process.on('SIGINT', ignore);
+    for (const listener of listeners) process.off('SIGINT', listener);
+    this.close();
+    try {
+      return await run();
+    } finally {
+      this.open(screen);
+      for (const listener of listeners) process.on('SIGINT', listener);
+      process.off('SIGINT', ignore);
+    }
+  }
+
+  notify(text: string): void {
+    process.stdout.write(notification(text));
+  }
 
   /** Adds rows to the terminal's own scrollback. They are not kept here. */
   print(rows: readonly string[]): void {
@@ -82,8 +111,12 @@ export class Terminal {
     clearTimeout(this.#refreshTimer);
     this.#frameTimer = undefined;
     if (!this.#screen) return;
-    const { live, refreshInMs } = this.#screen.frame(this.size);
+    const { live, refreshInMs, title } = this.#screen.frame(this.size);
     process.stdout.write(this.#painter.paint(this.#finished.splice(0), live, windowSize()));
+    if (title !== undefined && title !== this.#title) {
+      process.stdout.write((this.#title === undefined ? SAVE_TITLE : '') + setTitle(title));
+      this.#title = title;
+    }
     this.#paintedAt = performance.now();
     if (refreshInMs !== undefined) this.#refreshTimer = setTimeout(() => this.refresh(), refreshInMs);
   }
