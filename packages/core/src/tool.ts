@@ -22,8 +22,13 @@ type Body<Input, Data> =
   | { call(input: Input, context: ToolContext): AsyncGenerator<Progress | string, ToolReturn<Data>>; execute?: never }
   | { execute(input: Input, context: ToolContext): Awaitable<ToolReturn<Data>>; call?: never };
 
-export type ToolDefinition<Schema extends z.ZodType, Data = unknown, PreviewData = unknown> = {
-  name: string;
+export type ToolDefinition<
+  Schema extends z.ZodType,
+  Data = unknown,
+  PreviewData = unknown,
+  Name extends string = string,
+> = {
+  name: Name;
   /** What the model reads: when to use the tool, and what its errors mean. */
   description: string;
   /** Validates the input, and is what the model sees of it. It must describe an object. */
@@ -40,8 +45,9 @@ export type ToolDefinition<Schema extends z.ZodType, Data = unknown, PreviewData
   Body<z.output<Schema>, Data>;
 
 /** What `buildTool` returns. Run it through a runtime, which applies the rules and the sandbox. */
-export interface Tool<Input = unknown, Data = unknown, PreviewData = unknown> extends Hooks<Input, Data, PreviewData> {
-  readonly name: string;
+export interface Tool<Input = unknown, Data = unknown, PreviewData = unknown, Name extends string = string>
+  extends Hooks<Input, Data, PreviewData> {
+  readonly name: Name;
   readonly description: string;
   readonly inputSchema: z.ZodType<Input>;
   /** `inputSchema` as the model sees it. */
@@ -69,9 +75,12 @@ const TOOL_NAME = /^[A-Za-z][\w-]{0,63}$/;
  *   execute: () => new Date().toISOString(),
  * });
  */
-export function buildTool<Schema extends z.ZodType, Data = unknown, PreviewData = unknown>(
-  definition: ToolDefinition<Schema, Data, PreviewData>,
-): Tool<z.output<Schema>, Data, PreviewData> {
+export function buildTool<
+  Schema extends z.ZodType,
+  Data = unknown,
+  PreviewData = unknown,
+  Name extends string = string,
+>(definition: ToolDefinition<Schema, Data, PreviewData, Name>): Tool<z.output<Schema>, Data, PreviewData, Name> {
   type Input = z.output<Schema>;
   const { name, aliases = [], isReadOnly, isConcurrencySafe, call, execute, ...rest } = definition;
   for (const each of [name, ...aliases]) {

@@ -1,9 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Tool } from '@helve/core';
 import { createHost } from '@helve/host';
 import { createPolicy } from '@helve/policy';
 import type { Services } from './call.ts';
 import { CallQueue } from './call-queue.ts';
 import { createScope } from './scope.ts';
+import type { TypedRuntime } from './typed-runtime.ts';
 import type { Runtime, RuntimeOptions } from './types.ts';
 import { WriteLock } from './write-lock.ts';
 
@@ -15,6 +17,10 @@ import { WriteLock } from './write-lock.ts';
  * const result = await runtime.run({ name: 'Bash', input: { command: 'npm test' } });
  * await runtime.close();
  */
+export function createRuntime<Tools extends Tool = Tool>(
+  options: RuntimeOptions & { tools: readonly Tools[] },
+): TypedRuntime<Tools>;
+export function createRuntime(options: RuntimeOptions): Runtime;
 export function createRuntime(options: RuntimeOptions): Runtime {
   const { cwd = process.cwd(), env = process.env, permissions, sandbox, resizeImage, ripgrep } = options;
   const writableFolders = [...(permissions?.additionalDirectories ?? []), ...(sandbox?.writablePaths ?? [])];

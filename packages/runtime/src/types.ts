@@ -103,7 +103,7 @@ export interface RunOptions extends User {
   onAccess?(path: string): void;
 }
 
-export interface CallResult extends ToolResult {
+export interface CallResult<Data = unknown> extends ToolResult<Data> {
   /** A rule, the mode or the user refused it. */
   denied?: true;
 }

@@ -8,7 +8,7 @@ import { validateInput } from './validation.ts';
 export type { AskUserData, AskUserInput } from './types.ts';
 
 /** Asks the user a question. Offer it only where the runtime has an `answer` callback. */
-export const askUserTool: Tool<AskUserInput, AskUserData> = buildTool({
+export const askUserTool: Tool<AskUserInput, AskUserData, unknown, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

@@ -12,6 +12,8 @@ const questionSchema = z.object({
 
 export const inputSchema = z.strictObject({
   ...questionSchema.partial().shape,
+  // The default keeps `question` a string in `AskUserInput`, as programs expect, when only `questions` is sent.
+  question: z.string().default(''),
   questions: z.array(questionSchema).max(MAX_QUESTIONS).optional(),
 });
 

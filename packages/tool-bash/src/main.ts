@@ -8,7 +8,7 @@ import { validateInput } from './validation.ts';
 export type { BashData, BashInput } from './types.ts';
 
 /** Runs a shell command, in the foreground or as a background job. */
-export const bashTool: Tool<BashInput, BashData> = buildTool({
+export const bashTool: Tool<BashInput, BashData, unknown, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

@@ -8,7 +8,7 @@ import { validateInput } from './validation.ts';
 export type { ExitPlanModeData, ExitPlanModeInput } from './types.ts';
 
 /** Shows a plan to the user, whose approval ends plan mode. Offer it only where the runtime has an `answer` callback. */
-export const exitPlanModeTool: Tool<ExitPlanModeInput, ExitPlanModeData> = buildTool({
+export const exitPlanModeTool: Tool<ExitPlanModeInput, ExitPlanModeData, unknown, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

@@ -7,7 +7,7 @@ import { dataOf, planEdit } from './utils.ts';
 export type { EditData, EditInput } from './types.ts';
 
 /** Replaces text in one file, and changes no byte outside the match. */
-export const editTool: Tool<EditInput, EditData, EditData> = buildTool({
+export const editTool: Tool<EditInput, EditData, EditData, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

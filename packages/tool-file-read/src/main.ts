@@ -11,7 +11,7 @@ import { validateInput } from './validation.ts';
 export type { ReadData, ReadInput } from './types.ts';
 
 /** Reads text files, folders, images and PDFs. The file type is detected from the content, not the extension. */
-export const readTool: Tool<ReadInput, ReadData> = buildTool({
+export const readTool: Tool<ReadInput, ReadData, unknown, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

@@ -7,7 +7,7 @@ import { dataOf, planWrite, summaryOf } from './utils.ts';
 export type { WriteData, WriteInput } from './types.ts';
 
 /** Creates a file, or replaces one whose current content the model has read. */
-export const writeTool: Tool<WriteInput, WriteData, WriteData> = buildTool({
+export const writeTool: Tool<WriteInput, WriteData, WriteData, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

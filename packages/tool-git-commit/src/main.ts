@@ -31,7 +31,7 @@ export type {
 } from './types.ts';
 export { gitCommitSettingsSchema } from './types.ts';
 
-type GitCommitTool = Tool<GitCommitInput, GitCommitData, GitCommitPreview>;
+type GitCommitTool = Tool<GitCommitInput, GitCommitData, GitCommitPreview, typeof NAME>;
 
 /**
  * Creates a GitCommit tool with custom settings. Throws if a setting is unknown or out of range.

@@ -8,7 +8,7 @@ import { validateInput } from './validation.ts';
 export type { GlobData, GlobInput } from './types.ts';
 
 /** Lists the files whose names match a glob. */
-export const globTool: Tool<GlobInput, GlobData> = buildTool({
+export const globTool: Tool<GlobInput, GlobData, unknown, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

@@ -8,7 +8,7 @@ import { validateInput } from './validation.ts';
 export type { GrepData, GrepInput } from './types.ts';
 
 /** Searches the contents of files, a page of results at a time. */
-export const grepTool: Tool<GrepInput, GrepData> = buildTool({
+export const grepTool: Tool<GrepInput, GrepData, unknown, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

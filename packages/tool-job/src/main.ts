@@ -8,7 +8,7 @@ import { validateInput } from './validation.ts';
 export type { JobData, JobInput } from './types.ts';
 
 /** Lists, reads, waits for and stops the jobs that Bash started. */
-export const jobTool: Tool<JobInput, JobData> = buildTool({
+export const jobTool: Tool<JobInput, JobData, unknown, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

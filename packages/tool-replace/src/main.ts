@@ -10,7 +10,7 @@ export type { ReplaceData, ReplaceInput } from './types.ts';
 const isDryRun = ({ dry_run }: ReplaceInput): boolean => dry_run === true;
 
 /** Replaces text across many files. All of them change, or none does. */
-export const replaceTool: Tool<ReplaceInput, ReplaceData, ReplaceData> = buildTool({
+export const replaceTool: Tool<ReplaceInput, ReplaceData, ReplaceData, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,

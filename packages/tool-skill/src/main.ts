@@ -8,7 +8,7 @@ import { validateInput } from './validation.ts';
 export type { Skill, SkillData, SkillInput } from './types.ts';
 
 /** Lists skills to the model, and gives it one's instructions on demand. The rule `Skill(*)` allows them all. */
-export function createSkillTool(skills: readonly Skill[]): Tool<SkillInput, SkillData> {
+export function createSkillTool(skills: readonly Skill[]): Tool<SkillInput, SkillData, unknown, typeof NAME> {
   return buildTool({
     name: NAME,
     description: promptFor(skills),

@@ -8,7 +8,7 @@ import { parseUrl } from './validation.ts';
 export type { WebFetchData, WebFetchInput } from './types.ts';
 
 /** Fetches a web page as Markdown, or plain text, JSON or the text of a PDF. */
-export const webFetchTool: Tool<WebFetchInput, WebFetchData> = buildTool({
+export const webFetchTool: Tool<WebFetchInput, WebFetchData, unknown, typeof NAME> = buildTool({
   name: NAME,
   description: PROMPT,
   inputSchema,
