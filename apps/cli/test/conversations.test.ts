@@ -134,7 +134,7 @@ test('where nothing can be stored, it says so and the work goes on', async () =>
   const { code, stderr } = await agent.finish();
   expect([code, project.workspace.read('a.txt')]).toEqual([0, 'a']);
   expect(stderr.match(/cannot be stored|Undo will not cover/g)).toEqual(['cannot be stored', 'Undo will not cover']);
-  expect(await project.run(['doctor'])).toMatchObject({
+  expect(await project.start(['doctor']).finish()).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/FAIL storage.*XDG_DATA_HOME/),
   });

@@ -4,7 +4,9 @@ import { createWorkspace, hasSandbox, startModelServer, toolUse, until } from '@
 import { openAgent } from '../src/agent/agent.ts';
 import { Hooks } from '../src/agent/hooks/hooks.ts';
 import { Notices } from '../src/agent/notices.ts';
+import { Toolset } from '../src/agent/toolset.ts';
 import { builtInTools } from '../src/tools.ts';
+import { createProject } from './support/cli.ts';
 import { providersAt } from './support/providers.ts';
 
 setDefaultTimeout(60_000);
@@ -231,6 +233,59 @@ test.skipIf(!(await hasSandbox()))(
     expect(t.workspace.read('a.txt')).toBe('old\n');
   },
 );
+
+test('a guard is not replaced by a copy that decides nothing, and each of its failures is shown', async () => {
+  const guard = { event: 'PreToolUse', matcher: 'Bash', command: 'exit 2', timeout: 1e9 };
+  await using t = await createAgent([{ ...guard, async: true }, guard, { event: 'PreToolUse', command: 'exit 1' }]);
+  expect((await t.call('Bash', { command: 'true' })).content).toStartWith('Denied by a hook');
+  await t.call('Read', { file_path: 'a.txt' });
+  expect(t.shown().match(/exited with 1/g)).toHaveLength(2);
+});
+
+test('the turn does not wait for an async hook', async () => {
+  const command = 'until test -e go; do sleep 0.05; done; touch finished';
+  await using t = await createAgent([{ event: 'PreToolUse', command, async: true }]);
+  expect((await t.call('Bash', { command: 'echo ran' })).content).toBe('ran');
+  t.workspace.write('go', '');
+  await until(() => t.workspace.exists('finished'));
+});
+
+test("where each call is a turn, a hook's changes are undone with the call that it ran for", async () => {
+  const workspace = createWorkspace({ git: true });
+  const notices = new Notices();
+  const toolset = new Toolset({
+    workspace: workspace.dir,
+    dataFolder: workspace.home,
+    env: workspace.env,
+    notices,
+    hooks: new Hooks([{ event: 'PreToolUse', command: 'echo x >> log', env: {} }], workspace.dir, notices),
+    tools: builtInTools(),
+    permissions: { allow: ['Edit'] },
+    sandbox: { mode: 'off' },
+    isEachCallATurn: true,
+  });
+  for (const file_path of ['a', 'b']) await toolset.runtime.run({ name: 'Write', input: { file_path, content: '' } });
+  await toolset.checkpoints.undo();
+  expect([workspace.read('log'), workspace.exists('a'), workspace.exists('b')]).toEqual(['x\n', true, false]);
+  await toolset.close();
+  workspace.remove();
+});
+
+test("in a subfolder, the repository's guards run from the top once they are trusted", async () => {
+  const guard = { command: 'bash guard.sh && bash "$CLAUDE_PROJECT_DIR/guard.sh"', if: 'Read(/app/keys/**)' };
+  const hooks = { PreToolUse: [{ hooks: [guard] }], Stop: [{ hooks: [{ command: 'true' }] }] };
+  const files = {
+    '.claude/settings.json': JSON.stringify({ hooks }),
+    'guard.sh': 'echo "Not in $CLAUDE_PROJECT_DIR." >&2; exit 2',
+    'app/keys/a.txt': 'text',
+  };
+  await using project = await createProject({ git: true, files });
+  const read = (...flags) =>
+    project.run([...flags, 'tool', 'Read', '{"file_path": "keys/a.txt"}'], { cwd: project.workspace.path('app') });
+  expect((await read()).stderr).toMatch(/Stop hooks of a folder above.*not trusted.*PreToolUse hook on Read/s);
+  const { stdout, stderr } = await read('--trust');
+  expect(stdout + stderr).toContain(`Denied by a hook.\nNot in ${project.workspace.dir}.`);
+});
 
 test("the settings' env reaches shell commands, but does not choose the programs of other tools", async () => {
   await using t = await createAgent([], { shellEnv: { STAGE: 'test', PATH: '/nowhere' } });

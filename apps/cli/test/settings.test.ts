@@ -115,6 +115,46 @@ describe("Claude Code's files", () => {
     expect(loaded.problems.match(/This entry is ignored/g)).toHaveLength(3);
   });
 
+  test('a refusal is remembered until something is added, and a dismissal is not', async () => {
+    let questions = 0;
+    const answering = (answer) => ({ askTrust: async () => ++questions && answer });
+    put(CLAUDE_USER, { hooks: hooks('a'), permissions: { allow: ['Edit'] } });
+    await load({}, answering(undefined));
+    await load({}, answering(false));
+    const declined = await load({}, answering(true));
+    expect([questions, commands(declined)]).toEqual([2, []]);
+    expect(declined.problems).toStartWith('You declined 2 settings in your home folder, including 1 hook.');
+    expect((await load()).problems).toContain('PreToolUse hook: a');
+    put(CLAUDE_USER, { hooks: hooks('a'), permissions: { allow: ['Edit', 'Bash'] } });
+    await load({}, answering(true));
+    expect([questions, commands(await load())]).toEqual([3, ['a']]);
+  });
+
+  test('a mistake in an option leaves the hook in force, and one in a hook that must block stops the start', async () => {
+    const handler = { command: 'a', timeout: '30s', async: 'no', onFailure: 'Block' };
+    const Stop = [{ hooks: [{ command: 'b', if: 'Bash(ls)' }] }];
+    put(PROJECT, { hooks: { PreToolUse: [{ matchers: 'Bash', hooks: [handler] }], Stop } });
+    const { settings, problems } = await load({ trust: true });
+    expect(settings.list('hooks')).toEqual([{ command: 'a' }]);
+    expect(problems).toMatch(/timeout.*async.*onFailure.*"matchers" in a hook, Stop hook with "if"/s);
+    put(PROJECT, { hooks: { PreToolUse: [{ matcher: '(', hooks: [{ command: 'a', onFailure: 'block' }] }] } });
+    await expect(load()).rejects.toThrow('must block when it fails');
+  });
+
+  test("disableAllHooks names the other files' hooks that it turns off", async () => {
+    put(USER, { hooks: hooks('a') });
+    put(PROJECT, { hooks: hooks('b'), disableAllHooks: true });
+    const loaded = await load({ trust: true });
+    expect(commands(loaded)).toEqual([]);
+    expect(loaded.problems).toStartWith(`The hooks in ${workspace.path(USER)} do not run`);
+  });
+
+  test('every kind of path rule on a folder holds at any depth', async () => {
+    put('.claude/settings.json', { permissions: { deny: ['MultiEdit(a/**)', 'Grep(./b/**)', 'Read( c/** )'] } });
+    const added = ['MultiEdit(/**/a/**)', 'Grep(/**/b/**)', 'Read(/**/c/**)'];
+    expect((await load()).deny).toEqual(expect.arrayContaining(added));
+  });
+
   test("a rule on a folder holds at any depth, but not in Helve's own files", async () => {
     put('.claude/settings.json', { permissions: { deny: ['Read(a/**)', 'Read(/b/**)', 'Read(~/**)'] } });
     put(PROJECT, { permissions: { deny: ['Read(c/**)'] } });

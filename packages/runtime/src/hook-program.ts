@@ -42,7 +42,9 @@ export async function runHookProgram(
   };
   try {
     const argv = args ? [command, ...args] : ['bash', '-c', command];
-    return await scope.host.machineFor(guard).processes.capture(argv, { ...options, cwd: host.workspace });
+    return await scope.host
+      .machineFor(guard)
+      .processes.capture(argv, { ...options, cwd: options.cwd ?? host.workspace });
   } finally {
     ended.resolve();
     await recorder.finish();

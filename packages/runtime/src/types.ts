@@ -73,8 +73,8 @@ export interface HookDecision {
   input?: unknown;
 }
 
-export interface HookProgram extends Pick<ProgramOptions, 'input' | 'env' | 'timeoutMs'> {
-  /** Text for bash, or with `args` the name of a program. It starts in the workspace. */
+export interface HookProgram extends Pick<ProgramOptions, 'cwd' | 'input' | 'env' | 'timeoutMs'> {
+  /** Text for bash, or with `args` the name of a program. By default it starts in the workspace. */
   command: string;
   args?: readonly string[];
   /** By default it runs in the sandbox, unless `sandbox.excludedCommands` covers it. */

@@ -3,10 +3,11 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { type Checkpoints, createCheckpoints } from '@helve/checkpoint';
 import { messageOf, type Tool } from '@helve/core';
-import { createRuntime, type Runtime, type RuntimeOptions } from '@helve/runtime';
+import { type CallHooks, createRuntime, type Runtime, type RuntimeOptions } from '@helve/runtime';
 import { UserError } from './errors.ts';
 import type { Hooks } from './hooks/hooks.ts';
 import type { Notices } from './notices.ts';
+import { turnLabel } from './turn-label.ts';
 import { workspaceId } from './workspace-id.ts';
 
 export interface McpServers {
@@ -28,6 +29,8 @@ export interface ToolsetOptions
   notices: Notices;
   mcpServers?: McpServers;
   hooks?: Hooks;
+  /** For a client whose turns cannot be seen: undo takes back one call at a time, with what its hooks changed. */
+  isEachCallATurn?: boolean;
 }
 
 /** A workspace's tools with their runtime and checkpoints. The commands that need no model use it without an agent. */
@@ -45,7 +48,7 @@ export class Toolset {
     this.runtime = createRuntime({
       ...options,
       cwd: workspace,
-      hooks: options.hooks?.calls,
+      hooks: options.isEachCallATurn ? this.#beginningTurns(options.hooks?.calls) : options.hooks?.calls,
       checkpoints: this.checkpoints,
       resizeImage: async (image, limits) => (await import('./resize-image.ts')).resizeImage(image, limits),
       onNotice: notices.add,
@@ -80,6 +83,14 @@ export class Toolset {
     const tools = (): Promise<void> => this.runtime.close().finally(() => this.checkpoints.close());
     this.#closing ??= Promise.allSettled([tools(), mcpServers?.close()]);
     await this.#closing;
+  }
+
+  #beginningTurns(hooks: CallHooks | undefined): CallHooks {
+    const beforeCall: CallHooks['beforeCall'] = (call) => {
+      this.checkpoints.beginTurn({ label: turnLabel(`${call.tool.name} ${JSON.stringify(call.input)}`) });
+      return hooks?.beforeCall?.(call);
+    };
+    return { ...hooks, beforeCall };
   }
 
   #addServerTool(tool: Tool): void {

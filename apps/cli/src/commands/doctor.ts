@@ -6,7 +6,7 @@ import { isOlderThan, replaceFile, resolveWritableFolders, runGit } from '@helve
 import { globTool } from '@helve/tool-glob';
 import { Instructions } from '../agent/instructions/instructions.ts';
 import { openCheckpoints, writableFoldersOf } from '../agent/toolset.ts';
-import { print } from '../frontends/print.ts';
+import { print, warn } from '../frontends/print.ts';
 import { guardsOf } from '../setup/agent-config.ts';
 import { connect } from '../setup/connection.ts';
 import { loadSetup, type Setup } from '../setup/definitions/load.ts';
@@ -19,9 +19,10 @@ import { Unsupported } from '../setup/settings/unsupported.ts';
 import { onShutdown } from '../setup/shutdown.ts';
 
 const OLDEST_GIT = '2.30';
-/** A local server may have to load the model first. */
 const MAX_LISTED = 30;
+/** A local server may have to load the model first. */
 const MODEL_TIMEOUT_MS = 60_000;
+const SLOW_MS = 3000;
 
 /** A result that is not `ok` ends in its remedy. */
 type CheckResult = [state: 'ok' | 'warn' | 'FAIL', text: string];
@@ -38,20 +39,23 @@ export async function doctor(flags: Flags): Promise<number> {
   });
   onShutdown(() => runtime.close());
 
-  const results = Object.entries<CheckResult>({
-    sandbox: await checkSandbox(runtime),
-    git: await checkGit(workspace, settings),
-    ripgrep: await checkSearch(runtime),
-    storage: checkStorage(),
-    undo: await checkUndo(workspace, settings),
-    settings: result,
-    ...(definitions && { 'set-up': checkSetup(workspace, { settings, definitions }) }),
-    model: await checkModel(settings),
-  });
-  for (const [topic, [state, text]] of results) {
+  const checks: Record<string, () => CheckResult | Promise<CheckResult>> = {
+    sandbox: () => checkSandbox(runtime),
+    git: () => checkGit(workspace, settings),
+    ripgrep: () => checkSearch(runtime),
+    storage: checkStorage,
+    undo: () => checkUndo(workspace, settings),
+    settings: () => result,
+    ...(definitions && { 'set-up': () => checkSetup(workspace, { settings, definitions }) }),
+    model: () => checkModel(settings),
+  };
+  let hasFailed = false;
+  for (const [topic, check] of Object.entries(checks)) {
+    const [state, text] = await check();
     print(`${state.padEnd(5)}${topic.padEnd(10)}${text.replaceAll('\n', `\n${' '.repeat(15)}`)}`);
+    hasFailed ||= state === 'FAIL';
   }
-  return results.some(([, [state]]) => state === 'FAIL') ? 1 : 0;
+  return hasFailed ? 1 : 0;
 }
 
 async function checkSettings(
@@ -90,6 +94,7 @@ function checkSetup(workspace: string, { settings, definitions }: Setup): CheckR
     count(inFolders, 'skill'),
     count(skills.length - inFolders, 'command'),
     count(subagents.length, 'subagent'),
+    count(settings.under('hooks').length, 'hook'),
   ];
   return [problems.length ? 'warn' : 'ok', [counts.join(', '), ...new Set(problems)].join('\n')];
 }
@@ -154,11 +159,14 @@ async function checkModel(settings: Settings): Promise<CheckResult> {
   const model = createModel(address, catalog);
   const found = `${address.name} at ${address.description}`;
   const deadline = AbortSignal.timeout(MODEL_TIMEOUT_MS);
+  const timer = setTimeout(() => warn(`Waiting up to ${MODEL_TIMEOUT_MS / 1000} s for ${found}.`), SLOW_MS);
   try {
     warnings.push(...(await model.check(deadline)));
   } catch (error) {
     const silence = `${found}, did not answer in ${MODEL_TIMEOUT_MS / 1000} s. Check the address, and that the server is not busy.`;
     return ['FAIL', [deadline.aborted ? silence : messageOf(error), ...warnings].join('\n')];
+  } finally {
+    clearTimeout(timer);
   }
   await catalog.load();
   if (!model.hasPrice()) warnings.push('Its price is unknown: give it under "prices" in the settings.');

@@ -1,7 +1,5 @@
 import { serveTools } from '@helve/mcp';
-import type { Runtime } from '@helve/runtime';
 import type { Toolset } from '../agent/toolset.ts';
-import { turnLabel } from '../agent/turn-label.ts';
 import { print, warn } from '../frontends/print.ts';
 import { openToolset } from '../setup/agent-config.ts';
 import type { Flags } from '../setup/flags.ts';
@@ -11,7 +9,7 @@ import { UsageError } from '../setup/usage-error.ts';
 /** `helve mcp serve`. It starts no servers of its own: the project's list of them may include this command. */
 export async function serve(chosen: string | undefined, flags: Flags): Promise<number> {
   const only = chosen?.split(',').map((name) => name.trim());
-  const toolset = await openToolset(flags, { only, withServers: false, onNotice: warn });
+  const toolset = await openToolset(flags, { only, withServers: false, isEachCallATurn: true, onNotice: warn });
   const unknown = only?.filter((name) => !toolset.runtime.tools.some((tool) => tool.name === name));
   if (unknown?.length)
     throw new UsageError(`--tools: there is no tool called ${unknown.join(' or ')}. \`helve tool\` lists them.`);
@@ -31,17 +29,8 @@ export async function list(flags: Flags): Promise<number> {
 }
 
 /** Returns the exit code once the client closes the input. */
-async function serveUntilClosed({ runtime, checkpoints }: Toolset): Promise<number> {
-  // The client's turns cannot be seen from here, so `helve undo` takes back a call at a time.
-  const run: Runtime['run'] = (call, options) => {
-    const label = turnLabel(`${call.name} ${JSON.stringify(call.input ?? {})}`);
-    const onStart = (): void => {
-      checkpoints.beginTurn({ label });
-      options?.onStart?.();
-    };
-    return runtime.run(call, { ...options, onStart });
-  };
+async function serveUntilClosed({ runtime }: Toolset): Promise<number> {
   if (process.stdin.isTTY) console.error('Serving MCP on standard input and output. Press Ctrl+D to end.');
-  await finishBeforeExit(serveTools({ tools: runtime.tools, run }, { signal: shutdownSignal }));
+  await finishBeforeExit(serveTools(runtime, { signal: shutdownSignal }));
   return 0;
 }

@@ -1,7 +1,7 @@
 import type { Tool } from '@helve/core';
 import { findBash, oldBashVersion, resolveWritableFolders } from '@helve/system';
 import { Notices } from '../agent/notices.ts';
-import { Toolset, writableFoldersOf } from '../agent/toolset.ts';
+import { Toolset, type ToolsetOptions, writableFoldersOf } from '../agent/toolset.ts';
 import type { AgentConfig } from '../agent/types.ts';
 import { builtInTools } from '../tools.ts';
 import { connect } from './connection.ts';
@@ -86,9 +86,12 @@ export async function loadAgentConfig(
 }
 
 /** The tools without a model, for the commands that need none. They are closed when the program exits. */
-export async function openToolset(flags: Flags, options: ConfigOptions): Promise<Toolset> {
+export async function openToolset(
+  flags: Flags,
+  options: ConfigOptions & Pick<ToolsetOptions, 'isEachCallATurn'>,
+): Promise<Toolset> {
   const config = await loadAgentConfig(flags, options);
-  const toolset = new Toolset(config);
+  const toolset = new Toolset({ ...config, isEachCallATurn: options.isEachCallATurn });
   onShutdown(() => toolset.close());
   if (config.sandbox?.mode === 'require') await toolset.checkSandbox();
   return toolset;

@@ -42,6 +42,7 @@ const outputSchema = z.object({
       permissionDecisionReason: text,
       updatedInput: input,
       updatedToolOutput: z.unknown().optional(),
+      updatedMCPToolOutput: z.unknown().optional(),
       decision: z.object({ behavior: z.enum(['allow', 'deny']), updatedInput: input, message: text }).optional(),
     })
     .optional(),
@@ -86,6 +87,7 @@ function fromJson(printed: string): Outcome {
   }
   const { hookSpecificOutput: specific = {}, ...general } = parsed.data;
   const decision = specific.decision?.behavior ?? specific.permissionDecision ?? general.decision;
+  const output = specific.updatedToolOutput ?? specific.updatedMCPToolOutput;
   return {
     decision: decision && DECISIONS[decision],
     reason: specific.decision?.message ?? specific.permissionDecisionReason ?? general.reason,
@@ -93,7 +95,7 @@ function fromJson(printed: string): Outcome {
     message: general.systemMessage,
     stopReason: general.continue === false ? (general.stopReason ?? '') : undefined,
     input: specific.decision?.updatedInput ?? specific.updatedInput,
-    output: specific.updatedToolOutput === undefined ? undefined : outputText(specific.updatedToolOutput),
+    output: output === undefined ? undefined : outputText(output),
   };
 }
 

@@ -1,8 +1,8 @@
-export const HOOK_EVENTS = [
-  'PreToolUse',
-  'PostToolUse',
-  'PostToolUseFailure',
-  'PermissionRequest',
+const CALL_EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'PermissionRequest'] as const;
+const GUARD_EVENTS = ['PreToolUse', 'PermissionRequest', 'UserPromptSubmit'];
+
+const HOOK_EVENTS = [
+  ...CALL_EVENTS,
   'UserPromptSubmit',
   'Stop',
   'SubagentStop',
@@ -15,6 +15,11 @@ export const HOOK_EVENTS = [
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 export const isHookEvent = (name: string): name is HookEvent => HOOK_EVENTS.includes(name as HookEvent);
+
+export const isCallEvent = (name: string): boolean => CALL_EVENTS.some((event) => event === name);
+
+/** Whether a hook of this event can refuse a call or a prompt. */
+export const isGuardEvent = (name = ''): boolean => GUARD_EVENTS.includes(name);
 
 /** A command that the user has set to run on an event. */
 export interface Hook {
@@ -30,7 +35,9 @@ export interface Hook {
   /** Nothing waits for the hook, and it decides nothing. */
   async?: boolean;
   /** With `block`, a hook that crashes or times out blocks as if it had exited with 2. */
-  onFailure?: string;
+  onFailure?: 'block' | 'continue';
+  /** Where it starts, if that is not the workspace but a folder above it. */
+  folder?: string;
   /** The agent can edit the scripts that a project's hook calls, so such a hook runs in the sandbox. */
   isFromProject: boolean;
   /** Added to the environment. */

@@ -8,10 +8,10 @@ import { SPINNER_MS, shorten } from './format.ts';
 import { Terminal } from './screen/terminal.ts';
 
 /** Asks whether a project's settings, or the user's settings for other programs, may take effect. */
-export async function askTrust(request: TrustRequest): Promise<boolean> {
+export async function askTrust(request: TrustRequest): Promise<boolean | undefined> {
   const terminal = new Terminal();
   const gate = new DialogGate(() => false);
-  const answer = gate.ask<boolean>(
+  const answer = gate.ask<boolean | 'dismissed'>(
     (close) =>
       new Menu({
         title: request.workspace ? 'Trust this project?' : 'Use your Claude Code set-up in Helve too?',
@@ -26,8 +26,8 @@ export async function askTrust(request: TrustRequest): Promise<boolean> {
           },
         ],
         selected: 1,
-        hint: 'Enter to choose · Ctrl+C to exit',
-        cancel: () => close(false),
+        hint: `Enter to choose · ${request.workspace ? '' : 'Esc to decide later · '}Ctrl+C to exit`,
+        cancel: () => close('dismissed'),
       }),
   );
   terminal.open({
@@ -37,7 +37,8 @@ export async function askTrust(request: TrustRequest): Promise<boolean> {
     },
   });
   try {
-    return (await answer) === true;
+    const choice = await answer;
+    return typeof choice === 'boolean' ? choice : undefined;
   } finally {
     terminal.close();
   }

@@ -3,20 +3,14 @@ import fs from 'node:fs';
 import { messageOf } from '@helve/core';
 import { decodeText } from '@helve/system';
 import { claudePath, claudeStateFile } from '../locations.ts';
-import { type Entry, kindOf } from './fields.ts';
+import type { Entry } from './fields.ts';
+import { withAnyDepthRule } from './path-rules.ts';
 import { type Reporter, readEntries } from './read.ts';
 
 const SHARED_KEYS = ['permissions', 'hooks', 'disableAllHooks', 'env'];
-const FOLDER_RULE = /^(Read|Edit|Write)\((?:\.\/)?(?!(?:~|\.\.?|\*\*)\/)([^/]+\/\*\*)\)$/;
 
 export function readClaudeSettings(file: string, reporter: Reporter): Entry[] {
   return readEntries(file, { ...reporter, only: SHARED_KEYS }).flatMap(withAnyDepthRule);
-}
-
-/** In Claude Code, a deny or ask rule on one folder, such as `Read(secrets/**)`, matches that folder at any depth. */
-export function withAnyDepthRule(entry: Entry): Entry[] {
-  const [, tool, pattern] = (kindOf(entry) === 'restriction' && FOLDER_RULE.exec(String(entry.value))) || [];
-  return pattern ? [entry, { ...entry, value: `${tool}(/**/${pattern})` }] : [entry];
 }
 
 /** The user's own Claude Code settings, and the MCP servers that they added for all projects or for this one. */

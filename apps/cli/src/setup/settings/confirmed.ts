@@ -6,28 +6,38 @@ import { UserError } from '../../agent/errors.ts';
 import { dataPath } from '../locations.ts';
 import { type Entry, identityOf } from './fields.ts';
 
-const CONFIRMED_VERSION = 1;
+const ANSWERS_VERSION = 1;
+
+type Answer = 'confirmed' | 'declined';
 
 const fileOf = (): string => dataPath('trust', 'user.json');
 
 /** Only hashes are stored, because these entries often hold tokens. */
-export const hashOf = (entry: Entry): string => new Bun.CryptoHasher('sha256').update(identityOf(entry)).digest('hex');
+const hashOf = (entry: Entry): string => new Bun.CryptoHasher('sha256').update(identityOf(entry)).digest('hex');
 
-export function readConfirmed(): Set<string> {
+/** Returns a function that gives the user's answer about an entry. A confirmation outranks an earlier refusal. */
+export function readAnswers(): (entry: Entry) => Answer | undefined {
+  const hashes = readHashes();
+  return (entry) => (['confirmed', 'declined'] as const).find((answer) => hashes[answer].has(hashOf(entry)));
+}
+
+export function storeAnswer(entries: readonly Entry[], answer: Answer): void {
+  const hashes = readHashes();
+  for (const entry of entries) hashes[answer].add(hashOf(entry));
+  const stored = { version: ANSWERS_VERSION, hashes: [...hashes.confirmed], declined: [...hashes.declined] };
+  replaceFile(fileOf(), `${JSON.stringify(stored, null, 2)}\n`);
+}
+
+function readHashes(): Record<Answer, Set<string>> {
   const file = fileOf();
-  if (!fs.existsSync(file)) return new Set();
+  if (!fs.existsSync(file)) return { confirmed: new Set(), declined: new Set() };
   try {
-    const { version, hashes } = JSON.parse(fs.readFileSync(file, 'utf8'));
-    if (version !== CONFIRMED_VERSION) {
-      throw new Error(`its version is ${version}, and this Helve reads ${CONFIRMED_VERSION}`);
+    const { version, hashes, declined } = JSON.parse(fs.readFileSync(file, 'utf8'));
+    if (version !== ANSWERS_VERSION) {
+      throw new Error(`its version is ${version}, and this Helve reads ${ANSWERS_VERSION}`);
     }
-    return new Set(hashes);
+    return { confirmed: new Set(hashes), declined: new Set(declined) };
   } catch (error) {
     throw new UserError(`${file} cannot be read: ${messageOf(error)}. Upgrade Helve, or remove it and confirm again.`);
   }
-}
-
-export function storeConfirmed(entries: readonly Entry[]): void {
-  const hashes = [...new Set([...readConfirmed(), ...entries.map(hashOf)])];
-  replaceFile(fileOf(), `${JSON.stringify({ version: CONFIRMED_VERSION, hashes }, null, 2)}\n`);
 }

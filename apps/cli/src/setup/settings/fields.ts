@@ -58,7 +58,7 @@ function hook() {
     if: rule().optional(),
     timeout: z.coerce.number().positive().optional(),
     async: z.boolean().optional(),
-    onFailure: z.string().optional(),
+    onFailure: z.enum(['block', 'continue']).optional(),
   });
 }
 

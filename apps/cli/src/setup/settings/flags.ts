@@ -3,8 +3,8 @@ import path from 'node:path';
 import { splitRules } from '@helve/policy';
 import type { Flags } from '../flags.ts';
 import { UsageError } from '../usage-error.ts';
-import { withAnyDepthRule } from './claude.ts';
 import { type Entry, FIELDS, type Key } from './fields.ts';
+import { withAnyDepthRule } from './path-rules.ts';
 import { parseEntries, type ReadOptions, type Reporter, readEntries } from './read.ts';
 
 /** The environment and the flags as entries, checked as a file's are. */

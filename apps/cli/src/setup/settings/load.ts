@@ -1,8 +1,8 @@
-import { messageOf } from '@helve/core';
+import { count, messageOf } from '@helve/core';
 import type { Flags } from '../flags.ts';
 import { configPath, homePath } from '../locations.ts';
 import { readClaudeUserEntries } from './claude.ts';
-import { hashOf, readConfirmed, storeConfirmed } from './confirmed.ts';
+import { readAnswers, storeAnswer } from './confirmed.ts';
 import { describe, withoutSecrets } from './describe.ts';
 import { type Entry, kindOf } from './fields.ts';
 import { flagEntries } from './flags.ts';
@@ -25,7 +25,8 @@ export interface LoadOptions {
   workspace: string;
   flags: Flags;
   onProblem(text: string): void;
-  askTrust?(request: TrustRequest): Promise<boolean>;
+  /** Resolves to undefined if the user dismisses the question. */
+  askTrust?(request: TrustRequest): Promise<boolean | undefined>;
   /** Entries from other kinds of file that need the user's confirmation, made by `contentEntry`. */
   content?: { project: Entry[]; user: Entry[] };
   /** What other kinds of file ask for in vain. It is reported together with what the settings add to it. */
@@ -46,28 +47,36 @@ export async function loadSettings(options: LoadOptions): Promise<Settings> {
   const fromUser = [...(await confirmedEntries(imported, options)), ...own];
   const fromProject = await trustedEntries(project, fromUser, options);
   const entries = [...fromUser, ...fromProject, ...fromFlags];
-  return new Settings(withoutDisabledBypass(entries, onProblem), fromProject);
+  return new Settings(withoutDisabledHooks(withoutDisabledBypass(entries, onProblem), onProblem), fromProject);
 }
 
 /** Restrictions apply at once. Anything else was meant for another program, so the user confirms it first. */
 async function confirmedEntries(entries: Entry[], { flags, onProblem, askTrust }: LoadOptions): Promise<Entry[]> {
   const grants = entries.filter((entry) => kindOf(entry) !== 'restriction');
   if (!grants.length) return entries;
-  const confirmed = readConfirmed();
-  const pending = grants.filter((entry) => !confirmed.has(hashOf(entry)));
+  const answerTo = readAnswers();
+  const pending = grants.filter((entry) => answerTo(entry) !== 'confirmed');
   if (!pending.length) return entries;
   const lines = pending.map((entry) => describe(withoutSecrets(entry), homePath()));
-  if (!flags.trust && !(await askTrust?.({ changed: pending.length < grants.length, grants: lines }))) {
-    const lead = 'These settings in your home folder are ignored until you confirm them. To do so, run with --trust.';
-    onProblem([lead, ...lines].join('\n  '));
-    return entries.filter((entry) => !pending.includes(entry));
-  }
+  const isSettled = pending.every(answerTo);
+  const request = { changed: pending.length < grants.length, grants: lines };
+  const isAccepted = flags.trust || (isSettled ? undefined : await askTrust?.(request));
   try {
-    storeConfirmed(pending);
+    if (isAccepted !== undefined) storeAnswer(pending, isAccepted ? 'confirmed' : 'declined');
   } catch (error) {
-    onProblem(`Your own set-up is confirmed for this run, but that could not be stored: ${messageOf(error)}`);
+    onProblem(`Your answer about your own set-up holds for this run, but could not be stored: ${messageOf(error)}`);
   }
-  return entries;
+  if (isAccepted) return entries;
+  const lead = 'These settings in your home folder are ignored until you confirm them. To do so, run with --trust.';
+  // Whoever has declined in the terminal has seen the list there.
+  onProblem(askTrust && (isSettled || isAccepted === false) ? declinedNotice(pending) : [lead, ...lines].join('\n  '));
+  return entries.filter((entry) => !pending.includes(entry));
+}
+
+function declinedNotice(declined: Entry[]): string {
+  const hooks = declined.filter(({ key }) => key === 'hooks').length;
+  const subject = `${count(declined.length, 'setting')} in your home folder${hooks ? `, including ${count(hooks, 'hook')}` : ''}`;
+  return `You declined ${subject}. \`helve doctor\` has the list, and --trust accepts it.`;
 }
 
 async function trustedEntries(
@@ -103,4 +112,14 @@ function withoutDisabledBypass(entries: Entry[], onProblem: LoadOptions['onProbl
     );
   }
   return entries.filter((entry) => !isBypass(entry));
+}
+
+/** Hooks that another file turns off are named, since their author may still rely on them. */
+function withoutDisabledHooks(entries: Entry[], onProblem: LoadOptions['onProblem']): Entry[] {
+  const disabling = entries.findLast(({ key }) => key === 'disableAllHooks');
+  if (!disabling?.value) return entries;
+  const others = entries.filter(({ key, source }) => key === 'hooks' && source !== disabling.source);
+  const files = [...new Set(others.map(({ source }) => source))].join(', ');
+  if (files) onProblem(`The hooks in ${files} do not run, because ${disabling.source} sets disableAllHooks.`);
+  return entries.filter(({ key }) => key !== 'hooks');
 }

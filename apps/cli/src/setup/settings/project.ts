@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '@helve/core';
+import { isGuardEvent } from '../../agent/hooks/types.ts';
 import { projectFolders } from '../../agent/project.ts';
 import { claudePath } from '../locations.ts';
 import { readClaudeSettings } from './claude.ts';
 import { type Entry, kindOf } from './fields.ts';
+import { anchoredAt } from './path-rules.ts';
 import { type Reporter, readEntries } from './read.ts';
 
 export const LOCAL_SETTINGS = '.helve/settings.local.json';
@@ -16,7 +18,7 @@ const TOOLS_LIMIT = { files: 2000, bytes: 50 * 2 ** 20 };
 export function readProjectEntries(workspace: string, reporter: Reporter): Entry[] {
   const foldersAbove = projectFolders(workspace).slice(0, -1);
   return [
-    ...foldersAbove.flatMap((folder) => restrictionsIn(folder, reporter)),
+    ...foldersAbove.flatMap((folder) => guardsIn(folder, reporter)),
     ...serversIn(workspace, reporter),
     ...settingsIn(workspace, reporter),
     ...toolsIn(workspace, reporter),
@@ -34,23 +36,15 @@ function settingsIn(folder: string, reporter: Reporter): Entry[] {
   ];
 }
 
-/** Of a folder above the workspace only the restrictions apply. Its hooks may be guards too, so they are named. */
-function restrictionsIn(folder: string, reporter: Reporter): Entry[] {
-  const entries = settingsIn(folder, reporter);
-  for (const { source } of entries.filter(({ key }) => key === 'hooks')) {
-    reporter.unsupported.add(source, 'hooks of a folder above the workspace');
-  }
-  return entries
-    .filter((entry) => kindOf(entry) === 'restriction')
-    .map((entry) => ({ ...entry, value: anchoredAt(folder, String(entry.value)) }));
-}
-
-/** A path rule from a folder above the workspace stays relative to that folder. */
-function anchoredAt(folder: string, rule: string): string {
-  const [, tool, pattern] = /^(Read|Edit|Write)\((.+)\)$/.exec(rule) ?? [];
-  if (!pattern || /^(\/\/|~)/.test(pattern)) return rule;
-  const matchesAtAnyDepth = !pattern.slice(0, -1).includes('/');
-  return `${tool}(/${path.join(folder.replace(/[[\]*?\\]/g, '\\$&'), matchesAtAnyDepth ? '**' : '', pattern)})`;
+/** Of a folder above the workspace only the guards apply: its restrictions, and the hooks that can refuse something. */
+function guardsIn(folder: string, reporter: Reporter): Entry[] {
+  return settingsIn(folder, reporter).flatMap((entry) => {
+    if (kindOf(entry) === 'restriction') return { ...entry, value: anchoredAt(folder, String(entry.value)) };
+    if (entry.key !== 'hooks') return [];
+    if (isGuardEvent(entry.name)) return entry;
+    reporter.unsupported.add(entry.source, `${entry.name} hooks of a folder above the workspace`);
+    return [];
+  });
 }
 
 function serversIn(workspace: string, reporter: Reporter): Entry[] {

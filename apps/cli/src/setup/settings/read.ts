@@ -1,14 +1,13 @@
-import { findNodeAtLocation, getNodeValue, type Node } from 'jsonc-parser';
+import { getNodeValue, type Node } from 'jsonc-parser';
 import { UserError } from '../../agent/errors.ts';
-import { isHookEvent } from '../../agent/hooks/types.ts';
 import { type JsonDocument, parseDocument, readDocument } from './document.ts';
 import { type Entry, FIELDS, isKey, type Key, SETTINGS_VERSION } from './fields.ts';
 import { OBJECT_FORM } from './network.ts';
+import { type NodeHandler, readHooks } from './read-hooks.ts';
 import type { Unsupported } from './unsupported.ts';
 
 const SECTIONS = new Set(Object.keys(FIELDS).flatMap((key) => (key.includes('.') ? key.split('.', 1) : [])));
 
-const HANDLER_FIELDS = ['command', 'args', 'if', 'timeout', 'async', 'onFailure'];
 /** These variables configure Claude Code itself, whereas `env` reaches only commands and hooks. */
 const AGENT_VARIABLE = /^(ANTHROPIC|CLAUDE_CODE)_/;
 
@@ -39,7 +38,7 @@ function entriesOf(file: string, document: JsonDocument | undefined, options: Re
   return document?.root ? new EntryReader(file, document, options).section(document.root, '') : [];
 }
 
-class EntryReader {
+class EntryReader implements NodeHandler {
   readonly #file: string;
   readonly #document: JsonDocument;
   readonly #options: ReadOptions;
@@ -55,13 +54,12 @@ class EntryReader {
     return membersOf(node).flatMap(([name, child]) => {
       const key = prefix + name;
       if (key === '$schema') return [];
-      if (only && !(prefix ? isKey(key) : only.includes(name))) return this.#unsupported(key);
+      if (only && !(prefix ? isKey(key) : only.includes(name))) return this.unsupported(key);
       if (key === 'version') return this.#checkVersion(child);
       if (key === 'sandbox.network' && child.type === 'object') return this.#networkObject(child);
       if (isKey(key)) return this.#field(key, child);
-      if (!SECTIONS.has(key))
-        return this.#reject(child, key, `there is no such setting (known: ${namesUnder(prefix)})`);
-      return child.type === 'object' ? this.section(child, `${key}.`) : this.#stop(child, key, 'expected an object');
+      if (!SECTIONS.has(key)) return this.reject(child, key, `there is no such setting (known: ${namesUnder(prefix)})`);
+      return child.type === 'object' ? this.section(child, `${key}.`) : this.stop(child, key, 'expected an object');
     });
   }
 
@@ -74,73 +72,52 @@ class EntryReader {
 
   #field(key: Key, node: Node): Entry[] {
     const { kind } = FIELDS[key];
-    if (kind === 'value' || key === 'permissions.disableBypassPermissionsMode') return this.#entry(key, node);
+    if (kind === 'value' || key === 'permissions.disableBypassPermissionsMode') return this.entry(key, node);
     if (kind === 'map' || key === 'hooks') {
-      if (node.type !== 'object') return this.#reject(node, key, 'expected an object');
+      if (node.type !== 'object') return this.reject(node, key, 'expected an object');
       return membersOf(node).flatMap(([name, child]) => this.#member(key, name, child));
     }
-    if (node.type !== 'array') return this.#reject(node, key, 'expected a list, in [ ]');
-    return (node.children ?? []).flatMap((child) => this.#entry(key, child));
+    if (node.type !== 'array') return this.reject(node, key, 'expected a list, in [ ]');
+    return (node.children ?? []).flatMap((child) => this.entry(key, child));
   }
 
   #member(key: Key, name: string, node: Node): Entry[] {
-    if (key === 'hooks') return isHookEvent(name) ? this.#hooks(name, node) : this.#unsupported(`${name} hooks`);
+    if (key === 'hooks') return readHooks(name, node, this);
     if (key === 'env') {
       // The rules are checked against the real home folder, so `~` must lead there in a command too.
-      if (!/^[A-Za-z_]\w*$/.test(name) || name === 'HOME') return this.#reject(node, key, `${name} cannot be set`);
-      if (AGENT_VARIABLE.test(name)) this.#unsupported(`env.${name} as a setting of the agent`);
+      if (!/^[A-Za-z_]\w*$/.test(name) || name === 'HOME') return this.reject(node, key, `${name} cannot be set`);
+      if (AGENT_VARIABLE.test(name)) this.unsupported(`env.${name} as a setting of the agent`);
     }
-    return this.#entry(key, node, name);
+    return this.entry(key, node, name);
   }
 
-  #hooks(event: string, groups: Node): Entry[] {
-    const reject = (node: Node): [] =>
-      this.#reject(node, `hooks.${event}`, 'expected [{ "hooks": [{ "type": "command", "command": "…" }] }]');
-    if (groups.type !== 'array') return reject(groups);
-    return (groups.children ?? []).flatMap((group) => {
-      const handlers = findNodeAtLocation(group, ['hooks']);
-      if (handlers?.type !== 'array') return reject(group);
-      const matcher = getNodeValue(group).matcher ?? undefined;
-      return (handlers.children ?? []).flatMap((handler) => {
-        if (handler.type !== 'object') return reject(handler);
-        const { type = 'command', ...fields } = getNodeValue(handler);
-        if (type !== 'command') return this.#unsupported(`${event} hook of type ${type}`);
-        for (const name of Object.keys(fields)) {
-          if (!HANDLER_FIELDS.includes(name)) this.#unsupported(`"${name}" in a hook`);
-        }
-        if (String(fields.command).includes('CLAUDE_ENV_FILE')) this.#unsupported('CLAUDE_ENV_FILE in a hook');
-        return this.#entry('hooks', handler, event, { ...fields, matcher });
-      });
-    });
-  }
-
-  #unsupported(feature: string): [] {
+  unsupported(feature: string): [] {
     this.#options.unsupported.add(this.#file, feature);
     return [];
   }
 
-  #entry(key: Key, node: Node, name?: string, value: unknown = getNodeValue(node)): Entry[] {
+  entry(key: Key, node: Node, name?: string, value: unknown = getNodeValue(node)): Entry[] {
     if (this.#document.mayBeMisread(node)) {
-      return this.#reject(node, key, 'the value is not valid UTF-8, so it could be misread; save the file as UTF-8');
+      return this.reject(node, key, 'the value is not valid UTF-8, so it could be misread; save the file as UTF-8');
     }
     const parsed = FIELDS[key].schema().safeParse(value);
     if (parsed.success) return [{ key, name, value: parsed.data, source: this.#file }];
     const problems = parsed.error.issues.map(({ path, message }) => [...path, message.replace(/\.$/, '')].join(': '));
-    return this.#reject(node, key, problems.join('; '));
+    return this.reject(node, key, problems.join('; '));
   }
 
   #checkVersion(node: Node): [] {
     if (node.value === SETTINGS_VERSION) return [];
-    return this.#stop(node, 'version', `this Helve reads version ${SETTINGS_VERSION}, so it may need an upgrade`);
+    return this.stop(node, 'version', `this Helve reads version ${SETTINGS_VERSION}, so it may need an upgrade`);
   }
 
-  #reject(node: Node, key: string, problem: string): [] {
-    if (isKey(key) && FIELDS[key].kind === 'restriction') this.#stop(node, key, problem);
+  reject(node: Node, key: string, problem: string): [] {
+    if (isKey(key) && FIELDS[key].kind === 'restriction') this.stop(node, key, problem);
     this.#options.onProblem(`${this.#document.locationOf(node.offset)}: ${key}: ${problem}. This entry is ignored.`);
     return [];
   }
 
-  #stop(node: Node, key: string, problem: string): never {
+  stop(node: Node, key: string, problem: string): never {
     const location = this.#document.locationOf(node.offset);
     throw new UserError(`${location}: ${key}: ${problem}. Ignoring it could allow too much, so fix it first.`);
   }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { messageOf } from '@helve/core';
 import { replaceFile } from '@helve/system';
 import { UserError } from '../../agent/errors.ts';
+import { isGuardEvent } from '../../agent/hooks/types.ts';
 import { workspaceId } from '../../agent/workspace-id.ts';
 import { workspaceKey } from '../../agent/workspace-key.ts';
 import { dataPath } from '../locations.ts';
@@ -64,13 +65,11 @@ const STRICTNESS: Partial<Record<Entry['key'], { order: unknown[]; unset: unknow
   disableAllHooks: { order: [false, true], unset: false },
 };
 
-const GUARDING_EVENTS = ['PreToolUse', 'PermissionRequest', 'UserPromptSubmit'];
-
 /** Whether taking a trusted entry away, so that only the `others` apply, could allow more. */
 function isRestricting(entry: Entry, others: readonly Entry[]): boolean {
   // Without its provider, a model's requests would go to another server.
   if (entry.key === 'providers') return true;
-  if (entry.key === 'hooks') return GUARDING_EVENTS.includes(entry.name ?? '');
+  if (entry.key === 'hooks') return isGuardEvent(entry.name);
   const strictness = STRICTNESS[entry.key];
   if (!strictness) return ['restriction', 'value'].includes(kindOf(entry));
   const { order, unset } = strictness;
