@@ -5,7 +5,7 @@ export { attempt, codeOf } from './errors.ts';
 export { listTrackedFilesSync, runGit, runGitOrThrow } from './git.ts';
 export { COMMAND_GRACE_PERIODS, gracePeriodScript } from './grace-periods.ts';
 export { hasExited, isolatedBash, spawnHelper, stopHelper, unrefHelper, waitUntilReady } from './helper-process.ts';
-export { isObject, parseJson } from './json.ts';
+export { isLargeInteger, isObject, parseJson, quoteLargeIntegers } from './json.ts';
 export { appendJsonLines, JsonLinesWriter, readJsonLines } from './json-lines.ts';
 export { loadIconv } from './libraries.ts';
 export { splitLoaderVariables } from './loader-variables.ts';

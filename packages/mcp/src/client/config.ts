@@ -15,6 +15,7 @@ function schemasFor(env: Environment) {
     }),
   );
   const timeout = z.number().positive().max(LONGEST_TIMER_MS).default(DEFAULT_CALL_TIMEOUT_MS);
+  const roots = z.boolean().default(true);
   return {
     local: z.object({
       type: z.literal('stdio', 'expected "stdio" for an entry with a command').default('stdio'),
@@ -23,19 +24,36 @@ function schemasFor(env: Environment) {
       env: z.record(z.string(), text).default({}),
       cwd: text.default('.'),
       timeout,
+      roots,
     }),
     remote: z.object({
       type: z.enum(['http', 'streamable-http', 'sse']).default('http'),
       url: text.pipe(z.url({ protocol: /^https?$/, error: 'expected an http or https address' })),
       headers: z.record(z.string(), text).default({}),
+      oauth: z
+        .object({
+          clientId: text,
+          clientSecret: text,
+          clientMetadataUrl: text,
+          callbackPort: z.int().min(1).max(65_535),
+          scopes: text,
+        })
+        .partial()
+        .default({}),
       timeout,
+      roots,
     }),
   };
 }
 
 type Schemas = ReturnType<typeof schemasFor>;
 export type LocalConfig = z.output<Schemas['local']>;
-export type ServerConfig = LocalConfig | z.output<Schemas['remote']>;
+export type RemoteConfig = z.output<Schemas['remote']>;
+export type ServerConfig = LocalConfig | RemoteConfig;
+
+/** A server with its own Authorization header has no login. */
+export const usesOAuth = ({ headers }: RemoteConfig): boolean =>
+  !Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
 
 /** Validates one entry of `mcpServers` and expands its variables. Throws an error that says what to fix. */
 export function parseConfig(entry: unknown, env: Environment): ServerConfig {

@@ -1,6 +1,7 @@
 // The SDK's reader silently drops a malformed response, which would leave the call waiting until its timeout.
 import { isObject, parseJson } from '@helve/system';
 import { type JSONRPCMessage, ProtocolErrorCode } from '@modelcontextprotocol/client';
+import { markIntegers } from './integers.ts';
 import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from './limits.ts';
 
 type RawMessage = Record<string, unknown>;
@@ -42,14 +43,14 @@ function messageIn(line: string): RawMessage | undefined {
 
 function parse(text: string): RawMessage | undefined {
   if (!text.includes('"jsonrpc"')) return undefined;
-  const value = parseJson(text);
+  const value = parseJson(markIntegers(text));
   return isObject(value) && value.jsonrpc === '2.0' ? value : undefined;
 }
 
-/** Some servers log the messages that they receive: our requests, and our responses, which are empty or "not found". */
+/** Some servers log the messages that they receive: our requests, and our responses, which are empty, roots or "not found". */
 function mayBeEchoedMessage({ method, result, error }: RawMessage): boolean {
   if (isObject(error)) return error.code === ProtocolErrorCode.MethodNotFound;
-  return method !== undefined || (isObject(result) && Object.keys(result).length === 0);
+  return method !== undefined || (isObject(result) && Object.keys(result).every((key) => key === 'roots'));
 }
 
 function normalizeResponse({ jsonrpc, id, result, error }: RawMessage): RawMessage {

@@ -3,6 +3,7 @@ import { OUTPUT_LIMIT } from '@helve/core';
 import { parseJson } from '@helve/system';
 import { z } from 'zod';
 import { imagePart } from './image.ts';
+import { markIntegers, unmarkIntegers, withoutMarkers } from './integers.ts';
 import { MAX_DATA_LENGTH, MAX_IMAGES } from './limits.ts';
 import type { RemoteResult } from './session.ts';
 
@@ -44,14 +45,21 @@ export async function toToolResult(result: RemoteResult, context: ToolContext): 
     json &&
     (parts.length === 0 || (json.length <= OUTPUT_LIMIT && hasValuesMissingFrom(content, structuredContent)))
   ) {
-    parts.push(text(json));
+    parts.push(text(unmarkIntegers(json)));
   }
   return {
     content: parts,
-    ...(json && json.length <= MAX_DATA_LENGTH && { data: structuredContent }),
+    ...(json && json.length <= MAX_DATA_LENGTH && { data: JSON.parse(withoutMarkers(json)) }),
     isError: isError === true,
   };
 }
+
+/** The text of a prompt's or a resource's content. */
+export const textOfBlocks = (content: unknown[]): string =>
+  content
+    .map((each) => blockSchema.parse(each))
+    .map((block) => (block.type === 'text' ? block.text : '[Left out: an image.]'))
+    .join('\n');
 
 async function partsOf(content: unknown[], context: ToolContext): Promise<ContentPart[]> {
   const parts: ContentPart[] = [];
@@ -66,9 +74,11 @@ async function partsOf(content: unknown[], context: ToolContext): Promise<Conten
 
 /** Most servers repeat their structured result as text. Some only summarise it, and then the model needs both. */
 function hasValuesMissingFrom(content: unknown, structured: unknown): boolean {
-  const textValues = new Set(leavesOf(content).flatMap((leaf) => [leaf, ...leavesOf(parseJson(leaf) ?? null)]));
+  const textValues = new Set(
+    leavesOf(content).flatMap((leaf) => [leaf, ...leavesOf(parseJson(markIntegers(leaf)) ?? null)]),
+  );
   return leavesOf(structured).some((leaf) => !textValues.has(leaf));
 }
 
 const leavesOf = (value: unknown): string[] =>
-  typeof value === 'object' ? Object.values(value ?? {}).flatMap(leavesOf) : [String(value)];
+  typeof value === 'object' ? Object.values(value ?? {}).flatMap(leavesOf) : [withoutMarkers(String(value))];

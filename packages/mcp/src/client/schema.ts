@@ -70,7 +70,7 @@ function mergeAlternatives(branches: Fields[]): Fields {
   };
 }
 
-function resolveReference(reference: string, root: Schema): unknown {
+export function resolveReference(reference: string, root: Schema): unknown {
   if (!reference.startsWith('#/')) return undefined;
   const steps = reference.slice(2).split('/');
   return steps.reduce<unknown>((node, step) => (isObject(node) ? node[step] : undefined), root);

@@ -9,6 +9,7 @@ import { lastChars, messageOf } from '@helve/core';
 import { codeOf, type Environment, markVariables, newMark, Watchdog } from '@helve/system';
 import { type JSONRPCMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { LocalConfig } from './config.ts';
+import { unmarkIntegers } from './integers.ts';
 import { MessageReader } from './message-reader.ts';
 
 const MAX_STDERR_KEPT = 8000;
@@ -61,7 +62,7 @@ export class ProcessTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.#child?.stdin.write(serializeMessage(message));
+    this.#child?.stdin.write(unmarkIntegers(serializeMessage(message)));
   }
 
   close(): Promise<void> {

@@ -2,11 +2,14 @@ import { EventEmitter, on } from 'node:events';
 import { buildTool, firstChars, messageOf, type Progress, type Tool } from '@helve/core';
 import type { Progress as RemoteProgress } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { type ServerConnection, toSafeLine } from './connection.ts';
+import type { ServerConnection } from './connection.ts';
+import { markArguments } from './integers.ts';
 import { MAX_DESCRIPTION_LENGTH, MAX_SCHEMA_LENGTH } from './limits.ts';
 import { toolNames } from './names.ts';
+import { parameterHeaders } from './parameter-headers.ts';
 import { toToolResult } from './result.ts';
 import { normalizeSchema } from './schema.ts';
+import { toSafeLine } from './text.ts';
 
 // Annotations are ignored, because a server's claim that a tool is read-only must not grant any permission.
 const listingSchema = z.object({
@@ -56,7 +59,9 @@ function toTool(listing: Listing, name: string, server: ServerConnection): Tool 
       const reports = new EventEmitter();
       const updates = on(reports, 'progress', { close: ['end'] }) as AsyncIterable<[RemoteProgress]>;
       const onprogress = (update: RemoteProgress): boolean => reports.emit('progress', update);
-      const result = server.call(listing.name, restore(input), { signal: context.signal, onprogress });
+      const headers = Object.fromEntries(parameterHeaders(listing.inputSchema, restore(input)));
+      const args = markArguments(restore(input), Object(listing.inputSchema));
+      const result = server.call(listing.name, args, { signal: context.signal, onprogress, headers });
       void Promise.allSettled([result]).then(() => reports.emit('end'));
       for await (const [update] of updates) yield toProgress(update);
       return toToolResult(await result, context);

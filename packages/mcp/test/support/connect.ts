@@ -12,9 +12,15 @@ export const faultyServer = (options = {}, entry = {}) => ({
 });
 
 /** The servers' tools in the real pipeline, each allowed unless `permissions` says otherwise. */
-export async function connect(entries, { env, deadlineMs, ...options } = {}) {
+export async function connect(entries, { env, deadlineMs, roots, loginFolder, ...options } = {}) {
   const folder = createWorkspace();
-  const servers = connectServers(entries, { cwd: folder.dir, env: { ...folder.env, ...env }, deadlineMs });
+  const servers = connectServers(entries, {
+    cwd: folder.dir,
+    env: { ...folder.env, ...env },
+    deadlineMs,
+    roots,
+    loginFolder,
+  });
   const tools = await servers.tools;
   const harness = createHarness({ tools, ...options });
   return {

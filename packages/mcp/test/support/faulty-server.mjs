@@ -21,6 +21,11 @@ const tools = {
     console.error('    at frame (server.js:1:1)\n'.repeat(30));
     process.exit(7);
   },
+  relist({ names }) {
+    pages[0] = names;
+    send({ method: 'notifications/tools/list_changed' });
+    return say('changed');
+  },
   refuse() {
     throw new Error('no such record');
   },

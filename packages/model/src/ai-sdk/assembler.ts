@@ -4,7 +4,7 @@ import type {
   LanguageModelV4Usage,
   SharedV4ProviderMetadata,
 } from '@ai-sdk/provider';
-import { isObject, parseJson } from '@helve/system';
+import { isObject, parseJson, quoteLargeIntegers } from '@helve/system';
 import type { Block, ReportedUsage, StopReason } from '../messages.ts';
 import type { Delta, Reply } from '../types.ts';
 
@@ -73,7 +73,7 @@ export class ReplyAssembler {
       // Metadata has a block of its own, so that it is dropped whenever reasoning is.
       const description: Block[] = metadata ? [{ ...thinking, describesNext: true }] : [];
       if (kind === 'text') return text.trim() ? [...description, { type: 'text', text }] : [];
-      const input = text.trim() ? parseJson(text) : {};
+      const input = text.trim() ? parseJson(quoteLargeIntegers(text)) : {};
       const call: Block = { type: 'tool_use', id, name: toolName, input: isObject(input) ? input : undefined };
       if (!call.input) brokenCalls.add(call);
       return [...description, call];

@@ -4,7 +4,7 @@ import type {
   RawContentBlockDelta,
   RawMessageStreamEvent,
 } from '@anthropic-ai/sdk/resources/messages';
-import { isObject, parseJson } from '@helve/system';
+import { isObject, parseJson, quoteLargeIntegers } from '@helve/system';
 import { ModelError } from '../errors.ts';
 import type { AssistantMessage, Block } from '../messages.ts';
 import type { Delta, Reply } from '../types.ts';
@@ -38,7 +38,7 @@ export class ReplyAssembler {
     const brokenCalls = new Set<Block>();
     for (const [block, json] of this.#inputs) {
       if (block.type !== 'tool_use' || !json.trim()) continue;
-      const input = parseJson(json);
+      const input = parseJson(quoteLargeIntegers(json));
       block.input = isObject(input) ? input : undefined;
       if (!block.input) brokenCalls.add(block);
     }
