@@ -153,6 +153,22 @@ test.concurrent('Ctrl+Z gives the terminal back, fg takes it again, and Ctrl+C c
   expect(await expectRestored(shell)).toBe('code 0 end');
 });
 
+test.concurrent('Ctrl+G lends the terminal to the editor, and the title is restored at exit', async () => {
+  await using shell = await fromShell({ before: 'VISUAL="sh $HOME/editor.sh"' });
+  shell.workspace.write('../home/editor.sh', 'echo "Add what?"; read -r line; echo " $line" >> "$1"');
+  const titles = [];
+  shell.emulator.onTitleChange((title) => titles.push(title));
+  shell.type('draft', KEYS.ctrl('g'));
+  await shell.waitFor('Add what?');
+  shell.type('and more', KEYS.enter);
+  await shell.waitFor('❯ draft and more');
+  shell.type(KEYS.ctrl('c'), KEYS.ctrl('c'));
+  expect(await expectRestored(shell)).toBe('code 0 end');
+  expect(titles).toContainEqual(expect.stringMatching(/ · Helve$/));
+  expect(titles.at(-1)).toBe('');
+  expect(occurrences(shell.written, '\x1b[23;0t')).toBe(occurrences(shell.written, '\x1b[22;0t'));
+});
+
 test.concurrent.each([
   ['a crash', "throw new Error('boom')", 'code 1 end', 'boom'],
   ['a rejection', "Promise.reject(new Error('boom'))", 'code 1 end', 'boom'],

@@ -9,7 +9,7 @@ import type { AgentEvent } from '../events.ts';
 import { resizeImage } from '../resize-image.ts';
 import type { TurnContext } from '../turn-context.ts';
 import type { Attachments } from '../types.ts';
-import { mentionsIn, resolveMention } from './mentions.ts';
+import { promptMentions, resolveMention } from './mentions.ts';
 
 const MAX_FILES = 10;
 
@@ -19,7 +19,7 @@ type Blocks = AsyncGenerator<AgentEvent, Block[]>;
 export async function* attach(turn: TurnContext, runtime: Runtime, prompt: string, given: Attachments): Blocks {
   const blocks: Block[] = [];
   const pathsIn = (text = ''): string[] => [
-    ...new Set(mentionsIn(text).flatMap((mention) => resolveMention(mention, runtime.workspace) ?? [])),
+    ...new Set(promptMentions(text).flatMap((mention) => resolveMention(mention, runtime.workspace) ?? [])),
   ];
   const paths = runtime.tools.some(({ name }) => name === 'Read') ? pathsIn(prompt) : [];
   const typed = paths.length > 0 ? pathsIn(given.typed) : [];

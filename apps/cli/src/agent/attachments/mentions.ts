@@ -11,7 +11,7 @@ const SUFFIX = /(?:[.,;:!?)\]'"]|['’]s|(?::|#L?)\d+(?:-L?\d+)?)$/;
 const MAX_SUFFIXES = 4;
 
 /** Each `@word` or `@"some words"` as it is written. Many are not files, such as `@types/node`. */
-export const mentionsIn = (text: string): string[] => [...new Set(text.match(MENTION))];
+export const promptMentions = (text: string): string[] => [...new Set(text.match(MENTION))];
 
 export const mentionOf = (path: string): string => (/\s/.test(path) ? `@"${path}"` : `@${path}`);
 

@@ -1,5 +1,5 @@
 import { safeText } from '@helve/ui';
-import { mentionsIn } from '../../../agent/attachments/mentions.ts';
+import { promptMentions } from '../../../agent/attachments/mentions.ts';
 import type { Keypress } from '../screen/keys.ts';
 import { CURSOR, type Size } from '../screen/painter.ts';
 import { DELETES, KILLS, left, MOVES, type Motion, right } from './motions.ts';
@@ -47,7 +47,7 @@ export class Editor {
   /** The `@` mentions that the user typed or completed. */
   get typedMentions(): string[] {
     const untyped = [...this.#untypedMentions];
-    return mentionsIn(this.#text).filter(
+    return promptMentions(this.#text).filter(
       (mention) => !untyped.some((each) => mention.startsWith(each) || each.startsWith(mention)),
     );
   }
@@ -108,7 +108,7 @@ export class Editor {
   }
 
   #markUntyped(text: string): void {
-    for (const mention of mentionsIn(text)) this.#untypedMentions.add(mention);
+    for (const mention of promptMentions(text)) this.#untypedMentions.add(mention);
   }
 
   #insert(text: string, continuesWord = false): void {
