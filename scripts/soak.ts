@@ -1,4 +1,4 @@
-// `bun run soak [CALLS] [SEED]`: one agent through mixed calls, API faults, interrupts and timeouts. It needs Linux.
+// `bun run soak [CALLS] [SEED]`: one agent through mixed calls, subagents, steering, faults, and interrupts. It needs Linux.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { createWorkspace, type Exchange, startModelServer, toolUse } from '@helve/testkit';
@@ -7,7 +7,7 @@ import { createAgent } from '../apps/cli/src/agent/main.ts';
 import { descendantsOf } from './bench/run.ts';
 
 const [wanted = 5000, seed = 1] = process.argv.slice(2).map(Number);
-const dice = (await fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: wanted * 20 })).values();
+const dice = (await fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: wanted * 40 })).values();
 const roll = (sides: number): number => (dice.next().value ?? 0) % sides;
 const file = (): string => `file-${roll(8)}.txt`;
 
@@ -33,6 +33,8 @@ const CALLS: [number, () => [string, unknown]][] = [
   [1, () => ['GitCommit', { message: 'Record the soak so far', files: ['.'] }]],
   [1, () => ['Bash', { cmd: 'wrong input' }]],
   [1, () => ['Teleport', {}]],
+  [2, () => ['Agent', { description: 'Do a part', prompt: 'Do it.' }]],
+  [1, () => ['Agent', { description: 'Look', prompt: 'Look.', subagent_type: 'Explore' }]],
 ];
 const someCalls = (): ReturnType<typeof toolUse>[] =>
   Array.from({ length: 1 + roll(4) }, () => toolUse(...pick(CALLS)()));
@@ -56,10 +58,16 @@ function interruptSoon(): void {
   setTimeout(() => interrupted.abort(), roll(60));
 }
 
+/** A subagent answers sooner than the main agent, so that most of them end by themselves. */
+function respond(exchange: Exchange): unknown {
+  const { tools } = exchange.request;
+  if (!tools) return exchange.reply('A summary.');
+  const isSubagent = !tools.some(({ name }) => name === 'Agent');
+  return isSubagent && roll(3) === 0 ? exchange.reply('Done.') : pick(REPLIES)(exchange);
+}
+
 using workspace = createWorkspace({ git: true, files: { 'file-0.txt': 'end\n' } });
-using server = await startModelServer({
-  respond: (exchange) => (exchange.request.tools ? pick(REPLIES)(exchange) : exchange.reply('A summary.')),
-});
+using server = await startModelServer({ respond });
 const temp = `${workspace.home}/tmp`;
 fs.mkdirSync(temp);
 for (const name of Object.keys(process.env)) delete process.env[name];
@@ -76,13 +84,19 @@ const held = (): { descriptors: number; processes: number } => ({
 });
 
 const tally: Record<string, number> = {};
+const [steered, accountedFor]: [string[], string[]] = [[], []];
 let early: ReturnType<typeof held> | undefined;
 while ((tally.result ?? 0) < wanted) {
   turn = new AbortController();
-  for await (const event of agent.send('Go on.', { signal: turn.signal })) {
-    const kind = event.type === 'end' ? event.ending : event.type;
+  for await (const outer of agent.send('Go on.', { signal: turn.signal })) {
+    const event = outer.type === 'subagent' ? outer.event : outer;
+    const kind = event.type !== 'end' ? event.type : event === outer ? event.ending : 'subagents';
     tally[kind] = (tally[kind] ?? 0) + 1;
     if (event.type === 'result') assert.doesNotMatch(JSON.stringify(event.result.content), /failed unexpectedly/);
+    if (event.type === 'steering') accountedFor.push(event.text);
+    if (event.type === 'end') accountedFor.push(...(event.undelivered ?? []));
+    const text = `Steering ${steered.length}.`;
+    if (roll(100) === 0 && agent.steer(text)) steered.push(text);
   }
   if ((tally.result ?? 0) > wanted / 5) early ??= held();
 }
@@ -90,12 +104,14 @@ await Bun.sleep(500);
 const late = held();
 await agent.close();
 
-const { call, result, retry, interrupted, compacting } = tally;
+const { call, result, retry, interrupted, compacting, subagents, steering } = tally;
 console.log({
   call,
   retry,
   interrupted,
   compacting,
+  subagents,
+  steering,
   early,
   late,
   megabytes: Math.round(process.memoryUsage.rss() / 2 ** 20),
@@ -104,6 +120,7 @@ console.log({
 const SLACK = 12;
 assert.deepEqual(server.faults, [], 'every request is valid');
 assert.equal(result, call, 'every call has one result');
+assert.deepEqual(accountedFor, steered, 'every steering message is delivered or returned, once and in order');
 assert.ok(!workspace.exists('cut-call-ran'), 'no call of a broken reply ran');
 assert.ok(
   early && late.descriptors <= early.descriptors + SLACK && late.processes <= early.processes + SLACK,

@@ -13,6 +13,8 @@ export interface Question {
   multiple?: boolean;
   /** `text` is a plan in Markdown. Taking a choice ends plan mode, and a typed answer says what to revise. */
   isPlan?: boolean;
+  /** Set if a subagent asks: the description of its task. */
+  subagent?: string;
 }
 
 /** `mode` is the permission mode that the user chose. There is no `comment` if they declined to answer. */

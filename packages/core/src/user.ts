@@ -28,6 +28,8 @@ export interface ApprovalRequest {
   allowedInAuto?: boolean;
   /** Set if a running command waits to connect to this host. "Always" adds it to `sandbox.network.allowedDomains`. */
   host?: string;
+  /** Set if a subagent asks: the description of its task. */
+  subagent?: string;
 }
 
 export type Approval = boolean | { allow: true; always?: boolean } | { allow: false; reason?: string };

@@ -28,7 +28,7 @@ export function createHost(options: HostOptions): Host {
   const jobs = new JobTable(launcher);
   const searchFor = createSearch({ env, writableFolders, ripgrep: options.ripgrep });
 
-  const createScope = (cwd = workspace): HostScope => {
+  const createScope: Host['createScope'] = (cwd = workspace, onJobEnd = undefined): HostScope => {
     const folder = new WorkingFolder(workspace, scratch);
     folder.path = cwd;
     const fileOptions = { cwd: () => folder.path, resizeImage: options.resizeImage };
@@ -41,7 +41,7 @@ export function createHost(options: HostOptions): Host {
         files: filesFor(guard),
         search: searchFor(guard),
         processes: processesFor(guard, launcher, folder),
-        jobs: jobs.for(guard, folder),
+        jobs: jobs.for(guard, folder, onJobEnd),
         fetch: async (url, limits) => (await import('./fetch/fetch.ts')).guardedFetch(url, limits, guard, env),
       }),
       forgetFilesRead() {

@@ -1,4 +1,4 @@
-import type { Fetch, Files, ImageLimits, ImageType, Jobs, Processes, Search } from '@helve/core';
+import type { Fetch, Files, ImageLimits, ImageType, Job, Jobs, Processes, Search } from '@helve/core';
 import type { Guard, Inspector } from '@helve/core/guard';
 import type { SandboxMode, SandboxStatus } from '@helve/sandbox';
 
@@ -53,8 +53,11 @@ export interface Host {
   oldBashVersion(): string | undefined;
   /** Probed once. */
   sandboxStatus(): Promise<SandboxStatus>;
-  /** The working folder starts at `cwd`, which must be a real path. The default is the workspace. */
-  createScope(cwd?: string): HostScope;
+  /**
+   * The working folder starts at `cwd`, which must be a real path. The default is the workspace. `onJobEnd` is called
+   * when one of the scope's jobs ends without having been stopped.
+   */
+  createScope(cwd?: string, onJobEnd?: (job: Job) => void): HostScope;
   /** How many background jobs are running. */
   runningJobs(): number;
   /** The ports of background jobs that are bridged to the machine's loopback. */

@@ -3,7 +3,7 @@ export type { Credential, Endpoint } from './endpoint.ts';
 export { ModelError } from './errors.ts';
 export type { ModelSettings } from './limits.ts';
 export type * from './messages.ts';
-export { tokenCounts, UsageMeter } from './meter.ts';
+export { tokenCounts, totalTokens, UsageMeter } from './meter.ts';
 export { createModel } from './model.ts';
 export { ALIASES, BUILT_IN_APIS, CONFIGURABLE_APIS, DEFAULT_MODEL, parseModelName } from './names.ts';
 export { type ModelAddress, Providers } from './providers.ts';

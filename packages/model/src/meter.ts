@@ -9,6 +9,8 @@ export const tokenCounts = (usage: ReportedUsage = {}): TokenCounts => ({
   cache_read_input_tokens: usage.cache_read_input_tokens ?? 0,
 });
 
+export const totalTokens = (counts: TokenCounts): number => Object.values(counts).reduce((sum, count) => sum + count);
+
 /** Adds up tokens and cost. Each request is priced on its own, since a price can depend on a request's size. */
 export class UsageMeter {
   readonly tokens: TokenCounts = tokenCounts();

@@ -1,4 +1,4 @@
-import type { Tool } from '@helve/core';
+import { type Tool, ToolError } from '@helve/core';
 import type { CallInfo, PermissionMode } from '@helve/policy';
 import type { ScopeState, Services } from './call.ts';
 import { CallQueue } from './call-queue.ts';
@@ -8,7 +8,7 @@ import type { Scope } from './types.ts';
 
 interface InitialState {
   tools: readonly Tool[];
-  mode: PermissionMode;
+  mode: PermissionMode | (() => PermissionMode);
   cwd?: string;
   agent?: Scope['agent'];
 }
@@ -19,9 +19,15 @@ export function createScope(services: Services, { tools, mode, cwd, agent }: Ini
   for (const tool of tools) registry.add(tool);
   const state: ScopeState = {
     registry,
-    mode,
     isSubagent: agent !== undefined,
-    host: host.createScope(cwd),
+    get mode() {
+      return typeof mode === 'function' ? mode() : mode;
+    },
+    set mode(next) {
+      if (typeof mode === 'function') throw new ToolError("This agent's mode follows another's, and cannot be set.");
+      mode = next;
+    },
+    host: host.createScope(cwd, (job) => services.options.onJobEnd?.(job, agent)),
     calls: new CallQueue(),
   };
 

@@ -2,6 +2,7 @@ import type { Checkpoints } from '@helve/checkpoint';
 import type {
   CapturedOutput,
   Effect,
+  Job,
   ProgramOptions,
   Progress,
   SuggestedRule,
@@ -36,6 +37,8 @@ export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 
   saveHost?(host: string): void | Promise<void>;
   /** Receives messages for the user that the model does not need, such as a checkpoint that failed. */
   onNotice?(text: string): void;
+  /** Called when a background job ends without having been stopped. `startedBy` is the `agent` of its scope. */
+  onJobEnd?(job: Job, startedBy: Scope['agent']): void;
 }
 
 /**
@@ -131,8 +134,15 @@ export interface Scope {
   runHookProgram(program: HookProgram): Promise<CapturedOutput>;
   /** Call this when the model loses its history. Write then requires a new Read before it replaces a file. */
   forgetFilesRead(): void;
-  /** Creates a scope for another agent. It starts with this one's working folder, tools and mode, and no files read. */
-  createScope(options?: { tools?: readonly Tool[]; mode?: PermissionMode; agent?: Scope['agent'] }): Scope;
+  /**
+   * Creates a scope for another agent. It starts with this one's working folder, tools and mode, and no files read. With
+   * `mode: () => parent.mode`, it follows every change of the parent's mode, and its own cannot be set.
+   */
+  createScope(options?: {
+    tools?: readonly Tool[];
+    mode?: PermissionMode | (() => PermissionMode);
+    agent?: Scope['agent'];
+  }): Scope;
 }
 
 /** A workspace's sandbox, rules and checkpoints, together with the scope of its first agent. */

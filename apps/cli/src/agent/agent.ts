@@ -1,31 +1,51 @@
 import type { Author, Restoration } from '@helve/checkpoint';
-import { messageOf } from '@helve/core';
+import { type Job, messageOf } from '@helve/core';
 import type { Conversation } from './conversation/conversation.ts';
 import { ConversationStore } from './conversation/store.ts';
 import { UserError } from './errors.ts';
-import type { AgentEvent } from './events.ts';
+import { EventQueue } from './event-queue.ts';
+import { type EndEvent, endOnError } from './events.ts';
 import { Instructions } from './instructions/instructions.ts';
+import { describeJobEnd } from './jobs.ts';
 import { ModelSelection } from './model-selection.ts';
 import { FILES_KEPT_NOTE, requestAt, switchAttempt } from './rewind.ts';
-import { Session, type TurnControls, type TurnEvents } from './session.ts';
+import { Session, type TurnEvents } from './session.ts';
 import { Skills, withSkillAccess } from './skills/skills.ts';
+import { Steering } from './steering.ts';
+import { StructuredOutput } from './structured-output.ts';
+import { Subagents, withSubagentAccess } from './subagents/subagents.ts';
 import { Toolset } from './toolset.ts';
+import type { TurnControls } from './turn-context.ts';
 import { TurnStream } from './turn-stream.ts';
 import type { Agent, AgentConfig, RewindOptions, TurnOptions } from './types.ts';
 
 /** Builds an agent. All its state is in the returned object, so several can run in one process. */
 export function openAgent(config: AgentConfig): Agent {
-  const toolset = new Toolset(withSkillAccess(config));
+  const toolset = new Toolset({ ...withSubagentAccess(withSkillAccess(config)), onJobEnd: reportJobEnd });
   const { runtime, checkpoints } = toolset;
   const skills = new Skills(config, runtime);
   const models = new ModelSelection(config);
   const store = new ConversationStore(config.workspace, config.dataFolder, config.notices.add);
-  let session = new Session(store.create({ id: config.conversationId }), { config, toolset, models, skills });
+  const subagents = new Subagents({ config, runtime, models, skills, store });
+  const output = config.outputSchema && new StructuredOutput(config.outputSchema);
+  if (output) runtime.addTool(output.tool);
+  const parts = { config, toolset, models, skills, output };
+  let session = new Session(store.create({ id: config.conversationId }), parts);
   config.hooks?.switchTo(session.conversation, 'startup');
   /** The author of the conversation that was open before this one. */
   let left: Author | undefined;
   let running: TurnStream | undefined;
+  /** Set while the running turn is one that can be steered. */
+  let steering: Steering | undefined;
   let closing: Promise<void> | undefined;
+  let jobListener: ((job: Job) => void) | undefined;
+
+  /** The note goes to the subagent that started the job, or else to the main agent. */
+  function reportJobEnd(job: Job, startedBy?: { id: string }): void {
+    if (closing) return;
+    (subagents.notesOf(startedBy?.id) ?? session.notes).add(describeJobEnd(job));
+    jobListener?.(job);
+  }
 
   function requireIdle(): void {
     if (closing) throw new UserError('The agent is closed. Create another one.');
@@ -35,19 +55,23 @@ export function openAgent(config: AgentConfig): Agent {
   /** The stream ends with exactly one `end` event, whatever is thrown. */
   function startTurn(run: (controls: TurnControls) => TurnEvents, options: TurnOptions = {}): TurnStream {
     const stream: TurnStream = new TurnStream(async function* (signal) {
-      let end: AgentEvent;
+      let end: EndEvent;
       try {
         signal.throwIfAborted();
         requireIdle();
         running = stream;
-        end = { type: 'end', ending: yield* run({ signal, user: options.user }) };
+        output?.reset();
+        const user = options.user && (config.hooks?.notifying(options.user, runtime) ?? options.user);
+        const controls = { signal, user, events: new EventQueue() };
+        const ending = yield* subagents.during({ ...controls, conversation: session.conversation }, run(controls));
+        end = { type: 'end', ending, ...(output?.value && { output: output.value }) };
       } catch (error) {
-        end = signal.aborted
-          ? { type: 'end', ending: 'interrupted' }
-          : { type: 'end', ending: 'failed', error: messageOf(error) };
+        end = endOnError(error, signal);
       }
       if (running === stream) {
+        if (steering?.undelivered.length) end.undelivered = steering.undelivered;
         running = undefined;
+        steering = undefined;
         skills.endTurn();
       }
       yield end;
@@ -61,7 +85,7 @@ export function openAgent(config: AgentConfig): Agent {
     config.hooks?.switchTo(conversation, source);
     session.conversation.close();
     left = session.conversation.author;
-    session = new Session(conversation, { config, toolset, models, skills });
+    session = new Session(conversation, parts);
     runtime.forgetFilesRead();
     models.inherit(conversation.context);
   }
@@ -110,7 +134,17 @@ export function openAgent(config: AgentConfig): Agent {
       runtime.mode = mode;
     },
 
-    send: (prompt, options) => startTurn((controls) => session.send(prompt, controls, options), options),
+    send: (prompt, options) =>
+      startTurn((controls) => {
+        steering = new Steering();
+        return session.send(prompt, controls, steering, options);
+      }, options),
+    steer(text, attachments) {
+      if (!text.trim()) throw new UserError('The message is empty.');
+      steering?.add(text, attachments);
+      return steering !== undefined;
+    },
+    withdraw: (text) => steering?.withdraw(text) ?? false,
     runTool: (name, input, options) => startTurn((controls) => session.runTool(name, input, controls), options),
     compact: (focus, options) => startTurn((controls) => session.compact(focus, controls), options),
     interrupt: async () => running?.interrupt(),
@@ -144,6 +178,15 @@ export function openAgent(config: AgentConfig): Agent {
     async totalUsage() {
       await models.catalog.load();
       return { usage: { ...models.meter.tokens }, costUsd: models.meter.cost(models.catalog) };
+    },
+    subagentUsage: () =>
+      [...session.conversation.context.subagents.values()].map(({ description, meter }) => ({
+        description,
+        usage: { ...meter.tokens },
+        costUsd: meter.cost(models.catalog),
+      })),
+    onJobEnd(listener) {
+      jobListener = listener;
     },
     mcpReport: () => toolset.mcpReport(),
     onNotice: (listener) => config.notices.listen(listener),

@@ -1,11 +1,12 @@
 import type { ContentPart, ToolResult } from '@helve/core';
 import type { ImageBlock, TextBlock, ToolResultBlock } from '@helve/model';
 import type { CallResult, Scope } from '@helve/runtime';
+import { EventQueue } from './event-queue.ts';
 import type { AgentEvent } from './events.ts';
 import type { RequestedCall } from './reply.ts';
 import type { TurnContext } from './turn-context.ts';
 
-interface CallOptions extends Pick<TurnContext, 'signal' | 'user'> {
+interface CallOptions extends Pick<TurnContext, 'signal' | 'user' | 'events'> {
   approved?: boolean;
   onAccess?(path: string): void;
   /** Called the moment a call ends, however slowly the events are read. */
@@ -16,19 +17,13 @@ interface CallOptions extends Pick<TurnContext, 'signal' | 'user'> {
 export async function* runCalls(
   scope: Scope,
   calls: readonly RequestedCall[],
-  { signal, user, approved, onAccess, onResult }: CallOptions,
+  { signal, user, approved, onAccess, onResult, events = new EventQueue() }: CallOptions,
 ): AsyncGenerator<AgentEvent> {
   for (const { id, name, input } of calls) yield { type: 'call', id, name, input };
 
-  const queue: AgentEvent[] = [];
-  let wake = (): void => {};
-  const emit = (event: AgentEvent): void => {
-    queue.push(event);
-    wake();
-  };
   const run = async ({ id, name, input, problem }: RequestedCall): Promise<CallResult> => {
     if (problem) return { content: problem, isError: true };
-    const onStart = (): void => emit({ type: 'running', id });
+    const onStart = (): void => events.push({ type: 'running', id });
     return scope.run(
       { id, name, input },
       {
@@ -37,24 +32,20 @@ export async function* runCalls(
         approved,
         onAccess,
         onStart,
-        onProgress: (progress) => emit({ type: 'progress', id, progress }),
+        onProgress: (progress) => events.push({ type: 'progress', id, progress }),
       },
     );
   };
   for (const call of calls) {
     run(call).then(({ denied = false, ...result }) => {
       onResult(call.id, result);
-      emit({ type: 'result', id: call.id, result, denied });
+      events.push({ type: 'result', id: call.id, result, denied });
     });
   }
 
   for (let open = calls.length; open > 0; ) {
-    if (!queue.length) {
-      const { promise, resolve } = Promise.withResolvers<void>();
-      wake = resolve;
-      await promise;
-    }
-    for (const event of queue.splice(0)) {
+    await events.ready();
+    for (const event of events.take()) {
       if (event.type === 'result') open--;
       yield event;
     }

@@ -1,7 +1,18 @@
-import type { Progress, ToolResult } from '@helve/core';
+import { messageOf, type Progress, type ToolResult } from '@helve/core';
 import type { AssistantMessage, Message, ModelEvent } from '@helve/model';
 
-export type TurnEnding = 'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'failed';
+export type TurnEnding = 'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'max_output_attempts' | 'failed';
+
+export interface EndEvent {
+  type: 'end';
+  ending: TurnEnding;
+  /** Names the cause of a failure, and the remedy. */
+  error?: string;
+  /** The steering messages that the model did not get, because the turn ended first. */
+  undelivered?: string[];
+  /** The answer, if the agent has an output schema. */
+  output?: object;
+}
 
 /** Everything that happens in a turn, as plain JSON. Later releases may add event types and fields. */
 export type AgentEvent =
@@ -18,5 +29,12 @@ export type AgentEvent =
   | { type: 'results'; message: Message }
   | { type: 'compacting' }
   | { type: 'notice'; text: string }
-  /** Always the last event. `error` names the cause and the remedy. */
-  | { type: 'end'; ending: TurnEnding; error?: string };
+  /** A steering message was stored and goes out with the next request, unless there is a `refusal`. */
+  | { type: 'steering'; text: string; refusal?: string }
+  /** An event of the subagent that the call `id` started. */
+  | { type: 'subagent'; id: string; event: AgentEvent }
+  /** Always the last event. */
+  | EndEvent;
+
+export const endOnError = (error: unknown, signal: AbortSignal): EndEvent =>
+  signal.aborted ? { type: 'end', ending: 'interrupted' } : { type: 'end', ending: 'failed', error: messageOf(error) };

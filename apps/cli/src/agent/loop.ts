@@ -4,7 +4,6 @@ import { tokenCounts } from '@helve/model';
 import { resultBlock, runCalls } from './calls.ts';
 import { UserError } from './errors.ts';
 import type { AgentEvent, TurnEnding } from './events.ts';
-import { planModeNote } from './notes.ts';
 import { failIfRepeated, problemOf, reminderFor } from './reminders.ts';
 import { RepetitionDetector, type Step } from './repetition.ts';
 import { isCutOff, type RequestedCall, readReply } from './reply.ts';
@@ -23,6 +22,11 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
     signal.throwIfAborted();
     if (replies === turn.maxTurns) return 'max_turns';
     if (turn.isOverBudget()) return 'max_budget';
+    if (turn.output?.hasFailed) return 'max_output_attempts';
+    if (replies > 0) {
+      turn.notes.flush(conversation, scope);
+      if (turn.deliverSteering) yield* turn.deliverSteering();
+    }
 
     const reply = yield* requestReply(turn);
     const { message } = reply;
@@ -34,8 +38,6 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
 
     if (calls.length) {
       const step = yield* runStep(turn, calls);
-      const modeNote = planModeNote(context, scope);
-      if (modeNote) conversation.add({ type: 'note', ...modeNote });
       if (turn.hooks?.takeStop(scope)) return 'done';
       // Without this limit, a call that never fits in one reply would be requested and paid for forever.
       const isStuck = isCutOff(message) && calls.every(({ problem }) => problem);
@@ -43,25 +45,30 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
       failIfRepeated('cutOff', unusableReplies);
       const warning = repetition.add(step);
       if (warning) conversation.add({ type: 'note', text: warning });
-      continue;
+      if (!turn.output?.value) continue;
     }
 
-    const problem = problemOf(message, content, scope.tools);
+    const problem = calls.length ? undefined : problemOf(message, content, scope.tools);
     if (problem) failIfRepeated(problem, ++unusableReplies);
-    const note = problem ? reminderFor(problem) : await turn.hooks?.beforeStop(turn, textIn(content), continuations++);
+    const note = problem
+      ? reminderFor(problem)
+      : (turn.output?.remind() ?? (await turn.hooks?.beforeStop(turn, textIn(content), continuations++)));
     if (!note) return 'done';
+    // An answer that a Stop hook did not accept must be given again.
+    if (turn.output?.value) turn.output.reset();
     conversation.add({ type: 'note', text: note });
   }
 }
 
 async function* runStep(turn: TurnContext, calls: readonly RequestedCall[]): AsyncGenerator<AgentEvent, Step> {
-  const { scope, conversation, signal, user } = turn;
+  const { scope, conversation, signal, user, events } = turn;
   const results: ToolResult[] = [];
   const accessed = new Set<string>();
   const startedAt = performance.now();
   yield* runCalls(scope, calls, {
     signal,
     user,
+    events,
     onAccess: (path) => accessed.add(path),
     onResult(id, result) {
       results[calls.findIndex((call) => call.id === id)] = result;

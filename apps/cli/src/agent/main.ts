@@ -22,7 +22,7 @@ export interface AgentOptions extends Pick<User, 'approve'> {
   /** It is never read from the environment. */
   apiKey?: string;
   permissions?: Permissions;
-  /** All the tools that the model is offered. The default is Helve's built-in tools. */
+  /** All the tools that the model is offered. The default is Helve's built-in tools, with subagents. */
   tools?: readonly Tool[];
 }
 
@@ -32,6 +32,11 @@ export interface Agent {
    * Leaving the loop early interrupts the turn.
    */
   send(prompt: string, options?: { signal?: AbortSignal }): AsyncIterable<AgentEvent>;
+  /**
+   * Gives the running turn a message, which the model gets with the next tool result. If the turn ends first, the `end`
+   * event returns the message in `undelivered`. False if no turn is running.
+   */
+  steer(text: string): boolean;
   /** Listens for problems outside a turn, such as a conversation that cannot be stored. */
   onNotice(listener: (text: string) => void): void;
   /** Interrupts the running turn, and ends every process that the agent started. */
@@ -57,6 +62,7 @@ export function createAgent(options: AgentOptions): Agent {
     model,
     permissions,
     tools,
+    subagents: options.tools ? undefined : [],
     approve,
     providers,
     hideVariable: providers.isCredentialInUse,

@@ -68,9 +68,10 @@ export class ModelSelection {
   }
 
   /** The model with this name or alias. Throws if its provider is not connected. */
-  resolve(name: string): Model {
+  resolve(name: string, effort?: ModelSettings['effort']): Model {
     const address = this.#options.providers.locate(name);
     if (address.advice) throw new UserError(address.advice);
+    if (effort) return createModel(address, this.catalog, { ...this.settings, effort });
     const model = this.#models.get(address.name) ?? createModel(address, this.catalog, this.settings);
     this.#models.set(address.name, model);
     return model;

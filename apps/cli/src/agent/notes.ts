@@ -10,17 +10,25 @@ const MAX_PENDING = 20;
 const MAX_PATHS = 30;
 const PLAN_MODE_ON =
   'Plan mode is on: nothing can be changed, and commands have no network. Investigate, then propose a plan.';
+const READ_ONLY = 'Nothing can be changed, and commands have no network. Investigate, then report.';
 const PLAN_MODE_OFF = 'Plan mode is off: changes are possible again.';
 
 const isSkillTool = ({ name }: { name: string }): boolean => name === 'Skill';
 
-/** Tells the model what happened between prompts. Notes are sent with the next prompt, since the prefix must not change. */
+/** Tells the model what happened. Notes are sent with the next prompt or tool result, since the prefix must not change. */
 export class Notes {
   readonly #pending: string[] = [];
   #isFirstPrompt = true;
 
   add(note: string): void {
     if (this.#pending.push(note) > MAX_PENDING) this.#pending.shift();
+  }
+
+  /** Stores the notes for the next request of a running turn. */
+  flush(conversation: Conversation, scope: Scope): void {
+    for (const text of this.#pending.splice(0)) conversation.add({ type: 'note', text });
+    const { text, announced } = modeChange(conversation.context, scope);
+    if (text) conversation.add({ type: 'note', text, announced });
   }
 
   /** Returns the notes for the next prompt, and the state that they announce. */
@@ -42,9 +50,9 @@ export class Notes {
       announced.workspace = runtime.workspace;
     }
 
-    const modeNote = planModeNote(context, runtime);
-    if (modeNote) notes.push(modeNote.text);
-    Object.assign(announced, modeNote?.announced);
+    const mode = modeChange(context, runtime);
+    if (mode.text) notes.push(mode.text);
+    Object.assign(announced, mode.announced);
 
     const instructions = appendedPrompt.trim();
     const isInPrefix = context.prefix?.system.includes(instructions) ?? true;
@@ -62,14 +70,21 @@ export class Notes {
   }
 }
 
-/** Undefined if the model already knows whether plan mode is on. */
-export function planModeNote(
-  context: ModelContext,
-  { mode }: Scope,
-): { text: string; announced: Announced } | undefined {
+/** There is no `text` if the mode has not changed. Of the modes that a conversation starts in, only plan mode is named. */
+export function modeChange(
+  { announced: known }: ModelContext,
+  { mode, agent }: Scope,
+): { text?: string; announced: Announced } {
   const planMode = mode === 'plan';
-  if (planMode === context.announced.planMode) return undefined;
-  return { text: planMode ? PLAN_MODE_ON : PLAN_MODE_OFF, announced: { planMode } };
+  if (planMode !== known.planMode) {
+    const whenOn = agent ? READ_ONLY : PLAN_MODE_ON;
+    return { text: planMode ? whenOn : PLAN_MODE_OFF, announced: { planMode, mode } };
+  }
+  if (mode === known.mode) return { announced: {} };
+  return {
+    text: known.mode && `The user changed the permission mode from ${known.mode} to ${mode}.`,
+    announced: { mode },
+  };
 }
 
 /** The working folder is not stored, and a model that relied on its last `cd` would work in the wrong one. */

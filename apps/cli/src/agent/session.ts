@@ -4,21 +4,21 @@ import { runCalls } from './calls.ts';
 import { compact } from './compaction/compact.ts';
 import { noteBlock, textBlock } from './conversation/blocks.ts';
 import type { Conversation } from './conversation/conversation.ts';
+import { createTurn } from './create-turn.ts';
 import { UserError } from './errors.ts';
 import type { AgentEvent, TurnEnding } from './events.ts';
-import { Instructions } from './instructions/instructions.ts';
 import { runLoop } from './loop.ts';
 import type { ModelSelection } from './model-selection.ts';
 import { Notes } from './notes.ts';
 import { describeTools, offersAll } from './prefix.ts';
 import type { Skills } from './skills/skills.ts';
-import { buildSystemPrompt } from './system-prompt.ts';
+import type { Steering } from './steering.ts';
+import type { StructuredOutput } from './structured-output.ts';
 import type { Toolset } from './toolset.ts';
-import type { TurnContext } from './turn-context.ts';
+import type { TurnContext, TurnControls } from './turn-context.ts';
 import { turnLabel } from './turn-label.ts';
 import type { AgentConfig, Attachments } from './types.ts';
 
-export type TurnControls = Pick<TurnContext, 'signal' | 'user'>;
 export type TurnEvents = AsyncGenerator<AgentEvent, TurnEnding>;
 
 /** The parts of an agent that outlast a conversation. */
@@ -27,6 +27,7 @@ export interface AgentParts {
   toolset: Toolset;
   models: ModelSelection;
   skills: Skills;
+  output?: StructuredOutput;
 }
 
 /** Runs the turns of one open conversation. */
@@ -42,10 +43,10 @@ export class Session {
     this.#parts = parts;
   }
 
-  async *send(prompt: string, controls: TurnControls, attachments: Attachments = {}): TurnEvents {
+  async *send(prompt: string, controls: TurnControls, steering: Steering, attachments: Attachments = {}): TurnEvents {
     if (!prompt.trim()) throw new UserError('The request is empty.');
     const { conversation } = this;
-    const { toolset, config, skills } = this.#parts;
+    const { toolset, config, skills, output } = this.#parts;
     const turn = await this.#turnContext(controls);
     const at = Date.now();
     const id = this.#beginTurn(prompt, controls);
@@ -68,7 +69,11 @@ export class Session {
     try {
       await toolset.ready(controls.signal);
       this.#updatePrefix(turn);
-      return yield* runLoop(turn);
+      return yield* runLoop({
+        ...turn,
+        output,
+        deliverSteering: () => steering.deliver(turn, skills, toolset.runtime),
+      });
     } catch (error) {
       // Without this note, the model could read the next prompt as an addition to this one.
       if (controls.signal.aborted) conversation.add({ type: 'note', text: 'The user interrupted this turn.' });
@@ -95,26 +100,14 @@ export class Session {
   }
 
   async #turnContext(controls: TurnControls): Promise<TurnContext> {
-    const { conversation } = this;
+    const { conversation, notes } = this;
     const { config, toolset, models } = this.#parts;
+    const { runtime } = toolset;
     await models.checkPrice();
-    const instructions = new Instructions(config, toolset.runtime);
-    return {
-      ...controls,
-      instructions,
-      user: controls.user && (config.hooks?.notifying(controls.user, toolset.runtime) ?? controls.user),
-      hooks: config.hooks,
-      model: models.model,
-      scope: toolset.runtime,
-      conversation,
-      maxTurns: config.maxTurns,
-      buildPrefix: () => this.#buildPrefix(instructions),
-      isOverBudget: () => models.isOverBudget,
-      onSpend(spend) {
-        models.meter.add(spend);
-        conversation.add({ type: 'spend', ...spend });
-      },
-    };
+    return createTurn(
+      { config, models, runtime },
+      { ...controls, model: models.model, scope: runtime, conversation, notes },
+    );
   }
 
   #updatePrefix(turn: TurnContext): void {
@@ -123,12 +116,6 @@ export class Session {
     const { systemPrompt = '' } = this.#parts.config;
     if (!prefix?.system.startsWith(systemPrompt)) this.conversation.add({ type: 'prefix', ...turn.buildPrefix() });
     else if (!offersAll(prefix, tools)) this.conversation.add({ type: 'prefix', system: prefix.system, tools });
-  }
-
-  #buildPrefix(instructions: Instructions): ReturnType<TurnContext['buildPrefix']> {
-    const { config, toolset } = this.#parts;
-    const { text, instructionFiles } = instructions.atStart();
-    return { system: buildSystemPrompt(config, text), tools: describeTools(toolset.runtime.tools), instructionFiles };
   }
 
   /** Returns the id that the stored prompt and the checkpoints share. */

@@ -1,6 +1,6 @@
 import type { AgentConfig } from './types.ts';
 
-const BASE_PROMPT = `You are Helve, a coding agent in the user's terminal.
+export const BASE_PROMPT = `You are Helve, a coding agent in the user's terminal.
 
 - Do what was asked, and no more. Read code before you change it, and follow its conventions.
 - Check your work by running it. Report what you saw, failures included.

@@ -3,8 +3,12 @@ import type { Model, Prefix, RequestControls } from '@helve/model';
 import type { Scope } from '@helve/runtime';
 import type { Conversation } from './conversation/conversation.ts';
 import type { GivenFiles } from './conversation/records.ts';
+import type { EventQueue } from './event-queue.ts';
+import type { AgentEvent } from './events.ts';
 import type { Hooks } from './hooks/hooks.ts';
 import type { Instructions } from './instructions/instructions.ts';
+import type { Notes } from './notes.ts';
+import type { StructuredOutput } from './structured-output.ts';
 
 /** Everything that the loop needs for one turn. */
 export interface TurnContext extends RequestControls {
@@ -18,4 +22,13 @@ export interface TurnContext extends RequestControls {
   instructions: Instructions;
   maxTurns?: number;
   isOverBudget(): boolean;
+  notes: Notes;
+  /** Events that are put here while calls run are yielded along with those of the calls. */
+  events?: EventQueue;
+  /** Adds the messages that the user has sent since the last request. */
+  deliverSteering?(): AsyncGenerator<AgentEvent>;
+  output?: StructuredOutput;
 }
+
+/** What the caller of a turn supplies. */
+export type TurnControls = Pick<TurnContext, 'signal' | 'user'> & { events: EventQueue };

@@ -1,5 +1,5 @@
 import type { ChangedFile, Restoration } from '@helve/checkpoint';
-import type { Tool, User } from '@helve/core';
+import type { Job, Tool, User } from '@helve/core';
 import type { Effort, Message, TokenCounts } from '@helve/model';
 import type { PermissionMode, RulesInForce, SandboxStatus } from '@helve/runtime';
 import type { PastRequest } from './conversation/model-context.ts';
@@ -7,6 +7,7 @@ import type { ConversationSummary } from './conversation/store.ts';
 import type { AgentEvent } from './events.ts';
 import type { ModelOptions } from './model-selection.ts';
 import type { PromptCommand, SkillDefinition } from './skills/types.ts';
+import type { OutputSchema } from './structured-output.ts';
 import type { ToolsetOptions } from './toolset.ts';
 
 /** The content of an `agents/*.md` file. */
@@ -27,7 +28,10 @@ export interface AgentConfig extends ToolsetOptions, ModelOptions {
   /** The folders that hold the user's own instructions. */
   userFolders?: readonly string[];
   skills?: readonly SkillDefinition[];
+  /** The types of subagent besides the built-in ones. Without this list, there is no Agent tool. */
   subagents?: readonly SubagentDefinition[];
+  /** Each turn must end with a value that matches it. */
+  outputSchema?: OutputSchema;
   /** Replaces Helve's own part of the system prompt. */
   systemPrompt?: string;
   /** The id of the first conversation. */
@@ -106,6 +110,13 @@ export interface Agent {
 
   /** Starts a turn when the first event is read. It never throws: a failure is reported by the `end` event. */
   send(prompt: string, options?: TurnOptions & Attachments): AsyncIterable<AgentEvent>;
+  /**
+   * Gives the running turn a message, which the model gets with the next tool result. A `steering` event follows, or else
+   * `end` returns it in `undelivered`. False if no turn that `send` started is running.
+   */
+  steer(text: string, attachments?: Attachments): boolean;
+  /** Takes a steering message back. False if it is no longer waiting. */
+  withdraw(text: string): boolean;
   /** Runs a call that the user typed, and so needs no approval. The model is told about it with the next prompt. */
   runTool(name: string, input: unknown, options?: TurnOptions): AsyncIterable<AgentEvent>;
   compact(focus: string, options?: TurnOptions): AsyncIterable<AgentEvent>;
@@ -123,6 +134,10 @@ export interface Agent {
   sandboxStatus(): Promise<SandboxStatus>;
   /** What this agent has used, in all its conversations. */
   totalUsage(): Promise<Usage>;
+  /** Each subagent's part of this conversation's usage. */
+  subagentUsage(): (Usage & { description: string })[];
+  /** Listens for background jobs that end by themselves, during a turn or between turns. */
+  onJobEnd(listener: (job: Job) => void): void;
   /** One line for each MCP server: its name, state and tools, or why it failed. */
   mcpReport(): string[];
   /** Listens for notices from outside a turn, such as a bad setting. Earlier notices are replayed. */

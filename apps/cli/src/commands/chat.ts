@@ -6,6 +6,7 @@ import { writableFoldersOf } from '../agent/toolset.ts';
 import type { Agent, AgentConfig } from '../agent/types.ts';
 import { readPrompt } from '../frontends/headless/prompt.ts';
 import { runHeadless } from '../frontends/headless/run.ts';
+import { readStreamInput } from '../frontends/headless/stream-input.ts';
 import { warn } from '../frontends/print.ts';
 import { loadAgentConfig } from '../setup/agent-config.ts';
 import type { Flags } from '../setup/flags.ts';
@@ -28,13 +29,20 @@ export async function chat(prompt: string, flags: Flags): Promise<number> {
 
 async function headless(typed: string, flags: Flags): Promise<number> {
   if (flags.resume === true) throw new UsageError('With -p, --resume needs an id. `helve sessions` lists them.');
-  const prompt = await readPrompt(typed, lastRuleAsPrompt(flags));
+  const outputSchema =
+    flags.jsonSchema === undefined
+      ? undefined
+      : (await import('../setup/output-schema.ts')).parseOutputSchema(flags.jsonSchema);
+  const isStream = flags.inputFormat === 'stream-json';
+  const prompt = isStream ? typed : await readPrompt(typed, lastRuleAsPrompt(flags));
   // A resumed conversation can bring its own provider, whose key the MCP servers must not inherit.
   const resumed = Promise.withResolvers<void>();
   const startServersAfter = flags.continue || flags.resume ? resumed.promise : undefined;
-  const agent = await startAgent(await loadAgentConfig(flags, { onNotice: warn, startServersAfter }), flags);
+  const config = await loadAgentConfig(flags, { onNotice: warn, startServersAfter });
+  const agent = await startAgent({ ...config, outputSchema }, flags);
   resumed.resolve();
-  return runHeadless(agent, { prompt, typed, format: flags.outputFormat ?? 'text' });
+  const input = isStream ? readStreamInput(Bun.stdin.stream().pipeThrough(new TextDecoderStream())) : undefined;
+  return runHeadless(agent, { prompt, typed, input, format: flags.outputFormat ?? 'text' });
 }
 
 /** If there is no other prompt, the last word that followed a rule was the prompt, and is no longer a rule. */
@@ -49,6 +57,8 @@ function lastRuleAsPrompt(flags: Flags): (() => string) | undefined {
 
 async function terminal(prompt: string, flags: Flags): Promise<number> {
   if (flags.outputFormat) throw new UsageError('--output-format needs -p.');
+  if (flags.inputFormat) throw new UsageError('--input-format needs -p.');
+  if (flags.jsonSchema !== undefined) throw new UsageError('--json-schema needs -p.');
   if (!isatty(0) || !isatty(1)) throw new UsageError('There is no terminal here. Use -p: helve -p "your request".');
   // Work that the first screen does not need waits until that screen is drawn.
   const firstFrame = Promise.withResolvers<void>();

@@ -1,7 +1,7 @@
 import { EFFORTS } from '@helve/model';
 import { PERMISSION_MODES } from '@helve/policy';
 import { InvalidArgumentError, Option } from 'commander';
-import { OUTPUT_FORMATS } from '../setup/flags.ts';
+import { INPUT_FORMATS, OUTPUT_FORMATS } from '../setup/flags.ts';
 import { SANDBOX_MODES } from '../setup/settings/fields.ts';
 
 const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -28,6 +28,8 @@ export const options = (): Option[] => [
   new Option('--system-prompt <text>', "replace Helve's own part of the system prompt"),
   new Option('--append-system-prompt <text>', 'add to the system prompt'),
   new Option('--output-format <format>', 'what -p, tool and sessions print').choices(OUTPUT_FORMATS),
+  new Option('--input-format <format>', 'how -p reads standard input').choices(INPUT_FORMATS),
+  new Option('--json-schema <json>', 'with -p: answer with an object that matches this schema'),
   new Option('--verbose', 'accepted for Claude Code scripts; it changes nothing'),
   new Option('--max-turns <n>', 'stop after this many replies').argParser(positive(Number.isInteger, 'a whole number')),
   new Option('--max-budget-usd <n>', 'stop once this much is spent').argParser(positive(Number.isFinite, 'a number')),

@@ -1,3 +1,4 @@
+import { agentView } from '@helve/tool-agent/ui';
 import { askUserView } from '@helve/tool-ask-user/ui';
 import { bashView } from '@helve/tool-bash/ui';
 import { exitPlanModeView } from '@helve/tool-exit-plan-mode/ui';
@@ -16,6 +17,7 @@ import type { CustomTool } from '../setup/extensions/custom-tools.ts';
 
 /** Each tool's view, by the tool's name. A tool that is not here gets the generic one. */
 const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
+  ['Agent', agentView],
   ['AskUserQuestion', askUserView],
   ['Bash', bashView],
   ['Edit', editView],

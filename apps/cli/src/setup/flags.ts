@@ -1,5 +1,6 @@
 export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+export const INPUT_FORMATS = ['text', 'stream-json'] as const;
 
 /** The parsed command line. */
 export interface Flags {
@@ -11,7 +12,9 @@ export interface Flags {
   effort?: string;
   systemPrompt?: string;
   appendSystemPrompt?: string;
+  inputFormat?: (typeof INPUT_FORMATS)[number];
   outputFormat?: OutputFormat;
+  jsonSchema?: string;
   maxTurns?: number;
   maxBudgetUsd?: number;
   permissionMode?: string;

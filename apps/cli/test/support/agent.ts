@@ -5,13 +5,14 @@ import { Notices } from '../../src/agent/notices.ts';
 import { builtInTools } from '../../src/tools.ts';
 import { providersAt } from './providers.ts';
 
-/** The agent as a front end has it, in this process. `replies` are given in order, and then "Done.". */
-export async function createAgent(options = {}) {
+/** The agent as a front end has it, in this process. `replies` are given in order, and then "Done.", unless there is `respond`. */
+export async function createAgent({ respond, ...options } = {}) {
   const workspace = createWorkspace({ files: { 'sub/a.txt': 'a\n' } });
   const [requests, replies] = [[], []];
   const server = await startModelServer({
     respond(exchange) {
       requests.push(exchange.request);
+      if (respond) return respond(exchange);
       exchange.reply(exchange.request.tools ? (replies.shift() ?? 'Done.') : 'The summary.');
     },
   });

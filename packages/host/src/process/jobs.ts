@@ -38,9 +38,13 @@ export class JobTable {
     return [...this.#entries.values()].filter((entry) => !entry.ending).length;
   }
 
-  for(guard: Guard, folder: WorkingFolder): Jobs {
+  for(guard: Guard, folder: WorkingFolder, onEnd?: (job: Job) => void): Jobs {
     return {
-      start: (command, options) => this.#start(guard, folder, command, options?.unsandboxed),
+      start: async (command, options) => {
+        const entry = await this.#start(guard, folder, command, options?.unsandboxed);
+        void entry.finished.then(() => entry.ending?.kind !== 'abort' && onEnd?.(jobOf(entry)));
+        return jobOf(entry);
+      },
       list: () => [...this.#entries.values()].map(jobOf),
       read: (id) => this.#report(this.#find(id)),
       wait: (id, { timeoutMs, until }) => this.#wait(this.#find(id), guard.signal, timeoutMs, until),
@@ -54,7 +58,7 @@ export class JobTable {
     };
   }
 
-  async #start(guard: Guard, folder: WorkingFolder, text: string, unsandboxed?: boolean): Promise<Job> {
+  async #start(guard: Guard, folder: WorkingFolder, text: string, unsandboxed?: boolean): Promise<JobEntry> {
     if (this.running >= MAX_RUNNING_JOBS)
       throw new ToolError(`${MAX_RUNNING_JOBS} jobs are running already. Stop one first.`);
     const launch = await authorizeShell(guard, folder, text, unsandboxed);
@@ -69,7 +73,7 @@ export class JobTable {
     const entry: JobEntry = { id: `job${++this.#count}`, text, command, finished, unread, notices: [] };
     this.#entries.set(entry.id, entry);
     command.sandbox.network?.runAsJob(entry.id, () => command.processIds);
-    return jobOf(entry);
+    return entry;
   }
 
   #end(entry: JobEntry, ending: Ending): void {

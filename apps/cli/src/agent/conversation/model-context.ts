@@ -33,6 +33,8 @@ export class ModelContext {
   /** The instruction files that are in the prefix or in the messages. */
   instructionFiles: GivenFiles = {};
   readonly meter = new UsageMeter();
+  /** Each subagent's part of `meter`, by its id. */
+  readonly subagents = new Map<string, { description: string; meter: UsageMeter }>();
   readonly #callIds = new Set<string>();
   /** The last reply's calls, in order, and whether each has its result. */
   #lastCalls = new Map<string, boolean>();
@@ -51,6 +53,9 @@ export class ModelContext {
         Object.assign(this.announced, record.announced);
         this.#addMessage('user', record.content);
         break;
+      case 'steering':
+        this.#addMessage('user', record.content);
+        break;
       case 'note':
         Object.assign(this.instructionFiles, record.instructionFiles);
         Object.assign(this.announced, record.announced);
@@ -63,12 +68,12 @@ export class ModelContext {
         this.#addResult(record.block);
         break;
       case 'spend':
-        this.meter.add(record);
+        this.#addSpend(record);
         break;
       case 'compaction':
         this.#lastCalls.clear();
         // The summary may or may not mention plan mode, so it is announced again.
-        this.announced = this.announced.planMode === false ? { planMode: false } : {};
+        this.announced = { mode: this.announced.mode, ...(this.announced.planMode === false && { planMode: false }) };
         this.#replace(record.messages);
         break;
       case 'drop':
@@ -84,6 +89,14 @@ export class ModelContext {
   /** Results for the calls that have none. */
   missingResults(): ToolResultBlock[] {
     return [...this.#lastCalls].flatMap(([id, isAnswered]) => (isAnswered ? [] : [errorResult(id, INTERRUPTED)]));
+  }
+
+  #addSpend({ subagent, ...spend }: Extract<ConversationRecord, { type: 'spend' }>): void {
+    this.meter.add(spend);
+    if (!subagent) return;
+    const entry = this.subagents.get(subagent.id) ?? { description: subagent.description, meter: new UsageMeter() };
+    entry.meter.add(spend);
+    this.subagents.set(subagent.id, entry);
   }
 
   #addReply({ content, model, tokens }: Extract<ConversationRecord, { type: 'reply' }>): void {

@@ -16,6 +16,8 @@ export interface Header {
   /** The start of the first request. */
   title: string;
   forkedFrom?: string;
+  /** For a subagent: the conversation and the call that started it. */
+  parent?: { conversation: string; call: string };
   /** For a fork: the conversations whose changes, up to a time, are its own too. */
   ancestors?: Author['ancestors'];
 }
@@ -23,6 +25,8 @@ export interface Header {
 /** State that notes have told the model about. A missing field means that it did not change. */
 export interface Announced {
   planMode?: boolean;
+  /** The permission mode. */
+  mode?: string;
   /** Text that was appended to the system prompt after the prefix was fixed. */
   instructions?: string;
   /** The project's new path, after it was moved. */
@@ -52,12 +56,15 @@ export type ConversationRecord =
   | ({ type: 'prefix'; instructionFiles?: GivenFiles } & Prefix)
   /** What the user typed, after any notes that go with it. The turn's checkpoints have the same `id`. */
   | { type: 'prompt'; id?: string; content: Block[]; at: number; announced?: Announced; recipient?: Recipient }
+  /** What the user typed during a turn, after any notes that go with it. */
+  | { type: 'steering'; content: Block[] }
   /** Something that Helve tells the model. */
   | { type: 'note'; text: string; instructionFiles?: GivenFiles; announced?: Announced }
   /** `tokens` is the size of the whole context with this reply in it, as the server counted it. */
   | { type: 'reply'; content: Block[]; model: string; tokens: number }
   | { type: 'result'; block: ToolResultBlock }
-  | ({ type: 'spend' } & Spend)
+  /** `subagent` is set if one of this conversation's subagents made the request. Its `id` names its own file. */
+  | ({ type: 'spend'; subagent?: { id: string; description: string } } & Spend)
   /** From here on, the model gets these in place of all the messages before. */
   | { type: 'compaction'; messages: Message[] }
   /** From here on, the model gets the messages before without these, and without their thinking. */
@@ -70,6 +77,7 @@ const isList = (value: unknown): boolean => Array.isArray(value) && value.every(
 const SHAPES: Record<ConversationRecord['type'], (line: Record<string, unknown>) => boolean> = {
   prefix: ({ system, tools }) => isString(system) && isList(tools),
   prompt: ({ content }) => isList(content),
+  steering: ({ content }) => isList(content),
   note: ({ text }) => isString(text),
   reply: ({ content, model }) => isList(content) && isString(model),
   result: ({ block }) => isObject(block),

@@ -48,16 +48,13 @@ export class ConversationStore {
     if (fs.existsSync(this.#fileOf(id))) {
       throw new UserError(`There is already a conversation ${id}. Continue it with --resume, or choose another id.`);
     }
-    const header: Header = {
-      format: FORMAT,
-      version: FORMAT_VERSION,
-      id,
-      workspace: this.#workspace,
-      createdAt: Date.now(),
-      title: '',
-      ...origin,
-    };
-    return new Conversation(header, new FileJournal(this.#fileOf(id), this.#onProblem, header));
+    return this.#createAt(this.#fileOf(id), { id, ...origin });
+  }
+
+  /** It is stored in a subfolder, so it is never listed or resumed. */
+  createForSubagent(title: string, parent: Header['parent']): Conversation {
+    const id = crypto.randomUUID();
+    return this.#createAt(path.join(this.#folder, 'subagents', id + EXTENSION), { id, title, parent });
   }
 
   /** The newest first. */
@@ -141,6 +138,19 @@ export class ConversationStore {
 
   fork(wanted: string, forkId?: string): Conversation {
     return this.prepareFork(wanted)(forkId);
+  }
+
+  #createAt(file: string, { id, ...fields }: Pick<Header, 'id'> & Partial<Header>): Conversation {
+    const header: Header = {
+      format: FORMAT,
+      version: FORMAT_VERSION,
+      id,
+      workspace: this.#workspace,
+      createdAt: Date.now(),
+      title: '',
+      ...fields,
+    };
+    return new Conversation(header, new FileJournal(file, this.#onProblem, header));
   }
 
   #find(wanted: string): { id: string; file: string; header: Header } {

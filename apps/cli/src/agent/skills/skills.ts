@@ -55,7 +55,7 @@ export class Skills {
   }
 
   /** The Skill tool, whose inline commands run in this scope. Undefined if no skill is meant for the model. */
-  toolFor(scope: Scope): Tool | undefined {
+  toolFor(scope: Scope, user?: Controls['user']): Tool | undefined {
     const offered = this.#skills.filter(({ isForModel }) => isForModel);
     if (!offered.length) return undefined;
     return createSkillTool(
@@ -63,7 +63,7 @@ export class Skills {
         name: skill.name,
         description: skill.description,
         load: async (args, { signal }) => {
-          const events = this.#expand(skill, args, scope, { ...this.#turn?.controls, signal });
+          const events = this.#expand(skill, args, scope, { user: user ?? this.#turn?.controls.user, signal });
           for (let step = await events.next(); ; step = await events.next()) if (step.done) return step.value;
         },
       })),

@@ -3,7 +3,7 @@ import { decodeText } from '@helve/system';
 import { UsageError } from '../../setup/usage-error.ts';
 import { warn } from '../print.ts';
 
-const LARGEST_INPUT = 10 * 2 ** 20;
+export const LARGEST_INPUT = 10 * 2 ** 20;
 const SILENCE_MS = 3000;
 
 /** The typed prompt, then whatever is piped in. If both are empty, `fallback` gives the prompt. */

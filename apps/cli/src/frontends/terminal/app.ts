@@ -106,12 +106,13 @@ export class App implements Screen {
     }
     this.#modeNote = '';
     if (this.#dialogs.press(key)) return;
-    if (key.name === 'up' && this.#composer.isEmpty && queue.length > 0) this.#composer.restore(queue.splice(-1));
+    if (key.name === 'up' && this.#composer.isEmpty && queue.texts.length > 0)
+      this.#composer.restore(queue.withdraw(-1));
     else if (this.#composer.press(key)) return;
     else if (key.name === 'ctrl+g') void this.#fillInput(() => this.#editExternally());
     else if (key.name === 'ctrl+v') void this.#fillInput(() => this.#pasteImage());
-    else if (key.name === 'ctrl+o' && transcript.recent.length > 0) {
-      void this.#dialogs.open<void>((close) => new Pager(transcript.recent, close));
+    else if (key.name === 'ctrl+o' && transcript.expandable.length > 0) {
+      void this.#dialogs.open<void>((close) => new Pager(transcript.expandable, close));
     } else if (key.name === 'escape' && !activity && this.#composer.isEmpty) {
       if (followsEscape) this.submissions.submit('/rewind');
       else this.#idleEscapeAt = performance.now();
@@ -174,13 +175,14 @@ export class App implements Screen {
   }
 
   get #placeholder(): string {
-    if (this.submissions.queue.length > 0) return '↑ edits the last queued message';
-    if (this.submissions.activity) return 'Type to queue a message';
+    if (this.submissions.queue.texts.length > 0) return '↑ edits the last queued message';
+    if (this.#options.transcript.hasRunningSubagent) return 'Type to steer · Ctrl+O opens the subagents';
+    if (this.submissions.activity) return 'Type to steer';
     return this.#options.transcript.recent.length > 0 ? 'Ctrl+O shows calls in full' : 'What shall we work on?';
   }
 
   #queueRows({ columns }: Size): string[] {
-    const { queue } = this.submissions;
+    const queue = this.submissions.queue.texts;
     const rows = queue.slice(0, MAX_QUEUE_ROWS).map((text) => `Queued: ${safeText(text.slice(0, columns * 2))}`);
     if (queue.length > MAX_QUEUE_ROWS) rows.push(`and ${count(queue.length - MAX_QUEUE_ROWS, 'other')}`);
     return rows.map((row) => style.muted(truncateRow(`  ${row.replaceAll('\n', ' ')}`, columns)));

@@ -1,6 +1,7 @@
 import { format } from 'node:util';
 import type { ProgramSearch } from '@helve/system';
 import { loadHighlighter } from '@helve/ui';
+import { describeJobEnd } from '../../agent/jobs.ts';
 import type { Agent } from '../../agent/types.ts';
 import { onShutdown } from '../../setup/shutdown.ts';
 import { App } from './app.ts';
@@ -41,6 +42,10 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
     replay(agent.history(), transcript);
   }
   agent.onNotice((text) => transcript.notice(text, 'warning'));
+  agent.onJobEnd((job) => {
+    const hasSucceeded = job.ending?.kind === 'exit' && job.ending.code === 0;
+    transcript.notice(describeJobEnd(job), hasSucceeded ? 'info' : 'warning');
+  });
   for (const text of nameClashes(agent)) transcript.notice(text, 'warning');
   // A signal or a closed terminal must end the turn as Esc does, so that it is stored and can be undone.
   onShutdown(stop);

@@ -3,6 +3,7 @@ import { messageOf } from '@helve/core';
 import { loadHighlighter } from '@helve/ui';
 import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
 import type { Attachments, TurnOptions } from '../../agent/types.ts';
+import { MessageQueue, type UserMessage } from '../message-queue.ts';
 import type { CommandContext } from './commands/command.ts';
 import { findCommand, parseTerminalCommand } from './commands/registry.ts';
 import { showTurnChanges } from './commands/review.tsx';
@@ -21,19 +22,21 @@ const ENDINGS: Record<Exclude<TurnEnding, 'done'>, string> = {
   interrupted: 'Interrupted.',
   max_turns: 'Stopped at the limit on turns.',
   max_budget: 'Stopped at the budget.',
+  max_output_attempts: 'The model gave no valid answer.',
   failed: 'The turn failed.',
 };
 
 /** Runs the user's messages and commands one at a time, and shows their results. */
 export class SubmissionQueue {
-  /** Submitted during a turn, and waiting for it to end. */
-  readonly queue: string[] = [];
+  /** Submitted during a turn. A message steers the turn, and a command waits for it to end. */
+  readonly queue: MessageQueue;
   readonly #options: SubmissionQueueOptions;
   #activity: Activity | undefined;
   #running: Promise<void> | undefined;
 
   constructor(options: SubmissionQueueOptions) {
     this.#options = options;
+    this.queue = new MessageQueue(options.agent);
   }
 
   /** Undefined while nothing is running. */
@@ -45,41 +48,37 @@ export class SubmissionQueue {
     const typed = parseTerminalCommand(text, this.#options.agent);
     const command = typed && findCommand(typed.name);
     const isMistyped = typed && !command;
-    if (command?.skipsQueue || isMistyped) void this.#run(text, new Activity());
+    if (command?.skipsQueue || isMistyped) void this.#run({ text }, new Activity());
     else {
-      this.queue.push(text);
+      this.queue.add({ text, attachments: this.#options.attachmentsOf(text) }, { maySteer: !typed });
       this.#running ??= this.#drain();
     }
   }
 
   /** Queued text assumed that the turn would finish, so it returns to the input. Resolves once the turn has stopped. */
   async interrupt(): Promise<void> {
-    this.#options.returnToInput(this.queue.splice(0));
+    this.#options.returnToInput(this.queue.withdraw());
     this.#activity?.interrupt();
     await this.#running;
   }
 
   async #drain(): Promise<void> {
-    for (let text = this.queue.shift(); text !== undefined; text = this.queue.shift()) {
+    for (let next = this.queue.next(); next; next = this.queue.next()) {
       this.#activity = new Activity();
-      await this.#run(text, this.#activity);
+      await this.#run(next, this.#activity);
     }
     this.#activity = undefined;
     this.#running = undefined;
     this.#options.onChange(true);
   }
 
-  async #run(text: string, activity: Activity): Promise<void> {
-    const { agent, transcript, onChange, attachmentsOf } = this.#options;
+  async #run({ text, attachments }: UserMessage, activity: Activity): Promise<void> {
+    const { agent, transcript, onChange } = this.#options;
     const typed = parseTerminalCommand(text, agent);
     transcript.prompt(text);
     try {
       if (!typed)
-        return await this.#showEvents(
-          (controls) => agent.send(text, { ...controls, ...attachmentsOf(text) }),
-          activity,
-          false,
-        );
+        return await this.#showEvents((controls) => agent.send(text, { ...controls, ...attachments }), activity, false);
       const { name, argument } = typed;
       const command = findCommand(name);
       if (!command)
@@ -104,9 +103,12 @@ export class SubmissionQueue {
     let hasCalls = false;
     await loadHighlighter();
     for await (const event of start({ signal: activity.signal, user: this.#user })) {
+      this.queue.apply(event);
       activity.apply(event);
       transcript.apply(event, expanded);
       if (event.type === 'notice') transcript.notice(event.text, 'warning');
+      if (event.type === 'steering') transcript.prompt(event.text);
+      if (event.type === 'steering' && event.refusal) transcript.notice(event.refusal, 'error');
       if (event.type === 'retry' && event.reason !== retriedFor) {
         retriedFor = event.reason;
         transcript.notice(`${event.reason.replace(/\.$/, '')}. Trying again.`, 'warning');
@@ -125,7 +127,7 @@ export class SubmissionQueue {
     if (ending === 'interrupted') transcript.notice(ENDINGS.interrupted);
     else {
       transcript.notice(error, 'error');
-      returnToInput(this.queue.splice(0));
+      returnToInput(this.queue.withdraw());
     }
   }
 

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { SkillDefinition } from '../../agent/skills/types.ts';
 import type { AgentConfig } from '../../agent/types.ts';
 import { claudePath, configPath } from '../locations.ts';
@@ -17,7 +16,6 @@ export interface Setup {
 export async function loadSetup(options: LoadOptions): Promise<Setup> {
   const unsupported = new Unsupported();
   const { skills, subagents } = discoverDefinitions(options.workspace, options.onProblem, unsupported);
-  for (const { file } of subagents) unsupported.add(path.dirname(file), 'running subagents');
   const entriesOf = (owner: Owner): Entry[] =>
     skills
       .filter((skill) => skill.owner === owner)

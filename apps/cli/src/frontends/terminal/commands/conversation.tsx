@@ -1,3 +1,4 @@
+import { totalTokens } from '@helve/model';
 import { count, safeText } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
 import type { ConversationSummary } from '../../../agent/conversation/store.ts';
@@ -11,6 +12,7 @@ import { offerAttemptFiles } from './rewind.tsx';
 
 const LISTED_CONVERSATIONS = 50;
 const TITLE_COLUMNS = 60;
+const SUBAGENT_COLUMNS = 32;
 
 export function showCost({ agent, transcript }: CommandContext): void {
   const { usage, context, costUsd, model } = agent.status();
@@ -23,7 +25,11 @@ export function showCost({ agent, transcript }: CommandContext): void {
     ['Output', tokens(usage.output_tokens)],
     ['Context', `${tokens(context.used)} in a window of ${tokens(context.window)}`],
   ] as const;
-  transcript.show(<DefinitionList entries={entries} />);
+  const subagents = agent.subagentUsage().map((each): [string, string] => {
+    const task = truncateRow(safeText(each.description.replace(/\s+/g, ' ')), SUBAGENT_COLUMNS);
+    return ['Subagent', `${task}: ${tokens(totalTokens(each.usage))}, ${formatCost(each.costUsd)}`];
+  });
+  transcript.show(<DefinitionList entries={[...entries, ...subagents]} />);
 }
 
 export function clear({ agent, transcript }: CommandContext): void {

@@ -2,7 +2,7 @@ import { DefinitionList } from '../DefinitionList.tsx';
 import type { CommandContext, ListedCommand } from './command.ts';
 
 const KEYS = [
-  ['Enter', 'Send; during a turn, queue'],
+  ['Enter', 'Send; during a turn, steer'],
   ['Ctrl+J, \\ Enter', 'New line'],
   ['↑ ↓, Ctrl+R', 'Go through history; search it'],
   ['Tab', 'Complete a /command or an @path'],

@@ -3,7 +3,7 @@ import { draw, Prose } from '@helve/ui';
 import { describeAlways } from '../../describe-always.ts';
 import type { CallPresenter } from '../transcript/call-presenter.tsx';
 import type { Choice } from './choices.ts';
-import type { DialogFactory } from './dialog.ts';
+import { askedBy, type DialogFactory } from './dialog.ts';
 import { Menu } from './menu.ts';
 
 /** Rules longer than this are listed with the reasons, where they can scroll. */
@@ -24,7 +24,7 @@ type ApprovalOutcome = Exclude<Approval, boolean> & { autoMode?: true };
 
 /** Shows what a call would do and why it needs approval. */
 export function approvalDialog(request: ApprovalRequest, presenter: CallPresenter): DialogFactory<ApprovalOutcome> {
-  const { kind, preview, reasons, host } = request;
+  const { kind, preview, reasons, host, subagent } = request;
   const { tone, title = presenter.question, yes } = KINDS[host ? 'host' : kind];
   const rules = describeAlways(request);
   const areRulesLong = rules.length > MAX_RULE_LABEL_LENGTH;
@@ -65,7 +65,7 @@ export function approvalDialog(request: ApprovalRequest, presenter: CallPresente
     ];
     return new Menu({
       title,
-      note: presenter.name,
+      note: subagent === undefined ? presenter.name : `${presenter.name} · ${askedBy(subagent)}`,
       tone,
       body: (columns) => presenter.previewRows(preview, columns),
       pinned: (columns) => draw(why, columns),

@@ -1,4 +1,5 @@
-import { style } from '@helve/ui';
+import { safeText, style } from '@helve/ui';
+import { truncateRow } from '@helve/ui/internal';
 import { labelledRule } from '../format.ts';
 import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
@@ -22,3 +23,9 @@ export const MARGIN = '  ';
 export function titleRow(title: string, note: string, columns: number, tone: 'accent' | 'warning' = 'accent'): string {
   return labelledRule(style.strong(title), note, columns, style[tone]) ?? `${style.strong(title)} ${note}`;
 }
+
+const MAX_SUBAGENT_COLUMNS = 28;
+
+/** Names the subagent that a question comes from. */
+export const askedBy = (subagent: string): string =>
+  `subagent: ${truncateRow(safeText(subagent.replace(/\s+/g, ' ')), MAX_SUBAGENT_COLUMNS)}`;

@@ -2,7 +2,7 @@ import type { Question } from '@helve/core';
 import { draw, Prose } from '@helve/ui';
 import { MarkdownStream } from '../markdown/stream.ts';
 import type { Choice } from './choices.ts';
-import type { DialogFactory } from './dialog.ts';
+import { askedBy, type DialogFactory } from './dialog.ts';
 import { Menu } from './menu.ts';
 
 const KINDS = {
@@ -31,6 +31,7 @@ export function questionDialog({
   choices = [],
   multiple,
   isPlan,
+  subagent,
 }: Question): DialogFactory<string[] | undefined> {
   const { title, typed, placeholder, hint, rows } = KINDS[isPlan ? 'plan' : 'question'];
   return (close) => {
@@ -51,6 +52,7 @@ export function questionDialog({
     };
     return new Menu({
       title,
+      note: subagent === undefined ? undefined : askedBy(subagent),
       body: (columns) => rows(text, columns),
       choices: [...offered, own],
       hint: `${multiple ? 'Space to select · ' : ''}${hint}`,

@@ -21,6 +21,11 @@ export class Scroller {
     return name in distances;
   }
 
+  /** Renders the rows again when they are next shown. */
+  invalidate(): void {
+    this.#content.columns = 0;
+  }
+
   allRows(columns: number): string[] {
     if (this.#content.columns !== columns) this.#content = { columns, rows: this.#render(columns) };
     return this.#content.rows;

@@ -5,6 +5,12 @@ import stringWidth from 'string-width';
 import { duration, spinner } from '../format.ts';
 import type { CallPresenter } from './call-presenter.tsx';
 
+/** The work of the subagent that a call started. */
+interface SubagentView {
+  readonly status: { counts: string[]; latest: string };
+  rows(columns: number): string[];
+}
+
 export interface OpenCall {
   presenter: CallPresenter;
   /** Absent until it is approved and runs. */
@@ -14,6 +20,7 @@ export interface OpenCall {
   refusal?: string;
   /** Set when the call has ended. It is printed after the calls that were made before it. */
   finished?: FinishedCall;
+  subagent?: SubagentView;
 }
 
 export interface FinishedCall {
@@ -21,6 +28,7 @@ export interface FinishedCall {
   result: ToolResult;
   isDenied: boolean;
   elapsedMs: number;
+  subagent?: SubagentView;
 }
 
 const LIVE_LINES = 5;
@@ -29,10 +37,18 @@ const MIN_SHOWN_DURATION_MS = 1000;
 const MIN_SUBJECT_COLUMNS = 16;
 const MARGIN = '    ';
 
-export function openCallRows({ presenter, startedAt, progress, finished }: OpenCall, columns: number): string[] {
+export function openCallRows(
+  { presenter, startedAt, progress, finished, subagent }: OpenCall,
+  columns: number,
+): string[] {
   if (finished) return [finishedHeadline(finished, columns)];
   if (startedAt === undefined) return [headline(style.muted('○'), presenter, [], columns)];
   const elapsedMs = performance.now() - startedAt;
+  if (subagent) {
+    const { counts, latest } = subagent.status;
+    const line = headline(spinner(), presenter, [...counts, timeNote(elapsedMs)], columns);
+    return [truncateRow(line + style.muted(latest && ` · ${safeText(latest).replace(/\s+/g, ' ')}`), columns)];
+  }
   const notes = [safeText(progress?.message ?? ''), timeNote(elapsedMs)];
   const output = progress?.output?.trimEnd().split('\n').slice(-LIVE_LINES).join('\n');
   const rows = output ? draw(<Output text={output} limit={LIVE_LINES} />, columns - MARGIN.length) : [];
@@ -41,8 +57,17 @@ export function openCallRows({ presenter, startedAt, progress, finished }: OpenC
 
 export function finishedCallRows(call: FinishedCall, expanded: boolean, columns: number): string[] {
   const rows = call.presenter.resultRows(call.result, expanded, columns - MARGIN.length);
-  return [finishedHeadline(call, columns), ...rows.map((row) => MARGIN + row)];
+  const steps = expanded && call.subagent ? [...subagentRows(call.subagent, columns), ''] : [];
+  return [finishedHeadline(call, columns), ...steps, ...rows.map((row) => MARGIN + row)];
 }
+
+/** A running subagent's line, and its work so far. */
+export function runningSubagentRows(call: OpenCall, columns: number): string[] {
+  return [...openCallRows(call, columns), ...(call.subagent ? subagentRows(call.subagent, columns) : [])];
+}
+
+const subagentRows = (subagent: SubagentView, columns: number): string[] =>
+  subagent.rows(columns - MARGIN.length).map((row) => MARGIN + row);
 
 /** Each outcome has its own symbol, so that it can be recognised without colour. */
 function finishedHeadline({ presenter, result, isDenied, elapsedMs }: FinishedCall, columns: number): string {

@@ -7,6 +7,7 @@ import type { Terminal } from '../screen/terminal.ts';
 import { type FinishedCall, finishedCallRows, type OpenCall, openCallRows } from './call.tsx';
 import { CallPresenter } from './call-presenter.tsx';
 import { promptExcerpt } from './prompt-excerpt.ts';
+import { SubagentLog } from './subagent-log.tsx';
 
 /** How many finished calls can still be expanded. Nothing else is kept once it is printed. */
 const KEPT_CALLS = 30;
@@ -25,7 +26,7 @@ export class Transcript {
   readonly recent: FinishedCall[] = [];
   readonly #terminal: Pick<Terminal, 'size' | 'print'>;
   readonly #agent: Agent;
-  readonly #calls = new Map<string, OpenCall>();
+  readonly #calls = new Map<string, OpenCall & { input: unknown; subagent?: SubagentLog }>();
   #reply: MarkdownStream | undefined;
   /** What was printed last. A reply's rows, and a run of one-line calls, have no blank rows between them. */
   #last: 'reply' | 'line' | 'block' = 'block';
@@ -37,6 +38,16 @@ export class Transcript {
 
   get #columns(): number {
     return this.#terminal.size.columns;
+  }
+
+  get hasRunningSubagent(): boolean {
+    return [...this.#calls.values()].some(({ subagent }) => subagent);
+  }
+
+  /** What Ctrl+O can show, oldest first: the latest calls, and the subagents that have not been printed yet. */
+  get expandable(): OpenCall[] {
+    const finished = this.recent.map((call) => ({ presenter: call.presenter, finished: call }));
+    return [...finished, ...[...this.#calls.values()].filter(({ subagent }) => subagent)];
   }
 
   show(element: ReactNode): void {
@@ -60,13 +71,19 @@ export class Transcript {
       this.#reply ??= new MarkdownStream();
       this.#print(this.#reply.push(event.text, this.#columns - MARGIN.length).map(indented), 'reply');
     } else if (event.type === 'call') {
-      this.#calls.set(event.id, { presenter: new CallPresenter(this.#agent, event.name, event.input) });
+      this.#calls.set(event.id, {
+        presenter: new CallPresenter(this.#agent, event.name, event.input),
+        input: event.input,
+      });
+    } else if (event.type === 'subagent' && call) {
+      call.subagent ??= new SubagentLog(this.#agent, String(Object(call.input).prompt));
+      call.subagent.apply(event.event);
     } else if (event.type === 'running' && call) call.startedAt = performance.now();
     else if (event.type === 'progress' && call) call.progress = event.progress;
     else if (event.type === 'result' && call) {
       const elapsedMs = call.startedAt === undefined ? 0 : performance.now() - call.startedAt;
       const result = event.denied ? { ...event.result, content: call.refusal ?? event.result.content } : event.result;
-      call.finished = { presenter: call.presenter, result, isDenied: event.denied, elapsedMs };
+      call.finished = { presenter: call.presenter, result, isDenied: event.denied, elapsedMs, subagent: call.subagent };
       this.#printFinished(expanded);
     } else if (event.type === 'end') this.#calls.clear();
   }
@@ -81,8 +98,9 @@ export class Transcript {
     const reply = this.#reply?.preview(this.#columns - MARGIN.length).map(indented) ?? [];
     if (reply.length > 0) return this.#spaced(reply, 'reply');
     const calls = [...this.#calls.values()];
-    const rows = calls.slice(0, SHOWN_CALLS).flatMap((call) => openCallRows(call, this.#columns));
-    if (calls.length > SHOWN_CALLS) rows.push(style.muted(`○ ${count(calls.length - SHOWN_CALLS, 'more call')}`));
+    const shown = calls.filter(({ subagent, finished }, index) => index < SHOWN_CALLS || (subagent && !finished));
+    const rows = shown.flatMap((call) => openCallRows(call, this.#columns));
+    if (calls.length > shown.length) rows.push(style.muted(`○ ${count(calls.length - shown.length, 'more call')}`));
     return this.#spaced(rows, 'line');
   }
 

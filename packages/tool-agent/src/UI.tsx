@@ -1,0 +1,13 @@
+import { count, Prose, type ToolView } from '@helve/ui';
+import type { AgentData, AgentInput } from './types.ts';
+
+export const agentView: ToolView<AgentInput, AgentData> = {
+  subject: ({ description, subagent_type }) =>
+    subagent_type && subagent_type !== 'general-purpose' ? `${subagent_type}: ${description}` : description,
+  summary: ({ calls, tokens }) =>
+    [calls && count(calls, 'call'), tokens && count(tokens, 'token')].filter(Boolean).join(' · '),
+  Result: ({ text, isError, expanded }) =>
+    expanded || isError ? <Prose text={text} tone={isError ? 'muted' : undefined} /> : null,
+  question: 'Start this subagent?',
+  Preview: ({ input }) => <Prose text={input.prompt} />,
+};
