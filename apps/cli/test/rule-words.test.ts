@@ -9,6 +9,10 @@ test.each([
     [DENY, 'Edit', DENY, 'Bash(rm *)', DENY, 'mcp__db', 'Tidy up'],
   ],
   [
+    [DENY, 'Edit', 'KillShell', 'Deploy', 'Bash(rm *)', 'Tidy up', 'Read'],
+    [DENY, 'Edit', DENY, 'KillShell', DENY, 'Bash(rm *)', 'Deploy', 'Tidy up', 'Read'],
+  ],
+  [
     ['--allowed-tools', 'Edit', 'Read,Grep', '-p'],
     [ALLOW, 'Edit', ALLOW, 'Read,Grep', '-p'],
   ],

@@ -53,7 +53,7 @@ export class Session {
     const fromHooks = (await config.hooks?.beforePrompt(turn, prompt)) ?? [];
     const request = yield* skills.expandPrompt(prompt);
     turn.instructions.announceChanges(conversation);
-    const attached = yield* attach(turn, toolset.runtime, prompt, attachments);
+    const attached = yield* attach(turn, toolset.runtime, skills.textWithMentions(prompt), attachments);
     const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
     notes.push(...fromHooks);
     const { id: model, server } = turn.model;

@@ -8,12 +8,18 @@ const RULE_FLAG = /^--(dis)?allowed(?:Tools|-tools)(=|$)/;
 const RULE_WITH_PATTERN = /^[A-Z]\w*\(.*\)$|^mcp__[\w*-]+(\(.*\))?$/s;
 /** Helve offers some of these only at times, and scripts written for Claude Code name the others. */
 const OTHER_TOOLS =
-  'Agent AskUserQuestion EnterPlanMode ExitPlanMode LS MultiEdit NotebookEdit Skill Task TodoWrite ToolSearch WebFetch WebSearch';
+  'Agent BashOutput EnterPlanMode KillShell LS MultiEdit NotebookEdit NotebookRead Skill SlashCommand Task TaskOutput TaskStop TodoRead TodoWrite ToolSearch WebSearch';
 
 function isRules(word: string): boolean {
   const known = [...builtInTools({ canAnswer: true }).map(({ name }) => name), ...OTHER_TOOLS.split(' ')];
   const rules = splitRules(word);
   return rules.length > 0 && rules.every((rule) => known.includes(rule) || RULE_WITH_PATTERN.test(rule));
+}
+
+/** The index of the next rule, or -1. A tool name that Helve does not know must not hide the deny rules after it. */
+function nextRule(words: readonly string[], flag: string): number {
+  const index = flag === 'allowedTools' ? 0 : words.findIndex((word) => isRules(word) || !/^[A-Z]\w*$/.test(word));
+  return isRules(words[index] ?? '') ? index : -1;
 }
 
 /** Gives each rule a flag of its own. `last` is the last word that was taken without one. */
@@ -31,9 +37,11 @@ export function expandRuleFlags(args: readonly string[]): { args: string[]; last
     const awaitsToolName = expanded.includes('tool') && !/^\w/.test(expanded[expanded.indexOf('tool') + 1] ?? '');
     const flag = dis ? 'disallowedTools' : 'allowedTools';
     expanded.push(`--${flag}`, ...(equals ? [arg.slice(matched.length)] : rest.splice(0, 1)));
-    while (!equals && !awaitsToolName && rest[0] !== undefined && isRules(rest[0])) {
-      last = { flag, word: rest[0] };
-      expanded.push(`--${flag}`, ...rest.splice(0, 1));
+    if (equals || awaitsToolName) continue;
+    for (let index = nextRule(rest, flag); index >= 0; index = nextRule(rest, flag)) {
+      const [word = ''] = rest.splice(index, 1);
+      last = { flag, word };
+      expanded.push(`--${flag}`, word);
     }
   }
   return { args: expanded, last };

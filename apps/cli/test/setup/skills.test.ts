@@ -159,3 +159,11 @@ test('a resumed conversation is told about a new skill once, and keeps its tools
   expect(t.messages().match(/- b: Second/g)).toHaveLength(1);
   expect(t.requests.at(-1).tools).toEqual(t.requests[0].tools);
 });
+
+test("a command's text attaches the files that it mentions, but no secret, and its inline output attaches none", async () => {
+  const files = { 'a.txt': 'FIRST', 'b.txt': 'SECOND', 'c.txt': 'THIRD', '.env': 'SECRET', list: 'See @c.txt' };
+  const command = 'Compare @a.txt, @$0 and @.env with !`cat list`';
+  await using t = await createSetup({ ...files, '.claude/commands/compare.md': command }, { trust: true });
+  await t.send('/compare b.txt');
+  expect(t.messages().match(/FIRST|SECOND|THIRD|SECRET|See @c/g)).toEqual(['FIRST', 'SECOND', 'See @c']);
+});

@@ -82,14 +82,36 @@ export class Skills {
 
   /** If the prompt is a slash command, adds the command's text to it as a note. Any other prompt is returned as it is. */
   async *expandPrompt(prompt: string): AsyncGenerator<AgentEvent, string> {
-    const [, typed = '', args = ''] = /^\/(\S+)(.*)$/s.exec(prompt) ?? [];
-    const skill = this.#skills.find(({ name }) => typed === name || typed === `${SKILL_PREFIX}${name}`);
+    const { skill, args } = this.#parseCommand(prompt);
     if (!skill || !this.#turn) return prompt;
     if (!skill.isForUser)
       throw new UserError(`Only the model can load ${skill.name}, because ${skill.file} sets user-invocable to false.`);
-    const text = yield* this.#expand(skill, args.trim(), this.#runtime, this.#turn.controls);
+    const text = yield* this.#expand(skill, args, this.#runtime, this.#turn.controls);
     // One block holds both, so that a compaction keeps the command's text along with the request.
     return `${prompt}\n\n${noteBlock(`The user's command /${skill.name} stands for this request:\n\n${text}`).text}`;
+  }
+
+  /** The prompt, and its command's text without the output of inline commands, which must not attach files. */
+  textWithMentions(prompt: string): string {
+    const { skill, args } = this.#parseCommand(prompt);
+    if (!skill) return prompt;
+    const placeholders = this.#placeholdersFor(skill, args);
+    const texts = partsOf(skill.body).filter(({ kind }) => kind === 'text');
+    return [prompt, ...texts.map(({ text }) => placeholders.fillText(text))].join('\n');
+  }
+
+  #parseCommand(prompt: string): { skill?: SkillDefinition; args: string } {
+    const [, typed = '', args = ''] = /^\/(\S+)(.*)$/s.exec(prompt) ?? [];
+    const skill = this.#skills.find(({ name }) => typed === name || typed === `${SKILL_PREFIX}${name}`);
+    return { skill, args: args.trim() };
+  }
+
+  #placeholdersFor(skill: SkillDefinition, args: string): Placeholders {
+    return new Placeholders(args, skill.argumentNames, {
+      CLAUDE_SKILL_DIR: skill.folder ?? path.dirname(skill.file),
+      CLAUDE_PROJECT_DIR: this.#runtime.workspace,
+      CLAUDE_SESSION_ID: this.#turn?.conversationId ?? '',
+    });
   }
 
   async *#expand(
@@ -98,11 +120,7 @@ export class Skills {
     scope: Scope,
     controls: Controls,
   ): AsyncGenerator<AgentEvent, string> {
-    const placeholders = new Placeholders(args, skill.argumentNames, {
-      CLAUDE_SKILL_DIR: skill.folder ?? path.dirname(skill.file),
-      CLAUDE_PROJECT_DIR: this.#runtime.workspace,
-      CLAUDE_SESSION_ID: this.#turn?.conversationId ?? '',
-    });
+    const placeholders = this.#placeholdersFor(skill, args);
     this.#applyRules(skill);
     let text = skill.folder ? `This skill's files are in ${skill.folder}\n\n` : '';
     for (const part of partsOf(skill.body)) {

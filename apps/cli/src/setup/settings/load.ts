@@ -57,7 +57,7 @@ async function confirmedEntries(entries: Entry[], { flags, onProblem, askTrust }
   const answerTo = readAnswers();
   const pending = grants.filter((entry) => answerTo(entry) !== 'confirmed');
   if (!pending.length) return entries;
-  const lines = pending.map((entry) => describe(withoutSecrets(entry), homePath()));
+  const lines = pending.map((entry) => describe(withoutSecrets(entry), homePath(), '~/'));
   const isSettled = pending.every(answerTo);
   const request = { changed: pending.length < grants.length, grants: lines };
   const isAccepted = flags.trust || (isSettled ? undefined : await askTrust?.(request));
