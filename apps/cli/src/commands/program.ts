@@ -86,6 +86,10 @@ function addCommands(program: Command, choose: (command: (flags: Flags) => Promi
     .description("list this folder's conversations")
     .action(() => choose(async (flags) => (await import('./sessions.ts')).sessions(flags)));
   program
+    .command('acp')
+    .description('work inside an editor, over the Agent Client Protocol on stdio')
+    .action(() => choose(async (flags) => (await import('./acp.ts')).acp(flags)));
+  program
     .command('doctor')
     .description('check the sandbox, git, ripgrep, storage, the settings and the model')
     .action(() => choose(async (flags) => (await import('./doctor.ts')).doctor(flags)));

@@ -1,3 +1,4 @@
+import type { ToolKind } from '@agentclientprotocol/sdk';
 import { agentView } from '@helve/tool-agent/ui';
 import { askUserView } from '@helve/tool-ask-user/ui';
 import { bashView } from '@helve/tool-bash/ui';
@@ -35,3 +36,19 @@ const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
 
 /** A custom tool can supply its own view. */
 export const viewFor = (tool: CustomTool['tool']): ToolView | undefined => tool.view ?? VIEWS.get(tool.name);
+
+/** What each tool does, in the terms by which an editor chooses an icon. A tool that is not here is `other`. */
+const KINDS: ReadonlyMap<string, ToolKind> = new Map<string, ToolKind>([
+  ['Agent', 'think'],
+  ['Bash', 'execute'],
+  ['Edit', 'edit'],
+  ['ExitPlanMode', 'switch_mode'],
+  ['Glob', 'search'],
+  ['Grep', 'search'],
+  ['Read', 'read'],
+  ['Replace', 'edit'],
+  ['WebFetch', 'fetch'],
+  ['Write', 'edit'],
+]);
+
+export const kindOf = (toolName: string): ToolKind => KINDS.get(toolName) ?? 'other';

@@ -1,0 +1,73 @@
+import type { Message } from '@helve/model';
+import { resultText, withoutNotes } from '../../agent/conversation/blocks.ts';
+import type { AgentEvent } from '../../agent/events.ts';
+import { CallPresenter, type Project } from './call-presenter.ts';
+import { plainContent } from './content.ts';
+import type { Editor } from './editor.ts';
+
+/** Turns the agent's events into the editor's updates. */
+export class Transcript {
+  readonly #editor: Editor;
+  readonly #project: Project;
+  readonly #openCalls = new Map<string, CallPresenter>();
+
+  constructor(editor: Editor, project: Project) {
+    this.#editor = editor;
+    this.#project = project;
+  }
+
+  apply(event: AgentEvent): void {
+    const editor = this.#editor;
+    if ('id' in event) this.#applyToCall(event);
+    else if (event.type === 'text') editor.say(event.text);
+    else if (event.type === 'thinking')
+      editor.update({ sessionUpdate: 'agent_thought_chunk', content: { type: 'text', text: event.text } });
+    else if (event.type === 'notice') editor.notice(event.text);
+    else if (event.type === 'compacting') editor.notice('Summarising the conversation to make room.');
+    // The protocol cannot take back streamed text, so this must stand between the two attempts.
+    else if (event.type === 'retry')
+      editor.report(`Helve: ${event.reason} The reply starts again in ${Math.ceil(event.delayMs / 1000)} s.`);
+  }
+
+  /** Shows a stored conversation. Results appear as plain text, because their structured data is not stored. */
+  replay(messages: readonly Message[]): void {
+    for (const { role, content } of messages) {
+      for (const block of content) {
+        if (block.type === 'text' && role === 'assistant') this.apply({ type: 'text', text: block.text });
+        else if (block.type === 'text') this.#replayPrompt(withoutNotes(block.text).trim());
+        else if (block.type === 'thinking') this.apply({ type: 'thinking', text: block.thinking });
+        else if (block.type === 'tool_use') this.apply({ ...block, type: 'call' });
+        else if (block.type === 'tool_result') {
+          const result = { content: resultText(block), isError: block.is_error ?? false };
+          this.apply({ type: 'result', id: block.tool_use_id, result, denied: false });
+        }
+      }
+    }
+  }
+
+  #replayPrompt(text: string): void {
+    if (text) this.#editor.update({ sessionUpdate: 'user_message_chunk', content: { type: 'text', text } });
+  }
+
+  #applyToCall(event: Extract<AgentEvent, { id: string }>, idPrefix = ''): void {
+    const editor = this.#editor;
+    const toolCallId = idPrefix + event.id;
+    const update = { sessionUpdate: 'tool_call_update', toolCallId } as const;
+    if (event.type === 'call') {
+      const presenter = new CallPresenter(this.#project, event.name, event.input);
+      this.#openCalls.set(toolCallId, presenter);
+      editor.update({ sessionUpdate: 'tool_call', toolCallId, status: 'pending', ...presenter.describe() });
+    } else if (event.type === 'running') {
+      editor.update({ ...update, status: 'in_progress' });
+    } else if (event.type === 'progress') {
+      const { message, output } = event.progress;
+      editor.update({ ...update, content: plainContent([message, output].filter(Boolean).join('\n')) });
+    } else if (event.type === 'result') {
+      editor.update({ ...update, ...this.#openCalls.get(toolCallId)?.result(event.result) });
+      this.#openCalls.delete(toolCallId);
+    } else if ('id' in event.event) {
+      // A subagent's calls are shown like any other. Their ids are unique only within its own conversation.
+      this.#applyToCall(event.event, `${toolCallId}/`);
+    } else if (event.event.type === 'notice') editor.notice(event.event.text);
+  }
+}
