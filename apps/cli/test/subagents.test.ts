@@ -135,6 +135,19 @@ test('a failure in one subagent is one error result', async () => {
   ]);
 });
 
+test('the parent is told of a job whose subagent answered without hearing of its end', async () => {
+  const jobEnded = Promise.withResolvers();
+  const job = toolUse('Bash', { command: 'until [ -e go ]; do sleep 0.02; done; exit 9', run_in_background: true });
+  const answerLate = (exchange) => [
+    t.workspace.write('go', ''),
+    jobEnded.promise.then(() => exchange.reply('Started.')),
+  ];
+  await using t = await createTeam({ main: [[task('one')]], one: [[job], answerLate] });
+  t.agent.onJobEnd(jobEnded.resolve);
+  await t.send('main');
+  expect(JSON.stringify(t.requests.main.messages.at(-1))).toContain('job1 exited with code 9');
+});
+
 test('the budget stops a subagent and its parent', async () => {
   const costly = (exchange) => exchange.reply([bash('true')], { usage: { output_tokens: 10_000_000 } });
   await using t = await createTeam({ main: [[task('one')]], one: [costly] }, { maxBudgetUsd: 1 });

@@ -63,7 +63,8 @@ export function openAgent(config: AgentConfig): Agent {
         output?.reset();
         const user = options.user && (config.hooks?.notifying(options.user, runtime) ?? options.user);
         const controls = { signal, user, events: new EventQueue() };
-        const ending = yield* subagents.during({ ...controls, conversation: session.conversation }, run(controls));
+        const { conversation, notes } = session;
+        const ending = yield* subagents.during({ ...controls, conversation, notes }, run(controls));
         end = { type: 'end', ending, ...(output?.value && { output: output.value }) };
       } catch (error) {
         end = endOnError(error, signal);

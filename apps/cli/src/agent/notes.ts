@@ -24,6 +24,11 @@ export class Notes {
     if (this.#pending.push(note) > MAX_PENDING) this.#pending.shift();
   }
 
+  /** Passes on the notes that were not sent. */
+  moveTo(other: Notes): void {
+    for (const note of this.#pending.splice(0)) other.add(note);
+  }
+
   /** Stores the notes for the next request of a running turn. */
   flush(conversation: Conversation, scope: Scope): void {
     for (const text of this.#pending.splice(0)) conversation.add({ type: 'note', text });

@@ -65,7 +65,9 @@ export class RuleSet {
   forTool(list: RuleList, tool: string, grant?: string): string | undefined {
     return this.#tools[list].find(({ tool: name, specifier }) => {
       const isServer = name.startsWith('mcp__') && tool.startsWith(`${name}__`) && name.split('__').length === 2;
-      if (!isServer && !matchesWildcard(name, tool)) return false;
+      // Task is the older name of Agent, and rules that were written for it must still apply.
+      const isAlias = name === 'Task' && tool === 'Agent';
+      if (!isServer && !isAlias && !matchesWildcard(name, tool)) return false;
       if (specifier === undefined || grant === undefined) return specifier === grant;
       // As in a Bash rule, `deploy *` and `deploy:*` also match `deploy` alone.
       return matchesWildcard(specifier, grant) || specifier.replace(/[ :]\*$/, '') === grant;

@@ -46,8 +46,7 @@ export function parseRule(text: string): ParsedRule {
   const [, tool = '', inside] = RULE.exec(text.trim()) ?? [];
   const specifier = inside?.trim();
   const isBare = specifier === undefined || ((tool === 'Bash' || tool === FETCH_RULE) && specifier === '*');
-  // Task is the older name of Agent, and rules that were written for it must still apply.
-  return { text: text.trim(), tool: tool === 'Task' ? 'Agent' : tool, specifier: isBare ? undefined : specifier };
+  return { text: text.trim(), tool, specifier: isBare ? undefined : specifier };
 }
 
 /** Splits the value of a flag such as `--allowedTools` at the commas and spaces outside parentheses. */

@@ -26,7 +26,7 @@ interface Parts {
 }
 
 /** The turn that subagents belong to. */
-type ParentTurn = TurnControls & { conversation: Conversation };
+type ParentTurn = TurnControls & { conversation: Conversation; notes: Notes };
 type Task = SubagentTask<SubagentType>;
 
 const EARLY_ENDINGS: Partial<Record<EndEvent['ending'], string>> = {
@@ -98,6 +98,7 @@ export class Subagents {
       return await report;
     } finally {
       this.#running.delete(conversation.id);
+      notes.moveTo(parent.notes);
       conversation.close();
     }
   }
@@ -189,7 +190,7 @@ async function reportOn(
   }
   const counts = { calls, tokens: totalTokens(conversation.context.meter.tokens) };
   if (!problem && answer.text) return { answer: answer.text, ...counts };
-  const warning = calls ? ' Any changes that it made remain.' : '';
+  const warning = calls ? ' If it changed files, the changes remain.' : '';
   return {
     answer: `The subagent did not finish. ${problem ?? 'A hook stopped it.'}${warning}`,
     isError: true,

@@ -1,5 +1,5 @@
 import type { Progress, ToolResult } from '@helve/core';
-import { draw, Output, safeText, style } from '@helve/ui';
+import { count, draw, Output, safeText, style } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
 import stringWidth from 'string-width';
 import { duration, spinner } from '../format.ts';
@@ -7,7 +7,7 @@ import type { CallPresenter } from './call-presenter.tsx';
 
 /** The work of the subagent that a call started. */
 interface SubagentView {
-  readonly status: { counts: string[]; latest: string };
+  readonly status: { latest: string; tokens: number };
   rows(columns: number): string[];
 }
 
@@ -35,6 +35,8 @@ const LIVE_LINES = 5;
 /** A call quicker than this does not show its time. */
 const MIN_SHOWN_DURATION_MS = 1000;
 const MIN_SUBJECT_COLUMNS = 16;
+/** The share of a subagent's line that says what it is doing. */
+const ACTIVITY_SHARE = 0.28;
 const MARGIN = '    ';
 
 export function openCallRows(
@@ -45,9 +47,11 @@ export function openCallRows(
   if (startedAt === undefined) return [headline(style.muted('○'), presenter, [], columns)];
   const elapsedMs = performance.now() - startedAt;
   if (subagent) {
-    const { counts, latest } = subagent.status;
-    const line = headline(spinner(), presenter, [...counts, timeNote(elapsedMs)], columns);
-    return [truncateRow(line + style.muted(latest && ` · ${safeText(latest).replace(/\s+/g, ' ')}`), columns)];
+    const { latest, tokens } = subagent.status;
+    const activity = truncateRow(safeText(latest).replace(/\s+/g, ' '), Math.floor(columns * ACTIVITY_SHARE));
+    return [
+      headline(spinner(), presenter, [activity, tokens ? count(tokens, 'token') : '', timeNote(elapsedMs)], columns),
+    ];
   }
   const notes = [safeText(progress?.message ?? ''), timeNote(elapsedMs)];
   const output = progress?.output?.trimEnd().split('\n').slice(-LIVE_LINES).join('\n');

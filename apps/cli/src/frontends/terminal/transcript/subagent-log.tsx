@@ -17,46 +17,38 @@ interface Step {
 
 /** What one subagent has done so far: a summary for its live line, and the rows that Ctrl+O shows. */
 export class SubagentLog {
+  /** What it began last, and the tokens that it has used. */
+  readonly status = { latest: '', tokens: 0 };
   readonly #agent: Pick<Agent, 'tools' | 'workspace'>;
   readonly #steps: Step[];
   readonly #open = new Map<string, OpenCall>();
   #dropped = 0;
-  #calls = 0;
-  #tokens = 0;
-  #latest = '';
 
   constructor(agent: Pick<Agent, 'tools' | 'workspace'>, prompt: string) {
     this.#agent = agent;
     this.#steps = [{ content: `Task: ${promptExcerpt(prompt)}` }];
   }
 
-  /** Its counts, and what it is doing. */
-  get status(): { counts: string[]; latest: string } {
-    const counts = [this.#calls ? count(this.#calls, 'call') : '', this.#tokens ? count(this.#tokens, 'token') : ''];
-    return { counts, latest: this.#latest };
-  }
-
   apply(event: AgentEvent): void {
     const call = 'id' in event ? this.#open.get(event.id) : undefined;
     if (event.type === 'reply') {
       const { content, usage } = event.message;
-      this.#tokens += totalTokens(tokenCounts(usage));
+      this.status.tokens += totalTokens(tokenCounts(usage));
       // The final answer is shown as the result of the call.
       if (content.some(({ type }) => type === 'tool_use'))
         for (const block of content) if (block.type === 'text') this.#add(block.text);
     } else if (event.type === 'call') {
       const presenter = new CallPresenter(this.#agent, event.name, event.input);
       this.#open.set(event.id, { presenter });
-      this.#calls++;
     } else if (event.type === 'running' && call) {
       call.startedAt = performance.now();
-      this.#latest = `${call.presenter.name} ${call.presenter.subject}`;
+      this.status.latest = `${call.presenter.name} ${call.presenter.subject}`;
     } else if (event.type === 'progress' && call) call.progress = event.progress;
     else if (event.type === 'result' && call) {
       const elapsedMs = call.startedAt === undefined ? 0 : performance.now() - call.startedAt;
       this.#open.delete(event.id);
       this.#add({ presenter: call.presenter, result: event.result, isDenied: event.denied, elapsedMs });
-    } else if (event.type === 'retry') this.#latest = `Retry ${event.attempt}: ${event.reason}`;
+    } else if (event.type === 'retry') this.status.latest = `Retry ${event.attempt}: ${event.reason}`;
     else if (event.type === 'notice') this.#add(event.text);
   }
 
