@@ -1,4 +1,5 @@
 import type { Tool } from '@helve/core';
+import { type AgentToolOptions, createAgentTool, type SubagentType } from '@helve/tool-agent';
 import { askUserTool } from '@helve/tool-ask-user';
 import { bashTool } from '@helve/tool-bash';
 import { exitPlanModeTool } from '@helve/tool-exit-plan-mode';
@@ -10,6 +11,7 @@ import { globTool } from '@helve/tool-glob';
 import { grepTool } from '@helve/tool-grep';
 import { jobTool } from '@helve/tool-job';
 import { replaceTool } from '@helve/tool-replace';
+import { createSkillTool, type Skill } from '@helve/tool-skill';
 import { webFetchTool } from '@helve/tool-web-fetch';
 
 interface BuiltInOptions {
@@ -34,6 +36,15 @@ export function builtInTools({ gitCommit = {}, canAnswer = false }: BuiltInOptio
     // ExitPlanMode is offered in every mode, because a change in the list of tools would lose the prompt cache.
     ...(canAnswer ? [askUserTool, exitPlanModeTool] : []),
   ];
+}
+
+/** The tools that call back into a running agent. They follow the others, and each is offered only if it has work. */
+export function agentBoundTools<Type extends SubagentType>(parts: {
+  skills: readonly Skill[];
+  subagents?: AgentToolOptions<Type>;
+}): Tool[] {
+  const { skills, subagents } = parts;
+  return [...(skills.length ? [createSkillTool(skills)] : []), ...(subagents ? [createAgentTool(subagents)] : [])];
 }
 
 /** The first sentence of its description. */

@@ -126,6 +126,9 @@ test('hooks on Bash and Edit also guard GitCommit and Replace', async () => {
 test.each([
   [{ command: 'sleep 60', timeout: 0.2 }, 'was stopped at its time limit'],
   [{ command: 'yes' }, 'printed more than'],
+  [{ command: 'yes >&2' }, 'printed more than'],
+  [{ command: `echo Checking; ${printing({ decision: 'block' })}` }, 'other text before its JSON'],
+  [{ command: printing({ permissionDecision: 'deny' }) }, 'outside hookSpecificOutput'],
   [{ command: 'echo Oops >&2; exit 1' }, 'exited with 1: Oops'],
   [{ command: 'echo {broken' }, 'is not JSON'],
   [{ command: specific({ permissionDecision: 'never' }) }, 'permissionDecision'],
@@ -240,6 +243,11 @@ test('a guard is not replaced by a copy that decides nothing, and each of its fa
   expect((await t.call('Bash', { command: 'true' })).content).toStartWith('Denied by a hook');
   await t.call('Read', { file_path: 'a.txt' });
   expect(t.shown().match(/exited with 1/g)).toHaveLength(2);
+});
+
+test('a refusal holds even if the rest of the answer has a mistake', async () => {
+  await using t = await createAgent([{ event: 'PreToolUse', command: printing({ decision: 'block', reason: ['a'] }) }]);
+  expect((await t.call('Read', { file_path: 'a.txt' })).content).toMatch(/^Denied by a hook.*reason/s);
 });
 
 test('the turn does not wait for an async hook', async () => {

@@ -1,7 +1,7 @@
 import type { Effect } from '@helve/core';
 import { judgeRead, judgeWrite } from './access/judge.ts';
 import { resolveTarget } from './access/resolve.ts';
-import { isHidden, readRestriction } from './access/secrets.ts';
+import { isHidden, restrictionOnReading } from './access/secrets.ts';
 import { createPolicyContext, type PolicyCallContext } from './context.ts';
 import { judgeGrant, judgeTool } from './judge-tool.ts';
 import { FetchPolicy, matchesUrl } from './network/fetch-policy.ts';
@@ -89,7 +89,7 @@ export function createPolicy(options: PolicyOptions): Policy {
       return false;
     },
     isHidden: (path) => isHidden(path, context),
-    readRestriction: (path) => readRestriction(resolveTarget(path, context.workspace, context), context),
+    restrictionOnReading: (path) => restrictionOnReading(resolveTarget(path, context.workspace, context), context),
     async explain(command, callInfo) {
       const call = contextOf(callInfo);
       return (await commands()).explain(command, judgeTool([{ kind: 'shell', command }], call), call);

@@ -109,7 +109,7 @@ export interface Policy {
   /** Whether a search must leave out the file at this real path. */
   isHidden(path: string): boolean;
   /** Whether a deny or ask rule covers reading this absolute path, or else whether it may hold secrets. */
-  readRestriction(path: string): 'rule' | 'secret' | undefined;
+  restrictionOnReading(path: string): 'rule' | 'secret' | undefined;
   /** Describes the commands in a shell line, the verdict on each and the rule that decided it. */
   explain(command: string, callInfo: CallInfo): Promise<string>;
 }

@@ -42,7 +42,7 @@ export interface RunningCall {
 }
 
 /** A call whose tool was found and whose input was parsed. */
-export interface Call extends Pick<RunOptions, 'approved' | 'onStart' | 'onProgress' | 'onAccess'> {
+export interface Call extends Pick<RunOptions, 'approved' | 'onStart' | 'onProgress' | 'onFileAccess'> {
   id: string;
   tool: Tool;
   input: unknown;

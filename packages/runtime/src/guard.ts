@@ -41,7 +41,7 @@ export class CallGuard implements Guard {
   markAuthorized(effects: readonly Effect[]): void {
     for (const effect of effects) {
       this.#authorized.add(keyOf(effect));
-      if (effect.kind === 'read' || effect.kind === 'write') this.#call.onAccess?.(effect.path);
+      if (effect.kind === 'read' || effect.kind === 'write') this.#call.onFileAccess?.(effect.path);
       // Permission to search `/` must not grant read access to every file.
       if (effect.kind === 'search' && effect.path !== '/') this.#searched.push(effect.path);
     }

@@ -63,7 +63,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     workspace,
     rules: policy.rules,
     setTemporaryRules: policy.setTemporaryRules,
-    readRestriction: policy.readRestriction,
+    restrictionOnReading: policy.restrictionOnReading,
     sandboxStatus: () => host.sandboxStatus(),
     runningJobs: () => host.runningJobs(),
     jobPorts: () => host.jobPorts(),

@@ -103,7 +103,7 @@ export interface RunOptions extends User {
   onStart?(): void;
   onProgress?(progress: Progress): void;
   /** Called with the real path of each file that the call sets out to read or write. A shell command reports none. */
-  onAccess?(path: string): void;
+  onFileAccess?(path: string): void;
 }
 
 export interface CallResult<Data = unknown> extends ToolResult<Data> {
@@ -149,10 +149,10 @@ export interface Scope {
 export interface Runtime extends Scope {
   readonly workspace: string;
   readonly rules: RulesInForce;
-  /** Adds rules that last until the next call of this method. Throws if one is malformed. */
+  /** Sets rules that apply besides `permissions`, in place of those of the last call. Throws if one is malformed. */
   setTemporaryRules(rules: Pick<Permissions, 'allow' | 'deny'>): void;
   /** Whether a deny or ask rule covers reading this absolute path, or else whether it may hold secrets. */
-  readRestriction(path: string): 'rule' | 'secret' | undefined;
+  restrictionOnReading(path: string): 'rule' | 'secret' | undefined;
   sandboxStatus(): Promise<SandboxStatus>;
   runningJobs(): number;
   /** The ports of background jobs that are bridged to the machine's loopback. */

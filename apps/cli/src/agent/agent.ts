@@ -1,5 +1,6 @@
 import type { Author, Restoration } from '@helve/checkpoint';
 import { type Job, messageOf } from '@helve/core';
+import { agentBoundTools } from '../tools.ts';
 import type { Conversation } from './conversation/conversation.ts';
 import { ConversationStore } from './conversation/store.ts';
 import { UserError } from './errors.ts';
@@ -27,6 +28,8 @@ export function openAgent(config: AgentConfig): Agent {
   const models = new ModelSelection(config);
   const store = new ConversationStore(config.workspace, config.dataFolder, config.notices.add);
   const subagents = new Subagents({ config, runtime, models, skills, store });
+  const boundTools = agentBoundTools({ skills: skills.offeredIn(runtime), subagents: subagents.toolOptions });
+  toolset.add(boundTools, 'A built-in tool is left out');
   const output = config.outputSchema && new StructuredOutput(config.outputSchema);
   if (output) runtime.addTool(output.tool);
   const parts = { config, toolset, models, skills, output };

@@ -8,7 +8,7 @@ import type { TurnContext } from './turn-context.ts';
 
 interface CallOptions extends Pick<TurnContext, 'signal' | 'user' | 'events'> {
   approved?: boolean;
-  onAccess?(path: string): void;
+  onFileAccess?(path: string): void;
   /** Called the moment a call ends, however slowly the events are read. */
   onResult(id: string, result: ToolResult): void;
 }
@@ -17,7 +17,7 @@ interface CallOptions extends Pick<TurnContext, 'signal' | 'user' | 'events'> {
 export async function* runCalls(
   scope: Scope,
   calls: readonly RequestedCall[],
-  { signal, user, approved, onAccess, onResult, events = new EventQueue() }: CallOptions,
+  { signal, user, approved, onFileAccess, onResult, events = new EventQueue() }: CallOptions,
 ): AsyncGenerator<AgentEvent> {
   for (const { id, name, input } of calls) yield { type: 'call', id, name, input };
 
@@ -30,7 +30,7 @@ export async function* runCalls(
         ...user,
         signal,
         approved,
-        onAccess,
+        onFileAccess,
         onStart,
         onProgress: (progress) => events.push({ type: 'progress', id, progress }),
       },

@@ -69,7 +69,7 @@ async function* runStep(turn: TurnContext, calls: readonly RequestedCall[]): Asy
     signal,
     user,
     events,
-    onAccess: (path) => accessed.add(path),
+    onFileAccess: (path) => accessed.add(path),
     onResult(id, result) {
       results[calls.findIndex((call) => call.id === id)] = result;
       conversation.add({ type: 'result', block: resultBlock(id, result) });

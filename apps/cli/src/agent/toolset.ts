@@ -53,9 +53,18 @@ export class Toolset {
       resizeImage: async (image, limits) => (await import('./resize-image.ts')).resizeImage(image, limits),
       onNotice: notices.add,
     });
-    this.#serverToolsAdded = mcpServers?.tools.then((tools) => {
-      for (const tool of tools) this.#addServerTool(tool);
-    });
+    this.#serverToolsAdded = mcpServers?.tools.then((tools) => this.add(tools, 'An MCP server'));
+  }
+
+  /** A tool whose name is taken is left out, with a notice that starts with `origin`. */
+  add(tools: readonly Tool[], origin: string): void {
+    for (const tool of tools) {
+      try {
+        this.runtime.addTool(tool);
+      } catch (error) {
+        this.#options.notices.add(`${origin}: ${messageOf(error)}`);
+      }
+    }
   }
 
   /** Waits until every MCP server has listed its tools or failed. */
@@ -91,14 +100,6 @@ export class Toolset {
       return hooks?.beforeCall?.(call);
     };
     return { ...hooks, beforeCall };
-  }
-
-  #addServerTool(tool: Tool): void {
-    try {
-      this.runtime.addTool(tool);
-    } catch (error) {
-      this.#options.notices.add(`An MCP server: ${messageOf(error)}`);
-    }
   }
 }
 

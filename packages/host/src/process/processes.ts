@@ -68,8 +68,14 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
       const overflow = new AbortController();
       const stdout = collector(maxBytes, () => overflow.abort());
       const stderr = collector(MESSAGE_BYTES);
+      let errorBytes = 0;
+      const errors: typeof stderr.write = (chunk) => {
+        errorBytes += chunk.length;
+        if (errorBytes > Math.max(maxBytes, CAPTURE_BYTES)) overflow.abort();
+        stderr.write(chunk);
+      };
       const launch = await authorizeProgram(argv, options);
-      const command = await launcher.start({ ...launch, output: stdout.write, errors: stderr.write });
+      const command = await launcher.start({ ...launch, output: stdout.write, errors });
       command.stopOn(guard.signal, options.timeoutMs);
       command.stopOn(overflow.signal);
       const ending = await command.ended;

@@ -32,7 +32,7 @@ export function ruleAllowingSecret(
   return context.rules.forPath('allow', access, [real]).find(({ samples }) => samples.some(isAboutSecrets));
 }
 
-export function readRestriction(target: PathTarget, context: PolicyContext): 'rule' | 'secret' | undefined {
+export function restrictionOnReading(target: PathTarget, context: PolicyContext): 'rule' | 'secret' | undefined {
   const isCovered = (list: 'deny' | 'ask'): boolean => context.rules.forPath(list, 'read', target.spellings).length > 0;
   if (isCovered('deny') || isCovered('ask')) return 'rule';
   return isSecret(target, context) ? 'secret' : undefined;
@@ -41,6 +41,6 @@ export function readRestriction(target: PathTarget, context: PolicyContext): 'ru
 /** Whether a search must leave out the file at this real path. */
 export function isHidden(path: string, context: PolicyContext): boolean {
   const target = { real: path, spellings: [path] };
-  const restriction = readRestriction(target, context);
+  const restriction = restrictionOnReading(target, context);
   return restriction === 'rule' || (restriction === 'secret' && !ruleAllowingSecret('read', target, context));
 }

@@ -27,7 +27,7 @@ export async function* attach(turn: TurnContext, runtime: Runtime, prompt: strin
     // The user approved the name that they typed, and not whatever a link in a repository leads to.
     const isLink = path.startsWith(`${runtime.workspace}/`) && attempt(() => fs.realpathSync(path)) !== path;
     const approved = typed.includes(path) && !isLink;
-    if (!approved && runtime.readRestriction(path) === 'secret') {
+    if (!approved && runtime.restrictionOnReading(path) === 'secret') {
       const text = `${path} is not attached, because it may hold secrets. To attach it, type @ and its real path yourself.`;
       yield { type: 'notice', text };
     } else blocks.push(...(yield* readFile(turn, path, approved)));
@@ -47,7 +47,7 @@ async function* readFile(turn: TurnContext, path: string, approved: boolean): Bl
     signal,
     user,
     approved,
-    onAccess: (each) => accessed.add(each),
+    onFileAccess: (each) => accessed.add(each),
     onResult: (_, ended) => {
       result = ended;
     },

@@ -6,6 +6,8 @@ import type { HookEvent } from './types.ts';
 
 const LONGEST_TEXT = 10_000;
 const PRINTS_CONTEXT: HookEvent[] = ['UserPromptSubmit', 'SessionStart'];
+/** Finds a refusal in output that cannot be used, so that a guard's mistake does not pass unnoticed. */
+const REFUSAL = /"(decision|permissionDecision|behavior)"\s*:\s*"(block|deny)"/;
 
 export interface Outcome {
   /** What `block` stops depends on the event: a call, a prompt, a compaction, or the end of a turn. */
@@ -68,7 +70,9 @@ export function outcomeOf(event: HookEvent, { ending, stdout, stderr }: Captured
     return { ...outcome, failure: undefined, decision: 'block', reason };
   }
   if (code !== 0) return { ...outcome, failure: [describeEnding(ending), errors].filter(Boolean).join(': ') };
-  return !isJson && printed && PRINTS_CONTEXT.includes(event) ? { context: bounded(printed) } : outcome;
+  if (isJson) return outcome;
+  if (PRINTS_CONTEXT.includes(event)) return { context: bounded(printed) };
+  return REFUSAL.test(printed) ? { failure: 'printed other text before its JSON answer, so that has no effect' } : {};
 }
 
 function describeEnding(ending: Ending): string {
@@ -83,12 +87,16 @@ function fromJson(printed: string): Outcome {
   const parsed = outputSchema.safeParse(withoutNulls(json));
   if (!parsed.success) {
     const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
-    return { failure: `printed JSON that cannot be used (${problems.join('; ')})` };
+    const failure = `printed JSON that cannot be used (${problems.join('; ')})`;
+    // A mistake in another field must not cancel a refusal.
+    return REFUSAL.test(printed) ? { failure, decision: 'block', reason: `It ${failure}.` } : { failure };
   }
   const { hookSpecificOutput: specific = {}, ...general } = parsed.data;
   const decision = specific.decision?.behavior ?? specific.permissionDecision ?? general.decision;
   const output = specific.updatedToolOutput ?? specific.updatedMCPToolOutput;
+  const isMisplaced = !decision && 'permissionDecision' in Object(json);
   return {
+    failure: isMisplaced ? 'printed permissionDecision outside hookSpecificOutput, where it has no effect' : undefined,
     decision: decision && DECISIONS[decision],
     reason: specific.decision?.message ?? specific.permissionDecisionReason ?? general.reason,
     context: specific.additionalContext,

@@ -31,7 +31,7 @@ export class Instructions {
   readonly #top: string;
   readonly #sources = new Map<string, InstructionSource[]>();
 
-  constructor(options: InstructionOptions, runtime: Pick<Runtime, 'readRestriction'>) {
+  constructor(options: InstructionOptions, runtime: Pick<Runtime, 'restrictionOnReading'>) {
     this.#options = options;
     this.#reader = new InstructionReader(runtime, options.notices.add);
     this.#startFolders = projectFolders(options.workspace);

@@ -31,10 +31,10 @@ export interface InstructionSource {
 
 /** Reads the instruction files of a folder. A file that cannot be used is reported, and costs only itself. */
 export class InstructionReader {
-  readonly #runtime: Pick<Runtime, 'readRestriction'>;
+  readonly #runtime: Pick<Runtime, 'restrictionOnReading'>;
   readonly #onProblem: (text: string) => void;
 
-  constructor(runtime: Pick<Runtime, 'readRestriction'>, onProblem: (text: string) => void) {
+  constructor(runtime: Pick<Runtime, 'restrictionOnReading'>, onProblem: (text: string) => void) {
     this.#runtime = runtime;
     this.#onProblem = onProblem;
   }
@@ -101,7 +101,7 @@ export class InstructionReader {
 
   #checkAllowed(file: string, { userFolder }: Owner): void {
     const real = fs.realpathSync(file);
-    const restriction = this.#runtime.readRestriction(file);
+    const restriction = this.#runtime.restrictionOnReading(file);
     if (restriction === 'rule') throw new Error('a deny or ask rule covers it');
     // All of Helve's own folder counts as secret, but the user keeps instructions there.
     if (userFolder && isWithin(real, userFolder) && real.endsWith('.md')) return;

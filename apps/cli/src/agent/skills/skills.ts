@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, type Tool, textOf } from '@helve/core';
+import { messageOf, textOf } from '@helve/core';
 import type { Runtime, Scope } from '@helve/runtime';
 import { attempt } from '@helve/system';
-import { createSkillTool } from '@helve/tool-skill';
+import type { Skill } from '@helve/tool-skill';
 import { runCalls } from '../calls.ts';
 import { noteBlock } from '../conversation/blocks.ts';
 import { UserError } from '../errors.ts';
@@ -46,28 +46,20 @@ export class Skills {
     this.commands = this.#skills
       .filter(({ isForUser }) => isForUser)
       .map(({ name, description, argumentHint }) => ({ name, description, argumentHint }));
-    const tool = this.toolFor(runtime);
-    try {
-      if (tool) runtime.addTool(tool);
-    } catch (error) {
-      config.notices.add(`The model cannot load skills: ${messageOf(error)}`);
-    }
   }
 
-  /** The Skill tool, whose inline commands run in this scope. Undefined if no skill is meant for the model. */
-  toolFor(scope: Scope, user?: Controls['user']): Tool | undefined {
-    const offered = this.#skills.filter(({ isForModel }) => isForModel);
-    if (!offered.length) return undefined;
-    return createSkillTool(
-      offered.map((skill) => ({
+  /** The skills that the model may load, with inline commands that run in this scope. */
+  offeredIn(scope: Scope, user?: Controls['user']): Skill[] {
+    return this.#skills
+      .filter(({ isForModel }) => isForModel)
+      .map((skill) => ({
         name: skill.name,
         description: skill.description,
         load: async (args, { signal }) => {
           const events = this.#expand(skill, args, scope, { user: user ?? this.#turn?.controls.user, signal });
           for (let step = await events.next(); ; step = await events.next()) if (step.done) return step.value;
         },
-      })),
-    );
+      }));
   }
 
   beginTurn(controls: Controls, conversationId: string): void {
@@ -169,7 +161,7 @@ export class Skills {
   /** A link among a project's skills must not bring in a file that the user's rules keep from the model. */
   #mayRead({ file }: SkillDefinition): boolean {
     const isLink = attempt(() => fs.realpathSync(file)) !== file;
-    if (!isLink || this.#runtime.readRestriction(file) !== 'rule') return true;
+    if (!isLink || this.#runtime.restrictionOnReading(file) !== 'rule') return true;
     this.#config.notices.add(`${file} is not used: a deny or ask rule covers it.`);
     return false;
   }

@@ -1,7 +1,8 @@
-import { messageOf, type ToolContext } from '@helve/core';
+import type { ToolContext } from '@helve/core';
 import { EFFORTS, type Model, totalTokens } from '@helve/model';
 import type { Runtime, Scope } from '@helve/runtime';
-import { createAgentTool, type SubagentReport, type SubagentTask } from '@helve/tool-agent';
+import type { AgentToolOptions, SubagentReport, SubagentTask } from '@helve/tool-agent';
+import { agentBoundTools } from '../../tools.ts';
 import { noteBlock, textBlock } from '../conversation/blocks.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { ConversationStore } from '../conversation/store.ts';
@@ -42,23 +43,22 @@ export function withSubagentAccess(config: AgentConfig): AgentConfig {
   return { ...config, permissions: { ...permissions, allow: [...(permissions?.allow ?? []), 'Agent(*)'] } };
 }
 
-/** Adds the Agent tool, and runs each subagent: the same loop, with a scope and a conversation of its own. */
+/** Runs each subagent: the same loop, with a scope and a conversation of its own. */
 export class Subagents {
+  /** For the Agent tool. Undefined if this agent has no subagents. */
+  readonly toolOptions: AgentToolOptions<SubagentType> | undefined;
   readonly #parts: Parts;
   /** The running subagents, by the id of their conversation. */
   readonly #running = new Map<string, { notes: Notes; report: Promise<SubagentReport> }>();
   #parent: ParentTurn | undefined;
 
   constructor(parts: Parts) {
-    const { config, runtime } = parts;
+    const { subagents } = parts.config;
     this.#parts = parts;
-    if (!config.subagents) return;
-    const types = subagentTypes(config.subagents);
-    try {
-      runtime.addTool(createAgentTool({ types, run: (task, context) => this.#start(task, context) }));
-    } catch (error) {
-      config.notices.add(`The model cannot start subagents: ${messageOf(error)}`);
-    }
+    this.toolOptions = subagents && {
+      types: subagentTypes(subagents),
+      run: (task, context) => this.#start(task, context),
+    };
   }
 
   /** Runs a turn that may start subagents. An interrupted one can outlast its call, so this waits for them all. */
@@ -153,8 +153,9 @@ export class Subagents {
       agent: { id, type: type.name },
     });
     // A skill's inline commands must run in this scope, with this subagent's tools and mode.
+    const bound = agentBoundTools({ skills: skills.offeredIn(scope, user) });
     for (const tool of toolsFor(type, runtime.tools))
-      scope.addTool((tool.name === 'Skill' && skills.toolFor(scope, user)) || tool);
+      scope.addTool(bound.find(({ name }) => name === tool.name) ?? tool);
     return scope;
   }
 

@@ -88,8 +88,10 @@ async function trustedEntries(
   const { inForce, pending } = compareWithTrusted(workspace, { fromUser, current, trusted });
   const wasTrusted = trusted !== undefined;
   if (pending.length && !flags.trust && !(await askTrust?.({ workspace, changed: wasTrusted, grants: pending }))) {
-    const lead = wasTrusted ? "This project's settings changed since you trusted them" : 'This project is not trusted';
-    onProblem([`${lead}, so these settings are ignored. To accept them, run with --trust.`, ...pending].join('\n  '));
+    const lead = wasTrusted
+      ? "This project's settings changed since you trusted them, so these changes are ignored"
+      : 'This project is not trusted, so these settings are ignored';
+    onProblem([`${lead}. To accept them, run with --trust.`, ...pending].join('\n  '));
     return inForce;
   }
   const hasChanged = JSON.stringify(current) !== JSON.stringify(trusted ?? []);
