@@ -38,7 +38,10 @@ export function builtInTools({ gitCommit = {}, canAnswer = false }: BuiltInOptio
   ];
 }
 
-/** The tools that call back into a running agent. They follow the others, and each is offered only if it has work. */
+/**
+ * The tools that call back into a running agent. They follow the others, and each is offered only if it has work.
+ * ToolSearch is one too, but agent/mcp/server-tools.ts adds it, because the need for it is known only later.
+ */
 export function agentBoundTools<Type extends SubagentType>(parts: {
   skills: readonly Skill[];
   subagents?: AgentToolOptions<Type>;

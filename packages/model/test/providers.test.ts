@@ -120,6 +120,14 @@ test('OpenAI is told to store nothing, and gets schemas that it accepts', async 
   ]);
 });
 
+test.each(['claude-sonnet-4-5', 'openai-compatible:coder'])('%s keeps the digits of a 64-bit integer', async (name) => {
+  using server = await startModelServer({
+    respond: (exchange) => exchange.reply([{ ...toolUse('List', {}), json: '{"of": [1180000000000000123, 7]}' }]),
+  });
+  const { message } = await ask(modelAt(server, name));
+  expect(message.content.at(-1).input).toEqual({ of: ['1180000000000000123', 7] });
+});
+
 test.each(['openai:gpt-5.5', 'openai-compatible:coder'])('%s marks a call whose input is not whole', async (name) => {
   using server = await startModelServer({
     respond: (exchange) => exchange.reply([{ ...toolUse('List', {}), json: '{"of": ["a' }]),

@@ -17,6 +17,13 @@ export class Registry {
     this.#tools.push(tool);
   }
 
+  remove(name: string): void {
+    const tool = this.#byName.get(name);
+    if (!tool) return;
+    for (const each of [tool.name, ...tool.aliases]) this.#byName.delete(each);
+    this.#tools.splice(this.#tools.indexOf(tool), 1);
+  }
+
   find(name: string): Tool | undefined {
     return this.#byName.get(name);
   }

@@ -44,6 +44,7 @@ export function createScope(services: Services, { tools, mode, cwd, agent }: Ini
       state.mode = mode;
     },
     addTool: (tool) => registry.add(tool),
+    removeTool: (name) => registry.remove(name),
     run: (call, options = {}) => runCall(call, options, state, services, scope),
     async explain(command) {
       const callInfo: CallInfo = {

@@ -121,6 +121,8 @@ export interface Scope {
   readonly agent?: { id: string; type: string };
   /** Throws if the name is taken. */
   addTool(tool: Tool): void;
+  /** A call that has already started continues. An unknown name is ignored. */
+  removeTool(name: string): void;
   /**
    * Takes a call through the whole pipeline. It never rejects. Calls run in the order in which they were made, except
    * that adjacent concurrency-safe calls overlap. A tool may call this too.

@@ -8,6 +8,7 @@ import { EventQueue } from './event-queue.ts';
 import { type EndEvent, endOnError } from './events.ts';
 import { Instructions } from './instructions/instructions.ts';
 import { describeJobEnd } from './jobs.ts';
+import { promptCommands } from './mcp/prompts.ts';
 import { ModelSelection } from './model-selection.ts';
 import { FILES_KEPT_NOTE, requestAt, switchAttempt } from './rewind.ts';
 import { Session, type TurnEvents } from './session.ts';
@@ -27,7 +28,7 @@ export function openAgent(config: AgentConfig): Agent {
   const skills = new Skills(config, runtime);
   const models = new ModelSelection(config);
   const store = new ConversationStore(config.workspace, config.dataFolder, config.notices.add);
-  const subagents = new Subagents({ config, runtime, models, skills, store });
+  const subagents = new Subagents({ config, runtime, models, skills, store, serverTools: toolset.serverTools });
   const boundTools = agentBoundTools({ skills: skills.offeredIn(runtime), subagents: subagents.toolOptions });
   toolset.add(boundTools, 'A built-in tool is left out');
   const output = config.outputSchema && new StructuredOutput(config.outputSchema);
@@ -120,7 +121,7 @@ export function openAgent(config: AgentConfig): Agent {
     tools: runtime.tools,
     rules: runtime.rules,
     get commands() {
-      return skills.commands;
+      return [...skills.commands, ...promptCommands(config.mcpServers?.catalogs() ?? [])];
     },
     get effort() {
       return models.settings.effort;
@@ -192,6 +193,7 @@ export function openAgent(config: AgentConfig): Agent {
     onJobEnd(listener) {
       jobListener = listener;
     },
+    mcp: config.mcpServers,
     mcpReport: () => toolset.mcpReport(),
     onNotice: (listener) => config.notices.listen(listener),
     async setModel(model) {

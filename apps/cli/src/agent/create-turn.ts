@@ -1,3 +1,4 @@
+import type { Prefix } from '@helve/model';
 import type { Runtime } from '@helve/runtime';
 import { Instructions } from './instructions/instructions.ts';
 import type { ModelSelection } from './model-selection.ts';
@@ -7,6 +8,9 @@ import type { TurnContext } from './turn-context.ts';
 import type { AgentConfig } from './types.ts';
 
 type Derived = 'instructions' | 'hooks' | 'maxTurns' | 'buildPrefix' | 'isOverBudget' | 'onSpend';
+
+export const offeredTools = (turn: Pick<TurnContext, 'scope' | 'conversation' | 'serverTools'>): Prefix['tools'] =>
+  turn.serverTools?.offeredTools(turn) ?? describeTools(turn.scope.tools);
 
 /** Completes a turn's context with what is the same for the main agent and for a subagent. */
 export function createTurn(
@@ -21,7 +25,7 @@ export function createTurn(
     maxTurns: config.maxTurns,
     buildPrefix() {
       const { text, instructionFiles } = instructions.atStart();
-      return { system: buildSystemPrompt(config, text), tools: describeTools(turn.scope.tools), instructionFiles };
+      return { system: buildSystemPrompt(config, text), tools: offeredTools(turn), instructionFiles };
     },
     isOverBudget: () => models.isOverBudget,
     onSpend(spend) {

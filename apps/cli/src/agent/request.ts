@@ -23,6 +23,7 @@ interface Recovery {
 export async function* requestReply(turn: TurnContext): AsyncGenerator<AgentEvent, Reply> {
   const { model, conversation } = turn;
   const { context } = conversation;
+  turn.serverTools?.update(turn);
   const window = await model.windowFor(context.tokens);
   const isFull =
     context.tokens > window * COMPACT_AT &&

@@ -4,13 +4,14 @@ import { runCalls } from './calls.ts';
 import { compact } from './compaction/compact.ts';
 import { noteBlock, textBlock } from './conversation/blocks.ts';
 import type { Conversation } from './conversation/conversation.ts';
-import { createTurn } from './create-turn.ts';
+import { createTurn, offeredTools } from './create-turn.ts';
 import { UserError } from './errors.ts';
 import type { AgentEvent, TurnEnding } from './events.ts';
 import { runLoop } from './loop.ts';
+import { mayAddressServer } from './mcp/attach.ts';
 import type { ModelSelection } from './model-selection.ts';
 import { Notes } from './notes.ts';
-import { describeTools, offersAll } from './prefix.ts';
+import { offersAll } from './prefix.ts';
 import type { Skills } from './skills/skills.ts';
 import type { Steering } from './steering.ts';
 import type { StructuredOutput } from './structured-output.ts';
@@ -53,6 +54,7 @@ export class Session {
     const fromHooks = (await config.hooks?.beforePrompt(turn, prompt)) ?? [];
     const request = yield* skills.expandPrompt(prompt);
     turn.instructions.announceChanges(conversation);
+    if (mayAddressServer(prompt)) await toolset.ready(controls.signal);
     const attached = yield* attach(turn, toolset.runtime, skills.textWithMentions(prompt), attachments);
     const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
     notes.push(...fromHooks);
@@ -106,13 +108,13 @@ export class Session {
     await models.checkPrice();
     return createTurn(
       { config, models, runtime },
-      { ...controls, model: models.model, scope: runtime, conversation, notes },
+      { ...controls, model: models.model, scope: runtime, conversation, notes, serverTools: await toolset.serverTools },
     );
   }
 
   #updatePrefix(turn: TurnContext): void {
     const { prefix } = this.conversation.context;
-    const tools = describeTools(this.#parts.toolset.runtime.tools);
+    const tools = offeredTools(turn);
     const { systemPrompt = '' } = this.#parts.config;
     if (!prefix?.system.startsWith(systemPrompt)) this.conversation.add({ type: 'prefix', ...turn.buildPrefix() });
     else if (!offersAll(prefix, tools)) this.conversation.add({ type: 'prefix', system: prefix.system, tools });

@@ -1,22 +1,20 @@
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Checkpoints, createCheckpoints } from '@helve/checkpoint';
 import { messageOf, type Tool } from '@helve/core';
 import { type CallHooks, createRuntime, type Runtime, type RuntimeOptions } from '@helve/runtime';
 import { UserError } from './errors.ts';
 import type { Hooks } from './hooks/hooks.ts';
+import type { ServerTools } from './mcp/server-tools.ts';
+import type { McpServers } from './mcp/types.ts';
 import type { Notices } from './notices.ts';
 import { turnLabel } from './turn-label.ts';
 import { workspaceId } from './workspace-id.ts';
 
-export interface McpServers {
-  /** It settles when every server has listed its tools or failed, and never rejects. */
-  tools: Promise<Tool[]>;
-  /** Each server's state, as lines for the user. */
-  report(): string[];
-  close(): Promise<void>;
-}
+/** How long after the start a request waits for the MCP servers. A slower server joins later. */
+const SERVER_WAIT_MS = 10_000;
 
 export interface ToolsetOptions
   extends Omit<RuntimeOptions, 'cwd' | 'checkpoints' | 'hooks' | 'onNotice' | 'resizeImage'> {
@@ -38,7 +36,9 @@ export class Toolset {
   readonly runtime: Runtime;
   readonly checkpoints: Required<Checkpoints>;
   readonly #options: ToolsetOptions;
-  readonly #serverToolsAdded: Promise<void> | undefined;
+  /** Undefined if there are no MCP servers. */
+  readonly serverTools: Promise<ServerTools> | undefined;
+  readonly #waitEnds = performance.now() + SERVER_WAIT_MS;
   #closing: Promise<unknown> | undefined;
 
   constructor(options: ToolsetOptions) {
@@ -53,24 +53,41 @@ export class Toolset {
       resizeImage: async (image, limits) => (await import('./resize-image.ts')).resizeImage(image, limits),
       onNotice: notices.add,
     });
-    this.#serverToolsAdded = mcpServers?.tools.then((tools) => this.add(tools, 'An MCP server'));
+    this.serverTools =
+      mcpServers &&
+      import('./mcp/server-tools.ts').then(
+        ({ ServerTools }) => new ServerTools(mcpServers, this.runtime, (tools) => this.add(tools, 'An MCP server')),
+      );
   }
 
-  /** A tool whose name is taken is left out, with a notice that starts with `origin`. */
-  add(tools: readonly Tool[], origin: string): void {
-    for (const tool of tools) {
+  /** Returns the tools that were added. One whose name is taken is left out, with a notice that starts with `origin`. */
+  add(tools: readonly Tool[], origin: string): Tool[] {
+    return tools.flatMap((tool) => {
       try {
         this.runtime.addTool(tool);
+        return [tool];
       } catch (error) {
         this.#options.notices.add(`${origin}: ${messageOf(error)}`);
+        return [];
       }
-    }
+    });
   }
 
-  /** Waits until every MCP server has listed its tools or failed. */
-  async ready(signal: AbortSignal): Promise<void> {
-    if (this.#serverToolsAdded && !signal.aborted) await Promise.race([this.#serverToolsAdded, once(signal, 'abort')]);
+  /** Waits until every MCP server has connected or failed. Unless `waitForSlow` is set, the wait is limited. */
+  async ready(signal: AbortSignal, { waitForSlow = false } = {}): Promise<void> {
+    const { mcpServers, notices } = this.#options;
+    if (mcpServers && !signal.aborted) {
+      await this.serverTools;
+      const limit = waitForSlow
+        ? []
+        : [sleep(Math.max(0, this.#waitEnds - performance.now()), undefined, { ref: false })];
+      await Promise.race([mcpServers.started, once(signal, 'abort'), ...limit]);
+    }
     signal.throwIfAborted();
+    for (const { name, status } of mcpServers?.states() ?? []) {
+      if (status === 'starting')
+        notices.add(`MCP server ${name} is still starting. Its tools are added when it is ready.`);
+    }
   }
 
   /** Starts the sandbox. If there is none, this throws when the settings require one, and adds a notice otherwise. */

@@ -7,6 +7,7 @@ import type { EventQueue } from './event-queue.ts';
 import type { AgentEvent } from './events.ts';
 import type { Hooks } from './hooks/hooks.ts';
 import type { Instructions } from './instructions/instructions.ts';
+import type { ServerTools } from './mcp/server-tools.ts';
 import type { Notes } from './notes.ts';
 import type { StructuredOutput } from './structured-output.ts';
 
@@ -17,6 +18,7 @@ export interface TurnContext extends RequestControls {
   conversation: Conversation;
   user?: User;
   hooks?: Hooks;
+  serverTools?: ServerTools;
   /** Builds the prefix from the current instructions and tools. */
   buildPrefix(): Prefix & { instructionFiles: GivenFiles };
   instructions: Instructions;

@@ -5,6 +5,7 @@ import type { PermissionMode, RulesInForce, SandboxStatus } from '@helve/runtime
 import type { PastRequest } from './conversation/model-context.ts';
 import type { ConversationSummary } from './conversation/store.ts';
 import type { AgentEvent } from './events.ts';
+import type { McpControls } from './mcp/types.ts';
 import type { ModelOptions } from './model-selection.ts';
 import type { PromptCommand, SkillDefinition } from './skills/types.ts';
 import type { OutputSchema } from './structured-output.ts';
@@ -102,7 +103,7 @@ export interface Agent {
   readonly workingFolder: string;
   readonly tools: readonly Tool[];
   readonly rules: RulesInForce;
-  /** The slash commands that `send` expands: skills, custom commands and `/init`. */
+  /** The slash commands that `send` expands: skills, custom commands, `/init` and MCP servers' prompts. */
   readonly commands: readonly PromptCommand[];
   /** Undefined leaves it to the model. */
   effort: Effort | undefined;
@@ -127,7 +128,7 @@ export interface Agent {
   validate(): Promise<void>;
   /** Starts the sandbox and loads the prices ahead of the first turn. It never rejects. */
   warmUp(options?: { prices?: boolean }): Promise<void>;
-  /** Waits until every MCP server has listed its tools or failed. */
+  /** Waits until every MCP server has connected or failed, or the time for that is over. A slow one joins later. */
   toolsReady(signal: AbortSignal): Promise<void>;
   /** Cheap enough to call on every frame. */
   status(): AgentStatus;
@@ -140,6 +141,8 @@ export interface Agent {
   onJobEnd(listener: (job: Job) => void): void;
   /** One line for each MCP server: its name, state and tools, or why it failed. */
   mcpReport(): string[];
+  /** Undefined if no MCP server is set up. */
+  readonly mcp: McpControls | undefined;
   /** Listens for notices from outside a turn, such as a bad setting. Earlier notices are replayed. */
   onNotice(listener: (text: string) => void): void;
   /** Takes a name or an alias. Throws if that would leave the agent without a connected model. */

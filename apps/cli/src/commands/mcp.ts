@@ -20,10 +20,9 @@ export async function serve(chosen: string | undefined, flags: Flags): Promise<n
 /** `helve mcp list`. */
 export async function list(flags: Flags): Promise<number> {
   const toolset = await openToolset(flags, { onNotice: warn });
-  await toolset.ready(shutdownSignal);
+  await toolset.ready(shutdownSignal, { waitForSlow: true });
   print(
-    toolset.mcpReport().join('\n') ||
-      'No MCP servers are set up. Name them in .mcp.json, the settings or --mcp-config.',
+    toolset.mcpReport().join('\n') || 'No MCP servers are set up. Add one with `helve mcp add`, or pass --mcp-config.',
   );
   return 0;
 }

@@ -1,5 +1,5 @@
 import { trackTemporaryFiles } from '@helve/system';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { warn } from '../frontends/print.ts';
 import type { Flags } from '../setup/flags.ts';
@@ -24,7 +24,8 @@ export async function runProgram(args: string[]): Promise<number> {
     });
   for (const option of options()) program.addOption(option);
   // `helve -p undo` is a request to the model, and must not undo anything.
-  if (!args.some((arg) => /^(--print$|-c?p\S*$)/.test(arg))) {
+  const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  if (!ownArgs.some((arg) => /^(--print$|-c?p\S*$)/.test(arg))) {
     addCommands(program, (command) => {
       run = () => command(program.opts<Flags>());
     });
@@ -50,7 +51,11 @@ export async function runProgram(args: string[]): Promise<number> {
 /** A prompt that opens with a Markdown list or rule is not a flag. A leading space stops the parser from reading it as one. */
 const escapeListPrompt = (arg: string): string => (/^-+\s/.test(arg) ? ` ${arg}` : arg);
 
-function addCommands(program: Command, choose: (command: (flags: Flags) => Promise<number>) => void): void {
+type Choose = (command: (flags: Flags) => Promise<number>) => void;
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function addCommands(program: Command, choose: Choose): void {
   program
     .command('tool [name] [json]')
     .description('run one tool with no model; alone, list them')
@@ -75,10 +80,7 @@ function addCommands(program: Command, choose: (command: (flags: Flags) => Promi
       .action((options) => choose(async (flags) => (await import('./restore.ts')).restore(name, options, flags)));
     if (name === 'redo') continue;
     command
-      .option('--keep <path>', 'leave this file or folder as it is (repeatable)', (path, paths: string[] = []) => [
-        ...paths,
-        path,
-      ])
+      .option('--keep <path>', 'leave this file or folder as it is (repeatable)', collect)
       .option('--rest', 'restore the files that the last undo left');
   }
   program
@@ -107,7 +109,35 @@ function addCommands(program: Command, choose: (command: (flags: Flags) => Promi
     .option('--all', "remove every project's")
     .action(({ all = false }) => choose(async (flags) => (await import('./caches.ts')).clearCaches(all, flags)));
 
-  const mcp = program.command('mcp').description('serve the tools over MCP, or list the configured servers');
+  addMcpCommands(program, choose);
+}
+
+function addMcpCommands(program: Command, choose: Choose): void {
+  const mcp = program.command('mcp').description('manage MCP servers, or serve the tools as one');
+  const servers = () => import('./mcp-servers.ts');
+  const scope = (help: string): Option => new Option('-s, --scope <scope>', help).choices(['local', 'project', 'user']);
+  mcp
+    .command('add <name> <url-or-command...>')
+    .description('add a server; put -- before a command that has options')
+    .addOption(scope('local (the default) is this project for you alone, project is .mcp.json, user is every project'))
+    .addOption(new Option('-t, --transport <type>', 'the default is http for a URL').choices(['stdio', 'http', 'sse']))
+    .option('-e, --env <NAME=VALUE>', "a variable for the server's program (repeatable)", collect)
+    .option('-H, --header <header>', 'an HTTP header, as "Name: value" (repeatable)', collect)
+    .action((name, words, options) => choose(async (flags) => (await servers()).add(name, words, options, flags)));
+  mcp
+    .command('remove <name>')
+    .description('remove a server')
+    .addOption(scope('needed only if several scopes have the name'))
+    .action((name, options) => choose(async (flags) => (await servers()).remove(name, options.scope, flags)));
+  for (const [action, description] of [
+    ['login', 'log in to a server with OAuth, in your browser'],
+    ['logout', "delete a server's stored login"],
+  ] as const) {
+    mcp
+      .command(`${action} <name>`)
+      .description(description)
+      .action((name) => choose(async (flags) => (await servers())[action](name, flags)));
+  }
   mcp
     .command('serve')
     .description('offer the tools, with their guards, over stdio')

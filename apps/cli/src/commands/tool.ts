@@ -24,7 +24,7 @@ export async function tool({ name, json = '{}', override = false }: TypedCall, f
   const input = parseInput(text);
   const toolset = await openToolset(flags, { onNotice: warn, withServers: !name || name.startsWith('mcp__') });
   const { runtime, checkpoints } = toolset;
-  await toolset.ready(shutdownSignal);
+  await toolset.ready(shutdownSignal, { waitForSlow: true });
   if (!name) return list(runtime.tools, flags);
 
   await toolset.checkSandbox();

@@ -12,6 +12,7 @@ import { grepView } from '@helve/tool-grep/ui';
 import { jobView } from '@helve/tool-job/ui';
 import { replaceView } from '@helve/tool-replace/ui';
 import { skillView } from '@helve/tool-skill/ui';
+import { toolSearchView } from '@helve/tool-tool-search/ui';
 import { webFetchView } from '@helve/tool-web-fetch/ui';
 import type { ToolView } from '@helve/ui';
 import type { CustomTool } from '../setup/extensions/custom-tools.ts';
@@ -30,6 +31,7 @@ const VIEWS: ReadonlyMap<string, ToolView> = new Map<string, ToolView>([
   ['Read', readView],
   ['Replace', replaceView],
   ['Skill', skillView],
+  ['ToolSearch', toolSearchView],
   ['WebFetch', webFetchView],
   ['Write', writeView],
 ]);

@@ -6,6 +6,7 @@ import { attempt } from '@helve/system';
 import { blockOf, runCalls } from '../calls.ts';
 import { noteBlock } from '../conversation/blocks.ts';
 import type { AgentEvent } from '../events.ts';
+import { attachFromServers } from '../mcp/attach.ts';
 import { resizeImage } from '../resize-image.ts';
 import type { TurnContext } from '../turn-context.ts';
 import type { Attachments } from '../types.ts';
@@ -15,7 +16,7 @@ const MAX_FILES = 10;
 
 type Blocks = AsyncGenerator<AgentEvent, Block[]>;
 
-/** Returns the blocks that go before a prompt: the files that it mentions, and the images that came with it. */
+/** Returns the blocks that go before a prompt: the files that it mentions, what MCP servers add, and its images. */
 export async function* attach(turn: TurnContext, runtime: Runtime, prompt: string, given: Attachments): Blocks {
   const blocks: Block[] = [];
   const pathsIn = (text = ''): string[] => [
@@ -34,6 +35,8 @@ export async function* attach(turn: TurnContext, runtime: Runtime, prompt: strin
   }
   if (paths.length > MAX_FILES)
     yield { type: 'notice', text: `Only the first ${MAX_FILES} files are attached. The model can read the others.` };
+  const servers = turn.serverTools?.servers;
+  if (servers) blocks.push(...(yield* attachFromServers(servers, { prompt, typed: given.typed, signal: turn.signal })));
   for (const image of given.images ?? []) blocks.push(...(yield* prepareImage(image)));
   return blocks;
 }

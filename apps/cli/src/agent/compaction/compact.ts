@@ -43,6 +43,7 @@ export async function* compact(
   turn.scope.forgetFilesRead();
   // The cache is lost anyway, so changed instructions are loaded now.
   conversation.add({ type: 'prefix', ...turn.buildPrefix() });
+  turn.serverTools?.announce(turn);
   for (const text of (await turn.hooks?.afterCompaction(turn)) ?? []) conversation.add({ type: 'note', text });
   yield {
     type: 'notice',

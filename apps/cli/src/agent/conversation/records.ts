@@ -33,6 +33,8 @@ export interface Announced {
   workspace?: string;
   /** The Skill tool's description, after it changed from the one in the prefix. */
   skills?: string;
+  /** A hash of each current note about an MCP server. */
+  serverNotes?: string[];
 }
 
 /** Where a prompt was sent, if that was not Anthropic. */

@@ -10,6 +10,7 @@ import { createTurn } from '../create-turn.ts';
 import { type AgentEvent, type EndEvent, endOnError } from '../events.ts';
 import { FinalAnswer } from '../final-answer.ts';
 import { runLoop } from '../loop.ts';
+import type { ServerTools } from '../mcp/server-tools.ts';
 import type { ModelSelection } from '../model-selection.ts';
 import { modeChange, Notes } from '../notes.ts';
 import type { Skills } from '../skills/skills.ts';
@@ -24,6 +25,7 @@ interface Parts {
   models: ModelSelection;
   skills: Skills;
   store: ConversationStore;
+  serverTools?: Promise<ServerTools>;
 }
 
 /** The turn that subagents belong to. */
@@ -132,7 +134,7 @@ export class Subagents {
     const scope = this.#scopeFor(type, conversation.id, user);
     const turn = createTurn(
       { config: { ...config, systemPrompt: systemPromptOf(type) }, models, runtime },
-      { model, scope, conversation, notes, user, signal: parent.signal },
+      { model, scope, conversation, notes, user, signal: parent.signal, serverTools: await this.#parts.serverTools },
     );
     const subagent = { id: conversation.id, description };
     return {

@@ -1,49 +1,109 @@
-import { count } from '@helve/core';
-import { type ConnectOptions, connectServers, type ServerState, type Servers } from '@helve/mcp';
-import type { McpServers } from '../../agent/toolset.ts';
+import { count, messageOf } from '@helve/core';
+import { type ConnectOptions, connectServers, logIn, logOut, type ServerState, type Servers } from '@helve/mcp';
+import { UserError } from '../../agent/errors.ts';
+import type { McpServers } from '../../agent/mcp/types.ts';
+import { openInBrowser } from '../browser.ts';
+import { dataPath } from '../locations.ts';
 
-/** One file's `mcpServers`. */
-interface McpSource {
-  file: string;
-  servers: Record<string, unknown>;
-}
+/** Each server's entry, and the file or flag that it came from. */
+export type ServerEntries = ReadonlyMap<string, { source: string; value: unknown }>;
 
-/** Starts the servers. Of two entries with one name, the later source's is used. */
+/** The data folder is hidden from the sandbox and from the file tools. */
+const loginFolder = (): string => dataPath('mcp-logins');
+
 export function startMcpServers(
-  sources: McpSource[],
+  entries: ServerEntries,
   options: ConnectOptions,
   onNotice: (text: string) => void,
   startAfter: Promise<void> = Promise.resolve(),
 ): McpServers {
-  const entries = Object.fromEntries(sources.flatMap(({ servers }) => Object.entries(servers)));
+  const closing = new AbortController();
+  const listeners: (() => void)[] = [];
+  let servers: Servers | undefined;
   const describe = (state: ServerState): string[] => {
-    const source = sources.findLast(({ servers }) => Object.hasOwn(servers, state.name));
-    const [summary, ...details] = linesFor(state);
-    return [`${state.name} (${source?.file}): ${summary}`, ...details];
+    const [summary, ...details] = linesFor(state, servers);
+    return [`${state.name} (${entries.get(state.name)?.source}): ${summary}`, ...details];
   };
   const onChange = (state: ServerState): void => {
     if (state.status !== 'connected' || state.skipped.length > 0) onNotice(`MCP server ${describe(state).join('\n')}`);
+    for (const listener of listeners) listener();
   };
-  let servers: Servers | undefined;
-  let isClosed = false;
-  const started = startAfter.then(() => {
-    if (isClosed) return undefined;
-    servers = connectServers(entries, { ...options, onChange });
-    return servers;
-  });
+  const reconnect = async (name: string): Promise<void> => {
+    entryOf(entries, name);
+    await servers?.reconnect(name);
+  };
   return {
-    tools: started.then((connected) => connected?.tools ?? []),
+    started: startAfter.then(() => {
+      if (closing.signal.aborted) return undefined;
+      const values = Object.fromEntries([...entries].map(([name, { value }]) => [name, value]));
+      servers = connectServers(values, { ...options, loginFolder: loginFolder(), onChange });
+      return servers.tools;
+    }),
+    states: () => servers?.states() ?? [],
+    catalogs: () => servers?.catalogs() ?? [],
+    onChange: (listener) => listeners.push(listener),
     report: () => servers?.states().flatMap(describe) ?? ['The servers are starting.'],
+    reconnect,
+    async logIn(name, onUrl) {
+      await logInTo(entries, name, onUrl, closing.signal);
+      await reconnect(name);
+    },
+    async logOut(name) {
+      logOutOf(entries, name);
+      await reconnect(name);
+    },
     async close() {
-      isClosed = true;
+      closing.abort();
       await servers?.close();
     },
   };
 }
 
-function linesFor(state: ServerState): string[] {
-  if (state.status === 'failed') return [`failed. ${state.reason}`];
+export async function logInTo(
+  entries: ServerEntries,
+  name: string,
+  onUrl: (url: string) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const openUrl = (url: string): void => {
+    onUrl(url);
+    openInBrowser(url);
+  };
+  await logIn(entryOf(entries, name), { loginFolder: loginFolder(), openUrl, signal }).catch((error) => {
+    throw new UserError(`Could not log in to ${name}. ${messageOf(error)}`);
+  });
+}
+
+/** False if no login was stored. */
+export function logOutOf(entries: ServerEntries, name: string): boolean {
+  const entry = entryOf(entries, name);
+  try {
+    return logOut(entry, { loginFolder: loginFolder() });
+  } catch (error) {
+    throw new UserError(`Could not log out of ${name}. ${messageOf(error)}`);
+  }
+}
+
+function entryOf(entries: ServerEntries, name: string): unknown {
+  const entry = entries.get(name);
+  if (entry) return entry.value;
+  const known = entries.size ? `The servers are: ${[...entries.keys()].join(', ')}.` : 'Add one with `helve mcp add`.';
+  throw new UserError(`There is no MCP server called ${name}. ${known}`);
+}
+
+function linesFor(state: ServerState, servers: Servers | undefined): string[] {
+  const { name } = state;
+  if (state.status === 'failed') {
+    const remedies = {
+      login: ` Run \`helve mcp login ${name}\`, or /mcp login ${name} in the terminal.`,
+      time: ' To wait longer, raise the setting mcpStartTimeoutMs.',
+    };
+    return [`failed. ${state.reason}${state.needs ? remedies[state.needs] : ''}`];
+  }
   if (state.status !== 'connected') return [state.status];
-  const { tools, skipped } = state;
-  return [`connected, ${count(tools.length, 'tool')}`, ...skipped.map((why) => `  Left out: ${why}`)];
+  const { prompts = [], resources = [] } = servers?.catalogs().find((catalog) => catalog.name === name) ?? {};
+  const offers = [count(state.tools.length, 'tool')];
+  if (prompts.length) offers.push(count(prompts.length, 'prompt'));
+  if (resources.length) offers.push(count(resources.length, 'resource'));
+  return [`connected, ${offers.join(', ')}`, ...state.skipped.map((why) => `  Left out: ${why}`)];
 }

@@ -1,5 +1,6 @@
 import { CONFIGURABLE_APIS, EFFORTS } from '@helve/model';
 import { hostPatternProblem, PERMISSION_MODES, ruleProblem } from '@helve/policy';
+import { LONGEST_TIMER_MS } from '@helve/system';
 import { gitCommitSettingsSchema } from '@helve/tool-git-commit';
 import { z } from 'zod';
 import { matcherProblem } from '../../agent/hooks/matcher.ts';
@@ -95,6 +96,7 @@ export const FIELDS = {
   notifications: field('value', z.boolean),
   gitCommit: field('value', () => gitCommitSettingsSchema),
   mcpServers: field('map', z.unknown),
+  mcpStartTimeoutMs: field('value', () => count().max(LONGEST_TIMER_MS)),
   env: field('map', variableValue),
   hooks: field('list', hook),
   disableAllHooks: field('value', z.boolean),

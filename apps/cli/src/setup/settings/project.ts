@@ -10,6 +10,7 @@ import { anchoredAt } from './path-rules.ts';
 import { type Reporter, readEntries } from './read.ts';
 
 export const LOCAL_SETTINGS = '.helve/settings.local.json';
+export const SERVERS_FILE = '.mcp.json';
 const PROJECT_TOOLS = '.helve/tools';
 /** The tools are read before they are trusted, and a link among them can lead to a whole disk. */
 const TOOLS_LIMIT = { files: 2000, bytes: 50 * 2 ** 20 };
@@ -50,7 +51,7 @@ function guardsIn(folder: string, reporter: Reporter): Entry[] {
 function serversIn(workspace: string, reporter: Reporter): Entry[] {
   const folder = path.join(workspace, '.claude/mcp-configs');
   const configs = namesIn(folder).filter((name) => name.endsWith('.json'));
-  return [...configs.map((name) => path.join(folder, name)), path.join(workspace, '.mcp.json')].flatMap((file) => {
+  return [...configs.map((name) => path.join(folder, name)), path.join(workspace, SERVERS_FILE)].flatMap((file) => {
     try {
       return readEntries(file, { ...reporter, only: ['mcpServers'] });
     } catch (error) {

@@ -1,12 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { SuggestedRule } from '@helve/core';
 import type { PermissionMode } from '@helve/policy';
-import { replaceFile } from '@helve/system';
-import { applyEdits, modify } from 'jsonc-parser';
-import { staysWithin } from '../../agent/project.ts';
-import { readDocument } from './document.ts';
-import { type Entry, type Key, kindOf, SETTINGS_VERSION } from './fields.ts';
+import { editSettings, withValue } from './edit.ts';
+import { type Entry, type Key, kindOf } from './fields.ts';
 import { OBJECT_FORM } from './network.ts';
 import { LOCAL_SETTINGS } from './project.ts';
 import { readTrusted, storeTrusted } from './trust.ts';
@@ -34,24 +30,13 @@ export function saveHost(workspace: string, host: string): void {
 
 /** Adds entries to the local settings, keeping its comments. Only those entries become trusted. */
 function saveEntries(workspace: string, entries: readonly Pick<Entry, 'key' | 'value'>[]): void {
-  const file = path.join(workspace, LOCAL_SETTINGS);
-  const folder = path.dirname(file);
-  fs.mkdirSync(folder, { recursive: true });
-  if (![folder, file].every((each) => !fs.existsSync(each) || staysWithin(workspace, each))) {
-    throw new Error(`${file} is a link that leads out of the project.`);
-  }
-
-  const document = readDocument(file);
-  let text = document?.root
-    ? document.text
-    : `${document?.text ?? ''}\n{\n  "version": ${SETTINGS_VERSION}\n}\n`.trimStart();
-  const formattingOptions = { insertSpaces: true, tabSize: 2 };
-  for (const { key, value } of entries) {
-    const place = [...key.split('.'), ...(kindOf({ key }) === 'value' ? [] : [-1])];
-    text = applyEdits(text, modify(text, place, value, { formattingOptions }));
-  }
-  replaceFile(file, text);
-  if (!document) keepOutOfGit(file);
+  const placeOf = (key: Entry['key']): (string | number)[] => [
+    ...key.split('.'),
+    ...(kindOf({ key }) === 'value' ? [] : [-1]),
+  ];
+  editSettings(path.join(workspace, LOCAL_SETTINGS), workspace, (original) =>
+    entries.reduce((text, { key, value }) => withValue(text, placeOf(key), value), original),
+  );
   trustEntries(workspace, entries);
 }
 
@@ -61,10 +46,4 @@ function trustEntries(workspace: string, entries: readonly Pick<Entry, 'key' | '
     old.source === file && kindOf(old) === 'value' && entries.some(({ key }) => key === old.key);
   const kept = (readTrusted(workspace) ?? []).filter((old) => !isReplaced(old));
   storeTrusted(workspace, [...kept, ...entries.map((entry) => ({ ...entry, source: file }))]);
-}
-
-function keepOutOfGit(file: string): void {
-  const ignoreFile = path.join(path.dirname(file), '.gitignore');
-  if (!fs.lstatSync(ignoreFile, { throwIfNoEntry: false }))
-    fs.writeFileSync(ignoreFile, `/.gitignore\n/${path.basename(file)}\n`);
 }

@@ -6,12 +6,13 @@ import type { Agent } from '../../../agent/types.ts';
 import type { ListedCommand, SlashCommand } from './command.ts';
 import { clear, resume, showCost } from './conversation.tsx';
 import { showHelp } from './help.tsx';
+import { MCP_ACTIONS, manageServers } from './mcp.tsx';
 import { changeEffort, changeModel, EFFORT_CHOICES } from './model.ts';
 import { showPermissions } from './permissions.tsx';
 import { review, showDiff } from './review.tsx';
 import { rewind } from './rewind.tsx';
 import { runShell } from './shell.ts';
-import { callTool, showJobs, showServers, showTools } from './tools.tsx';
+import { callTool, showJobs, showTools } from './tools.tsx';
 import { redo, undo } from './undo.tsx';
 
 const WIDTH = { hint: 24, summary: 100 };
@@ -32,7 +33,14 @@ export const COMMANDS: readonly SlashCommand[] = [
     run: callTool,
   },
   { name: 'tools', summary: 'List the tools', skipsQueue: true, run: showTools },
-  { name: 'mcp', summary: 'List the MCP servers', skipsQueue: true, run: showServers },
+  {
+    name: 'mcp',
+    argument: '[ACTION NAME]',
+    summary: 'List the MCP servers, or login, logout or reconnect',
+    skipsQueue: true,
+    choices: () => MCP_ACTIONS,
+    run: manageServers,
+  },
   { name: 'jobs', argument: '[[stop] ID]', summary: 'List, read or stop background jobs', run: showJobs },
   { name: 'model', argument: '[NAME]', summary: 'Choose the model', run: changeModel },
   {

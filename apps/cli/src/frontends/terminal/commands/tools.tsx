@@ -1,5 +1,4 @@
 import { messageOf } from '@helve/core';
-import { Prose } from '@helve/ui';
 import { summaryOf } from '../../../tools.ts';
 import { DefinitionList } from '../DefinitionList.tsx';
 import type { CommandContext } from './command.ts';
@@ -19,11 +18,6 @@ export function showJobs(context: CommandContext, argument: string): Promise<voi
 
 export function showTools({ agent, transcript }: CommandContext): void {
   transcript.show(<DefinitionList entries={agent.tools.map((tool) => [tool.name, summaryOf(tool)])} />);
-}
-
-export function showServers({ agent, transcript }: CommandContext): void {
-  const report = agent.mcpReport().join('\n');
-  transcript.show(<Prose text={report || 'No MCP servers. Add them to .mcp.json, or pass --mcp-config FILE.'} />);
 }
 
 function parseInput(json: string): unknown {

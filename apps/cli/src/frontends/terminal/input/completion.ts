@@ -1,3 +1,4 @@
+import { mentionOf } from '../../../agent/attachments/mentions.ts';
 import type { Agent } from '../../../agent/types.ts';
 import { allCommands, findCommand } from '../commands/registry.ts';
 import type { PathIndex } from './paths.ts';
@@ -21,7 +22,7 @@ export type Completer = (beforeCursor: string) => Completion | undefined;
 
 const MAX_PATHS = 50;
 
-/** Completes `/commands`, their first argument, and `@paths`. */
+/** Completes `/commands`, their first argument, `@paths` and `@server:resources`. */
 export function createCompleter(agent: Agent, paths: PathIndex): Completer {
   return (typed) => {
     if (/^\/[^\s/]*$/.test(typed)) return { word: typed, suggestions: commandsFor(typed.slice(1), agent) };
@@ -35,7 +36,8 @@ export function createCompleter(agent: Agent, paths: PathIndex): Completer {
 
     const word = /(?<=^|\s)@("[^"\n]*|[^\s"]*)$/.exec(typed)?.[0];
     if (word === undefined || /^(!|\/run )/.test(typed)) return undefined;
-    return { word, suggestions: paths.find(word.replace(/^@"?/, ''), MAX_PATHS).map(pathSuggestion) };
+    const start = word.replace(/^@"?/, '');
+    return { word, suggestions: [...paths.find(start, MAX_PATHS).map(pathSuggestion), ...resourcesFor(start, agent)] };
   };
 }
 
@@ -49,6 +51,16 @@ function commandsFor(start: string, agent: Agent): Suggestion[] {
     text: `/${name} `,
     isComplete: !argument || argument.startsWith('['),
   }));
+}
+
+function resourcesFor(start: string, { mcp }: Agent): Suggestion[] {
+  return (mcp?.catalogs() ?? [])
+    .flatMap((server) =>
+      server.resources.map(({ uri, name }) => ({ label: `${server.name}:${uri}`, description: name })),
+    )
+    .filter(({ label, description }) => `${label} ${description}`.toLowerCase().includes(start.toLowerCase()))
+    .slice(0, MAX_PATHS)
+    .map((resource) => ({ ...resource, text: `${mentionOf(resource.label)} ` }));
 }
 
 /** A folder gets no closing quote or space, so that completion can continue inside it. */

@@ -1,0 +1,9 @@
+import { count } from '@helve/core';
+import { Output, type ToolView } from '@helve/ui';
+import type { ToolSearchData, ToolSearchInput } from './types.ts';
+
+export const toolSearchView: ToolView<ToolSearchInput, ToolSearchData> = {
+  subject: ({ query }) => query,
+  summary: ({ names }) => `loaded ${count(names.length, 'tool')}`,
+  Result: ({ text, expanded }) => (expanded ? <Output text={text} /> : null),
+};
