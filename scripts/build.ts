@@ -1,13 +1,13 @@
-// Compiles the single binary: `bun scripts/build.ts [OUTFILE]`.
+// Compiles the single binary: `bun scripts/build.ts [OUTFILE] [--target PLATFORM]`.
 
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { rgPath } from '@vscode/ripgrep';
+import { parseArgs } from 'node:util';
 import type { BunPlugin } from 'bun';
 import { readKit } from '../apps/cli/src/commands/new-tool/kit.ts';
+import { HOST, nativeFilesFor, TARGETS } from './build/platform.ts';
+import { main } from './packages/run.ts';
 import { ROOT } from './packages/workspaces.ts';
-
-const outfile = path.resolve(process.argv[2] ?? path.join(ROOT, 'apps/cli/dist/helve'));
 
 /**
  * Multiplies the number of runs before the JIT compiles a function. Compiling start-up code takes a third of the
@@ -34,7 +34,7 @@ const withKit: BunPlugin = {
 };
 
 /** Embeds ripgrep, so that search works on a machine that does not have it. */
-const withRipgrep: BunPlugin = {
+const withRipgrep = (rgPath: string): BunPlugin => ({
   name: 'with-ripgrep',
   async setup(build) {
     const name = `rg-${Bun.hash(await Bun.file(rgPath).bytes()).toString(16)}`;
@@ -42,17 +42,16 @@ const withRipgrep: BunPlugin = {
       export const embeddedRipgrep = { file, name: '${name}' };`;
     build.onLoad({ filter: /embedded\/ripgrep\.ts$/ }, () => ({ contents, loader: 'js' }));
   },
-};
+});
 
 /** The package chooses its native library at run time, where the bundler cannot follow, so the choice is made here. */
-const withXattr: BunPlugin = {
+const withXattr = (library: string): BunPlugin => ({
   name: 'with-xattr',
   setup(build) {
-    const platform = `${process.platform}-${process.arch}${process.platform === 'linux' ? '-gnu' : ''}`;
-    const contents = `module.exports = require('@napi-rs/xattr-${platform}');`;
+    const contents = `module.exports = require(${JSON.stringify(library)});`;
     build.onLoad({ filter: /@napi-rs\/xattr\/index\.js$/ }, () => ({ contents, loader: 'js' }));
   },
-};
+});
 
 /**
  * The clouds' SDKs use nearly all of Anthropic's, and a shared copy would be loaded whole at every start. They get its
@@ -67,22 +66,33 @@ const withSeparateCloudSdk: BunPlugin = {
   },
 };
 
-await Bun.build({
-  entrypoints: [path.join(ROOT, 'apps/cli/src/main.ts')],
-  // The binary may start in an untrusted repository, so it loads no .env or bunfig.toml. Reading package.json runs no
-  // code, and is needed to import a custom tool from node_modules.
-  compile: {
-    outfile,
-    autoloadDotenv: false,
-    autoloadBunfig: false,
-    autoloadPackageJson: true,
-    jitPolicy: JIT_THRESHOLD_FACTOR,
-  },
-  format: 'esm',
-  bytecode: true,
-  splitting: true,
-  minify: true,
-  define: { 'process.env.NODE_ENV': '"production"' },
-  plugins: [withKit, withRipgrep, withXattr, withSeparateCloudSdk, withoutDevtools],
+await main(async () => {
+  const { values, positionals } = parseArgs({ allowPositionals: true, options: { target: { type: 'string' } } });
+  const wanted = values.target ?? HOST;
+  const target = TARGETS.find((each) => each === wanted);
+  if (!target) throw new Error(`Helve cannot be built for ${wanted}. The targets are: ${TARGETS.join(', ')}.`);
+  const name = values.target ? `helve-${target}` : 'helve';
+  const outfile = path.resolve(positionals[0] ?? path.join(ROOT, 'apps/cli/dist', name));
+  const native = await nativeFilesFor(target);
+
+  await Bun.build({
+    entrypoints: [path.join(ROOT, 'apps/cli/src/main.ts')],
+    // The binary may start in an untrusted repository, so it loads no .env or bunfig.toml. Reading package.json runs no
+    // code, and is needed to import a custom tool from node_modules.
+    compile: {
+      outfile,
+      ...(native.bun && { target: `bun-${target}`, executablePath: native.bun }),
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+      autoloadPackageJson: true,
+      jitPolicy: JIT_THRESHOLD_FACTOR,
+    },
+    format: 'esm',
+    bytecode: true,
+    splitting: true,
+    minify: true,
+    define: { 'process.env.NODE_ENV': '"production"' },
+    plugins: [withKit, withRipgrep(native.ripgrep), withXattr(native.xattr), withSeparateCloudSdk, withoutDevtools],
+  });
+  console.log(`Built ${outfile}`);
 });
-console.log(`Built ${outfile}`);

@@ -26,7 +26,8 @@ export async function main(body: () => Promise<void>): Promise<void> {
   try {
     await body();
   } catch (error) {
-    console.error(messageOf(error));
+    // A failed bundle holds its messages in `errors`.
+    console.error(...(error instanceof AggregateError ? error.errors : [messageOf(error)]));
     process.exitCode = 1;
   }
 }
