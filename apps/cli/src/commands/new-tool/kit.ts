@@ -35,11 +35,14 @@ function readPackage(name: string): Files {
   const folder = path.dirname(Bun.resolveSync(name, import.meta.dir));
   const files = readFiles(path.dirname(folder), `${path.basename(folder)}/**`);
   const manifest = fs.readFileSync(path.join(folder, '../package.json'), 'utf8');
-  const { version }: Manifest = JSON.parse(manifest);
-  const runnable = folder.endsWith('src')
-    ? manifest.replace(/\.\/dist\/(.+?)\.(d\.ts|js)"/g, './src/$1.ts"')
-    : manifest;
-  return { ...files, 'package.json': runnable.replaceAll('workspace:*', version) };
+  return { ...files, 'package.json': folder.endsWith('src') ? manifestForSources(manifest) : manifest };
+}
+
+/** Points the entries at the sources, which need the `devDependencies` that a build would contain. */
+function manifestForSources(text: string): string {
+  const { devDependencies, ...manifest } = JSON.parse(text.replace(/\.\/dist\/(.+?)\.(d\.ts|js)"/g, './src/$1.ts"'));
+  const dependencies = { ...manifest.dependencies, ...devDependencies };
+  return JSON.stringify({ ...manifest, dependencies }, null, 2).replaceAll('workspace:*', manifest.version);
 }
 
 function readFiles(root: string, pattern: string): Files {

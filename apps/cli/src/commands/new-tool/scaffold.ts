@@ -55,6 +55,7 @@ function manifestFor({ tool, slug }: Names, packages: Record<string, Files>): ob
   const manifestOf = (name: string): Manifest => JSON.parse(packages[name]?.['package.json'] ?? '');
   const { version, dependencies } = manifestOf('@helve/core');
   const { peerDependencies = {} } = manifestOf('@helve/ui');
+  const vendored = Object.fromEntries(Object.keys(packages).map((name) => [name, `file:${tarballOf(name)}`]));
   const entry = (name: string): object => ({ types: `./dist/${name}.d.ts`, default: `./dist/${name}.js` });
   return {
     name: `helve-tool-${slug}`,
@@ -64,17 +65,18 @@ function manifestFor({ tool, slug }: Names, packages: Record<string, Files>): ob
     files: ['dist'],
     exports: { '.': entry('main'), './ui': entry('UI') },
     scripts: { test: 'bun test', build: 'tsc', prepack: 'tsc' },
-    dependencies: { '@helve/core': `^${version}`, '@helve/ui': `^${version}`, zod: dependencies?.zod },
-    peerDependencies,
+    dependencies: { zod: dependencies?.zod },
+    peerDependencies: { '@helve/core': `^${version}`, '@helve/ui': `^${version}`, ...peerDependencies },
     peerDependenciesMeta: Object.fromEntries(Object.keys(peerDependencies).map((name) => [name, { optional: true }])),
     devDependencies: {
-      '@helve/testkit': `^${version}`,
+      // They bind only here: whoever installs this tool gets the ranges above.
+      ...vendored,
       '@types/react': '^19.0.0',
       'bun-types': '^1.4.0',
       ...peerDependencies,
       typescript: '^7.0.0',
     },
-    // They bind only here: whoever installs this tool gets the ranges above.
-    overrides: Object.fromEntries(Object.keys(packages).map((name) => [name, `file:${tarballOf(name)}`])),
+    // Bun would look for a tarball's own dependencies in the registry. npm does not, and it would refuse `overrides`.
+    resolutions: vendored,
   };
 }
