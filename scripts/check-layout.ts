@@ -21,7 +21,8 @@ function* packageProblems(folder: string): Generator<string> {
   }
   // An install from a git URL sees only the root's dependencies.
   const root = manifestOf('.').dependencies ?? {};
-  for (const [name, range] of Object.entries(manifestOf(folder).dependencies ?? {})) {
+  const { dependencies, devDependencies } = manifestOf(folder);
+  for (const [name, range] of Object.entries({ ...dependencies, ...devDependencies })) {
     if (!name.startsWith('@helve/') && root[name] !== range)
       yield `the root package.json must list ${name} ${range}, as ${folder} does`;
   }

@@ -1,4 +1,4 @@
-// Packs every package, or those named and what they depend on: `bun scripts/pack.ts [PACKAGE…] [--out FOLDER]`.
+// Packs every package, or those named and what they need: `bun scripts/pack.ts [PACKAGE…] [--out FOLDER]`.
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { main } from './packages/run.ts';

@@ -45,6 +45,8 @@ function importProblem(folder: string, file: string, specifier: string): string 
   const [dependency = ''] = /^(@[^/]+\/)?[^/]+/.exec(specifier) ?? [];
   const [, sibling] = /^@helve\/(.+)/.exec(dependency) ?? [];
   if (sibling && kind !== 'cli' && !MAY_IMPORT[kind]?.includes(sibling)) return 'imports run the other way';
-  const { dependencies, peerDependencies } = manifestOf(folder);
-  return dependency in { ...dependencies, ...peerDependencies } ? undefined : 'its package.json does not list it';
+  const { dependencies, devDependencies, peerDependencies } = manifestOf(folder);
+  return dependency in { ...dependencies, ...devDependencies, ...peerDependencies }
+    ? undefined
+    : 'its package.json does not list it';
 }

@@ -13,6 +13,8 @@ export interface SourceFile {
 
 export interface Manifest {
   dependencies?: Record<string, string>;
+  /** In a workspace, these are compiled into the published files. */
+  devDependencies?: Record<string, string>;
   peerDependencies?: Record<string, string>;
 }
 

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { bundle } from './bundle.ts';
 import { run, scratchFolder } from './run.ts';
-import { ROOT, type WorkspacePackage } from './workspaces.ts';
+import { isLibrary, ROOT, type WorkspacePackage } from './workspaces.ts';
 
-/** Builds each library's `dist` and copies the licence. The CLI is not compiled, because Bun runs its sources. */
+/** Builds each package's `dist` and copies the licence. The CLI gets only `types`, because Bun runs its sources. */
 export async function compile(workspaces: WorkspacePackage[]): Promise<void> {
-  const libraries = workspaces.filter(({ exports }) => '.' in exports);
   using scratch = scratchFolder();
   const project = path.join(scratch.path, 'tsconfig.json');
   const compilerOptions = {
@@ -16,14 +16,18 @@ export async function compile(workspaces: WorkspacePackage[]): Promise<void> {
     rootDir: ROOT,
     outDir: path.join(scratch.path, 'out'),
   };
-  const include = libraries.map(({ folder }) => path.join(folder, 'src'));
+  const include = workspaces.map((each) => path.join(each.folder, isLibrary(each) ? 'src' : 'src/agent/main.ts'));
   await Bun.write(project, JSON.stringify({ extends: path.join(ROOT, 'tsconfig.json'), compilerOptions, include }));
   await run([process.execPath, 'run', 'tsc', '-p', project], ROOT);
 
-  for (const { folder } of libraries) {
-    const dist = path.join(folder, 'dist');
-    fs.rmSync(dist, { recursive: true, force: true });
-    fs.cpSync(path.join(compilerOptions.outDir, path.relative(ROOT, folder), 'src'), dist, { recursive: true });
+  for (const workspace of workspaces) {
+    const { folder, devDependencies } = workspace;
+    const compiled = path.join(compilerOptions.outDir, path.relative(ROOT, folder), 'src');
+    const output = path.join(folder, isLibrary(workspace) ? 'dist' : 'types');
+    const keepsScripts = isLibrary(workspace) && !devDependencies;
+    fs.rmSync(output, { recursive: true, force: true });
+    fs.cpSync(compiled, output, { recursive: true, filter: (file) => keepsScripts || !file.endsWith('.js') });
+    if (devDependencies) await bundle(workspace);
+    fs.cpSync(path.join(ROOT, 'LICENSE'), path.join(folder, 'LICENSE'));
   }
-  for (const { folder } of workspaces) fs.cpSync(path.join(ROOT, 'LICENSE'), path.join(folder, 'LICENSE'));
 }

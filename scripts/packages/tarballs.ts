@@ -23,5 +23,5 @@ export async function pack(workspaces: WorkspacePackage[], destination: string):
 }
 
 /** Bun looks for a tarball's own dependencies in the registry, unless `overrides` holds these. */
-export const overridesFor = (tarballs: Tarball[]): Record<string, string> =>
+export const overridesFor = (tarballs: Pick<Tarball, 'name' | 'file'>[]): Record<string, string> =>
   Object.fromEntries(tarballs.map(({ name, file }) => [name, `file:${file}`]));

@@ -8,9 +8,14 @@ export interface WorkspacePackage {
   version: string;
   folder: string;
   dependencies: Record<string, string>;
+  /** Libraries that are compiled into the published files, so that nobody installs them. */
+  devDependencies?: Record<string, string>;
   peerDependencies: Record<string, string>;
   exports: Record<string, unknown>;
 }
+
+/** Every package but the CLI, which has no main entry. */
+export const isLibrary = ({ exports }: WorkspacePackage): boolean => '.' in exports;
 
 /** Each workspace's folder, relative to the repository root. */
 export const workspaceFolders = (): string[] =>
@@ -35,19 +40,27 @@ export function publicWorkspaces(): WorkspacePackage[] {
   return [...ordered];
 }
 
-/** The packages with these names or folder names, and those they depend on, in order. With no name, all of them. */
+/**
+ * The packages with these names or folder names, those that their READMEs import, and all that these depend on, in
+ * order. With no name, all of them.
+ */
 export function selectWorkspaces(names: readonly string[]): WorkspacePackage[] {
   const all = publicWorkspaces();
   if (names.length === 0) return all;
   const wanted = new Set(
-    names.map((name) => {
+    names.flatMap((name) => {
       const found = all.find((each) => each.name === name || path.basename(each.folder) === path.basename(name));
       if (!found) throw new Error(`There is no package ${name}. They are: ${all.map((each) => each.name).join(', ')}.`);
-      return found.name;
+      return [found.name, ...importsOfReadme(found)];
     }),
   );
   for (const { name, dependencies } of all.toReversed()) {
     if (wanted.has(name)) for (const dependency of Object.keys(dependencies)) wanted.add(dependency);
   }
   return all.filter(({ name }) => wanted.has(name));
+}
+
+function importsOfReadme({ folder }: WorkspacePackage): string[] {
+  const readme = fs.readFileSync(path.join(folder, 'README.md'), 'utf8');
+  return readme.match(/(?<= from ')@helve\/[\w-]+/g) ?? [];
 }

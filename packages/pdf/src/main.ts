@@ -15,6 +15,7 @@ export const isPdf = (head: Uint8Array): boolean =>
 
 /** Loads the PDF library on first use. A damaged or locked PDF gives a ToolError, in which it is called `name`. */
 export async function openPdf(bytes: Uint8Array, name: string): Promise<Pdf> {
+  if (!('Iterator' in globalThis)) await import('./polyfills.ts');
   const { extractText, getDocumentProxy } = await import('unpdf');
   const throwUnreadable = (error: unknown): never => {
     const isLocked = error instanceof Error && error.name === 'PasswordException';

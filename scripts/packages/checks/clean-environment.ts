@@ -28,6 +28,8 @@ export async function createCleanEnvironment(root: string): Promise<CleanEnviron
     ...Object.fromEntries(inherited),
     PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
     HOME: home,
+    NPM_CONFIG_AUDIT: 'false',
+    NPM_CONFIG_UPDATE_NOTIFIER: 'false',
     BUN_INSTALL: folder('bun'),
     NPM_CONFIG_REGISTRY: (await run(['npm', 'config', 'get', 'registry', '--no-workspaces'], ROOT)).trim(),
   };
@@ -37,5 +39,5 @@ export async function createCleanEnvironment(root: string): Promise<CleanEnviron
 /** The fenced blocks of a Markdown file. */
 export async function codeBlocksOf(file: string): Promise<{ language?: string; code: string }[]> {
   const markdown = await Bun.file(file).text();
-  return [...markdown.matchAll(/^```(\w*)\n(.*?)^```$/gms)].map(([, language, code = '']) => ({ language, code }));
+  return [...markdown.matchAll(/^(`{3,})(\w*)\n(.*?)^\1$/gms)].map(([, , language, code = '']) => ({ language, code }));
 }

@@ -6,6 +6,7 @@ import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
 import { run } from '../run.ts';
 import { ROOT } from '../workspaces.ts';
 import { type CleanEnvironment, codeBlocksOf } from './clean-environment.ts';
+import { checkTypes } from './libraries.ts';
 
 const CUSTOM_TOOL = `import { buildTool } from '@helve/core';
 import { z } from 'zod';
@@ -47,26 +48,13 @@ export async function checkRepair(helve: string): Promise<void> {
   assert.match(workspace.git('show', 'HEAD:sum.sh'), /2 \+ 3/);
 }
 
-export async function checkNewTool(clean: CleanEnvironment, helve: string, name: string): Promise<void> {
-  const parent = clean.folder('generated');
-  await clean.run([helve, 'new-tool', name], parent);
-  for (const argv of [
-    ['bun', 'test'],
-    ['bun', 'run', 'build'],
-  ])
-    await clean.run(argv, path.join(parent, name));
-}
-
-/** Follows the tutorial: a block that starts with a file's name is saved, and a shell block is run. */
-export async function checkTutorial(clean: CleanEnvironment, helve: string): Promise<void> {
-  const steps = (await codeBlocksOf(path.join(ROOT, 'docs/writing-a-tool.md'))).map(({ language, code }) => {
-    const file = /^\/\/ (\S+\.tsx?)\n/.exec(code)?.[1];
-    if (file) return `mkdir -p ${path.dirname(file)} && cat > ${file} <<'END'\n${code}END`;
-    assert.ok(!language?.startsWith('ts'), `This block of the tutorial names no file:\n${code}`);
-    return language === 'sh' ? code : '';
-  });
-  const PATH = [path.dirname(helve), clean.env.PATH].join(path.delimiter);
-  await run(['bash', '-ec', steps.join('\n')], clean.folder('tutorial'), { ...clean.env, PATH });
+/** Type-checks the example of docs/embedding.md in `project`, and runs it against a scripted model. */
+export async function checkEmbedding(clean: CleanEnvironment, project: string): Promise<void> {
+  const [example] = await codeBlocksOf(path.join(ROOT, 'docs/embedding.md'));
+  await checkTypes(clean, project, { 'embedding.ts': example?.code ?? '' });
+  using server = await startModelServer({ respond: (exchange) => exchange.reply('They pass.') });
+  const env = { ...clean.env, ANTHROPIC_API_KEY: 'dummy', ANTHROPIC_BASE_URL: server.url };
+  assert.equal(await run(['bun', '../embedding.ts'], clean.folder(project, 'workspace'), env), 'They pass.');
 }
 
 /** Installs from a git snapshot of the working tree, including uncommitted files. Returns the command's path. */
