@@ -1,4 +1,4 @@
-import { isSameState, isUnrecorded, type PathState } from './state.ts';
+import { type FileState, isSameState, isUnrecorded, type PathState } from './state.ts';
 
 export interface Change {
   /** Relative to the workspace, or absolute in an added folder. */
@@ -10,9 +10,13 @@ export interface Change {
   isIgnored?: boolean;
   /** It happened between calls while a job was running, or another agent's command saw it too. */
   isUncertain?: boolean;
+  /** A removal between calls while a job was running. Undo reverses it, which loses nothing, but a commit leaves it out. */
+  isUncertainRemoval?: boolean;
+  /** For a new file: the path of a file that the command named, and that had the same content. */
+  copyOf?: string;
   /** It happened while a command ran that did not name the path, so it may be the user's. */
   isUnnamed?: boolean;
-  /** The command also changed git's stash, so it only put changes away or brought them back. */
+  /** The command changed or applied git's stash, so it only put changes away or brought them back. */
   isStashMove?: boolean;
   /** Someone else changed the path between two of the calls that this change sums up. */
   isInterleaved?: boolean;
@@ -28,6 +32,10 @@ export interface NetChange extends Change {
 /** An unrecorded state is treated as changed, because it cannot be compared. */
 export const isEffective = ({ before, after }: Change): boolean =>
   !after || before.kind === 'unrecorded' || !isSameState(before, after);
+
+/** The file that the change created, unless it is empty. */
+export const createdFile = ({ before, after }: Change): FileState | undefined =>
+  before.kind === 'absent' && after?.kind === 'file' && after.size > 0 ? after : undefined;
 
 /** Whether a file or a link was there before or after. Folders, also the disposable ones, do not count. */
 export const isFileChange = (change: Change): boolean =>

@@ -50,6 +50,7 @@ export function createCheckpoints(options: CheckpointOptions): Required<Checkpoi
         removedFiles: () => own?.removedFiles?.() ?? new Map(),
         changedFiles: () => own?.changedFiles?.() ?? [],
         ownContent: async (path, base) => (await recording()).ownContent?.(path, base),
+        originOf: async (path) => (await recording()).originOf?.(path) ?? path,
         watchPath: async (path) => (await recording()).watchPath(path),
         finish: async () => (await started)?.finish() ?? [],
       };

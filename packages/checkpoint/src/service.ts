@@ -1,6 +1,7 @@
 import { messageOf, type OwnContent } from '@helve/core';
 import { attempt } from '@helve/system';
-import { type Change, isEffective, isFileChange } from './change.ts';
+import type { Lineage } from './authorship/lineage.ts';
+import { type Change, isFileChange } from './change.ts';
 import { refAndIndexPaths } from './git/report.ts';
 import { noticesFor } from './notices.ts';
 import { readState } from './observe.ts';
@@ -90,6 +91,8 @@ export class CheckpointService {
       conversationFiles: () =>
         this.#enqueue(async () => [...new Set((await ownChanges()).filter(isFileChange).map(({ path }) => path))]),
       ownContent: (path, base) => this.#enqueue(async () => author && this.#ownContent(await ownChanges(), path, base)),
+      originOf: (path) =>
+        this.#enqueue(async () => this.#store.absolute((await this.#lineage(await ownChanges(), path)).origin)),
       changedFiles: () => [...changed].sort(),
       watchBackground: (command, ended) => {
         const job = { turn, command };
@@ -200,17 +203,22 @@ export class CheckpointService {
   ): Promise<OwnContent | undefined> {
     const store = this.#store;
     if (!store.covers(path)) return undefined;
-    const name = store.relative(path);
-    const changes = all.filter((change) => change.path === name && isEffective(change));
+    const { changes } = await this.#lineage(all, path);
     const { ownContent } = await import('./authorship/own-content.ts');
     const now = readState(path, store.limits.fileBytes, collect);
     return now.kind === 'unrecorded' ? undefined : ownContent(changes, base, now);
   }
 
+  async #lineage(all: readonly Change[], path: string): Promise<Lineage> {
+    const { lineageOf } = await import('./authorship/lineage.ts');
+    return lineageOf(all, this.#store.relative(path));
+  }
+
   async #changesBy(author: Author | undefined): Promise<Change[]> {
     if (!author || !this.#store.exists()) return [];
     await this.#recordBackground();
-    return this.#store.history.timeline().changesBy(author, { reverts: true });
+    const changes = this.#store.history.timeline().changesBy(author, { reverts: true });
+    return changes.map((change) => (change.isUncertainRemoval ? { ...change, isUncertain: true } : change));
   }
 
   /**

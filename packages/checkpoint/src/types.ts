@@ -140,6 +140,8 @@ export interface Recording {
    * file or link that is recorded.
    */
   ownContent?(path: string, base: Uint8Array | undefined): Promise<OwnContent | undefined>;
+  /** The real path that the conversation moved or copied this file from, or else its own. */
+  originOf?(path: string): Promise<string>;
   /** Records one real path, ignored or not, before a file tool changes it. Rejects if it could not. */
   watchPath(path: string): Promise<void>;
   /** Stores the changes to the watched paths. Returns notices for the user, such as about a file that is too large. */

@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import fs from 'node:fs';
 import { until } from '@helve/testkit';
 import { createCheckpoints } from '../src/main.ts';
+import { createNameTest } from '../src/tree/naming.ts';
 import { createFixture } from './support.ts';
 
 const LINES = Array.from({ length: 30 }, (_, index) => `line ${index + 1}.\n`).join('');
@@ -230,4 +231,41 @@ test('a rewind says when its turns have been deleted', async () => {
   expect((await rewind(starts[0])).message).toContain('oldest checkpoints have been deleted');
   expect((await rewind(0)).ok).toBe(false);
   expect((await rewind(starts[2])).ok).toBe(true);
+});
+
+test.each([
+  ['node a', false],
+  ['tail -f a > log', false],
+  ['build -i a -o out', false],
+  ['cp a backup', false],
+  ['sleep 1; generate >> a', true],
+  ["sleep 1; sed -i 's/x;/y/' a", true],
+  ['build --outfile=./a', true],
+])('a change while the job "%s" runs is its own: %p', async (command, isOwn) => {
+  await using s = setUp();
+  const recording = s.checkpoints.record();
+  await recording.watchTree(command);
+  recording.watchBackground(command, new Promise(() => {}));
+  await recording.finish();
+  s.user('line 2.', 'changed');
+  s.sh('rm sub/b');
+  expect((await s.own()).kind).toBe(isOwn ? 'separated' : 'uncertain');
+  expect((await s.own('b\n', 'sub/b')).kind).toBe('uncertain');
+  expect((await s.checkpoints.undo()).paths).toEqual(isOwn ? ['a', 'sub/b'] : ['sub/b']);
+});
+
+test.each([
+  ['npm test', 'test/a.js', false],
+  ['npm run build', 'build/a.js', false],
+  ['node src/index.js', 'lib/index.js', false],
+  ['node src/index.js', 'src/other.js', false],
+  ['bun test test', 'test/a.js', true],
+  ['bun src/a.ts', 'src/a.ts', true],
+  ['cd packages/x && fmt ./src/', 'packages/x/src/a.js', true],
+  ['fmt src/a.js', 'packages/x/src/a.js', true],
+  ['fmt /home/me/project/src/a.js', 'src/a.js', true],
+  ['fmt src/*', 'src/a.js', true],
+  ['fmt "src/**/*.js"', 'src/deep/a.js', true],
+])('"%s" names %s: %p', (command, path, isNamed) => {
+  expect(createNameTest(command)(path)).toBe(isNamed);
 });

@@ -36,4 +36,9 @@ export interface Changes {
    * the file is too large, hidden or not recorded.
    */
   ownContent(path: string, base: Uint8Array | undefined): Promise<OwnContent | undefined>;
+  /**
+   * The absolute path that the conversation moved or copied a file from, or undefined if it did neither. The lines keep
+   * their authors, so that file's earlier version is the `base` to give `ownContent`.
+   */
+  originOf(path: string): Promise<string | undefined>;
 }

@@ -35,6 +35,9 @@ export function createContext(call: Call, guard: CallGuard, recorder: Recorder):
 }
 
 function changesOf({ scope, services }: Call, guard: CallGuard, recorder: Recorder): Changes {
+  // A link is not followed, because it is the link that has an author.
+  const realPathOf = (file: string): string =>
+    path.join(services.host.inspector.realPath(path.dirname(file), scope.host.cwd), path.basename(file));
   return {
     get conversation() {
       return recorder.recording?.conversation;
@@ -42,9 +45,13 @@ function changesOf({ scope, services }: Call, guard: CallGuard, recorder: Record
     byThisCall: () => recorder.changedFiles(),
     byConversation: async () => (await recorder.recording?.conversationFiles?.()) ?? [],
     async ownContent(file, base) {
-      // A link is not followed, because it is the link that has an author.
-      const real = path.join(services.host.inspector.realPath(path.dirname(file), scope.host.cwd), path.basename(file));
+      const real = realPathOf(file);
       return guard.isHidden(real) ? undefined : recorder.recording?.ownContent?.(real, base);
+    },
+    async originOf(file) {
+      const real = realPathOf(file);
+      const origin = await recorder.recording?.originOf?.(real);
+      return origin === real ? undefined : origin;
     },
   };
 }

@@ -79,7 +79,7 @@ sandboxed.each([
   await s.bash(command, more);
   s.write('go', 'made by the user');
   await until(() => !s.exists('a'));
-  expect((await s.checkpoints.undo()).message).toContain('b (changed while a background job ran');
+  expect((await s.checkpoints.undo()).message).toContain('b (changed while a background job or');
   expect([s.read('a'), s.read('b'), s.exists('go')]).toEqual(['a', 'new\n', true]);
   await s.checkpoints.undo({ rest: true });
   expect(s.read('b')).toBe('b');

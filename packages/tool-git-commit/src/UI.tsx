@@ -31,7 +31,7 @@ export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPre
     <>
       {byOthers && (
         <Prose
-          text={`${describeOthersChanges(byOthers.paths)}${byOthers.diffLines.length ? ' They are marked with ! below.' : ''}`}
+          text={`${describeOthersChanges(byOthers)}${byOthers.diffLines.length ? ' They are marked with ! below.' : ''}`}
           tone="warning"
         />
       )}

@@ -88,6 +88,8 @@ export interface GitCommitPreview {
   isDiffComplete: boolean;
   /** Set if the commit includes changes that the conversation did not make. */
   byOthers?: {
+    /** The authors of some of the files are not known, as for one that is too large to record. */
+    isUncertain?: boolean;
     paths: string[];
     /** Those changes, as indexes into `diff.split('\n')`. */
     diffLines: number[];

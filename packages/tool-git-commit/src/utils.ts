@@ -36,8 +36,8 @@ export const formatPaths = (files: readonly { path: RawPath }[]): string =>
 export const describeAuthor = ({ name, email }: Author): string => `${name} <${email}>`;
 
 /** Names the files in which the commit includes changes that the agent did not make. */
-export const describeOthersChanges = (paths: readonly string[]): string =>
-  `It includes changes that the agent did not make, in ${limitList(paths, MAX_NAMED_FILES, quotePath).join(', ')}.`;
+export const describeOthersChanges = ({ paths, isUncertain }: { paths: string[]; isUncertain?: boolean }): string =>
+  `It ${isUncertain ? 'may include' : 'includes'} changes that the agent did not make, in ${limitList(paths, MAX_NAMED_FILES, quotePath).join(', ')}.`;
 
 export const describeBranch = (branch: string | null): string => branch ?? 'a detached HEAD';
 

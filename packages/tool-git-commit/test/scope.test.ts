@@ -108,7 +108,7 @@ test.each([
   ],
   ["the user's new file", 'seq 9 > new', "sed -i 's/5/agent/' new", 'new: both changed'],
   ['a binary file', "printf '\\0a' > b.txt", "printf 'b' >> b.txt", 'b.txt: both changed it'],
-  ['a renamed file', set(2, 'user'), 'git mv a.txt c.txt', 'cannot be separated'],
+  ['a file that was split', set(2, 'user'), 'split -l 5 a.txt; rm a.txt', 'cannot be separated'],
   ['a secret', `echo ${TOKEN} > b.txt`, "sed -i 's/$/ agent/' b.txt", '1: [secret hidden]'],
 ])('changes by both to %s are refused, with the place', async (_, byUser, byAgent, expected) => {
   await using repo = shared();
@@ -221,4 +221,44 @@ test.skipIf(!Bun.which('git-lfs'))('"mine" stores its version of an LFS file, fr
   await repo.commit(MINE);
   expect(repo.versions().head).toStartWith('version ');
   expect(repo.git('cat-file', '--filters', 'HEAD:a.txt')).toBe(numbered({ 15: 'agent' }).trimEnd());
+});
+
+test.each([
+  ['git mv', ['git mv a.txt c.txt', set(15, 'agent', 'c.txt')], ['.']],
+  ['a move, with only the new path named', [set(15, 'agent'), 'mv a.txt c.txt'], ['c.txt']],
+  ['a move and an edit in one command', [`git mv a.txt c.txt; ${set(15, 'agent', 'c.txt')}`], ['.']],
+  ['two moves', ['mv a.txt x', set(15, 'agent', 'x'), 'mv x c.txt'], ['.']],
+  ['a copy', ['cp a.txt c.txt', set(15, 'agent', 'c.txt')], ['c.txt']],
+])("the user's lines stay theirs after %s", async (_, commands, files) => {
+  await using repo = shared();
+  repo.sh(set(2, 'user'));
+  for (const command of commands) await repo.agent(command);
+  expect(await repo.refusal({ files })).toContain('scope');
+  await repo.commit({ files, scope: 'mine' });
+  expect(`${repo.git('show', 'HEAD:c.txt')}\n`).toBe(numbered({ 15: 'agent' }));
+  expect(repo.read('c.txt')).toBe(numbered({ 2: 'user', 15: 'agent' }));
+  expect(repo.status()).toContain(' M c.txt');
+
+  await repo.agent(set(18, 'more', 'c.txt'));
+  await repo.commit({ files, scope: 'mine' });
+  expect(`${repo.git('show', 'HEAD:c.txt')}\n`).toBe(numbered({ 15: 'agent', 18: 'more' }));
+});
+
+test.each([
+  ['a file that was moved away and back', set(2, 'user'), ['mv a.txt a.bak', 'mv a.bak a.txt']],
+  ["the user's new file, moved", 'seq 9 > draft', ['mv draft notes']],
+  ["the user's stash, applied", `${set(2, 'user')}; git stash -q`, ['git stash apply']],
+])('"mine" does not take %s', async (_, byUser, commands) => {
+  await using repo = shared();
+  repo.sh(byUser);
+  for (const command of commands) await repo.agent(command);
+  expect(await repo.refusal({ files: ['.'], scope: 'mine' })).toContain('made none of the changes');
+});
+
+test('a copy of a committed file, and a new file that was moved, are wholly its own', async () => {
+  await using repo = shared();
+  await repo.agent('cp a.txt copy; seq 9 > new');
+  await repo.agent(`mv new moved; ${set(15, 'agent', 'copy')}`);
+  await repo.commit({ files: ['.'], scope: 'mine' });
+  expect(repo.status()).toEqual([]);
 });

@@ -6,6 +6,7 @@ import type { Turn } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
 import type { Coverage } from '../types.ts';
 import { attributeChanges, type BackgroundCommand } from './background.ts';
+import { findOriginals } from './copies.ts';
 import { readIgnoreFile } from './ignore-file.ts';
 import { type IgnoreRules, inheritedRules } from './ignore-rules.ts';
 import { Mirror, newRoots, type PendingCommand } from './mirror.ts';
@@ -190,9 +191,7 @@ export class TreeTracker {
       if (pending.background) {
         this.#appendBackground(changes, git, pending);
       } else {
-        const isStashMove = git.some(({ path }) => path === 'refs/stash') || undefined;
-        const marked = this.#markUnnamed(changes).map((change) => ({ ...change, isStashMove }));
-        if (changes.length > 0) this.#store.history.entryFor(turn).append(marked);
+        if (changes.length > 0) this.#store.history.entryFor(turn).append(this.#annotate(changes, git, mirror));
         if (git.length > 0) this.#store.history.entryFor(turn).appendGit(git);
       }
       // The stored mirror had to keep the state from before the command until the history was written.
@@ -206,10 +205,18 @@ export class TreeTracker {
     }
   }
 
-  #markUnnamed(changes: Change[]): Change[] {
-    if (this.#commands.includes(undefined)) return changes;
-    const isNamed = createNameTest(this.#commands.join('\n'));
-    return changes.map((change) => (isNamed(change.path) ? change : { ...change, isUnnamed: true }));
+  /** Adds what the commands' text says about the authors of the changes. */
+  #annotate(changes: readonly Change[], git: readonly GitChange[], mirror: Mirror): Change[] {
+    const text = this.#commands.join('\n');
+    const isNamed = this.#commands.includes(undefined) ? () => true : createNameTest(text);
+    const isStashMove = git.some(({ path }) => path === 'refs/stash') || /\bstash\s+apply\b/.test(text);
+    const originals = findOriginals(this.#store, mirror.roots, changes, isNamed);
+    return changes.map((change) => ({
+      ...change,
+      isUnnamed: !isNamed(change.path) || undefined,
+      isStashMove: isStashMove || undefined,
+      copyOf: originals.get(change),
+    }));
   }
 
   #appendBackground(changes: readonly Change[], git: readonly GitChange[], pending: PendingCommand): void {

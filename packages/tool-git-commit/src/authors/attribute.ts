@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { ToolContext } from '@helve/core';
+import { isBlob } from '../git/blobs.ts';
 import { diffIndex } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
-import { isSameVersion } from '../git/index-file.ts';
-import { fromRaw } from '../git/paths.ts';
+import { type BlobVersion, isSameVersion } from '../git/index-file.ts';
+import { fromRaw, type RawPath, toRaw } from '../git/paths.ts';
 import { emptyTree, type Repository } from '../git/repository.ts';
 import type { PathSelection } from '../plan/selection.ts';
 import { changedLines } from './lines.ts';
@@ -24,7 +25,8 @@ export async function attribute(
   selection: PathSelection,
   context: ToolContext,
 ): Promise<AttributedFile[]> {
-  const staged = await diffIndex(git, head.commit?.tree ?? (await emptyTree(git)));
+  const tree = head.commit?.tree ?? (await emptyTree(git));
+  const staged = await diffIndex(git, tree);
   const files = staged.map(
     ({ path, before, after }): AttributedFile => ({ path, base: after, whole: before, by: 'others' }),
   );
@@ -35,12 +37,37 @@ export async function attribute(
   const differsOnDisk = new Set(selection.modified.map((entry) => entry.path));
   for (const entry of selection.named) differsOnDisk.delete(entry.path);
 
+  await findOrigins(git, { root, tree }, candidates, context);
   for await (const [file, own] of ownBlobs(git, root, candidates, context)) {
     file.by = authorOnDisk(file, own);
     if (file.by === 'both' && differsOnDisk.has(file.path)) file.by = await authorInIndex(git, file, own);
     if (file.by !== 'me') file.own = own;
   }
   return files;
+}
+
+/** Sets the `origin` of the new files that the conversation moved or copied. */
+async function findOrigins(
+  git: Git,
+  { root, tree }: { root: string; tree: string },
+  files: readonly FileVersions[],
+  { changes }: ToolContext,
+): Promise<void> {
+  for (const file of files.filter(({ base }) => !isBlob(base))) {
+    const origin = await changes.originOf(path.join(root, fromRaw(file.path)));
+    if (origin) file.origin = { path: toRaw(path.relative(root, origin)) };
+  }
+  const origins = files.flatMap(({ origin }) => origin ?? []);
+  if (!origins.length) return;
+  const wanted = new Set(origins.map((origin) => origin.path));
+  const inHead = new Map<RawPath, BlobVersion>();
+  for (const record of await git.records(['ls-tree', '-r', '-z', '--full-tree', tree])) {
+    const name = record.slice(record.indexOf('\t') + 1);
+    if (!wanted.has(name)) continue;
+    const [mode = '', , id = ''] = record.split(/[ \t]/);
+    inHead.set(name, { mode, id });
+  }
+  for (const origin of origins) origin.version = inHead.get(origin.path);
 }
 
 function authorOnDisk({ base, whole }: FileVersions, own: OwnBlob): AttributedFile['by'] {

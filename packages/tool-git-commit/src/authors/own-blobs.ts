@@ -11,6 +11,8 @@ export interface FileVersions {
   path: RawPath;
   base: BlobVersion;
   whole: BlobVersion;
+  /** For a file that HEAD lacks because the conversation moved or copied it: where it came from, and HEAD's entry there. */
+  origin?: { path: RawPath; version?: BlobVersion };
 }
 
 /** The base with only this conversation's changes applied, or the reason why there is no such version. */
@@ -34,7 +36,8 @@ export async function* ownBlobs<File extends FileVersions>(
 ): AsyncGenerator<[File, OwnBlob]> {
   if (!files.length) return;
   const conversions = await readConversions(git, files);
-  const addsFiles = files.some(({ base }) => !isBlob(base));
+  const hasUntracedFile = files.some(({ base, origin }) => !isBlob(base) && !origin);
+  const origins = new Set(files.map(({ origin }) => origin?.path));
   for await (const [file, stored] of readBases(git, files)) {
     const name = fromRaw(file.path);
     const conversion = conversions.get(file.path);
@@ -44,14 +47,15 @@ export async function* ownBlobs<File extends FileVersions>(
       yield [file, own ?? { kind: 'unrecorded' }];
       continue;
     }
-    const mode = own.isModeOwn || !isBlob(file.base) ? file.whole.mode : file.base.mode;
+    const start = startOf(file);
+    const mode = own.isModeOwn || !isBlob(start) ? file.whole.mode : start.mode;
     if (!own.content) {
-      // If the file was renamed, the others' lines are now in a new file that looks like this conversation's own.
-      const mayHaveMoved = own.hasOwn && own.hasOthers && addsFiles;
+      // The others' lines may have been written into a new file, which then looks like this conversation's own.
+      const mayHaveMoved = own.hasOwn && own.hasOthers && hasUntracedFile && !origins.has(file.path);
       const version = isBlob(file.base) ? absent(file.base) : file.base;
       yield [file, mayHaveMoved ? { kind: 'inseparable', lines: [], otherLines: [] } : { kind: 'separated', version }];
     } else if (!own.hasOwn) {
-      yield [file, { kind: 'separated', version: { mode, id: file.base.id } }];
+      yield [file, { kind: 'separated', version: { mode, id: start.id } }];
     } else {
       const source = { content: own.content, filteredAs: conversion && name };
       const id = own.hasOthers ? await writeBlob(git, source) : file.whole.id;
@@ -60,20 +64,20 @@ export async function* ownBlobs<File extends FileVersions>(
   }
 }
 
+/** The version that the conversation's changes are applied to. */
+const startOf = ({ base, origin }: FileVersions): BlobVersion => (isBlob(base) ? base : (origin?.version ?? base));
+
 const absent = ({ id }: BlobVersion): BlobVersion => ({ mode: '000000', id: '0'.repeat(id.length) });
 
 async function* readBases<File extends FileVersions>(
   git: Git,
   files: readonly File[],
 ): AsyncGenerator<[File, Buffer | undefined]> {
-  const present = files.filter(({ base }) => isBlob(base));
-  const sizeOf = await readBlobSizes(
-    git,
-    present.map(({ base }) => base),
-  );
-  const blobs = present.map((file) => ({ file, id: file.base.id, size: sizeOf(file.base) }));
+  const present = files.filter((file) => isBlob(startOf(file)));
+  const sizeOf = await readBlobSizes(git, present.map(startOf));
+  const blobs = present.map((file) => ({ file, id: startOf(file).id, size: sizeOf(startOf(file)) }));
   for await (const [{ file }, content] of readBlobs(git, blobs)) yield [file, content];
-  for (const file of files) if (!isBlob(file.base)) yield [file, undefined];
+  for (const file of files) if (!isBlob(startOf(file))) yield [file, undefined];
 }
 
 /** Returns undefined if the filter fails, as it does for an LFS object that was never downloaded. */
@@ -87,7 +91,9 @@ async function toDiskForm(
   if (!conversion) return stored;
   // The plan has a temporary LFS store, and the stored objects are in the repository's.
   const reading = git.with({ config: { 'lfs.storage': undefined } });
-  return reading.bytes(['cat-file', '--filters', `--path=${fromRaw(file.path)}`, file.base.id]).catch(() => undefined);
+  return reading
+    .bytes(['cat-file', '--filters', `--path=${fromRaw(file.path)}`, startOf(file).id])
+    .catch(() => undefined);
 }
 
 /** Line endings are read from the files, because `text=auto` accepts CRLF on disk even where a checkout writes LF. */

@@ -21,7 +21,7 @@ export interface OwnPart {
 }
 
 interface ScopeOutcome {
-  /** The files in the commit that hold changes by others. */
+  /** The files in the commit that hold changes by others, or may. */
   withOthers: AttributedFile[];
   ownPart?: OwnPart;
 }
@@ -37,7 +37,7 @@ export async function applyScope(
   if (scope !== 'mine') {
     const mixed = files.filter(({ by }) => by === 'both');
     if (mixed.length && !scope) throw mixedError(mixed);
-    return { withOthers: files.filter(({ by }) => by === 'both' || by === 'others') };
+    return { withOthers: files.filter(({ by }) => by !== 'me') };
   }
 
   const inseparable = files.filter(({ own }) => own && own.kind !== 'separated');

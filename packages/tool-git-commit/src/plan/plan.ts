@@ -78,12 +78,14 @@ export async function planCommit(request: CommitRequest, context: ToolContext): 
     const { findings, masks } = await scanCommit(isolatedGit, { ...request, tree, changes, merged, operation });
     const diff = await readDiff(isolatedGit, { base, tree, changes, masks });
     const diffLines = await findOthersLines(isolatedGit, diff.text, withOthers);
+    const paths = withOthers.map(({ path }) => fromRaw(path));
+    const isUncertain = withOthers.some(({ by }) => by === 'unknown');
     return {
       repository,
       names,
       selection,
       ownPart,
-      byOthers: withOthers.length ? { paths: withOthers.map(({ path }) => fromRaw(path)), diffLines } : undefined,
+      byOthers: withOthers.length ? { paths, diffLines, ...(isUncertain && { isUncertain }) } : undefined,
       tree,
       base,
       changes,

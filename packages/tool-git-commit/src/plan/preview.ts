@@ -45,7 +45,7 @@ function textOf({ message, branch, author, files, diff, isDiffComplete, byOthers
     `Commit ${count(files.length, 'file')} to ${describeBranch(branch)}, as ${describeAuthor(author)}`,
     formatList(message.trimEnd().split('\n'), Infinity),
     formatList(files.map(describeChange), Infinity),
-    byOthers && describeOthersChanges(byOthers.paths),
+    byOthers && describeOthersChanges(byOthers),
     diff.split('\n').map(withMark).join('\n'),
     isDiffComplete ? '' : '[The diff leaves out what is too large to show, and .env files.]',
   ]
