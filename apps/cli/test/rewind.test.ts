@@ -137,3 +137,14 @@ test('a reverted hunk leaves the review, even if the user has edited another of 
   expect(await rest.revert({ hunk: 0 })).toMatchObject({ ok: false, conflicts: ['  f (changed since)'] });
   expect(t.workspace.read('f')).toBe(`a\n${middle}mine\n`);
 });
+
+test('after a rewind of only the conversation, the model is told about the files even after a resume', async () => {
+  await using t = await afterThreeTurns();
+  await t.agent.rewind(1, { restore: 'conversation' });
+  const fork = t.agent.status().conversationId;
+  t.agent.clear();
+  t.agent.resume(fork);
+  await t.send('Again.');
+  expect(t.sent()).toContain('but not the files');
+  expect(texts(t)).toEqual(['Make one.', 'Again.']);
+});

@@ -14,6 +14,8 @@ export interface Change {
   isUncertainRemoval?: boolean;
   /** For a new file: the path of a file that the command named, and that had the same content. */
   copyOf?: string;
+  /** For a new file: a folder that is too large to save, and that the same command may have removed files from. */
+  mayComeFrom?: string;
   /** It happened while a command ran that did not name the path, so it may be the user's. */
   isUnnamed?: boolean;
   /** The command changed or applied git's stash, so it only put changes away or brought them back. */

@@ -46,6 +46,7 @@ export function createCheckpoints(options: CheckpointOptions): Required<Checkpoi
         conversationFiles: async () => (await recording()).conversationFiles?.() ?? [],
         watchTree: async (command) => (await recording()).watchTree(command),
         unsavedPaths: () => own?.unsavedPaths?.() ?? [],
+        noteUnsavedReadOnly: () => own?.noteUnsavedReadOnly?.(),
         watchBackground: (command, ended) => own?.watchBackground?.(command, ended),
         removedFiles: () => own?.removedFiles?.() ?? new Map(),
         changedFiles: () => own?.changedFiles?.() ?? [],

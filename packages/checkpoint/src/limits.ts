@@ -9,7 +9,7 @@ export const DEFAULT_LIMITS: CheckpointLimits = {
   treeBytes: 1024 * MB,
   folderEntries: 10_000,
   folderBytes: 128 * MB,
-  historyEntries: 200,
+  historyEntries: 2000,
   historyBytes: 1024 * MB,
   storeBytes: 4096 * MB,
   days: 30,

@@ -51,6 +51,7 @@ export class CheckpointService {
     const finishers = new Map<string, () => string[] | Promise<string[]>>();
     const removed = new Map<string, number>();
     const changed = new Set<string>();
+    let areUnsavedReadOnly = false;
     const noted = (changes: Change[]): Change[] => {
       for (const { path } of changes.filter(isFileChange)) changed.add(path);
       return changes;
@@ -79,7 +80,7 @@ export class CheckpointService {
             .map((path) => watchPath(this.#store, turn, path));
           return async () => {
             for (const end of ends) end();
-            const changes = noted(await this.#tree.end(turn, command));
+            const changes = noted(await this.#tree.end(turn, command, areUnsavedReadOnly));
             for (const { path, before, after } of changes) {
               if (before.kind === 'file' && after?.kind === 'absent') removed.set(path, before.size);
             }
@@ -87,6 +88,9 @@ export class CheckpointService {
           };
         }),
       unsavedPaths: () => coveringPaths(this.#tree.unsaved()),
+      noteUnsavedReadOnly() {
+        areUnsavedReadOnly = true;
+      },
       removedFiles: () => removed,
       conversationFiles: () =>
         this.#enqueue(async () => [...new Set((await ownChanges()).filter(isFileChange).map(({ path }) => path))]),

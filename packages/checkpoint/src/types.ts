@@ -123,6 +123,8 @@ export interface Recording {
    * command changes only if it cannot write to them.
    */
   unsavedPaths?(): readonly string[];
+  /** Says that this call's commands cannot write to those paths, so `finish` need not search them for changes. */
+  noteUnsavedReadOnly?(): void;
   /**
    * After `watchTree`: a command goes on running after this call, until `ended` resolves. What it removes or overwrites
    * in that time is recorded too.

@@ -269,3 +269,30 @@ test.each([
 ])('"%s" names %s: %p', (command, path, isNamed) => {
   expect(createNameTest(command)(path)).toBe(isNamed);
 });
+
+test.each([
+  [997, true],
+  [3, false],
+])('in 20,000 repeated lines with every %ith changed, undo goes round a later edit: %p', async (step, isMerged) => {
+  const lines = Array.from({ length: 20_000 }, (_, index) => `row ${index % 10}\n`);
+  await using s = setUp({ files: { a: lines.join('') } });
+  const changed = lines.map((line, index) => (index % step === 1 ? `new ${index}\n` : line));
+  await s.edit('a', changed.join(''));
+  s.write('a', changed.with(500, 'user\n').join(''));
+  expect((await s.undo()).ok).toBe(isMerged);
+  expect(s.read('a')).toBe((isMerged ? lines : changed).with(500, 'user\n').join(''));
+});
+
+test('a rewind goes back through hundreds of turns, among those of another process', async () => {
+  await using s = setUp();
+  const other = s.newAgent();
+  const startedAt = Date.now();
+  for (let turn = 0; turn < 150; turn++) {
+    s.turn(`t${turn}`);
+    await s.edit('a', `${turn}\n`);
+    other.turn('other', 'two');
+    await other.edit('sub/b', `${turn}\n`);
+  }
+  expect((await s.checkpoints.rewind({ author, startedAt })).paths).toEqual(['a']);
+  expect([s.read('a'), s.read('sub/b')]).toEqual([LINES, '149\n']);
+});

@@ -1,7 +1,8 @@
 import { expect, test } from 'bun:test';
 import fs from 'node:fs';
-import { createWorkspace } from '@helve/testkit';
+import { createWorkspace, until } from '@helve/testkit';
 import { coveringPaths } from '../src/tree/read-only.ts';
+import { TICK_MS } from '../src/tree/stamp.ts';
 import { createFixture } from './support.ts';
 
 test('lists what is disposable and what is too large', async () => {
@@ -93,4 +94,16 @@ test('reverses chmod 000', async () => {
   await s.command('echo new | tee a d/b made; chmod 000 a d/b d made');
   expect((await s.undo()).ok).toBe(true);
   expect(s.snapshot()).toEqual(before);
+});
+
+test('a file that a command made from what it removed deep in an unsaved folder is kept', async () => {
+  await using s = createFixture({ files: { '.gitignore': 'data\n' }, limits: { folderEntries: 5 } });
+  s.sh('mkdir -p data/deep; for n in 1 2 3 4 5 6; do echo $n | tee data/$n data/deep/$n; done');
+  const made = Date.now();
+  await until(() => Date.now() > made + 2 * TICK_MS);
+  await s.command('cat data/deep/2 > copy');
+  await s.command('gzip -c data/deep/1 > 1.gz; rm data/deep/1');
+  const { paths, message } = await s.undo();
+  expect(paths).toEqual(['copy']);
+  expect(message).toContain('1.gz (may be the only copy of data/deep');
 });

@@ -1,4 +1,8 @@
 import { expect, test } from 'bun:test';
+import { readState } from '../src/observe.ts';
+import { applySteps } from '../src/restore/apply.ts';
+import { collect } from '../src/store/pack.ts';
+import { Store } from '../src/store/store.ts';
 import { createFixture } from './support.ts';
 
 const FILES = { a: 'a', b: 'b', 'd/x': 'x' };
@@ -114,4 +118,14 @@ test('calls that overlap, or watch both the tree and a path, are undone complete
   await second.finish();
   expect(await s.undo()).toMatchObject({ ok: true });
   expect(s.snapshot()).toEqual(before);
+});
+
+test('a file that is saved while an undo is under way is not overwritten', async () => {
+  await using s = createFixture({ files: { a: 'turn', b: 'turn' } });
+  const stateOf = (name) => readState(s.path(name), 100, collect);
+  s.write('old', 'old');
+  const steps = ['a', 'b'].map((path) => ({ path, before: stateOf(path), after: stateOf('old') }));
+  const applying = applySteps(new Store(s.settings), steps, () => s.write('b', 'user'));
+  await expect(applying).rejects.toThrow('b has just been changed');
+  expect([s.read('a'), s.read('b')]).toEqual(['old', 'user']);
 });

@@ -130,6 +130,7 @@ export class Recorder {
         : `A rule in permissions.allow for this command would let it write there. ${EXCLUDE_REMEDY}`;
     };
     this.unsaved = { paths, onBlocked };
+    this.#recording?.noteUnsavedReadOnly?.();
   }
 
   /** Opening it takes neither the lock nor a checkpoint. */

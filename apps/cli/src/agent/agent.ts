@@ -109,7 +109,11 @@ export function openAgent(config: AgentConfig): Agent {
     if (!result.ok || options.dryRun) return result;
     if (fork) switchTo('fork', fork);
     else runtime.forgetFilesRead();
-    if (restore === 'conversation') session.notes.add(FILES_KEPT_NOTE);
+    if (restore === 'conversation') {
+      // A conversation is stored from its first prompt, so an empty one cannot be resumed and need not store the note.
+      if (index === 0) session.notes.add(FILES_KEPT_NOTE);
+      else session.conversation.add({ type: 'note', text: FILES_KEPT_NOTE });
+    }
     return result;
   }
 

@@ -1,4 +1,5 @@
 // A three-way merge of lines. The lines are Latin-1 strings that keep their endings, so every byte survives.
+import { diffArrays } from 'diff';
 import { diffIndices } from 'node-diff3';
 
 /** Replaces the base's lines from `start` up to `end`. `at` is the index of `lines` in the changed version. */
@@ -22,6 +23,11 @@ interface Side {
   edits: Edit[];
 }
 
+/** The time that `diffIndices` takes grows with the number of pairs of equal lines. */
+const MAX_EQUAL_PAIRS = 4_000_000;
+/** The time that `diffArrays` takes grows with the square of the number of changed lines. */
+const MAX_CHANGED_LINES = 2000;
+
 /** A binary file is one line, so it is never merged. */
 export function linesOf(bytes: Uint8Array | undefined): string[] {
   if (!bytes?.length) return [];
@@ -40,12 +46,38 @@ export const isConflict = ({ left, right }: Region): boolean =>
   left.edits.length > 0 && right.edits.length > 0 && !areSameLines(left.lines, right.lines);
 
 export function editsBetween(base: string[], changed: string[]): Edit[] {
+  if (countEqualPairs(base, changed) > MAX_EQUAL_PAIRS) return editsAmongRepeatedLines(base, changed);
   return diffIndices(base, changed).map(({ buffer1: [start, length], buffer2: [at], buffer2Content: lines }) => ({
     start,
     end: start + length,
     lines,
     at,
   }));
+}
+
+function countEqualPairs(base: readonly string[], changed: readonly string[]): number {
+  const counts = new Map<string, number>();
+  for (const line of base) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return changed.reduce((pairs, line) => pairs + (counts.get(line) ?? 0), 0);
+}
+
+/** If too many lines differ, the whole file is one edit, so it conflicts with any other. */
+function editsAmongRepeatedLines(base: string[], changed: string[]): Edit[] {
+  const parts = diffArrays(base, changed, { maxEditLength: MAX_CHANGED_LINES });
+  if (!parts) return [{ start: 0, end: base.length, lines: changed, at: 0 }];
+  const edits: Edit[] = [];
+  let [start, at] = [0, 0];
+  for (const { added, removed, value } of parts) {
+    const end = start + (added ? 0 : value.length);
+    const last = edits.at(-1);
+    const lines = added ? value : [];
+    if (added || removed) {
+      if (last?.end === start) Object.assign(last, { end, lines: last.lines.concat(lines) });
+      else edits.push({ start, end, lines, at });
+    }
+    [start, at] = [end, at + (removed ? 0 : value.length)];
+  }
+  return edits;
 }
 
 /** The edits must be in order. */

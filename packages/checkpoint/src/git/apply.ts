@@ -5,7 +5,7 @@ import { readState, statsOf } from '../observe.ts';
 import { parentOf, toFsPath } from '../paths.ts';
 import { type FileState, isSameState } from '../state.ts';
 import type { HistoryEntry } from '../store/entry.ts';
-import { readContent, writeAll } from '../store/pack.ts';
+import { writeContent } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
 import { type GitChange, isSameGitState, roleOf } from './change.ts';
 import { isLinked } from './contents.ts';
@@ -96,25 +96,13 @@ function restoreFile(folder: string, { path, after }: GitChange): void {
       fs.symlinkSync(toFsPath(after.target), lock);
     });
   } else if (after.kind === 'file') {
-    withLock(file, (lock) => writeContent(lock, after));
+    withLock(file, (lock) => writeFile(lock, after));
   }
 }
 
-function writeContent(file: string | Buffer, content: FileState): void {
-  if (isLinked(content)) {
-    fs.copyFileSync(content.pack, file, fs.constants.COPYFILE_FICLONE);
-  } else {
-    const descriptor = fs.openSync(file, 'w');
-    try {
-      let size = 0;
-      for (const chunk of readContent(content)) {
-        writeAll(descriptor, chunk, size);
-        size += chunk.length;
-      }
-    } finally {
-      fs.closeSync(descriptor);
-    }
-  }
+function writeFile(file: string | Buffer, content: FileState): void {
+  if (isLinked(content)) fs.copyFileSync(content.pack, file, fs.constants.COPYFILE_FICLONE);
+  else writeContent(file, 'w', content);
   fs.chmodSync(file, content.mode);
 }
 

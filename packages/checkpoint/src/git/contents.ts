@@ -8,7 +8,7 @@ import { attempt } from '@helve/system';
 import { toFsPath } from '../paths.ts';
 import { type FileState, type PathState, unrecorded } from '../state.ts';
 import { PRIVATE_FOLDER, sizeOf } from '../store/disk.ts';
-import { readContent } from '../store/pack.ts';
+import { readBytes } from '../store/pack.ts';
 import type { GitState } from './change.ts';
 import { hashIndexEntries, OBJECT_FORMATS } from './index-entries.ts';
 
@@ -39,14 +39,11 @@ export function relink(state: FileState, folder: string): PathState {
   return (isIntact && linkFile(state.pack, stats, folder) && state) || unrecorded('damaged');
 }
 
-export const bytesOf = (state: FileState): Buffer =>
-  Buffer.concat(Array.from(readContent(state), (chunk) => Buffer.from(chunk)));
-
 export const textOf = (state: PathState | undefined): string | undefined =>
-  state?.kind === 'file' ? attempt(() => bytesOf(state).toString()) : undefined;
+  state?.kind === 'file' ? attempt(() => readBytes(state).toString()) : undefined;
 
 export const withIndexEntries = (state: PathState): GitState =>
-  state.kind === 'file' ? { ...state, entries: attempt(() => hashIndexEntries(bytesOf(state))) } : state;
+  state.kind === 'file' ? { ...state, entries: attempt(() => hashIndexEntries(readBytes(state))) } : state;
 
 /** A loose object is compressed, and the files of a pack end in a checksum. Other kinds cannot be checked. */
 export function isCorruptObject(path: string, bytes: Buffer): boolean {
@@ -58,4 +55,4 @@ export function isCorruptObject(path: string, bytes: Buffer): boolean {
 }
 
 export const isCorruptCopy = (path: string, state: PathState): boolean =>
-  state.kind === 'file' && !isLinked(state) && isCorruptObject(path, bytesOf(state));
+  state.kind === 'file' && !isLinked(state) && isCorruptObject(path, readBytes(state));

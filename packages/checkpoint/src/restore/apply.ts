@@ -1,10 +1,11 @@
 import * as fs from 'node:fs';
 import { attempt, rewriteFile } from '@helve/system';
 import { MB } from '../limits.ts';
-import { statsOf } from '../observe.ts';
+import { readState, statsOf } from '../observe.ts';
+import { createPacer } from '../pacer.ts';
 import { parentOf, toFsPath, withTrailingSlash } from '../paths.ts';
 import { type FileState, type PathState, sharedInode } from '../state.ts';
-import { PRIVATE_FILE, readBytes, readContent, writeAll } from '../store/pack.ts';
+import { hashOnly, readBytes, writeContent } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
 import type { RestoreStep } from './plan.ts';
 
@@ -15,7 +16,12 @@ const MAX_BYTES_IN_MEMORY = 16 * MB;
 const TEMP_FILE_NAME = '.helve-undo-draft';
 
 /** Applies the steps, and calls `onChange` for each changed path. */
-export function applySteps(store: Store, steps: readonly RestoreStep[], onChange: (path: string) => void): void {
+export async function applySteps(
+  store: Store,
+  steps: readonly RestoreStep[],
+  onChange: (path: string) => void,
+): Promise<void> {
+  const pace = createPacer();
   const deepestFirst = steps.toReversed();
   fs.mkdirSync(store.workspace, { recursive: true });
   for (const { path, before } of steps) {
@@ -25,17 +31,30 @@ export function applySteps(store: Store, steps: readonly RestoreStep[], onChange
   for (const { path, before, after } of deepestFirst) {
     const changesKind = (before.kind === 'folder') !== (after.kind === 'folder');
     if (before.kind === 'absent' || (after.kind !== 'absent' && !changesKind)) continue;
+    requireUnchanged(store.absolute(path), before);
     (before.kind === 'folder' ? fs.rmdirSync : fs.unlinkSync)(toFsPath(store.absolute(path)));
     onChange(path);
+    await pace();
   }
   for (const { path, before, after } of steps) {
+    if (after.kind !== 'absent') requireUnchanged(store.absolute(path), before);
     create(store.absolute(path), before, after);
     onChange(path);
+    await pace();
   }
   // Set folder modes last, because a folder may have to end up read-only.
   for (const { path, after } of deepestFirst) {
     if (after.kind === 'folder') fs.chmodSync(toFsPath(store.absolute(path)), after.mode);
   }
+}
+
+/** Restoring many files takes seconds, and a version that is saved in that time is not in the history. */
+function requireUnchanged(path: string, saved: PathState): void {
+  // A hard link changes when another of its names is restored.
+  if (saved.kind !== 'absent' && (saved.kind !== 'file' || saved.inode !== undefined)) return;
+  const now = readState(path, Number.POSITIVE_INFINITY, hashOnly);
+  if (now.kind === 'file' && (saved.kind === 'absent' || now.hash !== saved.hash))
+    throw new Error(`${path} has just been changed.`);
 }
 
 function create(path: string, now: PathState, target: PathState): void {
@@ -52,7 +71,7 @@ function create(path: string, now: PathState, target: PathState): void {
 function restoreFile(path: string, now: PathState, target: FileState): void {
   // Writing to a hard link that a command made would change the file that it was linked to as well.
   if (now.kind !== 'file' || (now.inode !== undefined && sharedInode(now, target) === undefined)) {
-    replace(path, (tempFile) => writeContent(tempFile, 'wx', target), target);
+    replace(path, (tempFile) => writeContent(toFsPath(tempFile), 'wx', target), target);
     return;
   }
   // Only the owner may change the mode, so it is left alone if possible.
@@ -67,7 +86,7 @@ function restoreFile(path: string, now: PathState, target: FileState): void {
 function rewrite(path: string, now: FileState, target: FileState): void {
   if (path.isWellFormed() && Math.max(now.size, target.size) <= MAX_BYTES_IN_MEMORY)
     rewriteFile(path, readBytes(target));
-  else writeContent(path, fs.constants.O_WRONLY | fs.constants.O_NOFOLLOW, target);
+  else writeContent(toFsPath(path), fs.constants.O_WRONLY | fs.constants.O_NOFOLLOW, target);
 }
 
 function replace(path: string, make: (tempFile: string) => void, file?: FileState): void {
@@ -95,20 +114,6 @@ function withTempFile(path: string, use: (tempFile: string) => void): void {
     use(tempFile);
   } finally {
     clear();
-  }
-}
-
-function writeContent(path: string, flags: string | number, content: FileState): void {
-  const descriptor = fs.openSync(toFsPath(path), flags, PRIVATE_FILE);
-  try {
-    let size = 0;
-    for (const chunk of readContent(content)) {
-      writeAll(descriptor, chunk, size);
-      size += chunk.length;
-    }
-    fs.ftruncateSync(descriptor, size);
-  } finally {
-    fs.closeSync(descriptor);
   }
 }
 

@@ -2,6 +2,7 @@ import { quoteIfUnprintable } from '@helve/core';
 import { MAX_MERGED_BYTES, withoutChanges } from '../authorship/reverse.ts';
 import type { NetChange } from '../change.ts';
 import { readState, statsOf } from '../observe.ts';
+import { createPacer } from '../pacer.ts';
 import { listNames, parentOf } from '../paths.ts';
 import { ABSENT, isSameState, isUnrecorded, type PathState, sharedInode, UNRECORDED_REASONS } from '../state.ts';
 import { collect, hashOnly } from '../store/pack.ts';
@@ -45,7 +46,11 @@ const NEW_FOLDER: PathState = { kind: 'folder', mode: 0o755 };
 const MAX_CLEARED = 10_000;
 
 /** Plans how to reverse the changes. It throws if a saved original could not be put back without losing something. */
-export function planReversal(store: Store, changes: readonly NetChange[], options: PlanOptions): RestorePlan {
+export async function planReversal(
+  store: Store,
+  changes: readonly NetChange[],
+  options: PlanOptions,
+): Promise<RestorePlan> {
   const { startedPaths, recordedAt, rest, unlocker } = options;
   let hasRest = false;
   const steps = new Map<string, RestoreStep>();
@@ -60,7 +65,11 @@ export function planReversal(store: Store, changes: readonly NetChange[], option
     skipped.set(path, why);
   };
 
-  for (const change of changes) skipIf(change.path, planPath(change));
+  const pace = createPacer();
+  for (const change of changes) {
+    skipIf(change.path, planPath(change));
+    await pace();
+  }
   const files = new Map(
     [...steps.values()].flatMap((step) => (isFolderStep(step) ? [] : [[step.path, !!step.isIgnored]])),
   );
@@ -106,11 +115,11 @@ export function planReversal(store: Store, changes: readonly NetChange[], option
   /** After `gzip big.db`, the new file is the only copy. Any file that the turn made could be such a successor. */
   function keepSuccessors(): void {
     const lost = changes.find((change) => skipped.has(change.path) && hasLostOriginal(change));
-    if (!lost) return;
-    for (const { path, before, after } of [...steps.values()]) {
-      if (before.kind !== 'file' || before.size === 0 || after.kind !== 'absent') continue;
+    for (const { path, mayComeFrom: source = lost?.path } of changes) {
+      const { before, after } = steps.get(path) ?? {};
+      if (source === undefined || before?.kind !== 'file' || before.size === 0 || after?.kind !== 'absent') continue;
       conflicts.delete(path);
-      skipIf(path, `may be the only copy of ${quoteIfUnprintable(lost.path)}, which was not restored`);
+      skipIf(path, `may be the only copy of ${quoteIfUnprintable(source)}, which was not restored`);
     }
   }
 

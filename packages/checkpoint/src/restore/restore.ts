@@ -59,7 +59,7 @@ async function planAndApply(
   const git = reversal.git
     ? await planGit(store, reversal.git.changes, reversal.git.header)
     : { steps: [], conflicts: [], skipped: [] };
-  const plan = planReversal(store, changes, { startedPaths, recordedAt, rest, unlocker });
+  const plan = await planReversal(store, changes, { startedPaths, recordedAt, rest, unlocker });
   for (const [name, why] of git.conflicts) plan.conflicts.set(name, why);
   for (const [name, why] of git.skipped) plan.skipped.set(name, why);
   const unnamed = header.kind === 'undo' && unnamedFiles(plan.steps);
@@ -82,7 +82,7 @@ async function planAndApply(
 
   const changed = new Set<string>();
   try {
-    applySteps(store, plan.steps, (path) => changed.add(path));
+    await applySteps(store, plan.steps, (path) => changed.add(path));
     applyGit(store, git.steps);
     record.markDone();
   } catch (error) {

@@ -19,6 +19,8 @@ export interface Changes {
 
 /** The most turns that are expected to be in progress at once in one workspace. */
 const MAX_OPEN_ENTRIES = 8;
+/** An entry with this many newer ones is read only once, so that a turn's cost does not grow with the history. */
+const SETTLED_AFTER = 32;
 const MAX_LABEL_LENGTH = 200;
 const PRUNED = 'pruned.jsonl';
 
@@ -30,6 +32,9 @@ export class History {
   readonly #folder: string;
   readonly #limits: CheckpointLimits;
   readonly #ofTurn = new WeakMap<Turn, HistoryEntry>();
+  readonly #settledHeaders = new Map<number, EntryHeader | undefined>();
+  readonly #settledSizes = new Map<number, { bytes: number; modified: number }>();
+  #knownIds: number[] = [];
 
   constructor(folder: string, limits: CheckpointLimits) {
     this.#folder = folder;
@@ -94,7 +99,8 @@ export class History {
 
   /** The entries created after `time`, oldest first. */
   since(time: number): HistoryEntry[] {
-    return this.#writtenSince(time).filter(({ header }) => header.time > time);
+    const earlier = this.#ids().find((id) => (this.#headerOf(id)?.time ?? Infinity) <= time) ?? 0;
+    return this.#load((id) => id > earlier).reverse();
   }
 
   mark(): HistoryPosition {
@@ -131,9 +137,12 @@ export class History {
     const ids = this.#ids();
     let bytes = 0;
     const firstStale = ids.findIndex((id, index) => {
-      const log = logOf(this.#folder, id);
-      bytes += sizeOf(log) + sizeOf(packOf(this.#folder, id));
-      const isOld = modifiedAt(log) < Date.now() - days * DAY_MS;
+      const size = this.#readOnceSettled(this.#settledSizes, id, (log) => ({
+        bytes: sizeOf(log) + sizeOf(packOf(this.#folder, id)),
+        modified: modifiedAt(log),
+      }));
+      bytes += size.bytes;
+      const isOld = size.modified < Date.now() - days * DAY_MS;
       return index > 0 && (index >= historyEntries || bytes > historyBytes || isOld);
     });
     if (firstStale <= 0) return;
@@ -151,17 +160,41 @@ export class History {
     return this.#load((id) => modifiedAt(logOf(this.#folder, id)) > time - 2000).reverse();
   }
 
-  /** Newest first. */
+  /** Newest first. Entries are added at one end and deleted at the other, so the folder is rarely listed again. */
   #ids(): number[] {
-    const logs = listOrEmpty(this.#folder).filter((name) => /^\d+\.jsonl$/.test(name));
-    return logs.map((name) => Number.parseInt(name, 10)).sort((a, b) => b - a);
+    const exists = (id: number | undefined): boolean => id !== undefined && existsSync(logOf(this.#folder, id));
+    let ids = this.#knownIds;
+    if (exists(ids[0])) {
+      for (let id = (ids[0] ?? 0) + 1; exists(id); id++) ids = [id, ...ids];
+      ids = ids.slice(0, ids.findLastIndex(exists) + 1);
+    } else {
+      const logs = listOrEmpty(this.#folder).filter((name) => /^\d+\.jsonl$/.test(name));
+      ids = logs.map((name) => Number.parseInt(name, 10)).sort((a, b) => b - a);
+      this.#settledHeaders.clear();
+      this.#settledSizes.clear();
+    }
+    this.#knownIds = ids;
+    return ids;
+  }
+
+  #headerOf(id: number): EntryHeader | undefined {
+    return this.#readOnceSettled(this.#settledHeaders, id, (log) => {
+      const [header] = readRecords<EntryHeader>(log);
+      return header;
+    });
+  }
+
+  #readOnceSettled<Value>(cache: Map<number, Value>, id: number, read: (log: string) => Value): Value {
+    const value = cache.get(id) ?? read(logOf(this.#folder, id));
+    if (id <= (this.#knownIds[0] ?? 0) - SETTLED_AFTER) cache.set(id, value);
+    return value;
   }
 
   #load(isWanted: (id: number) => boolean = () => true): HistoryEntry[] {
     return this.#ids()
       .filter(isWanted)
       .flatMap((id) => {
-        const [header] = readRecords<EntryHeader>(logOf(this.#folder, id));
+        const header = this.#headerOf(id);
         return header?.kind ? [new HistoryEntry(this.#folder, id, header)] : [];
       });
   }

@@ -103,7 +103,22 @@ export function* chunksOf(descriptor: number, offset: number, size: number): Chu
   }
 }
 
-export function writeAll(descriptor: number, bytes: Uint8Array, position: number): void {
+/** Makes the content all that the file holds. */
+export function writeContent(file: string | Buffer, flags: string | number, content: StoredContent): void {
+  const descriptor = openSync(file, flags, PRIVATE_FILE);
+  try {
+    let size = 0;
+    for (const chunk of readContent(content)) {
+      writeAll(descriptor, chunk, size);
+      size += chunk.length;
+    }
+    ftruncateSync(descriptor, size);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function writeAll(descriptor: number, bytes: Uint8Array, position: number): void {
   for (let done = 0; done < bytes.length; ) {
     done += writeSync(descriptor, bytes, done, bytes.length - done, position + done);
   }

@@ -2,10 +2,10 @@ import { statfsSync } from 'node:fs';
 import type { Change } from '../change.ts';
 import { inMegabytes } from '../limits.ts';
 import { readFileState } from '../observe.ts';
+import { createPacer } from '../pacer.ts';
 import { ABSENT, isSameState, isUnrecorded, unrecorded } from '../state.ts';
 import type { Pack } from '../store/pack.ts';
 import type { Store } from '../store/store.ts';
-import { createPacer } from './pacer.ts';
 import { hasStamp, TICK_MS } from './stamp.ts';
 import { budgetOf, LARGE, type NodeUpdate, SMALL_FILE_BYTES, type WalkResult } from './walk-result.ts';
 

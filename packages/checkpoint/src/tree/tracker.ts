@@ -5,12 +5,11 @@ import { isUnrecorded } from '../state.ts';
 import type { Turn } from '../store/entry.ts';
 import type { Store } from '../store/store.ts';
 import type { Coverage } from '../types.ts';
+import { annotate } from './annotate.ts';
 import { attributeChanges, type BackgroundCommand } from './background.ts';
-import { findOriginals } from './copies.ts';
 import { readIgnoreFile } from './ignore-file.ts';
 import { type IgnoreRules, inheritedRules } from './ignore-rules.ts';
 import { Mirror, newRoots, type PendingCommand } from './mirror.ts';
-import { createNameTest } from './naming.ts';
 import type { TreeNode } from './node.ts';
 import { withoutOthers } from './other-agents.ts';
 import { changesIn, filesToRead, readFiles, requireWithinLimits, TooLargeError } from './scan.ts';
@@ -54,8 +53,8 @@ export class TreeTracker {
     return found;
   }
 
-  async end(turn: Turn, command: string | undefined): Promise<Change[]> {
-    const changes = await this.#recordChanges(turn).finally(() => {
+  async end(turn: Turn, command: string | undefined, wereUnsavedReadOnly: boolean): Promise<Change[]> {
+    const changes = await this.#recordChanges(turn, wereUnsavedReadOnly ? [] : this.#unsaved).finally(() => {
       this.#commands.splice(this.#commands.indexOf(command), 1);
     });
     if (this.#commands.length > 0) this.#markPending(turn, { namesGit: namesGit(this.#commands) });
@@ -183,7 +182,7 @@ export class TreeTracker {
     }
   }
 
-  async #recordChanges(turn: Turn): Promise<Change[]> {
+  async #recordChanges(turn: Turn, writableUnsaved = this.#unsaved): Promise<Change[]> {
     const [mirror, pending] = [this.#mirror, this.#pending];
     try {
       if (!mirror?.exists() || !pending) throw new Error('The checkpoint from before the command has been deleted.');
@@ -191,7 +190,12 @@ export class TreeTracker {
       if (pending.background) {
         this.#appendBackground(changes, git, pending);
       } else {
-        if (changes.length > 0) this.#store.history.entryFor(turn).append(this.#annotate(changes, git, mirror));
+        if (changes.length > 0) {
+          const text = this.#commands.includes(undefined) ? undefined : this.#commands.join('\n');
+          const command = { text, since: pending.since, writableUnsaved };
+          const annotated = await annotate(this.#store, mirror.roots, { changes, git }, command);
+          this.#store.history.entryFor(turn).append(annotated);
+        }
         if (git.length > 0) this.#store.history.entryFor(turn).appendGit(git);
       }
       // The stored mirror had to keep the state from before the command until the history was written.
@@ -203,20 +207,6 @@ export class TreeTracker {
       this.release();
       throw error;
     }
-  }
-
-  /** Adds what the commands' text says about the authors of the changes. */
-  #annotate(changes: readonly Change[], git: readonly GitChange[], mirror: Mirror): Change[] {
-    const text = this.#commands.join('\n');
-    const isNamed = this.#commands.includes(undefined) ? () => true : createNameTest(text);
-    const isStashMove = git.some(({ path }) => path === 'refs/stash') || /\bstash\s+apply\b/.test(text);
-    const originals = findOriginals(this.#store, mirror.roots, changes, isNamed);
-    return changes.map((change) => ({
-      ...change,
-      isUnnamed: !isNamed(change.path) || undefined,
-      isStashMove: isStashMove || undefined,
-      copyOf: originals.get(change),
-    }));
   }
 
   #appendBackground(changes: readonly Change[], git: readonly GitChange[], pending: PendingCommand): void {

@@ -1,12 +1,12 @@
 import type { Stats } from 'node:fs';
 import { isMissing, readNonFileState, statsOf } from '../observe.ts';
+import { createPacer } from '../pacer.ts';
 import { listNames, nameOf, withTrailingSlash } from '../paths.ts';
 import { isUnrecorded, type PathState, unrecorded } from '../state.ts';
 import type { Store } from '../store/store.ts';
 import { isDisposableFolder } from './disposable.ts';
 import { createIgnoreTest, hasTrackedFiles, type IgnoreRules, rulesIn } from './ignore-rules.ts';
 import { type FolderListing, isSkipped, newNode, nodeWithoutStamp, type TreeNode } from './node.ts';
-import { createPacer } from './pacer.ts';
 import { hasStamp, isRacy } from './stamp.ts';
 import type { StatWorker } from './stat-worker.ts';
 import { LARGE, UNREADABLE, type WalkMark, WalkResult } from './walk-result.ts';

@@ -1,18 +1,12 @@
-import { setTimeout } from 'node:timers/promises';
 import type { Restoration } from '@helve/checkpoint';
 import { Prose } from '@helve/ui';
 import { parseRestoreFlags } from '../../restore-flags.ts';
 import { KeepPicker } from '../dialogs/KeepPicker.tsx';
-import { FRAME_MS } from '../screen/terminal.ts';
 import type { CommandContext } from './command.ts';
-
-/** Restoring thousands of files blocks the screen for seconds, so the command is shown first. */
-const afterNextFrame = (): Promise<void> => setTimeout(FRAME_MS);
 
 export async function undo(context: CommandContext, argument: string): Promise<void> {
   const { agent, transcript } = context;
   const options = parseRestoreFlags('undo', argument);
-  await afterNextFrame();
   const plan = await agent.undo({ ...options, dryRun: true });
   if (options.dryRun) return showRestoration(context, plan);
   const keep = options.rest ? [] : await chooseFilesToKeep(context, 'undo', plan);
@@ -21,7 +15,6 @@ export async function undo(context: CommandContext, argument: string): Promise<v
 }
 
 export async function redo(context: CommandContext, argument: string): Promise<void> {
-  await afterNextFrame();
   showRestoration(context, await context.agent.redo(parseRestoreFlags('redo', argument)));
 }
 
