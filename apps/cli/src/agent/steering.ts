@@ -38,7 +38,7 @@ export class Steering {
       try {
         const notes = (await turn.hooks?.beforePrompt(turn, text)) ?? [];
         const request = yield* skills.expandPrompt(text);
-        const attached = yield* attach(turn, runtime, text, attachments);
+        const attached = yield* attach(turn, runtime, skills.textWithMentions(text), attachments);
         content = [...notes.map(noteBlock), ...attached, noteBlock(INTRODUCTION), textBlock(request)];
       } catch (error) {
         refusal = messageOf(error);
