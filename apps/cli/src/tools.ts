@@ -8,7 +8,7 @@ import { readTool } from '@helve/tool-file-read';
 import { writeTool } from '@helve/tool-file-write';
 import { createGitCommitTool, type GitCommitSettings } from '@helve/tool-git-commit';
 import { globTool } from '@helve/tool-glob';
-import { grepTool } from '@helve/tool-grep';
+import { createGrepTool } from '@helve/tool-grep';
 import { jobTool } from '@helve/tool-job';
 import { replaceTool } from '@helve/tool-replace';
 import { createSkillTool, type Skill } from '@helve/tool-skill';
@@ -18,17 +18,19 @@ interface BuiltInOptions {
   gitCommit?: GitCommitSettings;
   /** Someone can answer the model's questions. */
   canAnswer?: boolean;
+  /** False if other programs read the results, which then keep the formats that those programs may parse. */
+  isForAgent?: boolean;
 }
 
 /** The tools that Helve comes with, in the order that the model sees them. */
-export function builtInTools({ gitCommit = {}, canAnswer = false }: BuiltInOptions = {}): Tool[] {
+export function builtInTools({ gitCommit = {}, canAnswer = false, isForAgent = true }: BuiltInOptions = {}): Tool[] {
   return [
     bashTool,
     readTool,
     editTool,
     writeTool,
     globTool,
-    grepTool,
+    createGrepTool({ headings: isForAgent }),
     replaceTool,
     createGitCommitTool(gitCommit),
     jobTool,

@@ -31,6 +31,8 @@ const INHERITED =
 /** A partial clone would otherwise fetch missing objects, through a program that its config names. */
 const FIXED_VARIABLES = { PATH: SYSTEM_PATH, GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1' };
 
+/** These read no file of the working tree, so they cannot run a filter. */
+const UNFILTERED_COMMANDS = new Set(['log', 'config', 'rev-parse', 'version']);
 const FILTER_KEY = /^filter\..*\.(clean|smudge|process|required)$/s;
 const UNSAFE_FILTER = "git's config has a filter that cannot be turned off";
 
@@ -54,6 +56,8 @@ export async function runGitOrThrow(
         error ? reject(new Error(stderr.trim() || error.message)) : resolve(stdout),
       ).stdin?.end();
     });
+
+  if (UNFILTERED_COMMANDS.has(command)) return git([command, ...(COMMAND_FLAGS[command] ?? []), ...rest]);
 
   // Git has no switch for all filters, so each one is emptied by name. A name that is not UTF-8 cannot be passed.
   const keys = await git(['config', '--list', '--name-only', '--null']);

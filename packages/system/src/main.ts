@@ -17,6 +17,7 @@ export {
   findTrustedProgram,
   isExecutable,
   type ProgramSearch,
+  programSearchFor,
   resolveWritableFolders,
   SYSTEM_PATH,
   searchPath,

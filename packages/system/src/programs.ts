@@ -35,6 +35,16 @@ export function resolveWritableFolders(workspace: string, others: readonly strin
   return [workspace, ...others.map((path) => resolve(workspace, expandHome(path)))];
 }
 
+/** The search for a workspace in which commands may also write the `others` folders. */
+export const programSearchFor = (
+  workspace: string,
+  others: readonly string[],
+  env: Environment = process.env,
+): ProgramSearch => ({
+  env,
+  writableFolders: resolveWritableFolders(workspace, others, env),
+});
+
 /** The absolute path of a program on PATH that no sandboxed command can have written. */
 export function findTrustedProgram(name: string, search: ProgramSearch): string | undefined {
   return findTrustedPrograms(name, search)[0];

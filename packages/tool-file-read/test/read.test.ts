@@ -82,3 +82,17 @@ test.each([
     text: expect.stringContaining(reason),
   });
 });
+
+test.each([
+  ['options.test.js', 'Did you mean "options.bool.test.js" or "options.env.test.js"?'],
+  ['auth.js', 'Did you mean "authentication.js"?'],
+  ['user.js', 'Did you mean "userService.ts"?'],
+  ['help.test.js', 'The working folder is'],
+])('the missing %s suggests siblings that share its words', async (file_path, advice) => {
+  const names = ['options.bool.test.js', 'options.env.test.js', 'authentication.js', 'userService.ts', 'args.test.js'];
+  await using harness = createHarness({
+    tools: [readTool],
+    files: Object.fromEntries(names.map((name) => [name, ''])),
+  });
+  expect((await harness.run('Read', { file_path })).text).toContain(advice);
+});

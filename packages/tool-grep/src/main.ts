@@ -7,14 +7,22 @@ import { validateInput } from './validation.ts';
 
 export type { GrepData, GrepInput } from './types.ts';
 
+/** With `headings`, a result that has context lines names each file once, above its lines. `data` is not affected. */
+export const createGrepTool = ({
+  headings = false,
+}: {
+  headings?: boolean;
+} = {}): Tool<GrepInput, GrepData, unknown, typeof NAME> =>
+  buildTool({
+    name: NAME,
+    description: PROMPT,
+    inputSchema,
+    isReadOnly: true,
+    isConcurrencySafe: true,
+    effects: ({ path }) => [effect.search(path || '.')],
+    validateInput,
+    execute: (input, context) => grep(input, context, { headings }),
+  });
+
 /** Searches the contents of files, a page of results at a time. */
-export const grepTool: Tool<GrepInput, GrepData, unknown, typeof NAME> = buildTool({
-  name: NAME,
-  description: PROMPT,
-  inputSchema,
-  isReadOnly: true,
-  isConcurrencySafe: true,
-  effects: ({ path }) => [effect.search(path || '.')],
-  validateInput,
-  execute: grep,
-});
+export const grepTool: Tool<GrepInput, GrepData, unknown, typeof NAME> = createGrepTool();

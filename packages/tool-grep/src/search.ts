@@ -6,7 +6,8 @@ import { formatMatch, hasGapBetween } from './utils.ts';
 
 /** One page of results, each with its text. */
 interface ResultPage extends SearchCoverage {
-  results: { path: string; text: string }[];
+  /** `underHeading` is the same text for a list in which each file is named once. */
+  results: { path: string; text: string; underHeading?: string }[];
   hasMore: boolean;
   /** The phrase that follows the range in the paging notice, such as "of 12 files". */
   unit: string;
@@ -35,14 +36,25 @@ const SEARCH_BY_MODE: Record<GrepData['mode'], ModeSearch> = {
     const { before, after } = contextLinesOf(input);
     const { matches, ...rest } = await search.lines({ ...query, before, after });
     const results = matches.map((match, index) => {
-      const divider = before + after > 0 && hasGapBetween(matches[index - 1], match) ? '--\n' : '';
-      return { path: match.path, text: divider + formatMatch(match, listedPath(match.path, cwd), input['-n'] ?? true) };
+      const [path, previous, isNumbered] = [listedPath(match.path, cwd), matches[index - 1], input['-n'] ?? true];
+      if (before + after === 0) return { path: match.path, text: formatMatch(match, path, isNumbered) };
+      const divider = hasGapBetween(previous, match) ? '--\n' : '';
+      const heading = previous?.path === match.path ? divider : `${previous ? '\n' : ''}${path}\n`;
+      return {
+        path: match.path,
+        text: divider + formatMatch(match, path, isNumbered),
+        underHeading: heading + formatMatch(match, undefined, isNumbered),
+      };
     });
     return { ...rest, results, unit: 'of the matching lines' };
   },
 };
 
-export async function grep(input: GrepInput, context: ToolContext): Promise<{ content: string; data: GrepData }> {
+export async function grep(
+  input: GrepInput,
+  context: ToolContext,
+  { headings }: { headings: boolean },
+): Promise<{ content: string; data: GrepData }> {
   const { pattern, glob, type, multiline, offset = 0, head_limit = DEFAULT_LIMIT } = input;
   const { before, after } = contextLinesOf(input);
   const mode = input.output_mode ?? (before + after > 0 ? 'content' : 'files_with_matches');
@@ -65,7 +77,10 @@ export async function grep(input: GrepInput, context: ToolContext): Promise<{ co
   ];
   const paths = [...new Set(shown.map(({ path }) => listedPath(path, context.cwd)))];
   return {
-    content: [...lines, ...notices.filter(Boolean)].join('\n'),
+    content: [
+      ...shown.map(({ text, underHeading = text }) => (headings ? underHeading : text)),
+      ...notices.filter(Boolean),
+    ].join('\n'),
     data: { mode, lines, shown: shown.length, paths, ...(isTruncated && { nextOffset: end }) },
   };
 }

@@ -1,11 +1,15 @@
 import type { LineMatch } from '@helve/core';
 
 /** Uses grep's format: colons on the matching line, and dashes on context lines. */
-export function formatMatch({ line, text, before, after }: LineMatch, path: string, isNumbered: boolean): string {
+export function formatMatch(
+  { line, text, before, after }: LineMatch,
+  path: string | undefined,
+  isNumbered: boolean,
+): string {
   return [...before, text, ...after]
     .map((each, index) => {
       const fields = isNumbered ? [path, line - before.length + index, each] : [path, each];
-      return fields.join(index === before.length ? ':' : '-');
+      return fields.filter((field) => field !== undefined).join(index === before.length ? ':' : '-');
     })
     .join('\n');
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
 import { writeFileSync } from 'node:fs';
 import { createHarness, describeConformance } from '@helve/testkit';
-import { grepTool } from '../src/main.ts';
+import { createGrepTool, grepTool } from '../src/main.ts';
 
 const open = (files, options = {}) => createHarness({ tools: [grepTool], permissions: {}, files, ...options });
 const grep = async (harness, input) => (await harness.run('Grep', { output_mode: 'content', ...input })).text;
@@ -143,4 +143,14 @@ test.each(MODES)('%s names the binary files that match', async (output_mode) => 
     'No matches in text files.\n[Skipped binary files that match: a.js. To search one, give it as path.]',
   );
   expect(await grep(harness, { pattern: 'other', path: 'b.bin' })).toBe('b.bin:1:\uFFFDother');
+});
+
+test('with headings, context lines name each file once, and the data is unchanged', async () => {
+  await using plain = open(FILES);
+  await using grouped = open(FILES, { tools: [createGrepTool({ headings: true })] });
+  const input = { pattern: 'needle', '-i': true, '-B': 1 };
+  const result = await grouped.run('Grep', input);
+  expect(result.text).toBe('a.ts\n1-one\n2:needle\n--\n5-five\n6:Needle\n\nb.py\n1-push --force\n2:needle');
+  expect(result.data).toEqual((await plain.run('Grep', input)).data);
+  expect(await grep(grouped, { pattern: 'three' })).toBe('a.ts:3:three');
 });

@@ -1,7 +1,7 @@
 import type { Reply } from '@helve/model';
 import { ModelError } from '@helve/model';
 import { compact } from './compaction/compact.ts';
-import { estimateTokens, hasItem, textBlock } from './conversation/blocks.ts';
+import { estimateTokens, hasItem, isUsersText, textBlock } from './conversation/blocks.ts';
 import { UserError } from './errors.ts';
 import type { AgentEvent } from './events.ts';
 import type { TurnContext } from './turn-context.ts';
@@ -74,7 +74,7 @@ async function* recoverFromRejection(
 
 /** A conversation with a single request cannot be summarised. */
 function canCompact({ conversation: { context } }: TurnContext): boolean {
-  return context.messages.length > 1 || (context.messages[0]?.content.length ?? 0) > 1;
+  return context.messages.length > 1 || (context.messages[0]?.content.filter(isUsersText).length ?? 0) > 1;
 }
 
 function overflowError({ message }: ModelError): UserError {

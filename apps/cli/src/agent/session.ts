@@ -12,6 +12,7 @@ import { mayAddressServer } from './mcp/attach.ts';
 import type { ModelSelection } from './model-selection.ts';
 import { Notes } from './notes.ts';
 import { offersAll } from './prefix.ts';
+import { projectNotes } from './project-note.ts';
 import type { Skills } from './skills/skills.ts';
 import type { Steering } from './steering.ts';
 import type { StructuredOutput } from './structured-output.ts';
@@ -48,6 +49,8 @@ export class Session {
     if (!prompt.trim()) throw new UserError('The request is empty.');
     const { conversation } = this;
     const { toolset, config, skills, output } = this.#parts;
+    // It is started first, so that git runs while the rest of the request is prepared.
+    const aboutProject = conversation.context.messages.length === 0 ? projectNotes(toolset.runtime, config) : [];
     const turn = await this.#turnContext(controls);
     const at = Date.now();
     const id = this.#beginTurn(prompt, controls);
@@ -57,7 +60,7 @@ export class Session {
     if (mayAddressServer(prompt)) await toolset.ready(controls.signal);
     const attached = yield* attach(turn, toolset.runtime, skills.textWithMentions(prompt), attachments);
     const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
-    notes.push(...fromHooks);
+    notes.push(...fromHooks, ...(await aboutProject));
     const { id: model, server } = turn.model;
     const recipient = server ? { model, server } : undefined;
     conversation.add({

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { count, limitList, messageOf, quoteIfUnprintable, textOf } from '@helve/core';
 import { Catalog, createModel, DEFAULT_MODEL } from '@helve/model';
 import { createRuntime, type Runtime } from '@helve/runtime';
-import { isOlderThan, replaceFile, resolveWritableFolders, runGit } from '@helve/system';
+import { isOlderThan, programSearchFor, replaceFile, runGit } from '@helve/system';
 import { globTool } from '@helve/tool-glob';
 import { Instructions } from '../agent/instructions/instructions.ts';
 import { openCheckpoints, writableFoldersOf } from '../agent/toolset.ts';
@@ -107,9 +107,8 @@ async function checkSandbox(runtime: Runtime): Promise<CheckResult> {
 }
 
 async function checkGit(workspace: string, settings: Settings): Promise<CheckResult> {
-  const { env } = process;
-  const writableFolders = resolveWritableFolders(workspace, writableFoldersOf(guardsOf(settings)), env);
-  const version = await runGit(['version'], '/', { env, writableFolders });
+  const search = programSearchFor(workspace, writableFoldersOf(guardsOf(settings)));
+  const version = await runGit(['version'], '/', search);
   if (version && isOlderThan(version, OLDEST_GIT)) {
     return ['FAIL', `${version.trim()} is too old. Install ${OLDEST_GIT} or later.`];
   }

@@ -1,5 +1,5 @@
 import type { Tool } from '@helve/core';
-import { findBash, oldBashVersion, resolveWritableFolders } from '@helve/system';
+import { findBash, oldBashVersion, programSearchFor } from '@helve/system';
 import { Notices } from '../agent/notices.ts';
 import { Toolset, type ToolsetOptions, writableFoldersOf } from '../agent/toolset.ts';
 import type { AgentConfig } from '../agent/types.ts';
@@ -22,6 +22,8 @@ interface ConfigOptions extends Pick<LoadOptions, 'askTrust'> {
   isInteractive?: boolean;
   /** Someone can answer the model's questions. The default is `isInteractive`. */
   canAnswer?: boolean;
+  /** False for the commands that run tools without a model. */
+  isForAgent?: boolean;
   /** Whether to start the MCP servers. The default is true. */
   withServers?: boolean;
   /** The MCP servers start when this resolves. */
@@ -90,7 +92,7 @@ export async function openToolset(
   flags: Flags,
   options: ConfigOptions & Pick<ToolsetOptions, 'isEachCallATurn'>,
 ): Promise<Toolset> {
-  const config = await loadAgentConfig(flags, options);
+  const config = await loadAgentConfig(flags, { ...options, isForAgent: false });
   const toolset = new Toolset({ ...config, isEachCallATurn: options.isEachCallATurn });
   onShutdown(() => toolset.close());
   if (config.sandbox?.mode === 'require') await toolset.checkSandbox();
@@ -98,8 +100,8 @@ export async function openToolset(
 }
 
 async function loadTools(settings: Settings, flags: Flags, notices: Notices, options: ConfigOptions): Promise<Tool[]> {
-  const { isInteractive, canAnswer = isInteractive, only } = options;
-  const tools = builtInTools({ gitCommit: settings.value('gitCommit'), canAnswer });
+  const { isInteractive, canAnswer = isInteractive, isForAgent, only } = options;
+  const tools = builtInTools({ gitCommit: settings.value('gitCommit'), canAnswer, isForAgent });
   const namesOf = ({ name, aliases }: Tool): string[] => [name, ...aliases];
   for (const { tool, file } of await customTools(settings, flags, notices, isInteractive)) {
     const taken = namesOf(tool).find((name) => tools.flatMap(namesOf).includes(name));
@@ -112,9 +114,7 @@ async function loadTools(settings: Settings, flags: Flags, notices: Notices, opt
 /** Only macOS still ships bash 3, so other systems do not start a process to ask. */
 function oldBashOnMac(workspace: string, settings: Settings): string | undefined {
   if (process.platform !== 'darwin') return undefined;
-  const { env } = process;
-  const writableFolders = resolveWritableFolders(workspace, writableFoldersOf(guardsOf(settings)), env);
-  const bash = findBash({ env, writableFolders });
+  const bash = findBash(programSearchFor(workspace, writableFoldersOf(guardsOf(settings))));
   return bash && oldBashVersion(bash);
 }
 

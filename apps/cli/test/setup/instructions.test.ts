@@ -73,7 +73,8 @@ test("a subfolder's file and a rule with paths arrive once, on a read or a write
   await t.resume();
   await t.send('More.', ['Write', { file_path: 'billing/b.tsx', content: 'b' }]);
   expect(marks(t.messages())).toEqual(['billing', 'ts']);
-  await t.send('Again.');
+  // This request is long enough to be all of the latest work that the compaction keeps.
+  await t.send('Again. '.repeat(500));
   await Array.fromAsync(t.agent.compact(''));
   await t.send('Last.', read('billing/deep/a.js'));
   expect(marks(t.messages())).toEqual(['billing']);

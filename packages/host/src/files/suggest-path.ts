@@ -7,6 +7,8 @@ const MAX_SUGGESTIONS = 3;
 /** One typo is allowed for this many characters of a name, up to `MAX_TYPOS`. */
 const CHARACTERS_PER_TYPO = 4;
 const MAX_TYPOS = 3;
+/** The share of two names' words that they must have in common to be related. */
+const MIN_SHARED_WORDS = 0.5;
 
 /** Suggests existing paths that resemble a missing one. Paths that are hidden from the model are never suggested. */
 export function didYouMean(
@@ -27,9 +29,12 @@ function similarPaths(path: string): string[] {
   const allowed = Math.min(MAX_TYPOS, Math.floor(wanted.length / CHARACTERS_PER_TYPO));
   const names = attempt(() => readdirSync(folder).sort()) ?? [];
   return names
-    .map((name) => ({ name, distance: editDistance(wanted, normalizeName(name), allowed) }))
-    .filter(({ distance }) => distance <= allowed)
-    .sort((a, b) => a.distance - b.distance)
+    .map((name) => {
+      const typos = editDistance(wanted, normalizeName(name), allowed);
+      return { name, typos: typos <= allowed ? typos : Infinity, shared: sharedWords(basename(missing), name) };
+    })
+    .filter(({ typos, shared }) => typos <= allowed || shared >= MIN_SHARED_WORDS)
+    .sort((a, b) => (a.typos === b.typos ? b.shared - a.shared : a.typos - b.typos))
     .map(({ name }) => join(folder, name) + path.slice(missing.length))
     .filter((similar) => existsSync(similar))
     .slice(0, MAX_SUGGESTIONS);
@@ -52,6 +57,21 @@ function normalizeName(name: string): string {
     .replace(/[‘’]/g, "'")
     .replace(/[\p{Pd}_]/gu, '-')
     .toLowerCase();
+}
+
+/** The share of the words in two names that have a counterpart in the other, which may be longer: `auth`, `authorize`. */
+function sharedWords(a: string, b: string): number {
+  const [first, second] = [wordsOf(a), wordsOf(b)];
+  const isRelated = (x: string, y: string): boolean =>
+    x === y || (Math.min(x.length, y.length) >= 3 && (x.startsWith(y) || y.startsWith(x)));
+  const shared = first.filter((word) => second.some((other) => isRelated(word, other))).length;
+  return (2 * shared) / (first.length + second.length);
+}
+
+/** Extensions such as `.test.ts` are left out, because every sibling may have them. */
+function wordsOf(name: string): string[] {
+  const stem = name.replace(/(?<=.)\..*/s, '').replace(/(?<=\p{Ll})(?=\p{Lu})/gu, '-');
+  return normalizeName(stem).match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 /** Swapping two characters is one typo. A name that differs only in its extension gets the largest allowed distance. */

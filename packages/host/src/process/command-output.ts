@@ -1,4 +1,5 @@
 import { firstChars, lastChars, OUTPUT_LIMIT, truncateMiddle } from '@helve/core';
+import { FAILURE_LINES_LENGTH, FailureLines } from './failure-lines.ts';
 import type { OutputFile, OutputFiles } from './output-files.ts';
 import { plainText } from './plain-text.ts';
 
@@ -6,6 +7,8 @@ import { plainText } from './plain-text.ts';
 const END_BYTES = 128 << 10;
 /** Leaves room for the exit code and the notices. */
 const TEXT_LIMIT = OUTPUT_LIMIT - 2000;
+/** How much of the start and the end of a longer output is kept. */
+const KEPT_LENGTH = TEXT_LIMIT - FAILURE_LINES_LENGTH;
 const LIVE_BYTES = 4096;
 const LIVE_LINES = 12;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it looks for an escape
@@ -17,6 +20,7 @@ export class CommandOutput {
   size = 0;
   readonly #files: OutputFiles;
   #file?: OutputFile;
+  #failures?: FailureLines;
   #heldBack = 0;
   /** The start of the output, followed by a ring buffer that holds the end. It grows as needed. */
   #bytes = Buffer.alloc(0);
@@ -27,7 +31,10 @@ export class CommandOutput {
 
   readonly write = (chunk: Buffer): void => {
     const needed = this.size + chunk.length;
-    if (needed > 2 * END_BYTES) this.#openFile().write(chunk);
+    if (needed > 2 * END_BYTES) {
+      this.#openFile().write(chunk);
+      this.#failures?.add(chunk);
+    }
     if (needed > this.#bytes.length && this.#bytes.length < 2 * END_BYTES) {
       this.#bytes = Buffer.concat([this.#bytes], Math.min(2 * needed, 2 * END_BYTES));
     }
@@ -63,21 +70,24 @@ export class CommandOutput {
 
   /** Returns the text for the model. Do not call `write` after this. */
   finish(): { output: string; notices: string[] } {
-    const output = this.size > 2 * END_BYTES ? this.#startAndEnd() : this.#whole();
+    const kept = this.size > 2 * END_BYTES ? this.#startAndEnd() : this.#whole();
+    const failures = this.#failures?.describeMissingFrom(kept);
     this.#file?.close();
+    const output = failures ? `${kept.trimEnd()}\n${failures}` : kept;
     return { output, notices: this.#file ? [this.#file.notice] : [] };
   }
 
   #whole(): string {
     const text = plainText(this.#bytes.toString('utf8', 0, this.size - this.#heldBack));
-    if (text.length > TEXT_LIMIT) this.#openFile();
-    return truncateMiddle(text, 'See the note below.', TEXT_LIMIT);
+    if (text.length <= TEXT_LIMIT) return text;
+    this.#openFile();
+    return truncateMiddle(text, 'See the note below.', KEPT_LENGTH);
   }
 
   #startAndEnd(): string {
     const head = plainText(new TextDecoder().decode(this.#bytes.subarray(0, END_BYTES), { stream: true }));
     const tail = decodeTail(this.retained().subarray(END_BYTES, 2 * END_BYTES - this.#heldBack), true);
-    const [first, last] = [firstChars(head, TEXT_LIMIT / 2), lastChars(tail, TEXT_LIMIT / 2)];
+    const [first, last] = [firstChars(head, KEPT_LENGTH / 2), lastChars(tail, KEPT_LENGTH / 2)];
     const gap = `[The middle of ${this.size} bytes is left out. See the note below.]`;
     return `${first.replace(/\n[^\n]{0,200}$/, '')}\n${gap}\n${last.replace(/^[^\n]{0,200}\n(?=.)/, '')}`;
   }
@@ -96,6 +106,8 @@ export class CommandOutput {
     if (!this.#file) {
       this.#file = this.#files.create();
       this.#file.write(this.#bytes.subarray(0, this.size));
+      this.#failures = new FailureLines();
+      this.#failures.add(this.#bytes.subarray(0, this.size));
     }
     return this.#file;
   }

@@ -1,0 +1,30 @@
+import { expect, test } from 'bun:test';
+import { createHarness } from '@helve/testkit';
+import { projectNotes } from '../src/agent/project-note.ts';
+import { createAgent } from './support/agent.ts';
+
+const noteOf = (t) => JSON.parse(t.sent()).messages[0].content[0].text;
+
+test('the note says where the project stands, without the files that a rule hides', async () => {
+  await using t = createHarness({
+    tools: [],
+    files: { 'sub/a.txt': 'a\n' },
+    permissions: { deny: ['Read(./customers.csv)'] },
+  });
+  t.workspace.sh(
+    'git init -qb work; git add .; git commit -qm "Add the first file"; echo b >> sub/a.txt; touch new customers.csv',
+  );
+  const [note] = await projectNotes(t.runtime, { env: t.workspace.env }, 30_000);
+  expect(note).toMatch(
+    /Top level: new, sub\/\nBranch: work\nUncommitted:\n M sub\/a.txt\n\?\? new\nLast commits:\n\w+ \(HEAD -> work\) Add the first file$/,
+  );
+});
+
+test('the note is sent once, is bounded, and is sent without git if git does not answer', async () => {
+  await using t = await createAgent();
+  t.workspace.sh('git init -q; rm .git/config; mkfifo .git/config; touch $(seq 100 299)');
+  await t.send('First.');
+  expect(noteOf(t)).toMatch(/Top level: 100, .*, 159, and 141 more\n<\/helve-note>$/);
+  await t.send('Second.');
+  expect(t.sent().match(/Top level/g)).toHaveLength(1);
+});
