@@ -55,7 +55,12 @@ async function openForEditor(request: Parameters<OpenAgent>[0], flags: Flags): R
       addDir: [...(flags.addDir ?? []), ...additionalDirectories],
       mcpConfig: [...editorsServers, ...(flags.mcpConfig ?? [])],
     },
-    { canAnswer: true, askTrust, startServersAfter: resumed.promise },
+    {
+      canAnswer: true,
+      askTrust,
+      howToTrust: 'start a new conversation and say yes when asked',
+      startServersAfter: resumed.promise,
+    },
   );
   const agent = openAgent(config);
   try {

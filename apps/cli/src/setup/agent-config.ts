@@ -17,7 +17,7 @@ import { networkOf } from './settings/network.ts';
 import type { Settings } from './settings/settings.ts';
 import { onShutdown } from './shutdown.ts';
 
-interface ConfigOptions extends Pick<LoadOptions, 'askTrust'> {
+interface ConfigOptions extends Pick<LoadOptions, 'askTrust' | 'howToTrust'> {
   /** The terminal is the front end: the model can ask questions, and custom tools are loaded with their views. */
   isInteractive?: boolean;
   /** Someone can answer the model's questions. The default is `isInteractive`. */
@@ -38,11 +38,11 @@ export async function loadAgentConfig(
   flags: Flags,
   options: ConfigOptions = {},
 ): Promise<AgentConfig & { notifications: boolean }> {
-  const { askTrust, withServers = true, startServersAfter, onNotice } = options;
+  const { askTrust, howToTrust, withServers = true, startServersAfter, onNotice } = options;
   const workspace = workspaceOf(flags);
   const notices = new Notices();
   if (onNotice) notices.listen(onNotice);
-  const { settings, definitions } = await loadSetup({ workspace, flags, askTrust, onProblem: notices.add });
+  const { settings, definitions } = await loadSetup({ workspace, flags, askTrust, howToTrust, onProblem: notices.add });
   const providers = connect(settings, notices.add);
   const model = settings.value('model');
   // The key of the model that is set is hidden from the start, even if no agent is opened.

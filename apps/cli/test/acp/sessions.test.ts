@@ -81,7 +81,7 @@ test("a project's settings take effect only after the user confirms them", async
   expect([await write(refused), await write(refused)]).toEqual(['failed', 'failed']);
   expect(editor.asked[0].toolCall.content[0].content.text).toContain('Write');
   expect(titles()).toEqual(['Trust', 'Write', 'Write']);
-  expect(editor.said()).toContain('This project is not trusted');
+  expect(editor.said()).toMatch(/This project is not trusted.*say yes when asked/);
 
   const id = await editor.open();
   editor.decide = () => ({ outcome: { outcome: 'cancelled' } });
@@ -117,6 +117,34 @@ test('slash commands are announced and run', async () => {
   await editor.prompt(id, '/compact the greeting');
   expect(editor.requests.at(-1).request.model).toContain('haiku');
   expect(historyOf(editor.requests.at(-1))).toContain('the greeting');
+});
+
+test('/undo asks about the files that a command did not name', async () => {
+  await using editor = await createEditor({ files: { 'a.txt': 'mine\n', 'run.sh': 'echo more >> a.txt' } });
+  const id = await editor.open();
+  await editor.call(id, 'Bash', { command: 'sh run.sh' });
+  editor.decide = choose('reject_once');
+  await editor.prompt(id, '/undo');
+  expect(editor.asked.at(-1).toolCall.content[0].content.text).toContain('a.txt');
+  expect(editor.workspace.read('a.txt')).toBe('mine\nmore\n');
+  editor.decide = choose('Undo them too');
+  await editor.prompt(id, '/undo');
+  expect(editor.workspace.read('a.txt')).toBe('mine\n');
+});
+
+test('paths follow the link that the editor opened, and notices use its own display', async () => {
+  const files = { 'a.txt': 'one\r\ntwo\r\n', '.helve/settings.json': '{"modle": "x"}' };
+  await using editor = await createEditor({ files, capabilities: { session: { notices: {} } } });
+  const cwd = editor.workspace.path('../link');
+  editor.workspace.sh('ln -s project ../link');
+  const edit = await editor.call(await editor.open({ cwd }), 'Edit', {
+    file_path: 'a.txt',
+    old_string: 'two',
+    new_string: '2',
+  });
+  expect(edit).toMatchObject({ title: 'Edit a.txt', locations: [{ path: `${cwd}/a.txt`, line: 2 }] });
+  expect(JSON.stringify(editor.updatesOf('notice'))).toContain('modle');
+  expect(editor.said()).toBe('Done.');
 });
 
 test('images, linked files and embedded text reach the model, but a linked secret does not', async () => {

@@ -111,7 +111,7 @@ export class Session {
     const editor = this.#editor;
     const { text, ...attachments } = readPrompt(blocks);
     while (await this.#trust.askWaiting(editor, signal)) {
-      const isStored = this.#agent.history().length > 0;
+      const isStored = this.#agent.conversations().some(({ id }) => id === this.#setup.id);
       await this.#agent.close();
       await this.#open(isStored);
     }

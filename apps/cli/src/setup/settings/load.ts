@@ -27,11 +27,15 @@ export interface LoadOptions {
   onProblem(text: string): void;
   /** Resolves to undefined if the user dismisses the question. */
   askTrust?(request: TrustRequest): Promise<boolean | undefined>;
+  /** Ends the sentence that says how to accept settings that were ignored. */
+  howToTrust?: string;
   /** Entries from other kinds of file that need the user's confirmation, made by `contentEntry`. */
   content?: { project: Entry[]; user: Entry[] };
   /** What other kinds of file ask for in vain. It is reported together with what the settings add to it. */
   unsupported?: Unsupported;
 }
+
+const WITH_FLAG = 'run with --trust';
 
 /** From the lowest precedence to the highest: `~/.claude`, the user's settings, the project's, then the flags. */
 export async function loadSettings(options: LoadOptions): Promise<Settings> {
@@ -51,7 +55,10 @@ export async function loadSettings(options: LoadOptions): Promise<Settings> {
 }
 
 /** Restrictions apply at once. Anything else was meant for another program, so the user confirms it first. */
-async function confirmedEntries(entries: Entry[], { flags, onProblem, askTrust }: LoadOptions): Promise<Entry[]> {
+async function confirmedEntries(
+  entries: Entry[],
+  { flags, onProblem, askTrust, howToTrust = WITH_FLAG }: LoadOptions,
+): Promise<Entry[]> {
   const grants = entries.filter((entry) => kindOf(entry) !== 'restriction');
   if (!grants.length) return entries;
   const answerTo = readAnswers();
@@ -67,7 +74,7 @@ async function confirmedEntries(entries: Entry[], { flags, onProblem, askTrust }
     onProblem(`Your answer about your own set-up holds for this run, but could not be stored: ${messageOf(error)}`);
   }
   if (isAccepted) return entries;
-  const lead = 'These settings in your home folder are ignored until you confirm them. To do so, run with --trust.';
+  const lead = `These settings in your home folder are ignored until you confirm them. To do so, ${howToTrust}.`;
   // Whoever has declined in the terminal has seen the list there.
   onProblem(askTrust && (isSettled || isAccepted === false) ? declinedNotice(pending) : [lead, ...lines].join('\n  '));
   return entries.filter((entry) => !pending.includes(entry));
@@ -82,7 +89,7 @@ function declinedNotice(declined: Entry[]): string {
 async function trustedEntries(
   current: Entry[],
   fromUser: Entry[],
-  { workspace, flags, onProblem, askTrust }: LoadOptions,
+  { workspace, flags, onProblem, askTrust, howToTrust = WITH_FLAG }: LoadOptions,
 ): Promise<Entry[]> {
   const trusted = readTrusted(workspace);
   const { inForce, pending } = compareWithTrusted(workspace, { fromUser, current, trusted });
@@ -91,7 +98,7 @@ async function trustedEntries(
     const lead = wasTrusted
       ? "This project's settings changed since you trusted them, so these changes are ignored"
       : 'This project is not trusted, so these settings are ignored';
-    onProblem([`${lead}. To accept them, run with --trust.`, ...pending].join('\n  '));
+    onProblem([`${lead}. To accept them, ${howToTrust}.`, ...pending].join('\n  '));
     return inForce;
   }
   const hasChanged = JSON.stringify(current) !== JSON.stringify(trusted ?? []);
