@@ -202,3 +202,17 @@ test('closing the input stops the commands of every session', async () => {
   expect(await editor.quit()).toMatchObject({ code: 0, stderr: '' });
   for (const pid of workspace.sh('cat */?').split('\n')) expect(() => process.kill(Number(pid), 0)).toThrow();
 });
+
+test('two sessions in one folder each undo only their own work, and a long reply arrives whole', async () => {
+  await using editor = await createEditor({ git: true, files: { 'a.txt': 'a\n' } });
+  const [first, second] = [await editor.open(), await editor.open()];
+  await editor.call(first, 'Bash', { command: 'echo 1 > one' });
+  await editor.call(second, 'Bash', { command: 'echo 2 > two' });
+  await editor.prompt(first, '/undo');
+  expect(editor.workspace.sh('ls')).toBe('a.txt\ntwo');
+
+  const long = 'é'.repeat(500_000);
+  editor.replies.push(long);
+  await editor.prompt(second, 'Go on.');
+  expect(editor.said().endsWith(long)).toBe(true);
+});
