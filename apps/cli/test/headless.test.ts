@@ -172,3 +172,10 @@ test("Claude Code's flags are accepted, and a word that looks like a rule can be
   expect(JSON.parse((await agent.ended).stdout).session_id).toBe(id);
   expect((await project.run(['-p', ...flags, 'Again.'])).stderr).toContain('already a conversation');
 });
+
+test('a mention in the prompt attaches a file of the project, but never a secret', async () => {
+  await using project = await createProject({ files: { 'a.txt': 'ordinary text\n', '.env': 'KEY=private-value\n' } });
+  const { request } = await project.start(['-p', 'Compare @a.txt with @.env']).request();
+  const sent = JSON.stringify(request.messages);
+  expect([sent.includes('ordinary text'), sent.includes('private-value')]).toEqual([true, false]);
+});

@@ -28,7 +28,7 @@ export async function projectNotes(
     git('status', '--porcelain', '-z', '--no-renames', '--branch', '--no-ahead-behind', '--', '.'),
     git('log', `-${LIMITS.commits}`, '--format=%h%d %s', '--no-color'),
   ]);
-  const isListed = (file: string): boolean => runtime.readRestriction(file) !== 'rule';
+  const isListed = (file: string): boolean => runtime.restrictionOnReading(file) !== 'rule';
 
   const sections = [
     describeNames(workspace, isListed),

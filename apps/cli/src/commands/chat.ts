@@ -42,7 +42,7 @@ async function headless(typed: string, flags: Flags): Promise<number> {
   const agent = await startAgent({ ...config, outputSchema }, flags);
   resumed.resolve();
   const input = isStream ? readStreamInput(Bun.stdin.stream().pipeThrough(new TextDecoderStream())) : undefined;
-  return runHeadless(agent, { prompt, typed, input, format: flags.outputFormat ?? 'text' });
+  return runHeadless(agent, { prompt, input, format: flags.outputFormat ?? 'text' });
 }
 
 /** If there is no other prompt, the last word that followed a rule was the prompt, and is no longer a rule. */

@@ -96,7 +96,8 @@ test.concurrent('shows a commit as it will be, and Enter makes it', async () => 
     '│ Describe the sum helper',
     '1 file on main, by Test <test@example.com>',
     'M sum.js  +1 -0',
-    '2 + more',
+    // The user wrote this line, so it is marked.
+    '2!+ more',
   ]) {
     expect(question).toContain(part);
   }

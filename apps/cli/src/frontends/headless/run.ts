@@ -11,8 +11,6 @@ import type { InputLine } from './stream-input.ts';
 interface HeadlessOptions {
   /** It may be empty if there is `input`. */
   prompt: string;
-  /** The part of the prompt that was not piped in. */
-  typed: string;
   /** More messages, for further turns and for steering. */
   input?: AsyncIterable<InputLine>;
   format: OutputFormat;
@@ -23,7 +21,7 @@ export function runHeadless(agent: Agent, options: HeadlessOptions): Promise<num
   return finishBeforeExit(answerAll(agent, options));
 }
 
-async function answerAll(agent: Agent, { prompt, typed, input, format }: HeadlessOptions): Promise<number> {
+async function answerAll(agent: Agent, { prompt, input, format }: HeadlessOptions): Promise<number> {
   const { conversationId: session_id } = agent.status();
   const printLine = (line: object | undefined): void => {
     if (line && format === 'stream-json') printJson({ ...line, session_id });
@@ -31,7 +29,8 @@ async function answerAll(agent: Agent, { prompt, typed, input, format }: Headles
   if (format === 'stream-json') printLine(await initLine(agent));
   agent.onJobEnd((job) => printLine({ type: 'system', subtype: 'job_ended', job }));
 
-  const inbox = new Inbox(agent, { text: prompt, attachments: { typed } }, input);
+  // A script may pass text that others wrote, so the prompt does not count as typed and its mentions are not approved.
+  const inbox = new Inbox(agent, { text: prompt }, input);
   let sandboxCheck: Promise<void> | undefined;
   let outcome: Outcome | undefined;
   let hasFailed = false;
