@@ -11,7 +11,7 @@ export type { AgentData, AgentInput, AgentToolOptions, SubagentReport, SubagentT
 export function createAgentTool<Type extends SubagentType>({
   types,
   run,
-}: AgentToolOptions<Type>): Tool<AgentInput, AgentData> {
+}: AgentToolOptions<Type>): Tool<AgentInput, AgentData, unknown, typeof NAME> {
   if (!types.length) throw new TypeError(`${NAME} needs at least one type of subagent.`);
   const running = new Semaphore(MAX_RUNNING);
   const tool = buildTool({

@@ -11,7 +11,7 @@ export { loadedToolNames } from './utils.ts';
 /** Lets a model choose among the tools that `listTools` returns. The caller offers the chosen ones in later requests. */
 export function createToolSearchTool(
   listTools: () => readonly SearchableTool[],
-): Tool<ToolSearchInput, ToolSearchData> {
+): Tool<ToolSearchInput, ToolSearchData, unknown, typeof NAME> {
   return buildTool({
     name: NAME,
     description: PROMPT,
