@@ -8,14 +8,17 @@ import { withAnyDepthRule } from './path-rules.ts';
 import { type Reporter, readEntries } from './read.ts';
 
 const SHARED_KEYS = ['permissions', 'hooks', 'disableAllHooks', 'env'];
+/** Where an organisation puts the settings that it imposes on Claude Code. */
+const MANAGED_FILE = `${process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code'}/managed-settings.json`;
 
 export function readClaudeSettings(file: string, reporter: Reporter): Entry[] {
   return readEntries(file, { ...reporter, only: SHARED_KEYS }).flatMap(withAnyDepthRule);
 }
 
-/** The user's own Claude Code settings, and the MCP servers that they added for all projects or for this one. */
-export function readClaudeUserEntries(workspace: string, reporter: Reporter): Entry[] {
-  return [...readClaudeSettings(claudePath('settings.json'), reporter), ...userServers(workspace, reporter)];
+/** The user's and their organisation's Claude Code settings, and the MCP servers that they added for all projects or for this one. */
+export function readClaudeUserEntries(workspace: string, reporter: Reporter, managedFile = MANAGED_FILE): Entry[] {
+  const settings = [claudePath('settings.json'), managedFile].flatMap((file) => readClaudeSettings(file, reporter));
+  return [...settings, ...userServers(workspace, reporter)];
 }
 
 /** This file is Claude Code's own state. It can be megabytes long, so it is not parsed as a settings file is. */
