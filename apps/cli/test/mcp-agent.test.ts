@@ -18,11 +18,11 @@ const large = serverWith(
 );
 const call = (name, input) => [{ type: 'tool_use', id: `toolu_${crypto.randomUUID()}`, name, input }];
 
-async function agentWith(servers, change = (started) => started) {
+async function agentWith(servers, change = (started) => started, options = {}) {
   const entries = new Map(Object.entries(servers).map(([name, value]) => [name, { source: 'test', value }]));
   const notices = new Notices();
   const mcpServers = change(startMcpServers(entries, {}, notices.add));
-  const helve = await createAgent({ mcpServers, notices, permissions: { allow: ['mcp__*'] } });
+  const helve = await createAgent({ mcpServers, notices, permissions: { allow: ['mcp__*'] }, ...options });
   const offered = (place) =>
     JSON.parse(helve.sent(place))
       .tools.flatMap(({ name }) => (/^mcp__|ToolSearch/.test(name) ? name : []))
@@ -50,6 +50,13 @@ test('past the budget tools are only named, and a loaded one outlasts a resume a
   await helve.send('Go on.');
   expect(helve.offered()).toEqual(loaded);
   expect(helve.sent()).toContain('mcp__big__t149');
+});
+
+test('a subagent loads tools for itself', async () => {
+  await using helve = await agentWith({ big: large }, undefined, { subagents: [] });
+  helve.replies.push(call('Agent', { description: 'Look', prompt: 'Look.' }), call('ToolSearch', { query: 'topic7' }));
+  await helve.send('Delegate.');
+  expect([1, 2, 3].map(helve.offered)).toEqual([['ToolSearch'], ['ToolSearch', 'mcp__big__t7'], ['ToolSearch']]);
 });
 
 test('a tool that a server adds is offered in the same turn, and one that it removes is refused', async () => {

@@ -31,6 +31,7 @@ test('a server needs a login, works after one, and needs one again after a logou
   await using user = setUp();
   await using before = await user.connect();
   expect(before.state('s')).toMatchObject({ status: 'failed', needs: 'login' });
+  expect(logOut(user.entry, user)).toBe(false);
   await user.logIn();
   await before.servers.reconnect('s');
   expect(before.state('s').tools).toEqual(['mcp__s__go']);

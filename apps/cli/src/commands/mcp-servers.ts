@@ -22,7 +22,8 @@ export function add(name: string, words: string[], options: AddOptions, flags: F
       `A server's name may hold only letters, digits, "_", "." and "-". Write: helve mcp add NAME URL`,
     );
   const file = addServer(workspaceOf(flags), options.scope ?? 'local', name, entryFor(words, options));
-  print(`Added ${name} to ${file}. \`helve mcp list\` checks that it connects.`);
+  // Without `--`, an option such as --verbose is taken as Helve's own, so the user must see what was stored.
+  print(`Added ${name} to ${file}: ${words.join(' ')}\n\`helve mcp list\` checks that it connects.`);
   return 0;
 }
 

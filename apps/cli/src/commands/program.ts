@@ -119,6 +119,7 @@ function addMcpCommands(program: Command, choose: Choose): void {
   mcp
     .command('add <name> <url-or-command...>')
     .description('add a server; put -- before a command that has options')
+    .showHelpAfterError('Write `helve mcp add NAME URL`, or `helve mcp add NAME -- COMMAND ARGS...`.')
     .addOption(scope('local (the default) is this project for you alone, project is .mcp.json, user is every project'))
     .addOption(new Option('-t, --transport <type>', 'the default is http for a URL').choices(['stdio', 'http', 'sse']))
     .option('-e, --env <NAME=VALUE>', "a variable for the server's program (repeatable)", collect)

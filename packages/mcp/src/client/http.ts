@@ -18,7 +18,8 @@ export function httpTransport(
     const body = typeof init?.body === 'string' ? unmarkIntegers(init.body) : init?.body;
     const response = await fetch(url, { ...init, body });
     if (response.status !== 200 || !response.body) return response;
-    const { readable, writable } = markIntegersByLine(() => onStreamError(MESSAGE_TOO_LARGE));
+    const isEventStream = response.headers.get('content-type')?.includes('text/event-stream') ?? false;
+    const { readable, writable } = markIntegersByLine(isEventStream, () => onStreamError(MESSAGE_TOO_LARGE));
     response.body.pipeTo(writable).catch(() => {
       // The SDK itself reopens the stream of a GET.
       if (init?.method === 'POST' && !init.signal?.aborted)
@@ -31,7 +32,7 @@ export function httpTransport(
 }
 
 /** No JSON string or number spans lines, so this works on a JSON body and on an event stream alike. */
-function markIntegersByLine(onTooLarge: () => void): TransformStream<Uint8Array, Uint8Array> {
+function markIntegersByLine(isEventStream: boolean, onTooLarge: () => void): TransformStream<Uint8Array, Uint8Array> {
   let pending: Uint8Array[] = [];
   let messageSize = 0;
   const take = (): Uint8Array => Buffer.from(markIntegers(Buffer.concat(pending).toString()));
@@ -39,7 +40,8 @@ function markIntegersByLine(onTooLarge: () => void): TransformStream<Uint8Array,
     transform(chunk, controller) {
       const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
       // A blank line ends an event, and a stream of events may go on for days.
-      messageSize = bytes.includes('\n\n') || bytes.includes('\r\n\r\n') ? 0 : messageSize + bytes.length;
+      const endsEvent = isEventStream && (bytes.includes('\n\n') || bytes.includes('\r\n\r\n'));
+      messageSize = endsEvent ? 0 : messageSize + bytes.length;
       if (messageSize > MAX_MESSAGE_BYTES) {
         onTooLarge();
         throw new Error(MESSAGE_TOO_LARGE);

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { acquireLock, isObject, LockHeldError, parseJson, replaceFile } from '@helve/system';
+import { acquireLock, attempt, isObject, LockHeldError, parseJson, replaceFile } from '@helve/system';
 import type {
   AuthorizationServerMetadata,
   OAuthClientInformationMixed,
@@ -60,9 +60,9 @@ export class LoginStore {
     replaceFile(this.#file, `${JSON.stringify(stored, null, 2)}\n`);
   }
 
-  /** False if nothing was stored. */
+  /** False if there was no login. A damaged file counts as one. */
   remove(): boolean {
-    const existed = fs.existsSync(this.#file);
+    const existed = attempt(() => this.read().grant !== undefined) ?? true;
     fs.rmSync(this.#file, { force: true });
     return existed;
   }
