@@ -68,7 +68,9 @@ test('a tool that a server adds is offered in the same turn, and one that it rem
 });
 
 test('instructions are given once, prompts are commands, and typed resources are attached', async () => {
-  await using helve = await agentWith({ e: program(EVERYTHING) });
+  await using helve = await agentWith({ e: program(EVERYTHING) }, undefined, {
+    permissions: { allow: ['mcp__e__echo'] },
+  });
   await helve.send('/mcp__e__args-prompt "New York" the state');
   expect(helve.sent()).toContain('New York, the state');
   expect(helve.agent.commands).toContainEqual(
@@ -78,11 +80,21 @@ test('instructions are given once, prompts are commands, and typed resources are
 
   const text = 'Read @e:demo://resource/dynamic/text/7.';
   await helve.send(text);
-  expect(helve.sent()).toContain('pasted or piped');
+  expect(helve.sent()).toContain('or allow mcp__e__*');
   expect(helve.sent()).not.toContain('Resource 7:');
   await Array.fromAsync(helve.agent.send(text, { typed: text }));
   expect(helve.sent()).toContain('Resource 7:');
   expect(helve.sent().match(/says how to use it/g)).toHaveLength(1);
+});
+
+test('rules for a whole server decide whether its resources are read', async () => {
+  const permissions = { allow: ['mcp__open__*'], deny: ['mcp__closed'] };
+  await using helve = await agentWith({ open: program(EVERYTHING), closed: program(EVERYTHING) }, undefined, {
+    permissions,
+  });
+  const typed = '@closed:demo://resource/dynamic/text/8';
+  await Array.fromAsync(helve.agent.send(`@open:demo://resource/dynamic/text/7 ${typed}`, { typed }));
+  expect(helve.sent()).toMatch(/Resource 7:.*A deny rule covers/);
 });
 
 test('a server that is ready only after the first request joins later', async () => {

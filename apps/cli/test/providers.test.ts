@@ -4,6 +4,7 @@ import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
 import { openAgent } from '../src/agent/agent.ts';
 import { ModelSelection } from '../src/agent/model-selection.ts';
 import { Notices } from '../src/agent/notices.ts';
+import { startMcpServers } from '../src/setup/extensions/mcp.ts';
 import { builtInTools } from '../src/tools.ts';
 import { API_KEY, createProject } from './support/cli.ts';
 
@@ -131,7 +132,7 @@ test('a key is hidden from commands once its model is chosen, and the effort can
     permissions: { defaultMode: 'bypassPermissions' },
     providers,
     hideVariable: providers.isCredentialInUse,
-    mcpServers: { tools: Promise.resolve([]), close() {} },
+    mcpServers: startMcpServers(new Map(), {}, () => {}),
   });
   await using _ = { [Symbol.asyncDispose]: agent.close };
   await Array.fromAsync(agent.send('One.'));

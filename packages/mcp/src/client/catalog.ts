@@ -20,6 +20,8 @@ export interface ServerPrompt {
 /** What a server offers. All its text comes from the server, and is not to be trusted. */
 export interface ServerCatalog {
   name: string;
+  /** `mcp__server__`, with which the names of its tools and prompts start. */
+  prefix: string;
   /** Empty if it has none. */
   instructions: string;
   tools: Tool[];
@@ -61,6 +63,7 @@ export function toCatalog(
   );
   const catalog: ServerCatalog = {
     name,
+    prefix,
     instructions: firstChars(listings.instructions.trim(), MAX_INSTRUCTIONS_LENGTH).toWellFormed(),
     tools,
     prompts: prompts.map((prompt) => ({

@@ -36,7 +36,8 @@ export async function* attach(turn: TurnContext, runtime: Runtime, prompt: strin
   if (paths.length > MAX_FILES)
     yield { type: 'notice', text: `Only the first ${MAX_FILES} files are attached. The model can read the others.` };
   const servers = turn.serverTools?.servers;
-  if (servers) blocks.push(...(yield* attachFromServers(servers, { prompt, typed: given.typed, signal: turn.signal })));
+  if (servers)
+    blocks.push(...(yield* attachFromServers(servers, runtime, { prompt, typed: given.typed, signal: turn.signal })));
   for (const image of given.images ?? []) blocks.push(...(yield* prepareImage(image)));
   return blocks;
 }
