@@ -20,6 +20,8 @@ export interface Change {
   isUnnamed?: boolean;
   /** The command changed or applied git's stash, so it only put changes away or brought them back. */
   isStashMove?: boolean;
+  /** The command also moved git's HEAD, as a checkout or a reset does. */
+  isCheckout?: boolean;
   /** Someone else changed the path between two of the calls that this change sums up. */
   isInterleaved?: boolean;
   /** When it was recorded. Format 1 does not have it. */

@@ -169,4 +169,11 @@ test.each([1, 2])('opens the sample of format %d', async (version) => {
   expect(s.sh('cat notes.txt docs/link; test -x docs/run.sh')).toBe('first\nfirst');
   await s.newAgent().command('rm kept.txt');
   expect((await checkpoints.undo()).paths).toEqual(['kept.txt']);
+
+  // Once the sample's turn is back in effect, it can also be rewound.
+  await checkpoints.redo({ author: { conversation: 'sample' }, force: true });
+  expect(s.exists('docs/run.sh')).toBe(false);
+  const lasting = createCheckpoints({ ...s.settings, limits: { days: Infinity } });
+  expect((await lasting.rewind({ author: { conversation: 'sample' }, startedAt: 0 })).ok).toBe(true);
+  expect(s.sh('cat notes.txt docs/link; test -x docs/run.sh')).toBe('first\nfirst');
 });

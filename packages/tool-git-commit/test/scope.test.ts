@@ -262,3 +262,26 @@ test('a copy of a committed file, and a new file that was moved, are wholly its 
   await repo.commit({ files: ['.'], scope: 'mine' });
   expect(repo.status()).toEqual([]);
 });
+
+test("the user's lines stay theirs through a temporary commit and a visit to another branch", async () => {
+  await using repo = shared();
+  repo.sh(`git branch other; ${set(2, 'user')}; ln -s a.txt link`);
+  await repo.agent(set(15, 'agent'));
+  await repo.agent('git add -A; git commit -qm wip; git checkout -q other');
+  await repo.agent('git checkout -q -; git reset -q HEAD~1');
+  await repo.commit({ files: ['.'], scope: 'mine' });
+  expect([repo.versions().head, repo.status()]).toEqual([numbered({ 15: 'agent' }), [' M a.txt', '?? link']]);
+
+  await repo.agent("sed -i 's/agent/line 15./' a.txt");
+  await repo.commit(MINE);
+  expect(repo.versions().head).toBe(numbered());
+});
+
+test('the approval warns about a changed file that is too large to record', async () => {
+  await using repo = shared({ permissions: { allow: ['Bash'] }, limits: { fileBytes: 50 } });
+  repo.sh(set(2, 'user'));
+  await repo.agent(set(15, 'agent'));
+  const user = approver(() => false);
+  await repo.refusal({ files: ['a.txt'] }, user);
+  expect(user.requests[0].preview.text).toContain('It may include changes that the agent did not make, in a.txt');
+});

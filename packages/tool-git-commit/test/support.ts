@@ -34,12 +34,13 @@ export function shared({
   files = { 'a.txt': numbered(), 'b.txt': 'b\n' },
   permissions = { allow: ['GitCommit', 'Bash'] },
   sandbox = { mode: 'off' },
+  limits = {},
 } = {}) {
   const workspace = createWorkspace({ files, git: true });
   const { dir, env } = workspace;
 
   function conversation(id, remove = () => {}) {
-    const checkpoints = createCheckpoints({ workspace: dir, directory: workspace.path('../store') });
+    const checkpoints = createCheckpoints({ workspace: dir, directory: workspace.path('../store'), limits });
     checkpoints.beginTurn({ label: 'Work', conversation: id });
     const tools = [createGitCommitTool(), bashTool];
     const runtime = createRuntime({ tools, cwd: dir, env, permissions, checkpoints, sandbox });

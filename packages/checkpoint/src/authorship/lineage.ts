@@ -44,12 +44,11 @@ function findRemoval(all: readonly Change[], { path, time = 0 }: Change, created
       !change.isStashMove &&
       (change.time === time || (change.path === path && (change.time ?? 0) < time)),
   );
-  const hasSameName = (removal: Removal): number => Number(nameOf(removal.path) === nameOf(path));
-  const candidates = removals.reverse().sort((a, b) => hasSameName(b) - hasSameName(a));
-  return (
-    candidates.find(({ before }) => before.hash === created.hash) ??
-    candidates.slice(0, MAX_COMPARED).find(({ before }) => areSimilar(before, created))
-  );
+  const name = nameOf(path);
+  const likeliest = (candidates: Removal[]): Removal[] =>
+    [...candidates.filter((each) => nameOf(each.path) === name).reverse(), ...candidates].slice(0, MAX_COMPARED);
+  const [equal] = likeliest(removals.filter(({ before }) => before.hash === created.hash));
+  return equal ?? likeliest(removals).find(({ before }) => areSimilar(before, created));
 }
 
 function areSimilar(old: FileState, now: FileState): boolean {

@@ -91,22 +91,27 @@ function isModeOwn(changes: readonly Change[], now: PathState): boolean {
 
 /**
  * Whatever came before the file last equalled the base has been committed or discarded, unless it was in git's stash.
- * Moving changes to the stash and back does not change their author.
+ * Moving changes to the stash and back does not change their author. Nor does leaving a version and checking it out again.
  */
 function changesSince(base: Uint8Array | undefined, changes: readonly Change[]): readonly Change[] {
   const hash = base && hashOnly([base]).hash;
   const isBase = (state: PathState | undefined): boolean =>
     state?.kind === 'file' ? state.hash === hash : state?.kind === 'absent' && !base;
-  let since: Change[] = [];
+  let since: readonly Change[] = [];
   let stashed: Change | undefined;
+  /** Each version that a change started from, with the author's changes that it held. */
+  const versions: { state: PathState; held: readonly Change[] }[] = [];
   for (const change of changes) {
+    const { after, isCheckout } = change;
+    const revisited = isCheckout && after && versions.findLast(({ state }) => isSameState(state, after));
+    versions.push({ state: change.before, held: since });
     // `git stash apply` leaves the stash as it is.
     const isApplied = stashed && change.after && isSameState(change.after, stashed.before);
     if (change.isStashMove || isApplied) stashed = stashed ? undefined : change;
-    else if (stashed) since.push(change);
+    else if (stashed) since = [...since, change];
     else if (isBase(change.after)) since = [];
-    else if (isBase(change.before)) since = [change];
-    else since.push(change);
+    else if (revisited) since = revisited.held;
+    else since = isBase(change.before) ? [change] : [...since, change];
   }
   return since;
 }

@@ -30,6 +30,7 @@ export async function annotate(
 ): Promise<Change[]> {
   const isNamed = text === undefined ? () => true : createNameTest(text);
   const isStashMove = movesStash(git, text) || undefined;
+  const isCheckout = git.some(({ path }) => path === 'HEAD' || path === 'logs/HEAD') || undefined;
   const originals = findOriginals(store, roots, changes, isNamed);
   const changedFolder = changes.some(createdFile) ? await findChangedFolder(writableUnsaved, since) : undefined;
   return changes.map((change) => {
@@ -38,6 +39,7 @@ export async function annotate(
       ...change,
       isUnnamed: !isNamed(change.path) || undefined,
       isStashMove,
+      isCheckout,
       copyOf: created && originals.get(created.hash),
       mayComeFrom: created && changedFolder && store.relative(changedFolder),
     };
