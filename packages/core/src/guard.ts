@@ -12,6 +12,8 @@ export type Confinement =
       writable: boolean;
       /** It would be writable in another mode. This only serves to explain the result. */
       isLimitedByPlanMode?: boolean;
+      /** It must reach no server, not even an earlier job's. This holds for a command that only reads too. */
+      isInPlanMode?: boolean;
       /** Files and folders that it must not read. Some may not exist. */
       hidden: readonly string[];
       /** The hidden paths that a rule denies. The others hold credentials, and may be shown without them. */

@@ -1,5 +1,5 @@
 import { limitList, quoteIfUnprintable } from '@helve/core';
-import { partialViewHint } from './partial-view.ts';
+import { partialViewHint, REFUSED } from './partial-view.ts';
 import { isInAny, lstatOf } from './paths.ts';
 import type { ScratchFolder } from './scratch-folder.ts';
 import { findCause, mentionsFile, RUN_OUTSIDE, STAND_IN_NOTE } from './symptoms.ts';
@@ -7,6 +7,9 @@ import type { CommandOutcome, NetworkNamespace, SandboxPlan } from './types.ts';
 
 const LISTENING =
   /\b(?:listening|running|serving|started|ready|local:)[^\n]{0,60}?(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\]):|port )\d{2,5}/i;
+
+const PLAN_MODE_HINT =
+  "The sandbox is the likely cause: in plan mode, a command has no network, cannot reach an earlier job's port, and can write only in $TMPDIR.";
 
 /** Returns a note for the model if the output suggests that the sandbox caused a problem. */
 export function sandboxHint(
@@ -27,16 +30,13 @@ export function sandboxHint(
   const mayHaveFailed = hasFailed || (plan.commands ?? []).length > 1;
   const errors = hasFailed || !isQuoting ? output : '';
   const cause = findCause(errors, plan, mayHaveFailed);
-  if (cause && plan.isLimitedByPlanMode) {
-    return 'The sandbox is the likely cause: in plan mode, a command has no network and can write only in $TMPDIR.';
-  }
-  if (cause) {
-    return `The sandbox is the likely cause: it ${cause}. ${RUN_OUTSIDE}`;
-  }
+  if (cause) return plan.isInPlanMode ? PLAN_MODE_HINT : `The sandbox is the likely cause: it ${cause}. ${RUN_OUTSIDE}`;
   const missingFile = findMissingTmpFile(errors, plan, scratch);
   if (missingFile) {
     return `The sandbox has its own /tmp, without the machine's ${missingFile}. Write the file in ${scratch.tempDir} ($TMPDIR), which commands and file tools share.`;
   }
+  // The hints below name remedies that plan mode refuses.
+  if (plan.isInPlanMode) return REFUSED.test(errors) ? PLAN_MODE_HINT : undefined;
   const partialView = namespace && partialViewHint(errors, plan, namespace.pid);
   if (partialView) return partialView;
   if (!keptRunning || plan.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;

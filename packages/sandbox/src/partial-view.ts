@@ -21,7 +21,7 @@ const REGISTRY = /(?:^| )(?:--registry|--[\w-]*index(?:-url)?|-i)[ =](\S+)/;
 
 const LOOPBACK = /\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|::1\b/;
 const PORT = /(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1\]?)(?:[:/ ]|', )|\bport[ =:]+|(?<!\S)-p ?)(\d{2,5})\b/gi;
-const REFUSED =
+export const REFUSED =
   /ECONNREFUSED|Connection ?refused|(?:Failed|Unable|Could(?: not|n't)|Can't) (?:to )?connect|npm (?:error|ERR!).* If you are behind a proxy/i;
 
 /** The system's own error as Python and others print it, or the end of npm's. The title of a test does not match. */

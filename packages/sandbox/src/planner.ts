@@ -64,6 +64,7 @@ export class SandboxPlanner {
       unsaved,
       commands,
       isLimitedByPlanMode: confinement.isLimitedByPlanMode,
+      isInPlanMode: confinement.isInPlanMode,
       usesProxy: proxy?.isClosed === false,
       bridgesJobPorts: proxy?.bridgesJobPorts,
     };

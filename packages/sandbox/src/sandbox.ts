@@ -68,7 +68,7 @@ export class Sandbox {
 
     const plan = await this.#planner.plan(confinement, cwd);
     const { proxy } = confinement;
-    plan.hasOwnLoopback = !proxy && !plan.network && this.#network?.hasLocalPorts;
+    plan.hasOwnLoopback = !proxy && !plan.network && (plan.isInPlanMode || this.#network?.hasLocalPorts);
     this.#toolFolders ??= new ToolFolders(this.#host, this.#backend, plan.hidden);
     plan.toolFolders = await this.#toolFolders.plan(plan);
     const wrapper = await this.#backend.wrap(plan);

@@ -97,7 +97,8 @@ export function seatbeltProfile(plan: SandboxPlan, { root, tempDir }: { root: st
       : [
           '(allow network-bind network-inbound (local ip "localhost:*"))',
           // The proxy listens on the loopback and resolves names itself, so commands need no other address and no DNS.
-          '(allow network-outbound (remote ip "localhost:*"))',
+          // The loopback is the machine's own, so plan mode must not reach it.
+          plan.isInPlanMode ? '' : '(allow network-outbound (remote ip "localhost:*"))',
         ]),
   ]
     .filter(Boolean)

@@ -28,6 +28,7 @@ export interface SandboxPlan {
   usesProxy?: boolean;
   /** The command would be able to write in another mode. */
   isLimitedByPlanMode?: boolean;
+  isInPlanMode?: boolean;
   /** If the command is a background job, the user can reach its ports. */
   bridgesJobPorts?: boolean;
   /** The command gets a loopback interface of its own, because the shared one has ports that it may not reach. */

@@ -35,6 +35,10 @@ test('a command that uses the proxy can verify certificates, but gets no DNS and
   expect(seatbeltProfile(empty, scratch)).not.toContain('trustd');
 });
 
+test("a command in plan mode cannot connect to the machine's loopback", () => {
+  expect(seatbeltProfile({ ...empty, isInPlanMode: true }, scratch)).not.toContain('remote ip');
+});
+
 test('only loopback connections are allowed unless the network is enabled', () => {
   expect(seatbeltProfile(empty, scratch)).not.toContain('"*:*"');
   expect(seatbeltProfile({ ...empty, network: true }, scratch)).toContain('(remote ip "*:*")');

@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import { createHarness, describeConformance, hasSandbox } from '@helve/testkit';
 import { bashTool } from '@helve/tool-bash';
 import { writeTool } from '@helve/tool-file-write';
+import { jobTool } from '@helve/tool-job';
 import { exitPlanModeTool } from '../src/main.ts';
 
 const input = { plan: '# Fix\n1. Write a.txt.' };
@@ -64,4 +65,22 @@ test.skipIf(!(await hasSandbox()))('a command in plan mode runs, changes nothing
   const { text } = await harness.run('Bash', { command: 'bash test.sh' });
   expect(text).toMatch(/^ran.*in plan mode, a command has no network/ms);
   expect(harness.workspace.exists('made')).toBe(false);
+});
+
+test.skipIf(!(await hasSandbox()))("a command in plan mode cannot reach an earlier job's server", async () => {
+  const server = "Bun.serve({ port: 47613, hostname: '127.0.0.1', fetch: () => new Response('reached') });";
+  const client = "console.log(await (await fetch('http://127.0.0.1:47613')).text());";
+  await using harness = planning({
+    tools: [bashTool, jobTool],
+    files: { 'server.js': `${server} console.log('ready');`, 'client.js': client },
+  });
+  const run = async (command, more) => (await harness.run('Bash', { command, ...more }, { approved: true })).text;
+  harness.runtime.mode = 'default';
+  await run(`${process.execPath} server.js`, { run_in_background: true });
+  await harness.run('Job', { action: 'wait', id: 'job1', until: 'ready' });
+  expect(await run(`${process.execPath} client.js`)).toStartWith('reached');
+  harness.runtime.mode = 'plan';
+  expect(await run(`${process.execPath} client.js`)).toContain('in plan mode, a command has no network');
+  for (const command of ['curl -s http://127.0.0.1:47613', 'true < /dev/tcp/127.0.0.1/47613 && echo reached'])
+    expect(await run(command)).not.toStartWith('reached');
 });

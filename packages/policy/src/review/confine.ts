@@ -60,7 +60,7 @@ export function sandboxFor(
     hidden: [...new Set([...secrets, ...denied])],
     denied,
     network: network === true && mode !== 'plan',
-    ...(changes && mode === 'plan' && { isLimitedByPlanMode: true }),
+    ...(mode === 'plan' && { isInPlanMode: true, isLimitedByPlanMode: changes }),
   };
 }
 
