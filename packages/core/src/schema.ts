@@ -26,6 +26,7 @@ export function toJsonSchema(toolName: string, schema: z.ZodType): InputJsonSche
 
 function simplify(node: z.core.JSONSchema.BaseSchema): void {
   if (node.format) delete node.pattern;
+  if (node.minLength === 1) delete node.minLength;
   if ((node.maxLength ?? 0) > LONGEST_COMPILABLE_REPEAT) delete node.maxLength;
   if ((node.maxItems ?? 0) > LONGEST_COMPILABLE_REPEAT) delete node.maxItems;
   if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;

@@ -1,1 +1,1 @@
-export const PROMPT = `Asks the user a question, or several questions in turn, and waits. Use it for a decision that is theirs and that the code cannot answer, not to ask permission. Put the option you recommend first. They can always type their own answer, so add no "Other".`;
+export const PROMPT = `Asks the user one or more questions. Use it for a decision of theirs that the code cannot answer, not for permission. Put your recommendation first. They can type an answer, so add no "Other".`;

@@ -5,7 +5,7 @@ import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from './constants.ts';
 export const inputSchema = z.strictObject({
   command: z.string(),
   timeout: z.number().positive().optional().describe(`In ms; default ${DEFAULT_TIMEOUT_MS}, at most ${MAX_TIMEOUT_MS}`),
-  description: z.string().optional().describe('What it does, in a few words'),
+  description: z.string().optional().describe('In a few words'),
   run_in_background: z.boolean().optional(),
   dangerouslyDisableSandbox: z.boolean().optional(),
 });

@@ -1,1 +1,1 @@
-export const PROMPT = `Asks the user to approve your plan, which ends plan mode. Use it only in plan mode, when the plan is ready.`;
+export const PROMPT = `Asks the user to approve your finished plan, which ends plan mode. Only for plan mode.`;

@@ -4,7 +4,7 @@ export const inputSchema = z.strictObject({
   file_path: z.string().min(1),
   offset: z.int().min(0).optional().describe('First line, from 1'),
   limit: z.int().min(1).optional().describe('Number of lines'),
-  pages: z.string().optional().describe('PDF pages: "3" or "1-5,8"'),
+  pages: z.string().optional().describe('Of a PDF, e.g. 1-5,8'),
   encoding: z.string().optional().describe('Only to correct a guess'),
 });
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 export const inputSchema = z.strictObject({
   pattern: z.string().min(1),
-  path: z.string().optional().describe('Folder to search. Default: the working folder'),
+  path: z.string().optional().describe('Default: the working folder'),
 });
 
 export type GlobInput = z.infer<typeof inputSchema>;

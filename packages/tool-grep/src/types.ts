@@ -6,19 +6,19 @@ const contextLines = count.max(MAX_CONTEXT_LINES).optional();
 
 export const inputSchema = z.strictObject({
   pattern: z.string().min(1),
-  path: z.string().optional().describe('File or folder. Default: the working folder'),
-  glob: z.string().optional().describe('Such as *.{ts,tsx}, src/** or !*.md'),
-  type: z.string().optional().describe('ripgrep file type, such as py'),
+  path: z.string().optional().describe('Default: the working folder'),
+  glob: z.string().optional().describe('e.g. *.{ts,tsx}, src/** or !*.md'),
+  type: z.string().optional().describe('File type, e.g. py'),
   output_mode: z.enum(['files_with_matches', 'content', 'count']).optional(),
   '-i': z.boolean().optional().describe('Ignore case'),
-  '-n': z.boolean().optional().describe('Line numbers. Default: true'),
+  '-n': z.boolean().optional().describe('Line numbers (default)'),
   '-A': contextLines,
   '-B': contextLines,
   '-C': contextLines,
   context: contextLines.describe('Same as -C'),
   head_limit: count.optional(),
   offset: count.optional(),
-  multiline: z.boolean().optional().describe('Let a match, and ".", span lines'),
+  multiline: z.boolean().optional().describe('A match, and a dot, may span lines'),
 });
 
 export type GrepInput = z.infer<typeof inputSchema>;

@@ -5,8 +5,8 @@ import { DEFAULT_WAIT_MS } from './constants.ts';
 export const inputSchema = z.strictObject({
   action: z.enum(['list', 'read', 'wait', 'stop']),
   id: z.string().optional(),
-  until: z.string().min(1).optional().describe('For wait: literal text to wait for'),
-  timeout: z.number().positive().optional().describe(`For wait: ms, default ${DEFAULT_WAIT_MS}`),
+  until: z.string().min(1).optional(),
+  timeout: z.number().positive().optional().describe(`In ms; default ${DEFAULT_WAIT_MS}`),
 });
 
 export type JobInput = z.infer<typeof inputSchema>;
