@@ -6,6 +6,9 @@ export const PAGE_LENGTH = 28_000;
 export const MAX_LOOKAHEAD = 200_000;
 /** How much is shown of a response with an error status. */
 export const ERROR_PAGE_LENGTH = 2000;
+/** A long response is kept for this time after one of its pages was read. */
+export const KEPT_RESPONSE_MS = 5 * 60_000;
+export const MAX_KEPT_RESPONSES = 4;
 export const MAX_URL_LENGTH = 8000;
 
 export const ACCEPT = 'text/markdown, text/html;q=0.9, */*;q=0.8';

@@ -1,6 +1,6 @@
 import { afterAll, expect, setDefaultTimeout, test } from 'bun:test';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
-import { describeConformance } from '@helve/testkit';
+import { createHarness, describeConformance } from '@helve/testkit';
 import { pdf } from '../../pdf/test/support.ts';
 import { webFetchTool } from '../src/main.ts';
 import { fetchWith, permissions, startSite } from './support.ts';
@@ -81,4 +81,14 @@ test.each([
   ['https://me:secret@example.com', 'password'],
 ])('refuses %s before asking', async (url, message) => {
   expect((await fetchWith({ url }, { approve: () => expect.unreachable() })).text).toContain(message);
+});
+
+test('later pages come from the same download, but not in another runtime', async () => {
+  using site = await startSite((response) => response.end(`${site.requests.length}`.repeat(60_000)));
+  await using harness = createHarness({ tools: [webFetchTool], permissions, sandbox: { mode: 'off' } });
+  const versions = [];
+  for (const offset of [undefined, 28_000, 56_000, 0, 28_000])
+    versions.push((await harness.run('WebFetch', { url: site.url, offset })).text[0]);
+  versions.push((await fetchWith({ url: site.url, offset: 28_000 })).text[0]);
+  expect(versions.join('')).toBe('111223');
 });
