@@ -1,4 +1,4 @@
-import { count, Prose, type ToolView } from '@helve/ui';
+import { count, Markdown, Prose, type ToolView } from '@helve/ui';
 import type { AgentData, AgentInput } from './types.ts';
 
 export const agentView: ToolView<AgentInput, AgentData> = {
@@ -7,7 +7,7 @@ export const agentView: ToolView<AgentInput, AgentData> = {
   summary: ({ calls, tokens }) =>
     [calls && count(calls, 'call'), tokens && count(tokens, 'token')].filter(Boolean).join(' · '),
   Result: ({ text, isError, expanded }) =>
-    expanded || isError ? <Prose text={text} tone={isError ? 'muted' : undefined} /> : null,
+    isError ? <Prose text={text} tone="muted" /> : expanded && <Markdown text={text} />,
   question: 'Start this subagent?',
   Preview: ({ input }) => <Prose text={input.prompt} />,
 };

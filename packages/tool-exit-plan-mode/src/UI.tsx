@@ -1,4 +1,4 @@
-import { Prose, type ToolView } from '@helve/ui';
+import { Markdown, Prose, type ToolView } from '@helve/ui';
 import type { ExitPlanModeData, ExitPlanModeInput } from './types.ts';
 
 export const exitPlanModeView: ToolView<ExitPlanModeInput, ExitPlanModeData> = {
@@ -10,7 +10,7 @@ export const exitPlanModeView: ToolView<ExitPlanModeInput, ExitPlanModeData> = {
   // An approved plan stays in the transcript, for the user to check the work against.
   Result: ({ input, data, expanded }) => (
     <>
-      {(data.approved || expanded) && input.plan && <Prose text={input.plan.trim()} tone="muted" />}
+      {(data.approved || expanded) && input.plan && <Markdown text={input.plan.trim()} />}
       {!data.approved && data.comment && <Prose text={data.comment} tone="accent" />}
     </>
   ),

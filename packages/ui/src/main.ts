@@ -2,6 +2,7 @@ export { Code, type CodeProps } from './Code.tsx';
 export { Diff, type DiffProps, lineCounts } from './diff/Diff.tsx';
 export { draw, useColumns } from './draw.tsx';
 export { loadHighlighter } from './highlight.ts';
+export { Markdown } from './Markdown.tsx';
 export { Output, type OutputProps } from './Output.tsx';
 export { Prose, type ProseProps } from './Prose.tsx';
 export { style } from './style.ts';

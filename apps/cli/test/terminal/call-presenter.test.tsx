@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import { stripVTControlCharacters } from 'node:util';
 import { buildTool } from '@helve/core';
 import { createHarness } from '@helve/testkit';
+import { exitPlanModeTool } from '@helve/tool-exit-plan-mode';
 import { editTool } from '@helve/tool-file-edit';
 import { readTool } from '@helve/tool-file-read';
 import { writeTool } from '@helve/tool-file-write';
@@ -73,4 +74,11 @@ test('falls back to the generic view when a hook or its element throws', async (
   const Broken = fail;
   const tool = ownTool({ renderToolUse: fail, renderToolResult: () => <Broken /> });
   expect(await shown('Mine', { a: 1, b: 'x' }, [tool])).toEqual(['● Mine a: 1, b: "x"', '    done']);
+});
+
+test('an approved plan is formatted, and its escapes stay text', () => {
+  const plan = '# Fix\n\n1. Edit **one** file \x1b[2J';
+  const presenter = new CallPresenter({ tools: [exitPlanModeTool], workspace: '/w' }, 'ExitPlanMode', { plan });
+  const rows = presenter.resultRows({ content: '', data: { approved: true, mode: 'auto' } }, false, 60);
+  expect(rows.map(stripVTControlCharacters).at(-1)).toBe('1. Edit one file ␛[2J');
 });

@@ -1,6 +1,6 @@
 import type { Question } from '@helve/core';
 import { draw, Prose } from '@helve/ui';
-import { MarkdownStream } from '../markdown/stream.ts';
+import { markdownRows } from '../markdown/stream.ts';
 import type { Choice } from './choices.ts';
 import { askedBy, type DialogFactory } from './dialog.ts';
 import { Menu } from './menu.ts';
@@ -18,10 +18,7 @@ const KINDS = {
     typed: 'No, revise it',
     placeholder: 'Tell the model what to change',
     hint: 'Enter to choose · Esc to stay in plan mode',
-    rows(text: string, columns: number): string[] {
-      const markdown = new MarkdownStream();
-      return [...markdown.push(text, columns), ...markdown.end(columns)];
-    },
+    rows: markdownRows,
   },
 };
 

@@ -95,3 +95,9 @@ function splitTable(source: string): [finished: string, open: string] {
   const lastRow = lines.length > 3 ? lines.splice(-1) : [];
   return [lines.join('\n'), lastRow.length > 0 ? [...lines.slice(0, 2), ...lastRow].join('\n') : FINISHED_BLOCK];
 }
+
+/** The rows of a text that is already complete. */
+export function markdownRows(text: string, columns: number): string[] {
+  const markdown = new MarkdownStream();
+  return [...markdown.push(text, columns), ...markdown.end(columns)];
+}

@@ -2,10 +2,12 @@ import { stripVTControlCharacters } from 'node:util';
 import { type Preview, type Tool, type ToolResult, textOf } from '@helve/core';
 import { attempt } from '@helve/system';
 import { Code, draw, Output, Prose, safeText, type ToolView } from '@helve/ui';
+import { MarkdownLayout } from '@helve/ui/internal';
 import { isValidElement, type ReactNode } from 'react';
 import type { Agent } from '../../../agent/types.ts';
 import { describeInput, resolveCall } from '../../resolve-call.ts';
 import { shorten } from '../format.ts';
+import { markdownRows } from '../markdown/stream.ts';
 
 const BRIEF_LINES = 4;
 
@@ -45,7 +47,7 @@ export class CallPresenter {
     const Result = data === undefined ? undefined : this.#view?.Result;
     const plain = (shown: string): ReactNode => <Output text={shown} limit={expanded ? undefined : BRIEF_LINES} />;
     const own = (): string[] | undefined => {
-      if (Result) return draw(<Result {...{ data, text, isError, expanded }} input={this.#input} />, columns);
+      if (Result) return drawView(<Result {...{ data, text, isError, expanded }} input={this.#input} />, columns);
       const rendered = this.#tool?.renderToolResult?.(withSafeText(result), withSafeText(this.#input));
       if (typeof rendered === 'string') return draw(plain(rendered), columns);
       return isValidElement(rendered) ? draw(rendered, columns) : undefined;
@@ -60,7 +62,7 @@ export class CallPresenter {
     // An approval requested during a call has no preview, even if the tool defines one.
     const Preview = preview || !this.#tool?.preview ? this.#view?.Preview : undefined;
     const own = (): string[] | undefined =>
-      Preview && draw(<Preview input={this.#input} data={preview?.data} text={preview?.text ?? ''} />, columns);
+      Preview && drawView(<Preview input={this.#input} data={preview?.data} text={preview?.text ?? ''} />, columns);
     const plain = (
       <Code code={preview?.text ?? JSON.stringify(this.#input, null, 2)} language={preview ? '' : 'json'} />
     );
@@ -75,6 +77,9 @@ export class CallPresenter {
     });
   }
 }
+
+const drawView = (view: ReactNode, columns: number): string[] =>
+  draw(<MarkdownLayout value={markdownRows}>{view}</MarkdownLayout>, columns);
 
 const oneLine = (text: string): string => safeText(text.slice(0, 1000).trim()).replace(/ *\n\s*/g, ' ↵ ');
 
