@@ -5,7 +5,8 @@ const { policyWith } = createProject();
 
 test('a command is judged as in default mode, and the question says what plan mode changes', async () => {
   const verdict = await policyWith({ mode: 'plan' }).bash('npm test');
-  expect(verdict).toMatchObject({ decision: 'ask', allowedInAuto: false });
+  expect(verdict).toMatchObject({ decision: 'ask', allowedInAuto: true });
+  expect((await policyWith({ mode: 'plan', ask: ['Bash(make)'] }).bash('make')).allowedInAuto).toBe(false);
   expect(verdict.suggestions).toEqual((await policyWith().bash('npm test')).suggestions);
   expect(verdict.reasons.at(-1)).toContain('read-only workspace and no network');
   await policyWith({ mode: 'plan', allow: ['Bash(npm test)'] }).expectAll('allow', ['npm test']);

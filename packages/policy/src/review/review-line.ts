@@ -66,11 +66,11 @@ export async function reviewLine(text: string, isUnsandboxed: boolean, call: Pol
   return { line, runsUnsandboxed: unsandboxedResults !== undefined, sections };
 }
 
-/** Adds to a question what plan mode changes. The same rule answers it, and auto mode is not offered. */
+/** Adds to a question what plan mode changes. The rule or mode that would answer the question answers this too. */
 function planModeNote(sections: readonly ReviewSection[]): CheckResult[] {
   const asked = sections.flatMap(({ results }) => results).find(({ decision }) => decision === 'ask');
   const note = ask('In plan mode, it runs with a read-only workspace and no network.');
-  return asked ? [{ ...note, suggestion: asked.suggestion }] : [];
+  return asked ? [{ ...note, suggestion: asked.suggestion, allowedInAuto: true }] : [];
 }
 
 function reasonToAllowAnyCommand(context: PolicyCallContext): string | undefined {

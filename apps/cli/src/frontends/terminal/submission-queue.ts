@@ -135,7 +135,9 @@ export class SubmissionQueue {
     approve: async (request, signal) => {
       const { agent, dialogs, transcript } = this.#options;
       const presenter = new CallPresenter(agent, request.tool, request.input);
-      const answer = await dialogs.ask(approvalDialog(request, presenter), signal);
+      // Approving a command must not end plan mode, so auto mode is not offered there.
+      const allowedInAuto = request.allowedInAuto && agent.mode !== 'plan';
+      const answer = await dialogs.ask(approvalDialog({ ...request, allowedInAuto }, presenter), signal);
       if (answer?.allow === false) transcript.refuse(request.callId, answer.reason);
       if (answer?.autoMode) await agent.saveMode('auto');
       return answer ?? false;
