@@ -68,6 +68,19 @@ test('a file that a steering message mentions is attached', async () => {
   expect(lastMessage(t)).toMatch(/The user attached .*a\.txt.*See @sub/);
 });
 
+test("a steering message's image reaches the model once, and is stored", async () => {
+  await using t = await createAgent();
+  const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+  const images = [{ name: '[Image 1]', bytes: Buffer.from(pixel, 'base64') }];
+  t.replies.push(bash('true'), bash('true'));
+  await sendAnd(t, 'running', () => t.agent.steer('Match [Image 1]', { images }));
+  const { conversationId } = t.agent.status();
+  t.agent.clear();
+  t.agent.resume(conversationId);
+  await t.send('More.');
+  expect(t.sent().match(/"type":"image"|Match \[Image 1]/g)).toEqual(['"type":"image"', 'Match [Image 1]']);
+});
+
 test("a job's end is reported during a turn and between turns, unless it was stopped", async () => {
   await using t = await createAgent();
   const background = (command) => bash(command, { run_in_background: true });

@@ -1,7 +1,7 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import fs from 'node:fs';
 import { Providers } from '@helve/model';
-import { startModelServer, toolUse, until } from '@helve/testkit';
+import { hasSandbox, startModelServer, toolUse, until } from '@helve/testkit';
 import { createAgent } from './support/agent.ts';
 
 setDefaultTimeout(60_000);
@@ -71,6 +71,54 @@ test('an explorer cannot write, and does not wait for a writer', async () => {
   expect(toolNames(t.requests.reader)).toEqual(['Bash', 'Read', 'Glob', 'Grep', 'Job', 'WebFetch']);
   expect(t.workspace.exists('made')).toBe(false);
 });
+
+test.skipIf(!(await hasSandbox()))(
+  "in auto mode, an explorer's command runs unasked beside a writer's, and changes nothing",
+  async () => {
+    const asked = [];
+    await using t = await createTeam(
+      {
+        main: [[task('writer'), task('reader', { subagent_type: 'Explore' })]],
+        writer: [[bash('echo half > made; until [ -e "$TMPDIR/go" ]; do sleep 0.02; done')]],
+        reader: [
+          async (exchange) => {
+            await until(() => t.workspace.exists('made'));
+            exchange.reply([bash('bash probe.sh'), bash('make')]);
+          },
+        ],
+      },
+      {
+        sandbox: {},
+        permissions: { defaultMode: 'auto', ask: ['Bash(make)'] },
+        approve: ({ input }) => void asked.push(input.command),
+      },
+    );
+    t.workspace.write('probe.sh', 'cat made; touch other; touch "$TMPDIR/go"');
+    await t.send('main');
+    expect(asked).toEqual(['make']);
+    expect(t.requests.reader.messages.at(-1).content[0].content).toMatch(/^half.*in plan mode/s);
+    expect((await t.agent.changes('currentTurn')).map(({ path }) => path)).toEqual(['made']);
+  },
+);
+
+test.each([toolUse('Write', { file_path: 'late', content: 'x' }), bash('touch late')])(
+  'a $name that waits for another subagent changes nothing once the parent is in plan mode',
+  async (call) => {
+    await using t = await createTeam({
+      main: [[task('one'), task('two')]],
+      one: [[bash('touch locked; until [ -e go ]; do sleep 0.02; done')]],
+      two: [(exchange) => until(() => t.workspace.exists('locked')).then(() => exchange.reply([call]))],
+    });
+    let started = 0;
+    for await (const { event } of t.agent.send('main')) {
+      if (event?.type !== 'running' || ++started < 2) continue;
+      t.agent.mode = 'plan';
+      t.workspace.write('go', '');
+    }
+    expect(t.workspace.exists('late')).toBe(false);
+    expect(JSON.stringify(t.requests.two.messages.at(-1))).toContain('Plan mode');
+  },
+);
 
 test("a subagent's questions are labelled, and its mode follows the parent's at once", async () => {
   const asked = [];

@@ -2,7 +2,7 @@ import { type Effect, isWithin, ToolError } from '@helve/core';
 import type { CommandEffect, Confinement, FetchPermit, Guard, PathEffect, UnsavedPaths } from '@helve/core/guard';
 import type { CallInfo } from '@helve/policy';
 import { stopIfAborted } from './abort.ts';
-import { denial, obtainApproval } from './approval.ts';
+import { Denial, denial, obtainApproval } from './approval.ts';
 import type { Call } from './call.ts';
 import { createNetworkGate } from './network-gate.ts';
 import type { Recorder } from './recorder.ts';
@@ -19,12 +19,15 @@ export class CallGuard implements Guard {
   readonly #recorder: Recorder;
   readonly #authorized = new Set<string>();
   readonly #searched: string[] = [];
+  /** True until a call that was judged outside plan mode makes its first change. */
+  #isStoppedByPlanMode: boolean;
 
   constructor(call: Call, info: CallInfo, recorder: Recorder) {
     this.signal = call.signal;
     this.#call = call;
     this.#info = info;
     this.#recorder = recorder;
+    this.#isStoppedByPlanMode = info.mode !== 'plan';
   }
 
   /** Sandboxed commands have a private /tmp. This lets file tools reach its files by the same paths. */
@@ -54,7 +57,10 @@ export class CallGuard implements Guard {
     if (kind === 'write') this.#checkMayChange(`write ${given}`);
     const wasSearched = kind !== 'write' && this.#searched.some((folder) => isWithin(path, folder));
     if (!wasSearched || this.isHidden(path)) await this.authorize({ kind, path });
-    if (kind === 'write') await this.#recorder.beforeWrite(path);
+    if (kind === 'write') {
+      await this.#recorder.beforeWrite(path);
+      this.#checkModeBeforeFirstChange();
+    }
     return path;
   }
 
@@ -84,7 +90,10 @@ export class CallGuard implements Guard {
   }
 
   async beforeCommand(confinement: Confinement, signal: AbortSignal = this.signal): Promise<void> {
-    if (this.#mayChange && (!confinement.sandboxed || confinement.writable)) await this.#recorder.beforeCommand();
+    if (this.#mayChange && (!confinement.sandboxed || confinement.writable)) {
+      await this.#recorder.beforeCommand();
+      this.#checkModeBeforeFirstChange();
+    }
     this.#checkAlive(signal);
   }
 
@@ -140,6 +149,13 @@ export class CallGuard implements Guard {
     const { name } = this.#call.tool;
     if (this.#info.isReadOnly) throw new ToolError(`${name} is declared read-only, so it cannot ${action}.`);
     this.#checkApproved(action);
+  }
+
+  /** A call can wait for minutes behind another agent's. One that has begun to change things may finish. */
+  #checkModeBeforeFirstChange(): void {
+    if (this.#isStoppedByPlanMode && this.#info.mode === 'plan')
+      throw new Denial('Denied. Plan mode was turned on while this call waited, so nothing was changed.');
+    this.#isStoppedByPlanMode = false;
   }
 
   #checkApproved(action: string): void {
