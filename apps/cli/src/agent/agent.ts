@@ -1,25 +1,18 @@
-import type { Author, Restoration } from '@helve/checkpoint';
 import { type Job, messageOf } from '@helve/core';
 import { agentBoundTools } from '../tools.ts';
-import type { Conversation } from './conversation/conversation.ts';
 import { ConversationStore } from './conversation/store.ts';
 import { UserError } from './errors.ts';
-import { EventQueue } from './event-queue.ts';
-import { type EndEvent, endOnError } from './events.ts';
 import { Instructions } from './instructions/instructions.ts';
 import { describeJobEnd } from './jobs.ts';
 import { promptCommands } from './mcp/prompts.ts';
 import { ModelSelection } from './model-selection.ts';
-import { FILES_KEPT_NOTE, requestAt, switchAttempt } from './rewind.ts';
-import { Session, type TurnEvents } from './session.ts';
+import { SessionSwitcher } from './session-switcher.ts';
 import { Skills, withSkillAccess } from './skills/skills.ts';
-import { Steering } from './steering.ts';
 import { StructuredOutput } from './structured-output.ts';
 import { Subagents, withSubagentAccess } from './subagents/subagents.ts';
 import { Toolset } from './toolset.ts';
-import type { TurnControls } from './turn-context.ts';
-import { TurnStream } from './turn-stream.ts';
-import type { Agent, AgentConfig, RewindOptions, TurnOptions } from './types.ts';
+import { TurnRunner } from './turn-runner.ts';
+import type { Agent, AgentConfig } from './types.ts';
 
 /** Builds an agent. All its state is in the returned object, so several can run in one process. */
 export function openAgent(config: AgentConfig): Agent {
@@ -34,87 +27,16 @@ export function openAgent(config: AgentConfig): Agent {
   const output = config.outputSchema && new StructuredOutput(config.outputSchema);
   if (output) runtime.addTool(output.tool);
   const parts = { config, toolset, models, skills, output };
-  let session = new Session(store.create({ id: config.conversationId }), parts);
-  config.hooks?.switchTo(session.conversation, 'startup');
-  /** The author of the conversation that was open before this one. */
-  let left: Author | undefined;
-  let running: TurnStream | undefined;
-  /** Set while the running turn is one that can be steered. */
-  let steering: Steering | undefined;
+  const turns: TurnRunner = new TurnRunner(parts, subagents, () => sessions.current);
+  const sessions = new SessionSwitcher(parts, store, () => turns.requireIdle());
   let closing: Promise<void> | undefined;
   let jobListener: ((job: Job) => void) | undefined;
 
   /** The note goes to the subagent that started the job, or else to the main agent. */
   function reportJobEnd(job: Job, startedBy?: { id: string }): void {
     if (closing) return;
-    (subagents.notesOf(startedBy?.id) ?? session.notes).add(describeJobEnd(job));
+    (subagents.notesOf(startedBy?.id) ?? sessions.current.notes).add(describeJobEnd(job));
     jobListener?.(job);
-  }
-
-  function requireIdle(): void {
-    if (closing) throw new UserError('The agent is closed. Create another one.');
-    if (running) throw new UserError('A turn is still running. Read its events to the end, or interrupt it.');
-  }
-
-  /** The stream ends with exactly one `end` event, whatever is thrown. */
-  function startTurn(run: (controls: TurnControls) => TurnEvents, options: TurnOptions = {}): TurnStream {
-    const stream: TurnStream = new TurnStream(async function* (signal) {
-      let end: EndEvent;
-      try {
-        signal.throwIfAborted();
-        requireIdle();
-        running = stream;
-        output?.reset();
-        const user = options.user && (config.hooks?.notifying(options.user, runtime) ?? options.user);
-        const controls = { signal, user, events: new EventQueue() };
-        const { conversation, notes } = session;
-        const ending = yield* subagents.during({ ...controls, conversation, notes }, run(controls));
-        end = { type: 'end', ending, ...(output?.value && { output: output.value }) };
-      } catch (error) {
-        end = endOnError(error, signal);
-      }
-      if (running === stream) {
-        if (steering?.undelivered.length) end.undelivered = steering.undelivered;
-        running = undefined;
-        steering = undefined;
-        skills.endTurn();
-      }
-      yield end;
-    }, options.signal);
-    return stream;
-  }
-
-  function switchTo(source: 'clear' | 'resume' | 'fork', open: () => Conversation): void {
-    requireIdle();
-    const conversation = open();
-    config.hooks?.switchTo(conversation, source);
-    session.conversation.close();
-    left = session.conversation.author;
-    session = new Session(conversation, parts);
-    runtime.forgetFilesRead();
-    models.inherit(conversation.context);
-  }
-
-  async function rewind(index: number, { restore, ...options }: RewindOptions): Promise<Restoration> {
-    requireIdle();
-    const { conversation } = session;
-    const { at } = requestAt(conversation, index);
-    const point = { beforeRequest: index, changesBefore: restore === 'both' ? at : undefined };
-    // The conversation is read first, so that no file changes if it cannot be.
-    const fork = restore === 'files' || options.dryRun ? undefined : store.prepareFork(conversation.id, point);
-    const result =
-      restore === 'conversation'
-        ? { ok: true, message: '', paths: [] }
-        : await checkpoints.rewind({ ...options, author: conversation.author, startedAt: at });
-    if (!result.ok || options.dryRun) return result;
-    if (fork) switchTo('fork', fork);
-    else runtime.forgetFilesRead();
-    if (restore === 'conversation') {
-      // A conversation is stored from its first prompt, so an empty one cannot be resumed and need not store the note.
-      if (index === 0) session.notes.add(FILES_KEPT_NOTE);
-      else session.conversation.add({ type: 'note', text: FILES_KEPT_NOTE });
-    }
-    return result;
   }
 
   return {
@@ -143,20 +65,13 @@ export function openAgent(config: AgentConfig): Agent {
       runtime.mode = mode;
     },
 
-    send: (prompt, options) =>
-      startTurn((controls) => {
-        steering = new Steering();
-        return session.send(prompt, controls, steering, options);
-      }, options),
-    steer(text, attachments) {
-      if (!text.trim()) throw new UserError('The message is empty.');
-      steering?.add(text, attachments);
-      return steering !== undefined;
-    },
-    withdraw: (text) => steering?.withdraw(text) ?? false,
-    runTool: (name, input, options) => startTurn((controls) => session.runTool(name, input, controls), options),
-    compact: (focus, options) => startTurn((controls) => session.compact(focus, controls), options),
-    interrupt: async () => running?.interrupt(),
+    send: (prompt, options) => turns.send(prompt, options),
+    steer: (text, attachments) => turns.steer(text, attachments),
+    withdraw: (text) => turns.withdraw(text),
+    runTool: (name, input, options) =>
+      turns.start((session, controls) => session.runTool(name, input, controls), options),
+    compact: (focus, options) => turns.start((session, controls) => session.compact(focus, controls), options),
+    interrupt: () => turns.interrupt(),
 
     async validate() {
       if (config.sandbox?.mode === 'require') await toolset.checkSandbox();
@@ -164,12 +79,12 @@ export function openAgent(config: AgentConfig): Agent {
     },
     async warmUp({ prices = true } = {}) {
       // This reports the problems of the instruction files before the first prompt.
-      if (!running) new Instructions(config, runtime).atStart();
+      if (!turns.isRunning) new Instructions(config, runtime).atStart();
       await Promise.allSettled([toolset.checkSandbox(), prices && models.catalog.load()]);
     },
     toolsReady: (signal) => toolset.ready(signal),
     status() {
-      const { id, context } = session.conversation;
+      const { id, context } = sessions.current.conversation;
       const { connectionAdvice } = models;
       return {
         conversationId: id,
@@ -189,7 +104,7 @@ export function openAgent(config: AgentConfig): Agent {
       return { usage: { ...models.meter.tokens }, costUsd: models.meter.cost(models.catalog) };
     },
     subagentUsage: () =>
-      [...session.conversation.context.subagents.values()].map(({ description, meter }) => ({
+      [...sessions.current.conversation.context.subagents.values()].map(({ description, meter }) => ({
         description,
         usage: { ...meter.tokens },
         costUsd: meter.cost(models.catalog),
@@ -219,34 +134,29 @@ export function openAgent(config: AgentConfig): Agent {
       }
     },
 
-    clear: () => switchTo('clear', () => store.create()),
+    clear: () => sessions.clear(),
     conversations: () => store.list(),
-    resume(wanted, { fork = false, forkId } = {}) {
-      const id = store.resolveId(wanted);
-      if (fork) switchTo('fork', () => store.fork(id, forkId));
-      else if (id !== session.conversation.id) switchTo('resume', () => store.open(id));
-    },
-    history: () => session.conversation.context.messages,
-    requests: () => session.conversation.context.requests,
+    resume: (id, options) => sessions.resume(id, options),
+    history: () => sessions.current.conversation.context.messages,
+    requests: () => sessions.current.conversation.context.requests,
 
     async changes(scope) {
-      const { conversation, turnId } = session;
+      const { conversation, turnId } = sessions.current;
       const { author } = conversation;
       if (scope === 'currentTurn') return turnId ? checkpoints.changes({ author, turn: turnId }) : [];
       return checkpoints.changes({ author, lastTurn: scope === 'lastTurn' });
     },
-    undo: (options) => checkpoints.undo({ ...options, author: session.conversation.author }),
-    redo: (options) => checkpoints.redo({ ...options, author: session.conversation.author }),
-    rewind,
-    restoreAttempt: (options = {}) =>
-      switchAttempt(checkpoints, { left, resumed: session.conversation.author }, options),
+    undo: (options) => checkpoints.undo({ ...options, author: sessions.current.conversation.author }),
+    redo: (options) => checkpoints.redo({ ...options, author: sessions.current.conversation.author }),
+    rewind: (request, options) => sessions.rewind(request, options),
+    restoreAttempt: (options) => sessions.restoreAttempt(options),
 
     close() {
       closing ??= (async () => {
-        await running?.interrupt();
+        await turns.close();
         await config.hooks?.end('prompt_input_exit');
         await toolset.close();
-        session.conversation.close();
+        sessions.current.conversation.close();
       })();
       return closing;
     },
