@@ -24,6 +24,24 @@ const withoutDevtools: BunPlugin = {
   },
 };
 
+/**
+ * Helve loads some libraries with `require`, on first use. The bundler gives a required ES module a chunk of its own,
+ * but would put a CommonJS one into the start-up code, so each is wrapped in an ES module.
+ */
+const withLazyRequires: BunPlugin = {
+  name: 'with-lazy-requires',
+  setup(build) {
+    build.onResolve({ filter: /^(chardet|iconv-lite|picomatch|yaml)$/ }, ({ path, kind, importer }) =>
+      kind === 'require-call' && !importer.includes('node_modules') ? { path, namespace: 'lazy' } : undefined,
+    );
+    build.onLoad({ filter: /.*/, namespace: 'lazy' }, ({ path }) => ({
+      contents: `const library = require(${JSON.stringify(Bun.resolveSync(path, ROOT))});
+        export { library as 'module.exports' };`,
+      loader: 'js',
+    }));
+  },
+};
+
 /** `helve new-tool` copies files from the checkout, so the binary carries them. */
 const withKit: BunPlugin = {
   name: 'with-kit',
@@ -92,7 +110,14 @@ await main(async () => {
     splitting: true,
     minify: true,
     define: { 'process.env.NODE_ENV': '"production"' },
-    plugins: [withKit, withRipgrep(native.ripgrep), withXattr(native.xattr), withSeparateCloudSdk, withoutDevtools],
+    plugins: [
+      withKit,
+      withLazyRequires,
+      withRipgrep(native.ripgrep),
+      withXattr(native.xattr),
+      withSeparateCloudSdk,
+      withoutDevtools,
+    ],
   });
   console.log(`Built ${outfile}`);
 });

@@ -71,6 +71,10 @@ class RetryingModel implements Model {
     return this.window;
   }
 
+  async preload(): Promise<void> {
+    await this.#address.connect().catch(() => {});
+  }
+
   hasPrice(): boolean {
     return this.#catalog.hasPrice(this.#priced);
   }

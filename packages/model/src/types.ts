@@ -92,6 +92,8 @@ export interface Model {
   readonly window: number;
   /** Like `window`, but first looks the window up if a conversation of this size could be near it. */
   windowFor(usedTokens: number): Promise<number>;
+  /** Loads the API's library ahead of the first request. A failure is left for that request to report. */
+  preload(): Promise<void>;
   /** Retries temporary failures. Any other failure is a ModelError. */
   stream(request: ModelRequest, controls: RequestControls): AsyncGenerator<ModelEvent, Reply>;
   /** Makes one attempt at a request of a few tokens, and returns any warnings. A failure is a ModelError. */

@@ -4,6 +4,7 @@ export { type Environment, type VariableFilter, withoutCredentials } from './env
 export { attempt, codeOf } from './errors.ts';
 export { listTrackedFilesSync, runGit, runGitOrThrow } from './git.ts';
 export { COMMAND_GRACE_PERIODS, gracePeriodScript } from './grace-periods.ts';
+export { sha256 } from './hash.ts';
 export { hasExited, isolatedBash, spawnHelper, stopHelper, unrefHelper, waitUntilReady } from './helper-process.ts';
 export { isLargeInteger, isObject, parseJson, quoteLargeIntegers } from './json.ts';
 export { appendJsonLines, JsonLinesWriter, readJsonLines } from './json-lines.ts';

@@ -60,6 +60,7 @@ export class Session {
     if (mayAddressServer(prompt)) await toolset.ready(controls.signal);
     const attached = yield* attach(turn, toolset.runtime, skills.textWithMentions(prompt), attachments);
     const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
+    await turn.model.preload();
     notes.push(...fromHooks, ...(await aboutProject));
     const { id: model, server } = turn.model;
     const recipient = server ? { model, server } : undefined;

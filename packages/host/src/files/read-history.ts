@@ -1,4 +1,5 @@
 import type { LinePage, LineQuery, TextFile } from '@helve/core';
+import { sha256 } from '@helve/system';
 
 interface ReadRecord {
   /** A hash of the content, absent for a very large file. A timestamp would miss a quick change and report a `touch`. */
@@ -17,7 +18,7 @@ export class ReadHistory {
 
   recordRead(path: string, content: Buffer | undefined, { offset, encoding }: LineQuery, page: LinePage): void {
     if (encoding) this.#encodings.set(path, encoding);
-    const digest = content && digestOf(content);
+    const digest = content && sha256(content);
     const earlier = this.#entries.get(path);
     const entry: ReadRecord =
       digest && earlier?.digest === digest ? earlier : { digest, ranges: [], cutLines: new Set(), isComplete: false };
@@ -39,13 +40,13 @@ export class ReadHistory {
   recordChange(path: string, before: Buffer | undefined, after: Buffer): void {
     const seen = before ? this.seen(path, before).kind : 'all';
     if (seen !== 'all' && seen !== 'part') return;
-    this.#entries.set(path, { digest: digestOf(after), ranges: [], cutLines: new Set(), isComplete: seen === 'all' });
+    this.#entries.set(path, { digest: sha256(after), ranges: [], cutLines: new Set(), isComplete: seen === 'all' });
   }
 
   seen(path: string, content: Buffer): ReturnType<TextFile['seen']> {
     const entry = this.#entries.get(path);
     if (!entry) return { kind: content.length === 0 ? 'all' : 'none' };
-    if (entry.digest && entry.digest !== digestOf(content)) return { kind: 'outdated' };
+    if (entry.digest && entry.digest !== sha256(content)) return { kind: 'outdated' };
     if (entry.digest && entry.isComplete) return { kind: 'all' };
     const line = firstUnseenLine(entry);
     return { kind: 'part', firstUnseenLine: line, ...(entry.cutLines.has(line) && { wasCut: true }) };
@@ -59,8 +60,3 @@ export class ReadHistory {
 
 const firstUnseenLine = ({ ranges }: ReadRecord): number =>
   ranges.reduce((next, [from, to]) => (from <= next ? Math.max(next, to) : next), 1);
-
-/** node:crypto is loaded on first use, because importing it would add milliseconds to every start. */
-function digestOf(content: Buffer): string {
-  return process.getBuiltinModule('node:crypto').createHash('sha256').update(content).digest('base64');
-}

@@ -6,10 +6,10 @@
 //   plain/NAME/         A folder that commands use in place of the user's.
 //
 // Commands control the contents of the last two, so Helve never reads or runs a file in them.
-import { createHash } from 'node:crypto';
+
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { acquireLock, attempt, type Environment, toolStoresFolder } from '@helve/system';
+import { acquireLock, attempt, type Environment, sha256, toolStoresFolder } from '@helve/system';
 import { readTextOrEmpty, removeTree } from '../paths.ts';
 
 export interface ToolStore {
@@ -19,7 +19,7 @@ export interface ToolStore {
 
 /** Creates a project's store in `parent` if it is missing, and returns its path. */
 export function createToolStore(parent: string, project: string): string {
-  const hash = createHash('sha256').update(project).digest('hex').slice(0, 12);
+  const hash = sha256(project).slice(0, 12);
   const path = join(
     parent,
     `${basename(project)
