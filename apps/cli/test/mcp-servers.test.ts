@@ -51,3 +51,15 @@ test('login opens the browser, and sandboxed commands cannot read the token', as
   await project.run(['mcp', 'logout', 'web']);
   expect((await project.run(['mcp', 'list'])).stdout).toContain('Run `helve mcp login web`');
 });
+
+test("without --, a server's option is refused, and never taken as Helve's own", async () => {
+  await using project = await createProject({ files: { 'inner/a.txt': '' } });
+  for (const option of ['--verbose', '-p', '-v']) {
+    const { code, stderr } = await project.run(['mcp', 'add', 'mine', 'server', option]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('NAME -- COMMAND')]);
+  }
+  expect(project.workspace.exists('.helve')).toBe(false);
+  await project.run(['-C', 'inner', 'mcp', 'add', 'one', 'server', '-s', 'project']);
+  await project.run(['mcp', 'add', 'two', 'server', '-s', 'project', '-C', 'inner']);
+  expect(Object.keys(JSON.parse(project.workspace.read('inner/.mcp.json')).mcpServers)).toEqual(['one', 'two']);
+});

@@ -9,20 +9,19 @@ import { addServer, removeServer, type ServerScope } from '../setup/settings/ser
 import { shutdownSignal } from '../setup/shutdown.ts';
 import { UsageError } from '../setup/usage-error.ts';
 
-interface AddOptions {
+interface AddOptions extends Pick<Flags, 'cwd'> {
   scope?: ServerScope;
   transport?: 'stdio' | 'http' | 'sse';
   env?: string[];
   header?: string[];
 }
 
-export function add(name: string, words: string[], options: AddOptions, flags: Flags): number {
+export function add(name: string, words: string[], options: AddOptions): number {
   if (!/^[\w.-]+$/.test(name))
     throw new UsageError(
       `A server's name may hold only letters, digits, "_", "." and "-". Write: helve mcp add NAME URL`,
     );
-  const file = addServer(workspaceOf(flags), options.scope ?? 'local', name, entryFor(words, options));
-  // Without `--`, an option such as --verbose is taken as Helve's own, so the user must see what was stored.
+  const file = addServer(workspaceOf(options), options.scope ?? 'local', name, entryFor(words, options));
   print(`Added ${name} to ${file}: ${words.join(' ')}\n\`helve mcp list\` checks that it connects.`);
   return 0;
 }

@@ -23,8 +23,11 @@ export async function runProgram(args: string[]): Promise<number> {
       run = () => chat(words.join(' ').trimStart(), program.opts<Flags>());
     });
   for (const option of options()) program.addOption(option);
+  // The words after `mcp add` include another program's options, which must not be taken as Helve's own.
+  const addAt = args.findIndex((arg, index) => arg === 'mcp' && args[index + 1] === 'add');
+  program.enablePositionalOptions(addAt >= 0);
   // `helve -p undo` is a request to the model, and must not undo anything.
-  const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const ownArgs = args.slice(0, Math.min(...[args.indexOf('--'), addAt, args.length].filter((at) => at >= 0)));
   if (!ownArgs.some((arg) => /^(--print$|-c?p\S*$)/.test(arg))) {
     addCommands(program, (command) => {
       run = () => command(program.opts<Flags>());
@@ -124,7 +127,11 @@ function addMcpCommands(program: Command, choose: Choose): void {
     .addOption(new Option('-t, --transport <type>', 'the default is http for a URL').choices(['stdio', 'http', 'sse']))
     .option('-e, --env <NAME=VALUE>', "a variable for the server's program (repeatable)", collect)
     .option('-H, --header <header>', 'an HTTP header, as "Name: value" (repeatable)', collect)
-    .action((name, words, options) => choose(async (flags) => (await servers()).add(name, words, options, flags)));
+    .option('-C, --cwd <dir>', "the project's folder")
+    .configureHelp({ showGlobalOptions: false })
+    .action((name, words, options) =>
+      choose(async (flags) => (await servers()).add(name, words, { ...flags, ...options })),
+    );
   mcp
     .command('remove <name>')
     .description('remove a server')
