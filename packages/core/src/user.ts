@@ -30,6 +30,8 @@ export interface ApprovalRequest {
   host?: string;
   /** Set if a subagent asks: the description of its task. */
   subagent?: string;
+  /** Set if a subagent asks: its working folder, to which the paths in `input` and `preview` are relative. */
+  cwd?: string;
 }
 
 export type Approval = boolean | { allow: true; always?: boolean } | { allow: false; reason?: string };

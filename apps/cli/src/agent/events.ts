@@ -31,8 +31,8 @@ export type AgentEvent =
   | { type: 'notice'; text: string }
   /** A steering message was stored and goes out with the next request, unless there is a `refusal`. */
   | { type: 'steering'; text: string; refusal?: string }
-  /** An event of the subagent that the call `id` started. */
-  | { type: 'subagent'; id: string; event: AgentEvent }
+  /** An event of the subagent that the call `id` started. Its paths are relative to `cwd`, or else to the agent's folder. */
+  | { type: 'subagent'; id: string; event: AgentEvent; cwd?: string }
   /** Always the last event. */
   | EndEvent;
 

@@ -152,3 +152,18 @@ test.if(await hasSandbox())('a new network host is a question of its own', async
   expect(editor.asked).toMatchObject([{ toolCall: { kind: 'fetch', title: `Connect to localhost:${port}` } }]);
   expect(editor.asked[0].toolCall.toolCallId).not.toBe(call.toolCallId);
 });
+
+test("a subagent's paths are relative to its own folder", async () => {
+  await using editor = await createEditor({ files: { 'a.txt': 'one\n', 'inner/a.txt': 'one\n' } });
+  const edit = toolUse('Edit', { file_path: 'a.txt', old_string: 'one', new_string: '1' });
+  editor.replies.push(
+    [toolUse('Agent', { description: 'Edit', prompt: 'Edit.' })],
+    [toolUse('Bash', { command: 'cd inner' })],
+    [edit],
+  );
+  await editor.prompt(await editor.open(), 'Delegate.');
+  const expected = { title: 'Edit inner/a.txt', locations: [{ path: editor.workspace.path('inner/a.txt') }] };
+  expect(editor.asked.at(-1).toolCall).toMatchObject(expected);
+  const shown = editor.updates.filter(({ toolCallId }) => toolCallId?.endsWith(edit.id));
+  expect(Object.assign({}, ...shown)).toMatchObject({ ...expected, status: 'completed' });
+});

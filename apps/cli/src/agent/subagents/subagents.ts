@@ -91,9 +91,12 @@ export class Subagents {
       call: callId,
     });
     const notes = new Notes();
-    const events = this.#run(task, conversation, notes, { ...parent, signal });
+    let scope: Scope | undefined;
+    const events = this.#run(task, conversation, notes, { ...parent, signal }, (created) => {
+      scope = created;
+    });
     const report = reportOn(events, conversation, (event) =>
-      parent.events.push({ type: 'subagent', id: callId, event }),
+      parent.events.push({ type: 'subagent', id: callId, event, cwd: scope?.cwd }),
     );
     this.#running.set(conversation.id, { notes, report });
     try {
@@ -106,10 +109,17 @@ export class Subagents {
   }
 
   /** The last event is `end`, whatever is thrown. */
-  async *#run(task: Task, conversation: Conversation, notes: Notes, parent: ParentTurn): AsyncGenerator<AgentEvent> {
+  async *#run(
+    task: Task,
+    conversation: Conversation,
+    notes: Notes,
+    parent: ParentTurn,
+    onScope: (scope: Scope) => void,
+  ): AsyncGenerator<AgentEvent> {
     try {
       const turn = await this.#createTurn(task, conversation, notes, parent);
       const { scope } = turn;
+      onScope(scope);
       const { text: modeNote, announced } = modeChange(conversation.context, scope);
       const folderNote = scope.cwd !== this.#parts.runtime.workspace && `The working folder is ${scope.cwd}.`;
       const content = [
@@ -130,8 +140,8 @@ export class Subagents {
     const model = this.#modelFor(task);
     await models.checkPrice(model);
     const { approve = config.approve, answer = config.answer } = parent.user ?? {};
-    const user = userForSubagent({ approve, answer }, description, runtime);
-    const scope = this.#scopeFor(type, conversation.id, user);
+    const user = userForSubagent({ approve, answer }, description, runtime, () => scope.cwd);
+    const scope: Scope = this.#scopeFor(type, conversation.id, user);
     const turn = createTurn(
       { config: { ...config, systemPrompt: systemPromptOf(type) }, models, runtime },
       { model, scope, conversation, notes, user, signal: parent.signal, serverTools: await this.#parts.serverTools },

@@ -12,7 +12,7 @@ export async function askApproval(
   signal: AbortSignal,
 ): Promise<Approval> {
   const { callId, kind, preview, reasons, host, subagent } = request;
-  const presenter = new CallPresenter(project, request.tool, request.input);
+  const presenter = new CallPresenter(project, request.tool, request.input, request.cwd);
   const details = presenter.preview(preview);
   const asker = subagent === undefined ? [] : [`Asked by the subagent "${subagent}".`];
   const why = [...new Set([...asker, ...(preview?.warnings ?? []), ...reasons])].join('\n');

@@ -21,8 +21,11 @@ type Details = Pick<CallDescription, 'content' | 'locations'>;
 export class CallPresenter {
   readonly #project: Project;
   readonly #call: ResolvedCall;
+  readonly #folder: string;
 
-  constructor(project: Project, name: string, input: unknown) {
+  /** The call's paths are relative to `folder`. A subagent has its own. */
+  constructor(project: Project, name: string, input: unknown, folder = project.agent.workingFolder) {
+    this.#folder = folder;
     this.#project = project;
     this.#call = resolveCall(project.agent.tools, name, input);
   }
@@ -82,15 +85,14 @@ export class CallPresenter {
   }
 
   #absolute(file: string): string {
-    const { cwd, agent } = this.#project;
-    return path.resolve(cwd, this.#inWorkspace(file) ?? path.resolve(agent.workingFolder, file));
+    return path.resolve(this.#project.cwd, this.#inWorkspace(file) ?? path.resolve(this.#folder, file));
   }
 
   /** The path relative to the workspace, if it is inside it. */
   #inWorkspace(file: string): string | undefined {
     const { cwd, agent } = this.#project;
     return [agent.workspace, cwd]
-      .map((root) => path.relative(root, path.resolve(agent.workingFolder, file)) || '.')
+      .map((root) => path.relative(root, path.resolve(this.#folder, file)) || '.')
       .find((relative) => relative.split('/')[0] !== '..');
   }
 }

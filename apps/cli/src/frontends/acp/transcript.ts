@@ -9,7 +9,7 @@ import type { Editor } from './editor.ts';
 export class Transcript {
   readonly #editor: Editor;
   readonly #project: Project;
-  readonly #openCalls = new Map<string, CallPresenter>();
+  readonly #openCalls = new Map<string, { name: string; input: unknown }>();
 
   constructor(editor: Editor, project: Project) {
     this.#editor = editor;
@@ -49,13 +49,13 @@ export class Transcript {
     if (text) this.#editor.update({ sessionUpdate: 'user_message_chunk', content: { type: 'text', text } });
   }
 
-  #applyToCall(event: Extract<AgentEvent, { id: string }>, idPrefix = ''): void {
+  #applyToCall(event: Extract<AgentEvent, { id: string }>, idPrefix = '', folder?: string): void {
     const editor = this.#editor;
     const toolCallId = idPrefix + event.id;
     const update = { sessionUpdate: 'tool_call_update', toolCallId } as const;
     if (event.type === 'call') {
-      const presenter = new CallPresenter(this.#project, event.name, event.input);
-      this.#openCalls.set(toolCallId, presenter);
+      const presenter = new CallPresenter(this.#project, event.name, event.input, folder);
+      this.#openCalls.set(toolCallId, event);
       editor.update({ sessionUpdate: 'tool_call', toolCallId, status: 'pending', ...presenter.describe() });
     } else if (event.type === 'running') {
       editor.update({ ...update, status: 'in_progress' });
@@ -63,11 +63,14 @@ export class Transcript {
       const { message, output } = event.progress;
       editor.update({ ...update, content: plainContent([message, output].filter(Boolean).join('\n')) });
     } else if (event.type === 'result') {
-      editor.update({ ...update, ...this.#openCalls.get(toolCallId)?.result(event.result) });
+      // An earlier call may have changed the folder since this one was queued.
+      const call = this.#openCalls.get(toolCallId);
+      const presenter = call && new CallPresenter(this.#project, call.name, call.input, folder);
+      editor.update({ ...update, ...presenter?.result(event.result) });
       this.#openCalls.delete(toolCallId);
     } else if ('id' in event.event) {
       // A subagent's calls are shown like any other. Their ids are unique only within its own conversation.
-      this.#applyToCall(event.event, `${toolCallId}/`);
+      this.#applyToCall(event.event, `${toolCallId}/`, event.cwd);
     } else if (event.event.type === 'notice') editor.notice(event.event.text);
   }
 }
