@@ -95,11 +95,26 @@ test('server-everything gives its instructions, prompts and resources', async ()
   await expect(readResource('demo://nothing')).rejects.toThrow('refused');
 });
 
-test('server-filesystem gets the roots, and keeps the folder that it was started with', async () => {
+test('server-filesystem gets the project only if it was given no folder', async () => {
   using project = createWorkspace();
   using notes = createWorkspace();
   const { command, args } = reference('server-filesystem');
-  await using mcp = await connect({ s: { command, args: [...args, notes.dir] } }, { roots: [project.dir] });
+  const entries = { own: { command, args: [...args, notes.dir] }, bare: { command, args } };
+  await using mcp = await connect(entries, { roots: [project.dir] });
+  const allowed = async (name) => (await mcp.run(`mcp__${name}__list_allowed_directories`, {})).text;
+  await until(async () => (await allowed('bare')).includes(project.dir));
+  expect(await allowed('own')).toContain(notes.dir);
+  expect(await allowed('own')).not.toContain(project.dir);
+});
+
+test('with "roots": true, server-filesystem gets the roots, and keeps the folder that it was started with', async () => {
+  using project = createWorkspace();
+  using notes = createWorkspace();
+  const { command, args } = reference('server-filesystem');
+  await using mcp = await connect(
+    { s: { command, args: [...args, notes.dir], roots: true } },
+    { roots: [project.dir] },
+  );
   const allowed = async () => (await mcp.run('mcp__s__list_allowed_directories', {})).text;
   await until(async () => (await allowed()).includes(project.dir));
   expect(await allowed()).toContain(notes.dir);

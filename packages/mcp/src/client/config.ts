@@ -15,7 +15,7 @@ function schemasFor(env: Environment) {
     }),
   );
   const timeout = z.number().positive().max(LONGEST_TIMER_MS).default(DEFAULT_CALL_TIMEOUT_MS);
-  const roots = z.boolean().default(true);
+  const roots = z.boolean().optional();
   return {
     local: z.object({
       type: z.literal('stdio', 'expected "stdio" for an entry with a command').default('stdio'),

@@ -6,17 +6,21 @@ import { attempt } from '@helve/system';
 import type { ServerConfig } from './config.ts';
 
 /**
- * The answer to `roots/list`. A folder in a local server's arguments is a root too, because servers such as
- * `server-filesystem` replace the folders that they were started with by the roots.
+ * The answer to `roots/list`, or undefined if the server is not offered roots. Servers such as `server-filesystem`
+ * replace the folders in their arguments by the roots. So a server with such folders gets roots only if its entry asks
+ * for them, and then those folders are among them.
  */
-export function listRoots(
-  folders: readonly string[],
+export function rootsFor(
   config: ServerConfig,
+  folders: readonly string[],
   cwd: string,
-): { uri: string; name: string }[] {
-  const given = config.type === 'stdio' ? config.args.map((arg) => path.resolve(cwd, config.cwd, expandHome(arg))) : [];
-  const roots = new Set([...folders, ...given.filter((each) => attempt(() => fs.statSync(each).isDirectory()))]);
-  return [...roots].map((folder) => ({ uri: pathToFileURL(folder).href, name: path.basename(folder) }));
+): { uri: string; name: string }[] | undefined {
+  const paths = config.type === 'stdio' ? config.args.map((arg) => path.resolve(cwd, config.cwd, expandHome(arg))) : [];
+  const given = paths.filter((each) => attempt(() => fs.statSync(each).isDirectory()));
+  const roots = [...new Set([...folders, ...given])];
+  const isOffered = config.roots ?? given.length === 0;
+  if (!isOffered) return undefined;
+  return roots.map((folder) => ({ uri: pathToFileURL(folder).href, name: path.basename(folder) }));
 }
 
 const expandHome = (arg: string): string => arg.replace(/^~(?=\/|$)/, homedir);

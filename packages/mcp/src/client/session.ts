@@ -19,7 +19,7 @@ import { unmarkIntegers } from './integers.ts';
 import { MAX_LISTED_ITEMS, MAX_PAGES, OPTIONAL_LIST_TIMEOUT_MS } from './limits.ts';
 import { Credentials, LoginRequiredError } from './oauth/credentials.ts';
 import { LoginStore } from './oauth/store.ts';
-import { listRoots } from './roots.ts';
+import { rootsFor } from './roots.ts';
 import { ProcessTransport } from './stdio.ts';
 
 const TERMINATE_TIMEOUT_MS = 300;
@@ -64,7 +64,7 @@ export class ClientSession {
   #streamFailure?: string;
 
   constructor({ config, cwd, env, deadlineMs, loginFolder, ...options }: SessionOptions, handshake: 'legacy' | 'auto') {
-    const roots = config.roots ? options.roots : undefined;
+    const roots = options.roots && rootsFor(config, options.roots, cwd);
     const onChanged = (): void => this.onListChanged?.();
     this.#deadlineMs = deadlineMs;
     this.#client = new Client(IDENTITY, {
@@ -76,7 +76,7 @@ export class ClientSession {
     });
     // Some servers send them without declaring that they do.
     for (const list of LISTS) this.#client.setNotificationHandler(`notifications/${list}/list_changed`, onChanged);
-    if (roots) this.#client.setRequestHandler('roots/list', () => ({ roots: listRoots(roots, config, cwd) }));
+    if (roots) this.#client.setRequestHandler('roots/list', () => ({ roots }));
     this.#client.onclose = () => this.onEnd?.();
     if (config.type === 'stdio') {
       this.#transport = new ProcessTransport(config, cwd, env);
