@@ -216,3 +216,22 @@ test('two sessions in one folder each undo only their own work, and a long reply
   await editor.prompt(second, 'Go on.');
   expect(editor.said().endsWith(long)).toBe(true);
 });
+
+test("sessions add no process listeners, and a custom tool's error is shown in the session that called it", async () => {
+  await using editor = await createEditor();
+  editor.workspace.write(
+    '../home/.config/helve/tools/probe.ts',
+    `import { buildTool } from '@helve/core';
+    import { z } from 'zod';
+    const tool = (name, execute) => buildTool({ name, description: 'd', inputSchema: z.object({}), execute });
+    export const count = tool('Count', () => \`\${process.listenerCount('uncaughtException')} \${process.stdout.listenerCount('error')}\`);
+    export const trip = tool('Trip', () => new Promise(() => setTimeout(() => { throw new Error('boom'); })));`,
+  );
+  const first = await editor.open();
+  const before = (await editor.call(first, 'Count', {})).told;
+  const second = await editor.open();
+  expect((await editor.call(first, 'Trip', {})).told).toContain('boom');
+  expect((await editor.call(second, 'Count', {})).told).toBe(before);
+  const shown = editor.updatesOf('agent_message_chunk').filter(({ content }) => content.text.includes('boom'));
+  expect(shown.map(({ session }) => session)).toEqual([first]);
+});

@@ -12,10 +12,10 @@ export function reserveStdout(): { stream: Writable; release(): void } {
   const { stdout, stderr } = process;
   const { write } = stdout;
   const methods = { ...console };
+  // The same failure reaches `stream` through `done`.
+  if (!realWrite) stdout.on('error', () => {});
   realWrite ??= write;
   const stream = new Writable({ write: (chunk, encoding, done) => realWrite?.call(stdout, chunk, encoding, done) });
-  // The same failure reaches `stream` through `done`.
-  stdout.on('error', () => {});
   stdout.write = stderr.write.bind(stderr);
   Object.assign(console, new Console(stderr), 'write' in console && { write: stdout.write });
   return {

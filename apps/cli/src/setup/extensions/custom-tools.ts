@@ -30,7 +30,7 @@ const LOAD_DEADLINE_MS = 10_000;
 /** Imports the user's own tools. A module that fails, now or later, is reported to `onProblem`, and the others still work. */
 export async function loadCustomTools(options: LoadOptions): Promise<CustomTool[]> {
   const { folders, modules, cwd, isInTerminal, onProblem } = options;
-  const boundary = new ErrorBoundary(onProblem);
+  const boundary = ErrorBoundary.install();
   const tryLoading = async <Item>(source: string, work: () => Item[] | Promise<Item[]>): Promise<Item[]> => {
     try {
       return await work();
@@ -44,13 +44,16 @@ export async function loadCustomTools(options: LoadOptions): Promise<CustomTool[
     const { main, view, isOneFile } = locate(source, cwd);
     const code = isOneFile ? main : `${path.dirname(main)}/`;
     shareLibraries(isOneFile && main);
-    boundary.watch(code);
+    boundary.watch(code, onProblem);
     const tools = [...new Set(Object.values(await importInTime(main)).flat())].filter(isTool);
     if (tools.length === 0) throw new Error('It exports no tool. Export what buildTool returns.');
     const views = view && isInTerminal ? await tryLoading(view, () => viewsIn(view)) : [];
     return tools.map((tool) => [
       tool,
-      { file: main, tool: { ...tool, call: boundary.guard(tool, code), view: viewOf(tool, views, tools.length) } },
+      {
+        file: main,
+        tool: { ...tool, call: boundary.guard(tool, code, onProblem), view: viewOf(tool, views, tools.length) },
+      },
     ]);
   };
 
