@@ -117,3 +117,15 @@ test('it works in the folder of -C, and exits with 0 when its input closes in th
   expect(await server.exited).toBe(0);
   expect(sh('ps -A -o args')).not.toContain(wait);
 });
+
+test("what a served tool's child process prints stays out of the protocol", async () => {
+  const tool = `import { buildTool } from '@helve/core';
+    import { z } from 'zod';
+    await Bun.$\`printf noise\`;
+    export default buildTool({ name: 'Loud', description: 'd', inputSchema: z.object({}), execute: () => 'ran' });`;
+  await using project = await createProject({ files: { 'tool.js': tool } });
+  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+  const stdin = `${JSON.stringify({ jsonrpc: '2.0', id: 7, method: 'initialize', params })}\n`;
+  const { stdout, stderr } = await project.run(['mcp', 'serve', '--tool', 'tool.js'], { stdin });
+  expect([JSON.parse(stdout).id, stderr]).toEqual([7, 'noise']);
+});

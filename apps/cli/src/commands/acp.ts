@@ -3,7 +3,8 @@ import { openAgent } from '../agent/agent.ts';
 import { ConversationStore } from '../agent/conversation/store.ts';
 import { serveEditor } from '../frontends/acp/server.ts';
 import type { OpenAgent } from '../frontends/acp/session.ts';
-import { reserveStdio } from '../frontends/acp/stdio.ts';
+import { ndJsonStream } from '@agentclientprotocol/sdk';
+import { takeProtocolOutput } from '../setup/protocol-output.ts';
 import { warn } from '../frontends/print.ts';
 import { loadAgentConfig } from '../setup/agent-config.ts';
 import type { Flags } from '../setup/flags.ts';
@@ -33,7 +34,7 @@ export async function acp(flags: Flags): Promise<number> {
   }
   if (isatty(0)) warn('This command is for an editor to start, and waits for its messages. Press Ctrl+D to end.');
   await finishBeforeExit(
-    serveEditor(reserveStdio(), {
+    serveEditor(ndJsonStream(takeProtocolOutput(), Bun.stdin.stream()), {
       open: (request) => openForEditor(request, flags),
       conversationsIn: (cwd) => new ConversationStore(workspaceOf({ cwd }), dataPath(), warn).list(),
       signal: shutdownSignal,

@@ -1,5 +1,6 @@
 import { serveTools } from '@helve/mcp';
-import type { Toolset } from '../agent/toolset.ts';
+import { Writable } from 'node:stream';
+import { takeProtocolOutput } from '../setup/protocol-output.ts';
 import { print, warn } from '../frontends/print.ts';
 import { openToolset } from '../setup/agent-config.ts';
 import type { Flags } from '../setup/flags.ts';
@@ -8,13 +9,16 @@ import { UsageError } from '../setup/usage-error.ts';
 
 /** `helve mcp serve`. It starts no servers of its own: the project's list of them may include this command. */
 export async function serve(chosen: string | undefined, flags: Flags): Promise<number> {
+  const output = Writable.fromWeb(takeProtocolOutput());
   const only = chosen?.split(',').map((name) => name.trim());
   const toolset = await openToolset(flags, { only, withServers: false, isEachCallATurn: true, onNotice: warn });
   const unknown = only?.filter((name) => !toolset.runtime.tools.some((tool) => tool.name === name));
   if (unknown?.length)
     throw new UsageError(`--tools: there is no tool called ${unknown.join(' or ')}. \`helve tool\` lists them.`);
   await toolset.checkSandbox();
-  return serveUntilClosed(toolset);
+  if (process.stdin.isTTY) console.error('Serving MCP on standard input and output. Press Ctrl+D to end.');
+  await finishBeforeExit(serveTools(toolset.runtime, { signal: shutdownSignal, output }));
+  return 0;
 }
 
 /** `helve mcp list`. */
@@ -24,12 +28,5 @@ export async function list(flags: Flags): Promise<number> {
   print(
     toolset.mcpReport().join('\n') || 'No MCP servers are set up. Add one with `helve mcp add`, or pass --mcp-config.',
   );
-  return 0;
-}
-
-/** Returns the exit code once the client closes the input. */
-async function serveUntilClosed({ runtime }: Toolset): Promise<number> {
-  if (process.stdin.isTTY) console.error('Serving MCP on standard input and output. Press Ctrl+D to end.');
-  await finishBeforeExit(serveTools(runtime, { signal: shutdownSignal }));
   return 0;
 }

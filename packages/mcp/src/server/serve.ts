@@ -1,4 +1,4 @@
-import { PassThrough } from 'node:stream';
+import { PassThrough, type Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Runtime } from '@helve/runtime';
 import { IDENTITY } from '../identity.ts';
@@ -10,6 +10,8 @@ export interface ServeOptions {
   version?: string;
   /** Stops the server, as closing its input does. */
   signal?: AbortSignal;
+  /** Takes the messages in place of standard output, and is ended when the server stops. */
+  output?: Writable;
 }
 
 /** Large enough for a big Write call. A longer message closes the connection. */
@@ -33,6 +35,7 @@ export async function serveTools(runtime: Pick<Runtime, 'tools' | 'run'>, option
     import('./server.ts'),
   ]);
   const stdout = reserveStdout();
+  const { output = stdout.stream } = options;
   const running = new Set<Promise<unknown>>();
   const run: Runtime['run'] = (...call) => {
     const result = runtime.run(...call).finally(() => running.delete(result));
@@ -40,7 +43,7 @@ export async function serveTools(runtime: Pick<Runtime, 'tools' | 'run'>, option
     return result;
   };
   const input = stdinWithDelayedEnd(() => Promise.all(running));
-  const transport = new StdioServerTransport(input, stdout.stream, { maxBufferSize: MAX_REQUEST_BYTES });
+  const transport = new StdioServerTransport(input, output, { maxBufferSize: MAX_REQUEST_BYTES });
   serveStdio(({ era }) => createServer({ tools: runtime.tools, run }, { name, version }, era), {
     transport,
     onerror: (error) =>
@@ -55,7 +58,7 @@ export async function serveTools(runtime: Pick<Runtime, 'tools' | 'run'>, option
   // Closing has cancelled the running calls. Wait, so that a call that was changing files can clean up.
   await Promise.all(running);
   process.stdin.unpipe(input);
-  await new Promise((flushed) => stdout.stream.end(flushed));
+  await new Promise((flushed) => output.end(flushed));
   stdout.release();
 }
 
