@@ -63,3 +63,10 @@ test("without --, a server's option is refused, and never taken as Helve's own",
   await project.run(['mcp', 'add', 'two', 'server', '-s', 'project', '-C', 'inner']);
   expect(Object.keys(JSON.parse(project.workspace.read('inner/.mcp.json')).mcpServers)).toEqual(['one', 'two']);
 });
+
+test('helve tool sends a 64-bit integer exactly', async () => {
+  await using server = httpServer();
+  await using project = await createProject({ settings: { mcpServers: { web: { url: server.url } } } });
+  await project.run(['tool', 'mcp__web__go', '{"id":-9223372036854775807}']);
+  expect(server.seen.calls).toEqual([expect.stringContaining('{"id":-9223372036854775807}')]);
+});

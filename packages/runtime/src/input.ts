@@ -1,5 +1,5 @@
 import { firstChars, type Tool, ToolError } from '@helve/core';
-import { parseJson } from '@helve/system';
+import { isLargeInteger, parseJson } from '@helve/system';
 import type { z } from 'zod';
 import type { Registry } from './registry.ts';
 
@@ -37,12 +37,22 @@ function coerceInput(input: unknown, issues: readonly z.core.$ZodIssue[]): Recor
     if (field === undefined && issue.code === 'unrecognized_keys' && issue.keys.includes('description')) {
       delete fields.description;
     }
-    if (field === undefined || inner !== undefined) continue;
+    if (field === undefined) continue;
     const value = fields[field];
-    if (value === null) delete fields[field];
+    if (inner !== undefined) {
+      if (issue.code === 'invalid_type') fields[field] = withNumberAt(value, issue.path.slice(1));
+    } else if (value === null) delete fields[field];
     else if (typeof value === 'string' && issue.code === 'invalid_type') fields[field] = parseQuoted(value);
   }
   return fields;
+}
+
+/** A model's large integer arrives as a string of digits, wherever it is. A tool that wants a number there gets one. */
+function withNumberAt(value: unknown, [key, ...rest]: PropertyKey[]): unknown {
+  if (key === undefined) return typeof value === 'string' && isLargeInteger(value) ? Number(value) : value;
+  const copy = Array.isArray(value) ? [...value] : { ...Object(value) };
+  copy[key] = withNumberAt(copy[key], rest);
+  return copy;
 }
 
 function parseQuoted(text: string): unknown {

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { isatty } from 'node:tty';
 import { type ApprovalRequest, messageOf, type Tool, textOf } from '@helve/core';
+import { quoteLargeIntegers } from '@helve/system';
 import { describeTools } from '../agent/prefix.ts';
 import { turnLabel } from '../agent/turn-label.ts';
 import { readPipedInput } from '../frontends/headless/prompt.ts';
@@ -44,7 +45,7 @@ export async function tool({ name, json = '{}', override = false }: TypedCall, f
 
 function parseInput(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(quoteLargeIntegers(text));
   } catch (error) {
     throw new UsageError(
       `The input is not JSON (${messageOf(error)}). For example: helve tool Read '{"file_path":"README.md"}'`,
