@@ -1,6 +1,8 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { pathToFileURL } from 'node:url';
 import { toolUse, until } from '@helve/testkit';
+import { startEverything } from '../../../../packages/mcp/test/support/everything.ts';
+import { httpServer } from '../../../../packages/mcp/test/support/http-server.ts';
 import { createProject, historyOf } from '../support/cli.ts';
 import { choose, createEditor } from '../support/editor.ts';
 
@@ -234,4 +236,21 @@ test("sessions add no process listeners, and a custom tool's error is shown in t
   expect((await editor.call(second, 'Count', {})).told).toBe(before);
   const shown = editor.updatesOf('agent_message_chunk').filter(({ content }) => content.text.includes('boom'));
   expect(shown.map(({ session }) => session)).toEqual([first]);
+});
+
+test("the editor's HTTP and SSE servers work, and a header goes only to its own server", async () => {
+  await using own = Object.assign(httpServer({ isProtected: true }), { token: 'dummy' });
+  await using other = httpServer();
+  using events = await startEverything('sse');
+  await using editor = await createEditor();
+  const mcpServers = [
+    { type: 'http', name: 'My Server', url: own.url, headers: [{ name: 'Authorization', value: 'Bearer dummy' }] },
+    { type: 'http', name: 'other', url: other.url, headers: [] },
+    { ...events.entry, name: 'events', headers: [] },
+  ];
+  const id = await editor.open({ mcpServers });
+  expect((await editor.call(id, 'mcp__events__echo', { message: 'a' })).told).toBe('Echo: a');
+  expect((await editor.call(id, 'mcp__My_Server__go', { id: 1 })).status).toBe('completed');
+  expect((await editor.call(id, 'mcp__other__go', { id: 1 })).status).toBe('completed');
+  expect(other.seen.tokens).toEqual([]);
 });
