@@ -1,14 +1,14 @@
 import { isatty } from 'node:tty';
+import { ndJsonStream } from '@agentclientprotocol/sdk';
 import { openAgent } from '../agent/agent.ts';
 import { ConversationStore } from '../agent/conversation/store.ts';
 import { serveEditor } from '../frontends/acp/server.ts';
 import type { OpenAgent } from '../frontends/acp/session.ts';
-import { ndJsonStream } from '@agentclientprotocol/sdk';
-import { takeProtocolOutput } from '../setup/protocol-output.ts';
 import { warn } from '../frontends/print.ts';
 import { loadAgentConfig } from '../setup/agent-config.ts';
 import type { Flags } from '../setup/flags.ts';
 import { dataPath } from '../setup/locations.ts';
+import { takeProtocolOutput } from '../setup/protocol-output.ts';
 import { workspaceOf } from '../setup/settings/flags.ts';
 import { finishBeforeExit, shutdownSignal } from '../setup/shutdown.ts';
 import { UsageError } from '../setup/usage-error.ts';

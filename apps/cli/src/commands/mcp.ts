@@ -1,9 +1,9 @@
-import { serveTools } from '@helve/mcp';
 import { Writable } from 'node:stream';
-import { takeProtocolOutput } from '../setup/protocol-output.ts';
+import { serveTools } from '@helve/mcp';
 import { print, warn } from '../frontends/print.ts';
 import { openToolset } from '../setup/agent-config.ts';
 import type { Flags } from '../setup/flags.ts';
+import { takeProtocolOutput } from '../setup/protocol-output.ts';
 import { finishBeforeExit, shutdownSignal } from '../setup/shutdown.ts';
 import { UsageError } from '../setup/usage-error.ts';
 
