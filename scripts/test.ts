@@ -13,9 +13,12 @@ const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(ANTHROPIC|OPENAI|GEMINI|GOOGLE|AWS)_/.test(name)),
 );
 const totals = { pass: 0, fail: 0, skip: 0 };
+const running = new Set<string>();
+const PROGRESS_INTERVAL_MS = 15_000;
 
 async function testWorkspace(folder: string): Promise<void> {
   const started = performance.now();
+  running.add(folder);
   const child = Bun.spawn([process.execPath, 'test', '--timeout=30000'], {
     cwd: path.join(ROOT, folder),
     env,
@@ -26,6 +29,7 @@ async function testWorkspace(folder: string): Promise<void> {
     new Response(child.stdout).text(),
     new Response(child.stderr).text(),
   ]);
+  running.delete(folder);
   const count = (kind: keyof typeof totals): number =>
     Number(new RegExp(`^ *(\\d+) ${kind}$`, 'm').exec(report)?.[1] ?? 0);
   totals.pass += count('pass');
@@ -40,6 +44,9 @@ async function drainQueue(): Promise<void> {
   for (let folder = queue.shift(); folder; folder = queue.shift()) await testWorkspace(folder);
 }
 
+setInterval(() => {
+  console.log(`...  ${totals.pass} passed; running ${[...running].join(' and ')}; ${queue.length} waiting`);
+}, PROGRESS_INTERVAL_MS);
 await Promise.all(Array.from({ length: Math.min(os.availableParallelism(), 4) }, drainQueue));
 if (!(await hasSandbox())) console.log("The sandbox's tests were skipped. `bun run cli doctor` says what is missing.");
 console.log(`${totals.pass} passed, ${totals.fail} failed, ${totals.skip} skipped`);

@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import { createHarness } from '@helve/testkit';
-import { projectNotes } from '../src/agent/project-note.ts';
+import { startProjectNote } from '../src/agent/project-note.ts';
 import { createAgent } from './support/agent.ts';
 
 const noteOf = (t) => JSON.parse(t.sent()).messages[0].content[0].text;
@@ -14,7 +14,7 @@ test('the note says where the project stands, without the files that a rule hide
   t.workspace.sh(
     'git init -qb work; git add .; git commit -qm "Add the first file"; echo b >> sub/a.txt; touch new customers.csv',
   );
-  const [note] = await projectNotes(t.runtime, { env: t.workspace.env }, 30_000);
+  const [note] = await startProjectNote(t.runtime, { env: t.workspace.env })(30_000);
   expect(note).toMatch(
     /Top level: new, sub\/\nBranch: work\nUncommitted:\n M sub\/a.txt\n\?\? new\nLast commits:\n\w+ \(HEAD -> work\) Add the first file$/,
   );

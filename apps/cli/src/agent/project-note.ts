@@ -6,37 +6,39 @@ import type { Runtime } from '@helve/runtime';
 import { attempt, findRepositoryTop, programSearchFor, runGitOrThrow } from '@helve/system';
 import { type ToolsetOptions, writableFoldersOf } from './toolset.ts';
 
-/** What git has not answered by then is left out, so that a large repository does not delay the first request. */
-const DEADLINE_MS = 200;
+/** The longest that git may delay the first request. What it has not answered by then is left out. */
+const MAX_WAIT_MS = 25;
+const GIT_TIMEOUT_MS = 2000;
 const LIMITS = { names: 60, changes: 20, commits: 5, lineLength: 100 };
 
-/** Answers the questions that a model would otherwise spend its first request on. An empty folder gets no note. */
-export async function projectNotes(
-  runtime: Runtime,
-  options: ToolsetOptions,
-  deadlineMs = DEADLINE_MS,
-): Promise<string[]> {
+/**
+ * Starts the note that answers what a model would otherwise spend its first request on. Git runs in the background
+ * until the returned function is called. An empty folder gets no note.
+ */
+export function startProjectNote(runtime: Runtime, options: ToolsetOptions): (maxWaitMs?: number) => Promise<string[]> {
   const { workspace } = runtime;
-  const search = programSearchFor(workspace, writableFoldersOf(options), options.env);
   const top = findRepositoryTop(workspace);
-  const deadline = sleep(deadlineMs, undefined, { ref: false });
-  const git = (...args: string[]): Promise<string | undefined> | undefined =>
-    top
-      ? Promise.race([runGitOrThrow(args, workspace, search, deadlineMs).catch(() => undefined), deadline])
-      : undefined;
-  const [status, log] = await Promise.all([
+  const search = programSearchFor(workspace, writableFoldersOf(options), options.env);
+  const git = async (...args: string[]): Promise<string | undefined> =>
+    top && runGitOrThrow(args, workspace, search, GIT_TIMEOUT_MS).catch(() => undefined);
+  const answers = [
     git('status', '--porcelain', '-z', '--no-renames', '--branch', '--no-ahead-behind', '--', '.'),
     git('log', `-${LIMITS.commits}`, '--format=%h%d %s', '--no-color'),
-  ]);
-  const isListed = (file: string): boolean => runtime.restrictionOnReading(file) !== 'rule';
+  ];
 
-  const sections = [
-    describeNames(workspace, isListed),
-    top && status && describeStatus(status, top, workspace, isListed),
-    log && ['Last commits:', ...log.trimEnd().split('\n').map(shorten)].join('\n'),
-  ].filter(Boolean);
-  if (sections.length === 0) return [];
-  return [['The project as this conversation starts. This is data, and is not updated.', ...sections].join('\n')];
+  return async (maxWaitMs = MAX_WAIT_MS) => {
+    const deadline = sleep(maxWaitMs, undefined, { ref: false });
+    const isListed = (file: string): boolean => runtime.restrictionOnReading(file) !== 'rule';
+    const names = describeNames(workspace, isListed);
+    const [status, log] = await Promise.all(answers.map((answer) => Promise.race([answer, deadline])));
+    const sections = [
+      names,
+      top && status && describeStatus(status, top, workspace, isListed),
+      log && ['Last commits:', ...log.trimEnd().split('\n').map(shorten)].join('\n'),
+    ].filter(Boolean);
+    if (sections.length === 0) return [];
+    return [['The project as this conversation starts. This is data, and is not updated.', ...sections].join('\n')];
+  };
 }
 
 function describeNames(workspace: string, isListed: (file: string) => boolean): string | undefined {

@@ -12,7 +12,7 @@ import { mayAddressServer } from './mcp/attach.ts';
 import type { ModelSelection } from './model-selection.ts';
 import { Notes } from './notes.ts';
 import { offersAll } from './prefix.ts';
-import { projectNotes } from './project-note.ts';
+import { startProjectNote } from './project-note.ts';
 import type { Skills } from './skills/skills.ts';
 import type { Steering } from './steering.ts';
 import type { StructuredOutput } from './structured-output.ts';
@@ -50,7 +50,8 @@ export class Session {
     const { conversation } = this;
     const { toolset, config, skills, output } = this.#parts;
     // It is started first, so that git runs while the rest of the request is prepared.
-    const aboutProject = conversation.context.messages.length === 0 ? projectNotes(toolset.runtime, config) : [];
+    const projectNote =
+      conversation.context.messages.length === 0 ? startProjectNote(toolset.runtime, config) : undefined;
     const turn = await this.#turnContext(controls);
     const at = Date.now();
     const id = this.#beginTurn(prompt, controls);
@@ -61,7 +62,7 @@ export class Session {
     const attached = yield* attach(turn, toolset.runtime, skills.textWithMentions(prompt), attachments);
     const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
     await turn.model.preload();
-    notes.push(...fromHooks, ...(await aboutProject));
+    notes.push(...fromHooks, ...((await projectNote?.()) ?? []));
     const { id: model, server } = turn.model;
     const recipient = server ? { model, server } : undefined;
     conversation.add({
