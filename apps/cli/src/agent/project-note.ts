@@ -3,11 +3,13 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { firstChars, limitList, quoteIfUnprintable } from '@helve/core';
 import type { Runtime } from '@helve/runtime';
-import { attempt, findRepositoryTop, programSearchFor, runGitOrThrow } from '@helve/system';
+import { attempt, findRepository, programSearchFor, runGitOrThrow } from '@helve/system';
 import { type ToolsetOptions, writableFoldersOf } from './toolset.ts';
 
 /** The longest that git may delay the first request. What it has not answered by then is left out. */
 const MAX_WAIT_MS = 25;
+/** About 5,000 files. A larger repository's status would come too late, and would compete for the processor. */
+const MAX_INDEX_BYTES = 512 << 10;
 const GIT_TIMEOUT_MS = 2000;
 const LIMITS = { names: 60, changes: 20, commits: 5, lineLength: 100 };
 
@@ -17,12 +19,15 @@ const LIMITS = { names: 60, changes: 20, commits: 5, lineLength: 100 };
  */
 export function startProjectNote(runtime: Runtime, options: ToolsetOptions): (maxWaitMs?: number) => Promise<string[]> {
   const { workspace } = runtime;
-  const top = findRepositoryTop(workspace);
+  const { top, gitDir } = findRepository(workspace) ?? {};
+  const isSmall = (attempt(() => fs.statSync(`${gitDir}/index`).size) ?? 0) <= MAX_INDEX_BYTES;
   const search = programSearchFor(workspace, writableFoldersOf(options), options.env);
   const git = async (...args: string[]): Promise<string | undefined> =>
     top && runGitOrThrow(args, workspace, search, GIT_TIMEOUT_MS).catch(() => undefined);
   const answers = [
-    git('status', '--porcelain', '-z', '--no-renames', '--branch', '--no-ahead-behind', '--', '.'),
+    isSmall
+      ? git('status', '--porcelain', '-z', '--no-renames', '--branch', '--no-ahead-behind', '--', '.')
+      : undefined,
     git('log', `-${LIMITS.commits}`, '--format=%h%d %s', '--no-color'),
   ];
 
