@@ -43,7 +43,9 @@ test.each([
     `cat {${CACHE},${CONFIG},${DATA}}/new/file ${CACHE}/tool/*; git config user.nickname`,
   );
   expect(output).toBe(`kept\nkept\nkept\n${isSecond ? 'cached' : 'changed'}\nmine\n`);
-  expect(first.space.sh('cd ~; cat .cache/tool/object; find . -name new -not -path "*/helve/tools/*"')).toBe('cached');
+  expect(first.space.sh('cd ~; cat .cache/tool/object; find . -path "*/helve/tools" -prune -o -name new -print')).toBe(
+    'cached',
+  );
 
   await using otherProject = hostBeside(first, (space) => space.dir);
   expect((await otherProject.sh('grep -Rs kept ~')).output).toBe('');
