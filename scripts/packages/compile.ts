@@ -11,6 +11,7 @@ export async function compile(workspaces: WorkspacePackage[]): Promise<void> {
   const compilerOptions = {
     noEmit: false,
     declaration: true,
+    stripInternal: true,
     rewriteRelativeImportExtensions: true,
     typeRoots: [path.join(ROOT, 'node_modules')],
     rootDir: ROOT,

@@ -131,7 +131,7 @@ test('a key is hidden from commands once its model is chosen, and the effort can
     tools: builtInTools(),
     permissions: { defaultMode: 'bypassPermissions' },
     providers,
-    hideVariable: providers.isCredentialInUse,
+    shouldHideVariable: providers.isCredentialInUse,
     mcpServers: startMcpServers(new Map(), {}, () => {}),
   });
   await using _ = { [Symbol.asyncDispose]: agent.close };

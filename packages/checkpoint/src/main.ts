@@ -1,14 +1,15 @@
 export { createCheckpoints } from './checkpoints.ts';
 export type {
   Author,
-  ChangedFile,
   CheckpointLimits,
   CheckpointOptions,
   Checkpoints,
-  Coverage,
-  FileDiff,
-  Hunk,
   PastRestoration,
   Recording,
   Restoration,
 } from './types.ts';
+
+// For Helve's own review and `doctor`.
+
+/** @internal */
+export type { ChangedFile, Coverage, FileDiff, Hunk } from './types.ts';

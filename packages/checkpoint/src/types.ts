@@ -112,6 +112,7 @@ export interface RewindOptions extends Omit<UndoOptions, 'rest'> {
 
 /** Records the changes of one tool call. It does no work until something is watched. */
 export interface Recording {
+  /** @internal */
   readonly conversation?: string;
   /**
    * Records the workspace before a command that can write. Rejects if it could not. The command's text shows
@@ -121,28 +122,34 @@ export interface Recording {
   /**
    * After `watchTree`: real paths that contain all that is neither saved nor disposable. Undo can restore whatever a
    * command changes only if it cannot write to them.
+   * @internal
    */
   unsavedPaths?(): readonly string[];
-  /** Says that this call's commands cannot write to those paths, so `finish` need not search them for changes. */
+  /**
+   * Says that this call's commands cannot write to those paths, so `finish` need not search them for changes.
+   * @internal
+   */
   noteUnsavedReadOnly?(): void;
   /**
    * After `watchTree`: a command goes on running after this call, until `ended` resolves. What it removes or overwrites
    * in that time is recorded too.
+   * @internal
    */
   watchBackground?(command: string, ended: Promise<unknown>): void;
-  /** After `finish`: the sizes of the files that the call's commands removed, by path. */
+  /** @internal After `finish`: the sizes of the files that the call's commands removed, by path. */
   removedFiles?(): ReadonlyMap<string, number>;
-  /** After `finish`: the files and links that the call changed, with paths as in `Restoration`. */
+  /** @internal After `finish`: the files and links that the call changed, with paths as in `Restoration`. */
   changedFiles?(): readonly string[];
-  /** The files and links that the conversation has changed in any turn that is not undone. */
+  /** @internal The files and links that the conversation has changed in any turn that is not undone. */
   conversationFiles?(): Promise<string[]>;
   /**
    * Separates this conversation's changes to the file at a real path from everyone else's. `base` is the content to
    * compare with, or undefined for no file. It returns undefined if the turn has no conversation or the path is not a
    * file or link that is recorded.
+   * @internal
    */
   ownContent?(path: string, base: Uint8Array | undefined): Promise<OwnContent | undefined>;
-  /** The real path that the conversation moved or copied this file from, or else its own. */
+  /** @internal The real path that the conversation moved or copied this file from, or else its own. */
   originOf?(path: string): Promise<string>;
   /** Records one real path, ignored or not, before a file tool changes it. Rejects if it could not. */
   watchPath(path: string): Promise<void>;
@@ -161,9 +168,9 @@ export interface Restoration {
   unnamed?: string[];
   /** If it was refused because of other work: a line for each place, with the reason. `force` overwrites them. */
   conflicts?: string[];
-  /** In a dry run: when the turn last changed something (ms). */
+  /** @internal In a dry run: when the turn last changed something (ms). */
   changedAt?: number;
-  /** In a dry run: whether it reverses a rewind. */
+  /** @internal In a dry run: whether it reverses a rewind. */
   isRewind?: boolean;
 }
 
@@ -195,13 +202,16 @@ export interface Checkpoints {
   redo(options?: RestoreOptions): Promise<Restoration>;
   /** Undoes several turns at once, or none if one has a conflict. One redo brings them all back. */
   rewind?(options: RewindOptions): Promise<Restoration>;
-  /** The files that a conversation has changed, sorted by path. Undone turns are omitted. */
+  /** @internal The files that a conversation has changed, sorted by path. Undone turns are omitted. */
   changes?(options: ChangesOptions): Promise<ChangedFile[]>;
   /** A unified diff of the last turn, or of all turns of one conversation. Undone turns are omitted. */
   diff(options?: { conversation?: string }): Promise<string>;
   /** Undos and redos after this time (ms), by any process, so that the model can be told of them. With an author, only its own. */
   restorationsSince(time: number, author?: Author): Promise<PastRestoration[]>;
-  /** Lists what a checkpoint would leave out. It stores nothing, and rejects if the workspace exceeds a limit. */
+  /**
+   * Lists what a checkpoint would leave out. It stores nothing, and rejects if the workspace exceeds a limit.
+   * @internal
+   */
   coverage?(): Promise<Coverage>;
   close(): Promise<void>;
 }

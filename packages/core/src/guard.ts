@@ -1,5 +1,9 @@
-// Types that `policy`, `sandbox`, `host` and `runtime` share. Tools do not use them, and they may change in any release.
+// What the packages that guard a call share. Tools do not use it, and it may change in any release.
 import type { Effect } from './effect.ts';
+
+/** Whether `path` is `folder` or is inside it. Both must be absolute and normalised, or both relative. */
+export const isWithin = (path: string, folder: string): boolean =>
+  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
 
 /** Where a command may run. All paths are real. */
 export type Confinement =

@@ -45,7 +45,7 @@ function isPlaceholder(line: string): boolean {
  * Throws a ToolError if `after` drops lines of `before` and adds a comment that stands for them, such as
  * `// ... rest unchanged ...`. Models write these as if someone would merge the two texts.
  */
-export function refusePlaceholder(path: string, before: string, after: string): void {
+export function assertNoPlaceholder(path: string, before: string, after: string): void {
   // A fenced block in Markdown is an example, where leaving code out is normal.
   const checked = /\.(md|mdx|markdown)$/i.test(path) ? after.replace(/^ *(```|~~~)[\s\S]*?^ *\1/gm, '') : after;
   const placeholders = linesOf(checked).filter(isPlaceholder);

@@ -109,11 +109,6 @@ export function buildTool<
   };
 }
 
-/** Recognises a tool by its shape, since it may come from another installed copy of this package. */
-export function isTool(value: unknown): value is Tool {
-  return typeof value === 'object' && value !== null && 'jsonSchema' in value && 'call' in value;
-}
-
 function asPredicate<Input>(flag: boolean | ((input: Input) => boolean) = false): (input: Input) => boolean {
   return typeof flag === 'function' ? flag : () => flag;
 }

@@ -27,4 +27,17 @@ export function truncateMiddle(text: string, advice: string, limit: number = OUT
   return `${head}\n[${text.length - head.length - tail.length} characters left out. ${advice}]\n${tail}`;
 }
 
+/**
+ * How many of the entries fit in `maxLength` characters, with one entry on each line. The first always counts. The
+ * default leaves room for a few notes in a result that the runtime does not truncate.
+ */
+export function countThatFit(entries: readonly string[], maxLength: number = OUTPUT_LIMIT - 1000): number {
+  let length = 0;
+  const firstOver = entries.findIndex((entry) => {
+    length += entry.length + 1;
+    return length > maxLength;
+  });
+  return firstOver < 0 ? entries.length : Math.max(1, firstOver);
+}
+
 const isLowSurrogate = (text: string, index: number): boolean => (text.charCodeAt(index) & 0xfc00) === 0xdc00;

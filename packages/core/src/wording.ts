@@ -1,5 +1,5 @@
-/** `1 file`, `2 files`. */
-export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+/** `1 file`, `2048 files`: the number in plain digits, and a noun whose plural ends in `s`. */
+export const pluralize = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
 /** The first `most` items, formatted by `show`, followed by a count of the rest. */
 export function limitList(items: readonly string[], most: number, show: (item: string) => string = String): string[] {

@@ -1,5 +1,6 @@
 import { expect, test } from 'bun:test';
-import { isWithin, limitList, quoteIfUnprintable } from '../src/main.ts';
+import { isWithin } from '../src/guard.ts';
+import { limitList, quoteIfUnprintable } from '../src/main.ts';
 
 test.each([
   ['/a', '/a', true],

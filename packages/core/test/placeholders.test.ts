@@ -1,11 +1,11 @@
 import { expect, test } from 'bun:test';
-import { refusePlaceholder } from '../src/main.ts';
+import { assertNoPlaceholder } from '../src/main.ts';
 
 const BEFORE = 'first();\nsecond();\nthird();\nfourth();\n';
 const check =
   (line, path = 'a.js') =>
   () =>
-    refusePlaceholder(path, BEFORE, `first();\n  ${line}\n`);
+    assertNoPlaceholder(path, BEFORE, `first();\n  ${line}\n`);
 
 test.each([
   '// ... rest unchanged ...',
@@ -39,7 +39,7 @@ test.each([
 
 test('a placeholder is accepted if it replaces nothing, was there before, or is in a Markdown example', () => {
   const comment = '// ... existing code ...\n';
-  expect(() => refusePlaceholder('a.js', BEFORE, BEFORE + comment)).not.toThrow();
-  expect(() => refusePlaceholder('a.js', BEFORE + comment, comment)).not.toThrow();
+  expect(() => assertNoPlaceholder('a.js', BEFORE, BEFORE + comment)).not.toThrow();
+  expect(() => assertNoPlaceholder('a.js', BEFORE + comment, comment)).not.toThrow();
   expect(check(`\`\`\`js\n${comment}\`\`\``, 'a.md')).not.toThrow();
 });

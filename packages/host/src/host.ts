@@ -14,7 +14,7 @@ import type { Host, HostOptions, HostScope } from './types.ts';
 
 /** Makes a temporary folder and starts the watchdog. Every other process starts when it is first needed. */
 export function createHost(options: HostOptions): Host {
-  const env = commandEnvironment(options.env, options.hideVariable);
+  const env = commandEnvironment(options.env, options.shouldHideVariable);
   const workspace = realFolder(options.workspace);
   if (!workspace) throw new ToolError(`${options.workspace} is not a folder. Give the path of one that exists.`);
   const writableFolders = resolveWritableFolders(workspace, options.writableFolders ?? [], env);
@@ -24,7 +24,7 @@ export function createHost(options: HostOptions): Host {
   const environment = { workspace, home, env, writableFolders, scratch, inspector };
 
   const sandbox = new Sandbox(options.sandbox, environment);
-  const launcher = new Launcher(environment, sandbox, options.hideVariable, options.shellEnv);
+  const launcher = new Launcher(environment, sandbox, options.shouldHideVariable, options.shellEnv);
   const jobs = new JobTable(launcher);
   const searchFor = createSearch({ env, writableFolders, ripgrep: options.ripgrep });
 

@@ -15,7 +15,7 @@ export interface HostOptions {
   /** Further variables for shell commands only. */
   shellEnv?: Record<string, string>;
   /** Returns true for a further variable that commands must not see. */
-  hideVariable?(name: string, value: string): boolean;
+  shouldHideVariable?(name: string, value: string): boolean;
   sandbox: SandboxMode;
   /** Folders besides the workspace that commands may write. The host runs no helper program from them. */
   writableFolders?: readonly string[];

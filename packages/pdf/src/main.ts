@@ -2,14 +2,15 @@ import { messageOf, ToolError } from '@helve/core';
 
 const SIGNATURE = '%PDF-';
 
+/** An open PDF. Close it to free its memory. */
 export interface Pdf {
   readonly totalPages: number;
   /** A page's text for a model, under a line with its number. Pages start at 1. */
-  page(number: number): Promise<string>;
+  pageText(number: number): Promise<string>;
   close(): Promise<void>;
 }
 
-/** `head` is the start of the content: at least its first five bytes. */
+/** Whether content is a PDF. `head` must hold at least its first five bytes. */
 export const isPdf = (head: Uint8Array): boolean =>
   String.fromCharCode(...head.subarray(0, SIGNATURE.length)) === SIGNATURE;
 
@@ -29,7 +30,7 @@ export async function openPdf(bytes: Uint8Array, name: string): Promise<Pdf> {
   const totalPages = document.numPages;
   return {
     totalPages,
-    async page(number) {
+    async pageText(number) {
       const text = (await extractText(document, { pages: [number] }).catch(throwUnreadable)).text.join('').trim();
       return `[Page ${number} of ${totalPages}]\n${text || '[No text. The page may be a scan or a drawing.]'}`;
     },

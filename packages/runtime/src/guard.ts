@@ -1,5 +1,13 @@
-import { type Effect, isWithin, ToolError } from '@helve/core';
-import type { CommandEffect, Confinement, FetchPermit, Guard, PathEffect, UnsavedPaths } from '@helve/core/guard';
+import { type Effect, ToolError } from '@helve/core';
+import {
+  type CommandEffect,
+  type Confinement,
+  type FetchPermit,
+  type Guard,
+  isWithin,
+  type PathEffect,
+  type UnsavedPaths,
+} from '@helve/core/guard';
 import type { CallInfo } from '@helve/policy';
 import { stopIfAborted } from './abort.ts';
 import { Denial, denial, obtainApproval } from './approval.ts';

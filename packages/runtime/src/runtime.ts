@@ -28,7 +28,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     workspace: cwd,
     env,
     shellEnv: options.shellEnv,
-    hideVariable: options.hideVariable,
+    shouldHideVariable: options.shouldHideVariable,
     sandbox: sandbox?.mode ?? 'auto',
     writableFolders,
     resizeImage,

@@ -20,14 +20,18 @@ export interface RuntimeOptions extends User, Pick<HostOptions, 'resizeImage' | 
   /** The environment of commands. The model's credentials are removed from it. The default is the program's own environment. */
   env?: Record<string, string | undefined>;
   /** Returns true for a further variable that commands must not see. It is asked again before each command. */
-  hideVariable?(name: string, value: string): boolean;
+  shouldHideVariable?(name: string, value: string): boolean;
   permissions?: Permissions;
-  /** Folders outside the workspace that can be read without a question. Rules and secret file names still apply. */
+  /**
+   * Folders outside the workspace that can be read without a question. Rules and secret file names still apply.
+   * @internal
+   */
   readableFolders?: readonly string[];
   /** The default mode is `auto`: the sandbox is used if it is available. */
   sandbox?: SandboxRules & { mode?: SandboxMode };
-  /** Variables for shell commands only. They never decide which programs the runtime or a tool starts. */
+  /** @internal Variables for shell commands only. They never decide which programs the runtime or a tool starts. */
   shellEnv?: Record<string, string>;
+  /** Functions that can deny or rewrite each call, and replace its result. */
   hooks?: CallHooks;
   /** Records what each call changes, for undo. */
   checkpoints?: Checkpoints;
@@ -58,6 +62,7 @@ export interface CallHooks {
 
 type Awaitable<Value> = Value | Promise<Value>;
 
+/** A call as a hook sees it. */
 export interface HookCall {
   id: string;
   tool: Tool;
@@ -68,14 +73,17 @@ export interface HookCall {
   effects(): Promise<Effect[]>;
 }
 
+/** A hook's answer. Without `decision`, the rules decide. */
 export interface HookDecision {
   /** `allow` acts as an allow rule that names the tool, so whatever outranks such a rule outranks it too. */
   decision?: 'allow' | 'ask' | 'deny';
+  /** The model is told this for `deny`, and the user for `ask`. */
   reason?: string;
   /** Replaces the input. The new input is parsed and judged as if the model had sent it. */
   input?: unknown;
 }
 
+/** @internal */
 export interface HookProgram extends Pick<ProgramOptions, 'cwd' | 'input' | 'env' | 'timeoutMs'> {
   /** Text for bash, or with `args` the name of a program. By default it starts in the workspace. */
   command: string;
@@ -102,7 +110,10 @@ export interface RunOptions extends User {
   /** Called when the call has passed its checks and is about to run. */
   onStart?(): void;
   onProgress?(progress: Progress): void;
-  /** Called with the real path of each file that the call sets out to read or write. A shell command reports none. */
+  /**
+   * Called with the real path of each file that the call sets out to read or write. A shell command reports none.
+   * @internal
+   */
   onFileAccess?(path: string): void;
 }
 
@@ -130,9 +141,15 @@ export interface Scope {
   run(call: ToolCall, options?: RunOptions): Promise<CallResult>;
   /** Describes the parts of a shell command, the verdict and the rule that decided it. */
   explain(command: string): Promise<string>;
-  /** Whether a permission rule would match a call of the named tool with these effects, if it were a deny rule. */
+  /**
+   * Whether a permission rule would match a call of the named tool with these effects, if it were a deny rule.
+   * @internal
+   */
   matchesRule(rule: string, tool: string, effects: readonly Effect[]): Promise<boolean>;
-  /** Runs a program that the user configured. No rule judges it and nobody is asked, but undo covers its changes. */
+  /**
+   * Runs a program that the user configured. No rule judges it and nobody is asked, but undo covers its changes.
+   * @internal
+   */
   runHookProgram(program: HookProgram): Promise<CapturedOutput>;
   /** Call this when the model loses its history. Write then requires a new Read before it replaces a file. */
   forgetFilesRead(): void;
@@ -151,13 +168,16 @@ export interface Scope {
 export interface Runtime extends Scope {
   readonly workspace: string;
   readonly rules: RulesInForce;
-  /** Sets rules that apply besides `permissions`, in place of those of the last call. Throws if one is malformed. */
+  /**
+   * Sets rules that apply besides `permissions`, in place of those of the last call. Throws if one is malformed.
+   * @internal
+   */
   setTemporaryRules(rules: Pick<Permissions, 'allow' | 'deny'>): void;
-  /** Whether a deny or ask rule covers reading this absolute path, or else whether it may hold secrets. */
+  /** @internal Whether a deny or ask rule covers reading this absolute path, or else whether it may hold secrets. */
   restrictionOnReading(path: string): 'rule' | 'secret' | undefined;
   sandboxStatus(): Promise<SandboxStatus>;
   runningJobs(): number;
-  /** The ports of background jobs that are bridged to the machine's loopback. */
+  /** @internal The ports of background jobs that are bridged to the machine's loopback. */
   jobPorts(): number[];
   /** Ends every process that calls started, and removes the temporary folder. */
   close(): Promise<void>;

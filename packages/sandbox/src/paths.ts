@@ -2,7 +2,7 @@
 
 import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { attempt } from '@helve/system';
 
 /** On Linux, commands get private versions of these folders, because the real ones hold sockets and others' secrets. */

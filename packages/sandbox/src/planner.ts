@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { helveFolder, type Repository } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
 import { isInAny, lstatOf, outermost, parentsOf } from './paths.ts';

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { type Repository, repositoryAt } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
 import { fingerprintOf, lstatOf, parentsOf, readTextOrEmpty } from './paths.ts';

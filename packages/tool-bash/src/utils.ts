@@ -1,4 +1,4 @@
-import { type CommandResult, count, type Job, quoteIfUnprintable, type ToolResult } from '@helve/core';
+import { type CommandResult, type Job, pluralize, quoteIfUnprintable, type ToolResult } from '@helve/core';
 import { ACTIVATES_ENVIRONMENT, ACTIVATION_NOTE, MAX_NAMED_FILES } from './constants.ts';
 import { meaningOfExitOne } from './exit-one.ts';
 import type { BashData, ChangedFiles } from './types.ts';
@@ -40,7 +40,7 @@ export async function foregroundResult(
 export function describeChanged({ paths, total }: ChangedFiles): string {
   const names = paths.map(quoteIfUnprintable).join(', ');
   return total > paths.length
-    ? `Changed ${count(total, 'file')}: ${names} and ${total - paths.length} more`
+    ? `Changed ${pluralize(total, 'file')}: ${names} and ${total - paths.length} more`
     : `Changed ${names}`;
 }
 

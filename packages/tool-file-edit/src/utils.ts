@@ -1,4 +1,4 @@
-import { type FileChange, refusePlaceholder, type ToolContext, ToolError } from '@helve/core';
+import { assertNoPlaceholder, type FileChange, type ToolContext, ToolError } from '@helve/core';
 import { linesAt } from './match/exact.ts';
 import type { EditData, EditInput } from './types.ts';
 import { checkStrings, requireMatches } from './validation.ts';
@@ -16,7 +16,7 @@ export async function planEdit(given: EditInput, context: ToolContext): Promise<
   const file = await context.files.openText(input.file_path);
   if (!file) throw new ToolError(`${input.file_path} is a binary file, and Edit changes only text.`);
   const starts = requireMatches(file, input);
-  refusePlaceholder(file.path, input.old_string, input.new_string);
+  assertNoPlaceholder(file.path, input.old_string, input.new_string);
   const edits = starts.map((start) => ({ start, end: start + input.old_string.length, text: input.new_string }));
   const change = await file.edit(edits);
   if (change.isEmpty) throw new ToolError(`This would not change ${file.path}: Edit keeps a file's line endings.`);

@@ -1,5 +1,4 @@
-import type { ToolResult } from '@helve/core';
-import { count } from '@helve/core';
+import { pluralize, type ToolResult } from '@helve/core';
 import type { ReadData } from './types.ts';
 
 export type ReadResult = Omit<ToolResult<ReadData>, 'isError'>;
@@ -10,6 +9,6 @@ export function withNotes(body: string, notes: (string | false | undefined)[]): 
 }
 
 export function formatSize(bytes: number): string {
-  if (bytes < 1024) return count(bytes, 'byte');
+  if (bytes < 1024) return pluralize(bytes, 'byte');
   return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} kB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 }

@@ -1,5 +1,4 @@
-import type { FileChange, ToolContext } from '@helve/core';
-import { count, refusePlaceholder } from '@helve/core';
+import { assertNoPlaceholder, type FileChange, pluralize, type ToolContext } from '@helve/core';
 import { BOM } from './constants.ts';
 import type { WriteData, WriteInput } from './types.ts';
 import { checkPath, requireFullyRead } from './validation.ts';
@@ -21,7 +20,7 @@ export async function planWrite(input: WriteInput, { files }: ToolContext): Prom
   const ignoresCrlf = file.text.includes('\n') && content.includes('\r\n');
   let text = ignoresCrlf ? content.replaceAll('\r\n', '\n') : content;
   if (file.size > 0 && text.startsWith(BOM)) text = text.slice(BOM.length);
-  refusePlaceholder(file.path, file.text, text);
+  assertNoPlaceholder(file.path, file.text, text);
   // Editing the whole text, instead of rewriting the file, preserves the bytes of unchanged lines.
   return { change: await file.edit([{ start: 0, end: file.text.length, text }]), isNew: false, ignoresCrlf };
 }
@@ -29,7 +28,7 @@ export async function planWrite(input: WriteInput, { files }: ToolContext): Prom
 export const dataOf = async ({ change, isNew }: WritePlan): Promise<WriteData> => ({ ...(await change.diff()), isNew });
 
 export function summaryOf({ change, isNew, ignoresCrlf }: WritePlan, { path, added, removed }: WriteData): string {
-  if (isNew) return `Created ${path} (${count(added, 'line')}).`;
+  if (isNew) return `Created ${path} (${pluralize(added, 'line')}).`;
   const summary = change.isEmpty ? `${path} already has this content.` : `Replaced ${path} (+${added} -${removed}).`;
   return ignoresCrlf ? `${summary} It keeps its own line endings; a command can convert them.` : summary;
 }

@@ -19,8 +19,6 @@ export function withDefaults(overrides: GitCommitSettings): CommitSettings {
   return { ...DEFAULT_SETTINGS, ...Object.fromEntries(given) };
 }
 
-export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-
 /** Formats one indented item per line, followed by the number of items over the limit. */
 export function formatList(items: readonly string[], limit: number = MAX_LISTED_ITEMS): string {
   const rest = items.length > limit ? [`and ${items.length - limit} more`] : [];

@@ -1,4 +1,3 @@
-import { coverageNotices } from '@helve/core';
 import type { GlobData } from './types.ts';
 
 const NO_MATCH =
@@ -7,6 +6,6 @@ const NO_MATCH =
 export function formatListing({ paths, total }: GlobData, hasUnreadable: boolean): string {
   const lines = total === 0 ? [NO_MATCH] : [...paths];
   if (paths.length < total) lines.push(`[Showing ${paths.length} of ${total} files. Narrow the pattern or the path.]`);
-  lines.push(...coverageNotices({ hasUnreadable }));
+  if (hasUnreadable) lines.push('[Some files or folders could not be read, so there may be more.]');
   return lines.join('\n');
 }

@@ -1,5 +1,5 @@
 import type { SearchCoverage, TextQuery, ToolContext } from '@helve/core';
-import { countThatFit, coverageNotices, limitList, quoteIfUnprintable, relativeIfInside } from '@helve/core';
+import { countThatFit, limitList, quoteIfUnprintable, relativeIfInside } from '@helve/core';
 import { DEFAULT_LIMIT, MAX_LIMIT, MAX_LISTED_BINARY_FILES } from './constants.ts';
 import type { GrepData, GrepInput } from './types.ts';
 import { formatMatch, hasGapBetween } from './utils.ts';
@@ -73,7 +73,7 @@ export async function grep(
     page.summary,
     isTruncated && `[Showing ${offset + 1} to ${end} ${page.unit}. For more, use offset ${end}, or narrow the search.]`,
     page.binaryMatches && binaryNotice(page.binaryMatches, context.cwd),
-    ...coverageNotices(page),
+    page.hasUnreadable && '[Some files or folders could not be read, so there may be more.]',
   ];
   const paths = [...new Set(shown.map(({ path }) => listedPath(path, context.cwd)))];
   return {

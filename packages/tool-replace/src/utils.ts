@@ -1,4 +1,4 @@
-import { count, truncateMiddle } from '@helve/core';
+import { pluralize, truncateMiddle } from '@helve/core';
 import { MAX_LISTED_FILES, MAX_SHOWN_DIFF } from './constants.ts';
 import type { ReplacePlan } from './plan.ts';
 import type { ReplaceData } from './types.ts';
@@ -15,11 +15,11 @@ export const combinedDiff = ({ files }: ReplaceData): string => files.map(({ dif
 export function diffWarningsOf({ files }: ReplaceData): string[] {
   const [first, ...rest] = files.flatMap(({ warning }) => warning ?? []);
   if (!first) return [];
-  return rest.length > 0 ? [first, `The diff is cut in ${count(rest.length, 'more file')} too.`] : [first];
+  return rest.length > 0 ? [first, `The diff is cut in ${pluralize(rest.length, 'more file')} too.`] : [first];
 }
 
 export function headlineOf({ files, replacements }: ReplaceData): string {
-  return `${count(replacements, 'replacement')} in ${count(files.length, 'file')}`;
+  return `${pluralize(replacements, 'replacement')} in ${pluralize(files.length, 'file')}`;
 }
 
 export function reportOf(plan: ReplacePlan, data: ReplaceData): string {
@@ -27,7 +27,7 @@ export function reportOf(plan: ReplacePlan, data: ReplaceData): string {
   return [
     data.isDryRun ? `Dry run, nothing changed. It would make ${headlineOf(data)}:` : `Made ${headlineOf(data)}:`,
     ...data.files.slice(0, MAX_LISTED_FILES).map(({ path, replacements }) => `${path}: ${replacements}`),
-    ...(unlisted > 0 ? [`… and ${count(unlisted, 'more file')}`] : []),
+    ...(unlisted > 0 ? [`… and ${pluralize(unlisted, 'more file')}`] : []),
     ...plan.warnings,
     ...(data.isDryRun ? ['', truncateMiddle(combinedDiff(data), 'Narrow the glob to see them.', MAX_SHOWN_DIFF)] : []),
   ].join('\n');

@@ -1,5 +1,4 @@
-import { count } from '@helve/core';
-import { Output, type ToolView } from '@helve/ui';
+import { count, Output, type ToolView } from '@helve/ui';
 import type { ToolSearchData, ToolSearchInput } from './types.ts';
 
 export const toolSearchView: ToolView<ToolSearchInput, ToolSearchData> = {

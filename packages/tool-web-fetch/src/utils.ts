@@ -1,4 +1,4 @@
-import { count, type FetchResponse, firstChars } from '@helve/core';
+import { type FetchResponse, firstChars, pluralize } from '@helve/core';
 import { MAX_LOOKAHEAD } from './constants.ts';
 
 export interface Excerpt {
@@ -40,7 +40,7 @@ export function positionNote({ text, start, end, hasMore, totalLength }: Excerpt
   if (hasMore)
     return `Characters ${start}-${end}${totalLength ? ` of ${totalLength}` : ''}. Continue with offset ${end}.`;
   if (text.trim()) return undefined;
-  if (start > 0) return `The text has ${count(totalLength ?? 0, 'character')}, so offset ${start} is past its end.`;
+  if (start > 0) return `The text has ${pluralize(totalLength ?? 0, 'character')}, so offset ${start} is past its end.`;
   return 'The page has no text. It may need JavaScript, which is not run.';
 }
 

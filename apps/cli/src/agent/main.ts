@@ -65,7 +65,7 @@ export function createAgent(options: AgentOptions): Agent {
     subagents: options.tools ? undefined : [],
     approve,
     providers,
-    hideVariable: providers.isCredentialInUse,
+    shouldHideVariable: providers.isCredentialInUse,
     dataFolder: helveFolder('data'),
     notices: new Notices(),
   });

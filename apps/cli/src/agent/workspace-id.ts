@@ -1,9 +1,10 @@
 // Conversations, checkpoints and trust belong to a folder, not to its path. A folder is recognized by its inode and
 // creation time, which a rename keeps and a copy does not. Nothing is written into the project.
+
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { attempt, findRepositoryTop, isObject, parseJson, replaceFile } from '@helve/system';
 import { UserError } from './errors.ts';
 

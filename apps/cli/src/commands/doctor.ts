@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { count, limitList, messageOf, quoteIfUnprintable, textOf } from '@helve/core';
+import { limitList, messageOf, pluralize, quoteIfUnprintable, textOf } from '@helve/core';
 import { Catalog, createModel, DEFAULT_MODEL } from '@helve/model';
 import { createRuntime, type Runtime } from '@helve/runtime';
 import { isOlderThan, programSearchFor, replaceFile, runGit } from '@helve/system';
@@ -90,11 +90,11 @@ function checkSetup(workspace: string, { settings, definitions }: Setup): CheckR
   const { instructionFiles } = new Instructions({ workspace, userFolders, notices }, runtime).atStart();
   const inFolders = skills.filter(({ folder }) => folder).length;
   const counts = [
-    `${count(Object.keys(instructionFiles).length, 'instruction file')} at the start`,
-    count(inFolders, 'skill'),
-    count(skills.length - inFolders, 'command'),
-    count(subagents.length, 'subagent'),
-    count(settings.under('hooks').length, 'hook'),
+    `${pluralize(Object.keys(instructionFiles).length, 'instruction file')} at the start`,
+    pluralize(inFolders, 'skill'),
+    pluralize(skills.length - inFolders, 'command'),
+    pluralize(subagents.length, 'subagent'),
+    pluralize(settings.under('hooks').length, 'hook'),
   ];
   return [problems.length ? 'warn' : 'ok', [counts.join(', '), ...new Set(problems)].join('\n')];
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Author, Checkpoints, Restoration } from '@helve/checkpoint';
-import { isWithin, limitList, messageOf, quoteIfUnprintable } from '@helve/core';
+import { limitList, messageOf, quoteIfUnprintable } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { attempt } from '@helve/system';
 import { ConversationStore } from '../agent/conversation/store.ts';
 import { UserError } from '../agent/errors.ts';

@@ -47,9 +47,9 @@ export async function loadAgentConfig(
   const model = settings.value('model');
   // The key of the model that is set is hidden from the start, even if no agent is opened.
   if (model) providers.locate(model);
-  const hideVariable = providers.isCredentialInUse;
+  const shouldHideVariable = providers.isCredentialInUse;
   const mcpServers = withServers
-    ? await startServers(settings, { cwd: workspace, hideVariable }, notices, startServersAfter)
+    ? await startServers(settings, { cwd: workspace, shouldHideVariable }, notices, startServersAfter)
     : undefined;
   onShutdown(() => mcpServers?.close());
 
@@ -67,7 +67,7 @@ export async function loadAgentConfig(
     ...guardsOf(settings),
     oldBashVersion: oldBashOnMac(workspace, settings),
     providers,
-    hideVariable,
+    shouldHideVariable,
     model: flags.model,
     defaultModel: model,
     stallTimeoutMs: settings.value('stallTimeoutMs'),

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { acquireLock, attempt, LockHeldError, type ProgramSearch, resolveWritableFolders } from '@helve/system';
 import ignore, { type Ignore } from 'ignore';
 import { DEFAULT_LIMITS } from '../limits.ts';

@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
-import { isWithin, ToolError } from '@helve/core';
+import { ToolError } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import type { ScratchFolder } from '@helve/sandbox';
 import { attempt } from '@helve/system';
 import { NO_FOLDER } from './scripts.ts';

@@ -8,6 +8,7 @@ import type { Listings } from './session.ts';
 import { toSafeLine } from './text.ts';
 import { toTools } from './tools.ts';
 
+/** A prompt template that a server offers. */
 export interface ServerPrompt {
   /** `mcp__server__prompt`, formed as a tool's name is. */
   name: string;

@@ -20,7 +20,7 @@ export interface ConnectOptions {
   /** The values for `${VAR}`. Local servers inherit them, except for the agent's own credentials. */
   env?: Record<string, string | undefined>;
   /** Returns true for a further variable that local servers must not inherit. */
-  hideVariable?(name: string, value: string): boolean;
+  shouldHideVariable?(name: string, value: string): boolean;
   /** How long a server may take to connect and list its tools. The default is 10 seconds. */
   deadlineMs?: number;
   /** The absolute paths that answer a server's `roots/list`. Without them, servers are not offered roots. */
@@ -88,7 +88,7 @@ export function connectServers(entries: Record<string, unknown>, options: Connec
         name,
         config: parseConfig(entry, env),
         cwd,
-        env: withoutCredentials(env, options.hideVariable),
+        env: withoutCredentials(env, options.shouldHideVariable),
         deadlineMs,
         roots,
         loginFolder,

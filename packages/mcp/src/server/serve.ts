@@ -10,7 +10,7 @@ export interface ServeOptions {
   version?: string;
   /** Stops the server, as closing its input does. */
   signal?: AbortSignal;
-  /** Takes the messages in place of standard output, and is ended when the server stops. */
+  /** @internal Takes the messages in place of standard output, and is ended when the server stops. */
   output?: Writable;
 }
 

@@ -1,7 +1,7 @@
 // Decides whether a path may be read or written.
 
 import { dirname } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { type PolicyCallContext, type PolicyContext, ruleAllowingTool } from '../context.ts';
 import { displayPath, PACKAGE_SOURCES } from '../paths/locations.ts';
 import { isProtected } from '../paths/sensitive.ts';

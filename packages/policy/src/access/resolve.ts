@@ -1,7 +1,7 @@
 // Resolves a path, and tells whether it is in the workspace or a temporary folder.
 
 import { resolve } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import type { PolicyCallContext, PolicyContext } from '../context.ts';
 import { expandHome } from '../paths/locations.ts';
 

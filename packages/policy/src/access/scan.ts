@@ -1,8 +1,7 @@
 // Scans folders, up to a limit, for the files that a command must not see.
 
 import { relative } from 'node:path';
-import { isWithin } from '@helve/core';
-import type { Inspector } from '@helve/core/guard';
+import { type Inspector, isWithin } from '@helve/core/guard';
 import { nameMatcher } from '../command/glob.ts';
 import type { FileSelection } from '../command/types.ts';
 import type { PolicyContext } from '../context.ts';

@@ -1,6 +1,6 @@
 // Decides which files are treated as secrets, and which rules give access to them.
 
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import type { PolicyContext } from '../context.ts';
 import { hasSecretName } from '../paths/sensitive.ts';
 import type { FileAccess, PathRule } from '../rules/rule-set.ts';

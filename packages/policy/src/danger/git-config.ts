@@ -1,6 +1,6 @@
 // Decides whether a command would write git's config, by asking git about the repository where necessary.
 
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { textsOf } from '../command/args.ts';
 import { isOneOf, lookUpRow } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';

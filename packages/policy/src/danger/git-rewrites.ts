@@ -2,7 +2,7 @@
 // continue, leaving it out of date.
 
 import { join } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { textsOf } from '../command/args.ts';
 import { lookUpRow } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';

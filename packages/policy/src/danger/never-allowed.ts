@@ -1,6 +1,6 @@
 // Detects the commands that are denied in every mode: those that wipe the system, the home folder or a disk.
 
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { programName, textsOf, withGlobMatches } from '../command/args.ts';
 import { isOneOf } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';

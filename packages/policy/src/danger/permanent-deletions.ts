@@ -1,7 +1,7 @@
 // Detects deletions that undo cannot restore. Undo saves the workspace's files, but not git's history or files
 // elsewhere.
 
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { isInAllowedFolder, isTemporary } from '../access/resolve.ts';
 import type { ShellCommand } from '../command/types.ts';
 import type { PolicyCallContext } from '../context.ts';

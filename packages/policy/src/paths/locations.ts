@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 
 /** The operating system rejects longer paths. */
 export const MAX_PATH_LENGTH = 4096;

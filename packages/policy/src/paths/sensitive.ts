@@ -1,7 +1,7 @@
 // Lists the files that contain secrets, and the protected files that make other programs run code.
 
 import { basename } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 
 const ENV_FILE = /^\.env(\..+)?$|.\.env$|^\.envrc$|^\.dev\.vars$/;
 const ENV_TEMPLATE = /(^|[._-])(example|sample|template|tmpl|dist|defaults?|schema)($|\.)|\.([cm]?[jt]s|md)$/;

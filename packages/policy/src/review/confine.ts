@@ -1,7 +1,6 @@
 // Decides what the sandbox lets a command read and write.
 
-import { isWithin } from '@helve/core';
-import type { Confinement } from '@helve/core/guard';
+import { type Confinement, isWithin } from '@helve/core/guard';
 import { judgeRead } from '../access/judge.ts';
 import { isTemporary } from '../access/resolve.ts';
 import { deniedPaths, findSecretsUnder, pathsToHide } from '../access/scan.ts';

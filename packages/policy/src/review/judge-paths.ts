@@ -1,6 +1,6 @@
 // Judges the paths that a command reads or writes.
 
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { askBeforeReplacingSecret, judgeRead, judgeWrite, writeRestriction } from '../access/judge.ts';
 import { isInAllowedFolder, isTemporary, type PathTarget, resolveTarget } from '../access/resolve.ts';
 import { findSecretsUnder } from '../access/scan.ts';

@@ -1,7 +1,7 @@
 // Recognises the commands that cannot reach their server from the sandbox, as it is configured.
 
 import { join } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { isHidden } from '../access/secrets.ts';
 import { textsOf, trustedProgramName } from '../command/args.ts';
 import { isOneOf } from '../command/lookup.ts';

@@ -1,5 +1,5 @@
 import { join, relative, resolve } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import ignore, { type Ignore } from 'ignore';
 import type { BaseFolders } from '../paths/locations.ts';
 

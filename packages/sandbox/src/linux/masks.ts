@@ -9,7 +9,7 @@
 
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import type { Repository } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { fingerprintOf, isInAny, lstatOf } from '../paths.ts';

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { isWithin, ToolError } from '@helve/core';
+import { ToolError } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { searchPath } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { fingerprintOf, isInAny, lstatOf, outermost, PRIVATE_FOLDERS } from '../paths.ts';

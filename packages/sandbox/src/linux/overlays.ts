@@ -1,8 +1,9 @@
 // Overlays are mounted with `mount`, not with bubblewrap's `--overlay`: that option needs version 0.11, fails as a whole
 // if one folder does, and cannot ask for `volatile`, without which unmounting flushes the whole disk.
+
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { attempt, isolatedBash, spawnHelper, stopHelper, waitUntilReady } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { lstatOf, parentsOf, removeTree } from '../paths.ts';

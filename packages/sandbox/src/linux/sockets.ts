@@ -1,4 +1,4 @@
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import type { HostEnvironment } from '../host-environment.ts';
 import { isInAny, lstatOf, readTextOrEmpty } from '../paths.ts';
 import type { SandboxPlan } from '../types.ts';

@@ -3,9 +3,10 @@
 //
 //   - An overlay on the real folder. Commands see the user's files at the usual path, and their writes go to the store.
 //   - Where that is not possible, a plain folder in the store, which a variable points to.
+
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { attempt, toolStoresFolder } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { isInAny, lstatOf, outermost, PRIVATE_FOLDERS } from '../paths.ts';

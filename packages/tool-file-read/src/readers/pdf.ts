@@ -1,4 +1,4 @@
-import { count, type FileInfo, type ToolContext, ToolError } from '@helve/core';
+import { type FileInfo, pluralize, type ToolContext, ToolError } from '@helve/core';
 import { isPdf, openPdf } from '@helve/pdf';
 import { MAX_PAGE_LENGTH, MAX_PDF_PAGES } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
@@ -18,12 +18,12 @@ export async function readPdf(
   try {
     const { totalPages } = pdf;
     const wanted = pagesIn(parsePages(input.pages), totalPages);
-    if (wanted.length === 0) throw new ToolError(`${path} has only ${count(totalPages, 'page')}.`);
+    if (wanted.length === 0) throw new ToolError(`${path} has only ${pluralize(totalPages, 'page')}.`);
     const sections: string[] = [];
     let length = 0;
     for (const page of wanted.slice(0, MAX_PDF_PAGES)) {
       context.signal.throwIfAborted();
-      const section = await pdf.page(page);
+      const section = await pdf.pageText(page);
       length += section.length;
       if (length > MAX_PAGE_LENGTH && sections.length > 0) break;
       sections.push(section);

@@ -1,5 +1,4 @@
-import type { FileInfo, LinePage, TextEncoding, ToolContext } from '@helve/core';
-import { count } from '@helve/core';
+import { type FileInfo, type LinePage, pluralize, type TextEncoding, type ToolContext } from '@helve/core';
 import { DEFAULT_LINE_LIMIT, MAX_LINE_LENGTH, MAX_PAGE_LENGTH } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
 import { formatSize, type ReadResult, withNotes } from '../utils.ts';
@@ -49,7 +48,8 @@ export async function readText(
 
 function positionNote(path: string, offset: number, { lines, hasMore, totalLines }: LinePage): string | undefined {
   if (totalLines === 0) return `${path} is empty.`;
-  if (lines.length === 0) return `${path} has ${count(totalLines ?? 0, 'line')}, so offset ${offset} is past its end.`;
+  if (lines.length === 0)
+    return `${path} has ${pluralize(totalLines ?? 0, 'line')}, so offset ${offset} is past its end.`;
   const next = offset + lines.length;
   const total = totalLines === undefined ? '' : ` of ${totalLines}`;
   return hasMore ? `Lines ${offset}-${next - 1}${total}. Continue with offset ${next}.` : undefined;

@@ -1,10 +1,10 @@
+import { pluralize } from '@helve/core';
 import { diffIndex, entriesOf } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
 import { setEntries, writeIndex } from '../git/index-file.ts';
 import type { RawPath } from '../git/paths.ts';
 import type { CommitPlan } from '../plan/plan.ts';
 import { plannedEntries } from '../plan/planned-entries.ts';
-import { count } from '../utils.ts';
 import type { CommitOutcome } from './outcome.ts';
 
 /** Updates the user's index to match the new commit, and returns notices. A failure is only a notice, as the commit exists. */
@@ -16,7 +16,7 @@ export async function updateUserIndex(
 ): Promise<string[]> {
   try {
     const stillStaged = await syncEntries(git, plan, outcome, takenWhole);
-    return stillStaged ? [`Other work is still staged: ${count(stillStaged, 'file')}.`] : [];
+    return stillStaged ? [`Other work is still staged: ${pluralize(stillStaged, 'file')}.`] : [];
   } catch (error) {
     const remedy = 'Once that is fixed, run `git reset -q -- PATHS` for its files; do not commit them again.';
     return [

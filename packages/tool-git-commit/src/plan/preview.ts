@@ -1,8 +1,8 @@
-import type { Preview } from '@helve/core';
+import { type Preview, pluralize } from '@helve/core';
 import { toChangedFile } from '../git/changes.ts';
 import { redact } from '../secrets/redact.ts';
 import type { CommitRequest, GitCommitPreview } from '../types.ts';
-import { count, describeAuthor, describeBranch, describeChange, describeOthersChanges, formatList } from '../utils.ts';
+import { describeAuthor, describeBranch, describeChange, describeOthersChanges, formatList } from '../utils.ts';
 import { grantsFor } from './grants.ts';
 import type { CommitPlan } from './plan.ts';
 
@@ -42,7 +42,7 @@ function textOf({ message, branch, author, files, diff, isDiffComplete, byOthers
   const marked = new Set(byOthers?.diffLines);
   const withMark = (line: string, index: number): string => (marked.has(index) ? `${line}  ${OTHERS_MARK}` : line);
   return [
-    `Commit ${count(files.length, 'file')} to ${describeBranch(branch)}, as ${describeAuthor(author)}`,
+    `Commit ${pluralize(files.length, 'file')} to ${describeBranch(branch)}, as ${describeAuthor(author)}`,
     formatList(message.trimEnd().split('\n'), Infinity),
     formatList(files.map(describeChange), Infinity),
     byOthers && describeOthersChanges(byOthers),

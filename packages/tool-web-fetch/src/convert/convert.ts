@@ -1,4 +1,4 @@
-import { count, type FetchResponse, ToolError } from '@helve/core';
+import { type FetchResponse, pluralize, ToolError } from '@helve/core';
 import { isPdf, openPdf } from '@helve/pdf';
 import { decodeBuffer } from 'encoding-sniffer';
 
@@ -21,7 +21,7 @@ export async function* convert({ url, status, contentType, body }: FetchResponse
     // For a failed request, the status says more than the type does.
     if (status >= 300) return;
     throw new ToolError(
-      `${url} is not text (${type || 'no type'}, ${count(body.length, 'byte')}). Download it with a command instead.`,
+      `${url} is not text (${type || 'no type'}, ${pluralize(body.length, 'byte')}). Download it with a command instead.`,
     );
   }
   if (isHtml) yield* (await import('./html.ts')).htmlToMarkdown(text, url);
@@ -31,7 +31,7 @@ export async function* convert({ url, status, contentType, body }: FetchResponse
 async function* pdfPages(bytes: Uint8Array, url: string): AsyncGenerator<string> {
   const pdf = await openPdf(bytes, url);
   try {
-    for (let page = 1; page <= pdf.totalPages; page++) yield `${page > 1 ? '\n\n' : ''}${await pdf.page(page)}`;
+    for (let page = 1; page <= pdf.totalPages; page++) yield `${page > 1 ? '\n\n' : ''}${await pdf.pageText(page)}`;
   } finally {
     await pdf.close();
   }

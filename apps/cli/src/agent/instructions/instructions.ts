@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { isWithin, limitList } from '@helve/core';
+import { limitList } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import type { Runtime } from '@helve/runtime';
 import { attempt } from '@helve/system';
 import type { Conversation } from '../conversation/conversation.ts';

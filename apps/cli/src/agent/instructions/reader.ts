@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { firstChars, isWithin, messageOf } from '@helve/core';
+import { firstChars, messageOf } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import type { Runtime } from '@helve/runtime';
 import { attempt } from '@helve/system';
 import { isFolder, markdownFilesUnder, namesIn, readMarkdown, readText } from '../markdown-files/files.ts';

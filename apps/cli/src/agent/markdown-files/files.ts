@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { attempt, decodeText, isBinary } from '@helve/system';
 
 const MAX_FILE_SIZE = 2 ** 20;

@@ -2,7 +2,8 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, messageOf, relativeIfInside } from '@helve/core';
+import { messageOf, relativeIfInside } from '@helve/core';
+import { isWithin } from '@helve/core/guard';
 import { isFolder, markdownFilesUnder, namesIn, readMarkdown } from '../../agent/markdown-files/files.ts';
 import { splitFrontMatter } from '../../agent/markdown-files/front-matter.ts';
 import { projectFolders } from '../../agent/project.ts';

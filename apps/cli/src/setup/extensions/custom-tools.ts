@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Tool } from '@helve/core';
-import { isTool, messageOf } from '@helve/core';
+import { messageOf } from '@helve/core';
 import { reserveStdout } from '@helve/mcp';
+import { isObject } from '@helve/system';
 import type { ToolView } from '@helve/ui';
 import { ErrorBoundary } from './error-boundary.ts';
 import { shareLibraries } from './shared-libraries.ts';
@@ -94,3 +95,6 @@ function describe(error: unknown): string {
   const position = error instanceof BuildMessage ? error.position : null;
   return position ? `${messageOf(error)} (${position.file}:${position.line})` : messageOf(error);
 }
+
+/** Recognises a tool by its shape, since it may come from another installed copy of `@helve/core`. */
+const isTool = (value: unknown): value is Tool => isObject(value) && 'jsonSchema' in value && 'call' in value;

@@ -1,4 +1,4 @@
-import { count, messageOf } from '@helve/core';
+import { messageOf, pluralize } from '@helve/core';
 import { type ConnectOptions, connectServers, logIn, logOut, type ServerState, type Servers } from '@helve/mcp';
 import { UserError } from '../../agent/errors.ts';
 import type { McpServers } from '../../agent/mcp/types.ts';
@@ -102,8 +102,8 @@ function linesFor(state: ServerState, servers: Servers | undefined): string[] {
   }
   if (state.status !== 'connected') return [state.status];
   const { prompts = [], resources = [] } = servers?.catalogs().find((catalog) => catalog.name === name) ?? {};
-  const offers = [count(state.tools.length, 'tool')];
-  if (prompts.length) offers.push(count(prompts.length, 'prompt'));
-  if (resources.length) offers.push(count(resources.length, 'resource'));
+  const offers = [pluralize(state.tools.length, 'tool')];
+  if (prompts.length) offers.push(pluralize(prompts.length, 'prompt'));
+  if (resources.length) offers.push(pluralize(resources.length, 'resource'));
   return [`connected, ${offers.join(', ')}`, ...state.skipped.map((why) => `  Left out: ${why}`)];
 }

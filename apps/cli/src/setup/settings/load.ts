@@ -1,4 +1,4 @@
-import { count, messageOf } from '@helve/core';
+import { messageOf, pluralize } from '@helve/core';
 import type { Flags } from '../flags.ts';
 import { configPath, homePath } from '../locations.ts';
 import { readClaudeUserEntries } from './claude.ts';
@@ -82,7 +82,7 @@ async function confirmedEntries(
 
 function declinedNotice(declined: Entry[]): string {
   const hooks = declined.filter(({ key }) => key === 'hooks').length;
-  const subject = `${count(declined.length, 'setting')} in your home folder${hooks ? `, including ${count(hooks, 'hook')}` : ''}`;
+  const subject = `${pluralize(declined.length, 'setting')} in your home folder${hooks ? `, including ${pluralize(hooks, 'hook')}` : ''}`;
   return `You declined ${subject}. \`helve doctor\` has the list, and --trust accepts it.`;
 }
 

@@ -4,6 +4,7 @@ import { toSafeLine } from '../text.ts';
 import type { LoginControls } from './flow.ts';
 import { LoginStore } from './store.ts';
 
+/** The options of `logIn`. */
 export interface LoginOptions extends LoginControls {
   /** Where logins are stored. Give `connectServers` the same folder. */
   loginFolder: string;
