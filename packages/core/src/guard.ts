@@ -5,6 +5,12 @@ import type { Effect } from './effect.ts';
 export const isWithin = (path: string, folder: string): boolean =>
   path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
 
+export const isInAny = (path: string, folders: readonly string[]): boolean =>
+  folders.some((folder) => isWithin(path, folder));
+
+/** Replaces a leading `~` with the home folder. `~name` is left as it is. */
+export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
+
 /** Where a command may run. All paths are real. */
 export type Confinement =
   | { sandboxed: false }

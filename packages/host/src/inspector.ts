@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import type { Inspector } from '@helve/core/guard';
+import { expandHome, type Inspector } from '@helve/core/guard';
 import { attempt, type Environment, runGit } from '@helve/system';
 
 /** Linux gives up on a path after this many links. */
@@ -11,7 +11,7 @@ export function createInspector(env: Environment, writableFolders?: readonly str
   const home = env.HOME || homedir();
   return {
     realPath(path, cwd) {
-      const expanded = path === '~' || path.startsWith('~/') ? home + path.slice(1) : path;
+      const expanded = expandHome(path, home);
       return realPath(isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`);
     },
     kindOf(path) {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Inspector } from '@helve/core/guard';
-import { type BaseFolders, expandHome } from './paths/locations.ts';
+import { expandHome, type Inspector } from '@helve/core/guard';
+import type { BaseFolders } from './paths/locations.ts';
 import { CREDENTIAL_STORES, REGISTRY_SETTINGS } from './paths/sensitive.ts';
 import { RuleSet } from './rules/rule-set.ts';
 import type { CallInfo, PolicyOptions, SandboxRules } from './types.ts';

@@ -4,6 +4,7 @@ import {
   type Confinement,
   type FetchPermit,
   type Guard,
+  isInAny,
   isWithin,
   type PathEffect,
   type UnsavedPaths,
@@ -63,7 +64,7 @@ export class CallGuard implements Guard {
     const path = this.#realPath(given);
     if (isWithin(path, this.#call.services.host.tempDir)) return path;
     if (kind === 'write') this.#checkMayChange(`write ${given}`);
-    const wasSearched = kind !== 'write' && this.#searched.some((folder) => isWithin(path, folder));
+    const wasSearched = kind !== 'write' && isInAny(path, this.#searched);
     if (!wasSearched || this.isHidden(path)) await this.authorize({ kind, path });
     if (kind === 'write') {
       await this.#recorder.beforeWrite(path);

@@ -1,6 +1,7 @@
 import { limitList, quoteIfUnprintable } from '@helve/core';
+import { isInAny } from '@helve/core/guard';
 import { partialViewHint, REFUSED } from './partial-view.ts';
-import { isInAny, lstatOf } from './paths.ts';
+import { lstatOf } from './paths.ts';
 import type { ScratchFolder } from './scratch-folder.ts';
 import { findCause, mentionsFile, RUN_OUTSIDE, STAND_IN_NOTE } from './symptoms.ts';
 import type { CommandOutcome, NetworkNamespace, SandboxPlan } from './types.ts';

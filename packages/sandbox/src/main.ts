@@ -1,5 +1,4 @@
 export type { HostEnvironment } from './host-environment.ts';
-export { findUtility, requireProgram, throwProgramNotFound } from './programs.ts';
 export { Sandbox } from './sandbox.ts';
 export { ScratchFolder } from './scratch-folder.ts';
 export { listToolStores, removeToolStore, type ToolStore } from './tool-folders/store.ts';

@@ -2,7 +2,6 @@
 
 import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isWithin } from '@helve/core/guard';
 import { attempt } from '@helve/system';
 
 /** On Linux, commands get private versions of these folders, because the real ones hold sockets and others' secrets. */
@@ -28,9 +27,6 @@ export function readTextOrEmpty(path: string): string {
     return '';
   }
 }
-
-export const isInAny = (path: string, folders: readonly string[]): boolean =>
-  folders.some((folder) => isWithin(path, folder));
 
 /** Returns the ancestors of a path, nearest first, without the root. */
 export function parentsOf(path: string): string[] {

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin } from '@helve/core/guard';
+import { isInAny, isWithin } from '@helve/core/guard';
 import { helveFolder, type Repository } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
-import { isInAny, lstatOf, outermost, parentsOf } from './paths.ts';
+import { lstatOf, outermost, parentsOf } from './paths.ts';
 import { Placeholders } from './placeholders.ts';
 import { Repositories } from './repository.ts';
 import { SettingsCopies } from './settings-files/copies.ts';

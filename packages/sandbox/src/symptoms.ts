@@ -1,7 +1,8 @@
 // Recognizes the errors that the sandbox causes. Where a line names a path, it is compared with what the plan forbids,
 // so that a test which fails with the same words for its own reasons is not blamed on the sandbox.
 import { basename } from 'node:path';
-import { isInAny, lstatOf } from './paths.ts';
+import { isInAny } from '@helve/core/guard';
+import { lstatOf } from './paths.ts';
 import type { SandboxPlan } from './types.ts';
 
 /** The text that a command reads in place of a hidden file that git tracks. */

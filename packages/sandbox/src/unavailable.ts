@@ -1,6 +1,5 @@
 import { findTrustedProgram } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
-import type { findUtility } from './programs.ts';
 
 /** Thrown when this machine cannot run the sandbox. The message gives the reason. */
 export class SandboxUnavailableError extends Error {
@@ -17,7 +16,7 @@ export function requireDependency(
   program: string,
   fromPackage: string,
   host: HostEnvironment,
-  find: typeof findUtility = findTrustedProgram,
+  find = findTrustedProgram,
 ): string {
   const path = find(program, host);
   if (path) return path;

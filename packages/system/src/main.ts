@@ -16,16 +16,17 @@ export { isRunning, processIdentity } from './process-identity.ts';
 export { markShellScript, markVariables, newMark } from './process-mark.ts';
 export {
   findTrustedProgram,
+  findUtility,
   isExecutable,
   type ProgramSearch,
   programSearchFor,
   resolveWritableFolders,
-  SYSTEM_PATH,
   searchPath,
   trustedLocation,
 } from './programs.ts';
 export { replaceFile, rewriteFile } from './replace-file.ts';
 export { findRepository, findRepositoryTop, type Repository, repositoryAt } from './repository.ts';
+export { requireProgram, throwProgramNotFound } from './require-program.ts';
 export { type StagedWrite, stageCreation, stageReplacement } from './staged-write.ts';
 export { trackTemporaryFiles } from './temporary-files.ts';
 export { decodeText, detectEncoding } from './text/decode.ts';

@@ -3,6 +3,7 @@
 import { accessSync, constants, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { expandHome, isInAny } from '@helve/core/guard';
 import type { Environment } from './environment.ts';
 import { attempt } from './errors.ts';
 import { findRepository } from './repository.ts';
@@ -31,8 +32,7 @@ export const searchPath = (env: Environment): string[] => (env.PATH ?? SYSTEM_PA
 
 /** The workspace and the other writable folders, which are given as in the settings: relative, or starting with `~`. */
 export function resolveWritableFolders(workspace: string, others: readonly string[], env: Environment): string[] {
-  const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => env.HOME || homedir());
-  return [workspace, ...others.map((path) => resolve(workspace, expandHome(path)))];
+  return [workspace, ...others.map((path) => resolve(workspace, expandHome(path, env.HOME || homedir())))];
 }
 
 /** The search for a workspace in which commands may also write the `others` folders. */
@@ -50,7 +50,11 @@ export function findTrustedProgram(name: string, search: ProgramSearch): string 
   return findTrustedPrograms(name, search)[0];
 }
 
-/** Every such program with this name, the preferred ones first. */
+/** Like `findTrustedProgram`, but it also searches the system's folders, which the user's PATH may leave out. */
+export const findUtility = (name: string, search: ProgramSearch): string | undefined =>
+  findTrustedProgram(name, { ...search, env: { ...search.env, PATH: `${SYSTEM_PATH}:${search.env.PATH ?? ''}` } });
+
+/** Every trusted program with this name, the preferred ones first. */
 export function findTrustedPrograms(name: string, search: ProgramSearch): string[] {
   const candidates = searchPath(search.env)
     .map((folder) => join(folder, name))
@@ -109,6 +113,3 @@ function linkChain(start: string): string[] {
 }
 
 const realPath = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
-
-const isInAny = (path: string, folders: readonly string[]): boolean =>
-  folders.some((folder) => path.startsWith(join(folder, '/')));

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Checkpoints, createCheckpoints } from '@helve/checkpoint';
 import { messageOf, type Tool } from '@helve/core';
+import { expandHome } from '@helve/core/guard';
 import { type CallHooks, createRuntime, type Runtime, type RuntimeOptions } from '@helve/runtime';
 import { UserError } from './errors.ts';
 import type { Hooks } from './hooks/hooks.ts';
@@ -135,7 +136,7 @@ export function openCheckpoints(
   dataFolder: string,
   guards?: Pick<ToolsetOptions, 'permissions' | 'sandbox' | 'undo'>,
 ): Required<Checkpoints> {
-  const absolute = (folder: string): string => path.resolve(workspace, folder.replace(/^~(?=\/|$)/, homedir));
+  const absolute = (folder: string): string => path.resolve(workspace, expandHome(folder, homedir()));
   return createCheckpoints({
     workspace,
     id: workspaceId(workspace, dataFolder),

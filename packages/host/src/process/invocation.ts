@@ -1,6 +1,4 @@
-import { requireProgram } from '@helve/sandbox';
-import type { Environment } from '@helve/system';
-import { isolatedBash, splitLoaderVariables } from '@helve/system';
+import { type Environment, isolatedBash, requireProgram, splitLoaderVariables } from '@helve/system';
 import { programScript, RUN_SCRIPT, SCRIPT_VARIABLE, shellScript } from './scripts.ts';
 
 export type Task = { shell: string } | { argv: readonly string[]; input?: string | Uint8Array; env?: Environment };

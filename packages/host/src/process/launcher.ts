@@ -2,12 +2,13 @@ import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process'
 import { once } from 'node:events';
 import { isToolError, messageOf, ToolError } from '@helve/core';
 import type { Confinement, Guard } from '@helve/core/guard';
-import { type HostEnvironment, type PreparedSandbox, type Sandbox, throwProgramNotFound } from '@helve/sandbox';
+import type { HostEnvironment, PreparedSandbox, Sandbox } from '@helve/sandbox';
 import {
   type Environment,
   endProcesses,
   findBash,
   newMark,
+  throwProgramNotFound,
   type VariableFilter,
   type Watchdog,
   withoutCredentials,

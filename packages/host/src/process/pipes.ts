@@ -6,8 +6,7 @@ import { closeSync, constants, existsSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { HostEnvironment } from '@helve/sandbox';
-import { findUtility, throwProgramNotFound } from '@helve/sandbox';
-import { codeOf } from '@helve/system';
+import { codeOf, findUtility, throwProgramNotFound } from '@helve/system';
 
 /** Receives output. The chunk's memory is reused after the call returns. */
 export type OutputSink = (chunk: Buffer) => void;

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { expandHome } from '@helve/core/guard';
 import { attempt } from '@helve/system';
 import type { ServerConfig } from './config.ts';
 
@@ -15,12 +16,11 @@ export function rootsFor(
   folders: readonly string[],
   cwd: string,
 ): { uri: string; name: string }[] | undefined {
-  const paths = config.type === 'stdio' ? config.args.map((arg) => path.resolve(cwd, config.cwd, expandHome(arg))) : [];
+  const paths =
+    config.type === 'stdio' ? config.args.map((arg) => path.resolve(cwd, config.cwd, expandHome(arg, homedir()))) : [];
   const given = paths.filter((each) => attempt(() => fs.statSync(each).isDirectory()));
   const roots = [...new Set([...folders, ...given])];
   const isOffered = config.roots ?? given.length === 0;
   if (!isOffered) return undefined;
   return roots.map((folder) => ({ uri: pathToFileURL(folder).href, name: path.basename(folder) }));
 }
-
-const expandHome = (arg: string): string => arg.replace(/^~(?=\/|$)/, homedir);

@@ -1,7 +1,7 @@
 // Decides whether a path may be read or written.
 
 import { dirname } from 'node:path';
-import { isWithin } from '@helve/core/guard';
+import { isInAny, isWithin } from '@helve/core/guard';
 import { type PolicyCallContext, type PolicyContext, ruleAllowingTool } from '../context.ts';
 import { displayPath, PACKAGE_SOURCES } from '../paths/locations.ts';
 import { isProtected } from '../paths/sensitive.ts';
@@ -27,8 +27,7 @@ export function judgeRead(target: PathTarget, context: PolicyContext, allowReaso
   if (rule) return allow(`The rule ${rule.text} allows reading ${shown}.`);
   if (secret) return aboutRead(ask(`${shown} may hold secrets.`, `Read(${pathPatternFor(real, context)})`));
   if (allowReason) return allow(allowReason);
-  if (context.readableFolders.some((folder) => isWithin(real, folder)))
-    return allow(`${shown} is in a readable folder.`);
+  if (isInAny(real, context.readableFolders)) return allow(`${shown} is in a readable folder.`);
   const cache = PACKAGE_SOURCES.exec(real)?.[0];
   const pattern = cache ? `${pathPatternFor(cache, context)}/**` : pathPatternFor(real, context);
   return aboutRead(ask(`${shown} is outside the workspace.`, `Read(${pattern})`));

@@ -1,9 +1,8 @@
 // Resolves a path, and tells whether it is in the workspace or a temporary folder.
 
 import { resolve } from 'node:path';
-import { isWithin } from '@helve/core/guard';
+import { expandHome, isInAny, isWithin } from '@helve/core/guard';
 import type { PolicyCallContext, PolicyContext } from '../context.ts';
-import { expandHome } from '../paths/locations.ts';
 
 /**
  * A path with its symbolic links resolved (`real`). `spellings` also has the path as it was written. Deny and ask rules
@@ -21,7 +20,7 @@ export function resolveTarget(path: string, cwd: string, { inspector, home }: Po
 }
 
 export const isInAllowedFolder = (path: string, { folders, tempDir }: PolicyContext): boolean =>
-  isWithin(path, tempDir) || folders.some((folder) => isWithin(path, folder));
+  isWithin(path, tempDir) || isInAny(path, folders);
 
 /**
  * Whether the path is in the temporary folder or the sandbox's private `/tmp`. Folders in `/tmp` that contain the

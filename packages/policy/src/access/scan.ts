@@ -1,7 +1,7 @@
 // Scans folders, up to a limit, for the files that a command must not see.
 
 import { relative } from 'node:path';
-import { type Inspector, isWithin } from '@helve/core/guard';
+import { type Inspector, isInAny, isWithin } from '@helve/core/guard';
 import { nameMatcher } from '../command/glob.ts';
 import type { FileSelection } from '../command/types.ts';
 import type { PolicyContext } from '../context.ts';
@@ -82,7 +82,7 @@ function pathsMatching(rule: PathRule, { folders, inspector }: PolicyContext): s
     ...folders.filter((folder) => rule.matchesAtAnyDepth || isWithin(folder, rule.root)),
     rule.root,
   ])) {
-    const limit = folders.some((folder) => isWithin(root, folder)) ? MAX_ENTRIES : MAX_ENTRIES_OUTSIDE;
+    const limit = isInAny(root, folders) ? MAX_ENTRIES : MAX_ENTRIES_OUTSIDE;
     seen += walk(root, limit, inspector, (path, { isLink }) => {
       if (!rule.matches(path))
         return rule.depth === Infinity || relative(rule.root, path).split('/').length < rule.depth;

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { programName, withGlobMatches } from '../command/args.ts';
 import type { ShellArg, ShellCommand } from '../command/types.ts';
 import type { PolicyContext } from '../context.ts';
-import { MAX_PATH_LENGTH } from '../paths/locations.ts';
+import { literalPath, MAX_PATH_LENGTH } from '../paths/locations.ts';
 import { parseFind } from '../programs/find.ts';
 import { parseOptions } from '../programs/options.ts';
 
@@ -60,7 +60,7 @@ export function resolveOperand(
 ): string | undefined {
   const from = text.startsWith('/') ? '/' : cwd;
   if (computed || from === undefined || text === '' || text.length > MAX_PATH_LENGTH) return undefined;
-  const path = text.replace(/(^|\/)\*+(\/\*+)*\/?$/, '$1.').replace(/^~/, './~');
+  const path = literalPath(text).replace(/(^|\/)\*+(\/\*+)*\/?$/, '$1.');
   // Without a trailing slash, the command removes a symbolic link itself and not its target.
   if (/(^|\/)\.{0,2}$/.test(path)) return inspector.realPath(path, from);
   return `${inspector.realPath(dirname(path), from)}/${path.slice(path.lastIndexOf('/') + 1)}`.replace('//', '/');

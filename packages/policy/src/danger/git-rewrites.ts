@@ -2,7 +2,7 @@
 // continue, leaving it out of date.
 
 import { join } from 'node:path';
-import { isWithin } from '@helve/core/guard';
+import { isInAny, isWithin } from '@helve/core/guard';
 import { textsOf } from '../command/args.ts';
 import { lookUpRow } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';
@@ -51,5 +51,5 @@ export async function lockedFileRewrittenBy(
   const changed = await listOf('diff', '--name-only', '--no-renames', '-z', ...range, '--');
   return changed
     .map((name) => join(top, name))
-    .find((path) => hooks.some((folder) => isWithin(path, folder)) || rules.forPath('deny', 'read', [path]).length > 0);
+    .find((path) => isInAny(path, hooks) || rules.forPath('deny', 'read', [path]).length > 0);
 }

@@ -10,7 +10,8 @@ export interface BaseFolders {
   tempDir: string;
 }
 
-export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
+/** Keeps a leading `~` from being expanded. The shell has already expanded it, so one that remains is a file name. */
+export const literalPath = (word: string): string => word.replace(/^~/, './~');
 
 /** The shortest familiar way to write a path in a message. */
 export function displayPath(path: string, { workspace, home }: BaseFolders): string {

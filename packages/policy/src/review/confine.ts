@@ -1,6 +1,6 @@
 // Decides what the sandbox lets a command read and write.
 
-import { type Confinement, isWithin } from '@helve/core/guard';
+import { type Confinement, isInAny } from '@helve/core/guard';
 import { judgeRead } from '../access/judge.ts';
 import { isTemporary } from '../access/resolve.ts';
 import { deniedPaths, findSecretsUnder, pathsToHide } from '../access/scan.ts';
@@ -69,12 +69,10 @@ export function sandboxFor(
  */
 function readablePaths(reads: readonly ResolvedPathUse[], context: PolicyCallContext): string[] {
   const byRule = context.rules.paths.allow.flatMap(({ access, matchesAllOfRoot, root }) =>
-    access === 'read' && matchesAllOfRoot && context.credentialStores().some((store) => isWithin(root, store))
-      ? root
-      : [],
+    access === 'read' && matchesAllOfRoot && isInAny(root, context.credentialStores()) ? root : [],
   );
   const byName = reads.flatMap(({ how, target }) => {
-    if (!target || (how === 'list' && context.folders.some((folder) => isWithin(target.real, folder)))) return [];
+    if (!target || (how === 'list' && isInAny(target.real, context.folders))) return [];
     if (how === 'mention' && !(isSecret(target, context) && context.inspector.kindOf(target.real))) return [];
     const isApproved = context.mode !== 'bypassPermissions' && judgeRead(target, context).decision === 'ask';
     return isApproved || ruleAllowingSecret('read', target, context) ? target.real : [];

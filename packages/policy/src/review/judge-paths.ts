@@ -1,6 +1,6 @@
 // Judges the paths that a command reads or writes.
 
-import { isWithin } from '@helve/core/guard';
+import { isInAny, isWithin } from '@helve/core/guard';
 import { askBeforeReplacingSecret, judgeRead, judgeWrite, writeRestriction } from '../access/judge.ts';
 import { isInAllowedFolder, isTemporary, type PathTarget, resolveTarget } from '../access/resolve.ts';
 import { findSecretsUnder } from '../access/scan.ts';
@@ -27,7 +27,7 @@ export function judgeRedirectedWrite(
   if (isHarmlessDevice(target.real) || isTemporary(target.real, context))
     return allow('Writing to the temporary folder is always allowed.');
   // `auto` mode does not allow a write outside the workspace that the sandbox would block anyway.
-  const isReachable = context.mode !== 'auto' || context.writablePaths.some((folder) => isWithin(target.real, folder));
+  const isReachable = context.mode !== 'auto' || isInAny(target.real, context.writablePaths);
   return judgeWrite(target, context, isReachable ? allowedBy.byGeneralRule : undefined);
 }
 

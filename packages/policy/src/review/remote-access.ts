@@ -1,7 +1,7 @@
 // Recognises the commands that cannot reach their server from the sandbox, as it is configured.
 
 import { join } from 'node:path';
-import { isWithin } from '@helve/core/guard';
+import { isInAny } from '@helve/core/guard';
 import { isHidden } from '../access/secrets.ts';
 import { textsOf, trustedProgramName } from '../command/args.ts';
 import { isOneOf } from '../command/lookup.ts';
@@ -64,7 +64,7 @@ async function missingForUrl(
   if (url && !/^(?!file:)[\w+]+:/.test(url)) {
     const folder = inspector.realPath(url.replace(/^file:\/\//, ''), repositoryOf(cwd, inspector) ?? cwd);
     const writable = [...context.folders, ...context.writablePaths, context.tempDir];
-    const isReadOnly = inspector.kindOf(folder) && !writable.some((each) => isWithin(folder, each));
+    const isReadOnly = inspector.kindOf(folder) && !isInAny(folder, writable);
     return isPush && isReadOnly
       ? `writes to ${displayPath(folder, context)}, which the sandbox does not allow`
       : undefined;

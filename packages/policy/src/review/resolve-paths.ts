@@ -7,7 +7,7 @@ import { withGlobMatches } from '../command/args.ts';
 import { isGlob, nameMatcher } from '../command/glob.ts';
 import type { FileSelection } from '../command/types.ts';
 import type { PolicyCallContext } from '../context.ts';
-import { isHarmlessDevice, MAX_PATH_LENGTH } from '../paths/locations.ts';
+import { isHarmlessDevice, literalPath, MAX_PATH_LENGTH } from '../paths/locations.ts';
 import type { PathUse } from '../programs/types.ts';
 
 export interface ResolvedPathUse extends Omit<PathUse, 'path' | 'cwd'> {
@@ -35,8 +35,7 @@ export function resolvePathUse({ path, cwd, ...use }: PathUse, context: PolicyCa
   if (text === '-' || text.length > MAX_PATH_LENGTH || isHarmlessDevice(text)) return [];
   const from = text.startsWith('/') ? '/' : cwd;
   if (from === undefined) return use.how === 'mention' ? [] : [{ ...use, target: undefined }];
-  // The shell has already expanded `~`, so a remaining one is a literal file name.
-  const target = resolveTarget(text.replace(/^~/, './~'), from, context);
+  const target = resolveTarget(literalPath(text), from, context);
   return [{ ...use, target }, ...(use.isFromGit && isGlob(text) ? matchesOfPathspec(text, from, context) : [])];
 }
 

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { literalArg, textsOf, unknownArg, withGlobMatches } from '../command/args.ts';
 import { lookUpRow } from '../command/lookup.ts';
 import type { KnownOutput, ShellArg } from '../command/types.ts';
+import { literalPath } from '../paths/locations.ts';
 import { parseOptions } from '../programs/options.ts';
 import { isShellSetting } from '../programs/variables.ts';
 import type { StepRecorder } from './recorder.ts';
@@ -109,7 +110,7 @@ function changeFolder(
   const at = (cwd: string | undefined): ShellState[] => [{ ...state, cwd, lastCwd: state.cwd }];
   const from = target?.text.startsWith('/') ? '/' : state.cwd;
   if (!target || target.computed || from === undefined) return { ok: at(undefined), failed: [state] };
-  const physical = inspector.realPath(target.text.replace(/^~/, './~'), from);
+  const physical = inspector.realPath(literalPath(target.text), from);
   const logical = isPhysical ? physical : resolve(from, target.text);
   const [exists, existsPhysically] = [logical, physical].map((path) => inspector.kindOf(path) === 'folder');
   // `cd` may succeed or fail unless the folder exists now. An earlier command may create it, and bash rejects

@@ -10,6 +10,7 @@ import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import {
   COMMAND_GRACE_PERIODS,
+  findUtility,
   gracePeriodScript,
   hasExited,
   isolatedBash,
@@ -20,7 +21,6 @@ import {
 } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { lstatOf, readTextOrEmpty } from '../paths.ts';
-import { findUtility } from '../programs.ts';
 import type {
   CommandWrapper,
   NetworkNamespace,

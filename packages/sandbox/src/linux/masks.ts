@@ -9,10 +9,10 @@
 
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isWithin } from '@helve/core/guard';
+import { isInAny, isWithin } from '@helve/core/guard';
 import type { Repository } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
-import { fingerprintOf, isInAny, lstatOf } from '../paths.ts';
+import { fingerprintOf, lstatOf } from '../paths.ts';
 import { Placeholders } from '../placeholders.ts';
 import { Repositories } from '../repository.ts';
 import type { SandboxPlan } from '../types.ts';

@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { ToolError } from '@helve/core';
-import { isWithin } from '@helve/core/guard';
+import { isInAny, isWithin } from '@helve/core/guard';
 import { searchPath } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
-import { fingerprintOf, isInAny, lstatOf, outermost, PRIVATE_FOLDERS } from '../paths.ts';
+import { fingerprintOf, lstatOf, outermost, PRIVATE_FOLDERS } from '../paths.ts';
 import type { SandboxPlan } from '../types.ts';
 import type { Masks } from './masks.ts';
 import { isReplacedInOverlay } from './overlays.ts';

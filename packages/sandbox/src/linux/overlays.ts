@@ -4,10 +4,9 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isWithin } from '@helve/core/guard';
-import { attempt, isolatedBash, spawnHelper, stopHelper, waitUntilReady } from '@helve/system';
+import { attempt, findUtility, isolatedBash, spawnHelper, stopHelper, waitUntilReady } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { lstatOf, parentsOf, removeTree } from '../paths.ts';
-import { findUtility } from '../programs.ts';
 import type { Overlay, OverlayRequest } from '../types.ts';
 
 /** A refresh costs as much as a small command, so all the commands within this time share one. */

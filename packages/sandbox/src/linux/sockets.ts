@@ -1,6 +1,6 @@
-import { isWithin } from '@helve/core/guard';
+import { isInAny, isWithin } from '@helve/core/guard';
 import type { HostEnvironment } from '../host-environment.ts';
-import { isInAny, lstatOf, readTextOrEmpty } from '../paths.ts';
+import { lstatOf, readTextOrEmpty } from '../paths.ts';
 import type { SandboxPlan } from '../types.ts';
 
 /**

@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isInAny } from '@helve/core/guard';
 import { attempt, type Environment } from '@helve/system';
 import { type HostEnvironment, unlessSet } from '../host-environment.ts';
-import { fingerprintOf, isInAny, lstatOf, readTextOrEmpty } from '../paths.ts';
+import { fingerprintOf, lstatOf, readTextOrEmpty } from '../paths.ts';
 import type { SettingsCopy } from '../types.ts';
 import { mentionsSecret, withoutSecrets } from './redact.ts';
 import { redactMavenXml, redactProperties } from './redact-jvm.ts';

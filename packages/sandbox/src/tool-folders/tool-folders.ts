@@ -6,10 +6,10 @@
 
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isWithin } from '@helve/core/guard';
+import { isInAny, isWithin } from '@helve/core/guard';
 import { attempt, toolStoresFolder } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
-import { isInAny, lstatOf, outermost, PRIVATE_FOLDERS } from '../paths.ts';
+import { lstatOf, outermost, PRIVATE_FOLDERS } from '../paths.ts';
 import type { OverlayRequest, SandboxBackend, SandboxPlan, ToolFolderPlan } from '../types.ts';
 import { locateToolFolders, type ToolFolder } from './locations.ts';
 import { createToolStore, lockOverlays } from './store.ts';

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { type Effect, effect, textOf } from '@helve/core';
+import { expandHome } from '@helve/core/guard';
 import type { CallResult, HookCall } from '@helve/runtime';
 
 type Fields = Record<string, unknown>;
@@ -28,7 +29,7 @@ export const EQUIVALENTS: ReadonlyMap<string, Equivalent> = new Map([
 export function viewOf({ tool, input, scope }: HookCall): CallView {
   const fields: Fields = Object(input);
   if (typeof fields.file_path !== 'string') return { name: tool.name, input: fields };
-  const file_path = path.resolve(scope.cwd, fields.file_path.replace(/^~(?=\/|$)/, homedir));
+  const file_path = path.resolve(scope.cwd, expandHome(fields.file_path, homedir()));
   return { name: tool.name, input: { ...fields, file_path } };
 }
 

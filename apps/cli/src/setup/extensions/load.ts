@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Tool } from '@helve/core';
+import { expandHome } from '@helve/core/guard';
 import type { ConnectOptions } from '@helve/mcp';
 import type { McpServers } from '../../agent/mcp/types.ts';
 import type { Notices } from '../../agent/notices.ts';
@@ -27,10 +28,7 @@ export async function startServers(
   if (!entries.size) return undefined;
   const deadlineMs = settings.value('mcpStartTimeoutMs') ?? DEFAULT_START_TIMEOUT_MS;
   const added = settings.list('permissions.additionalDirectories');
-  const roots = [
-    options.cwd,
-    ...added.map((folder) => path.resolve(options.cwd, folder.replace(/^~(?=\/|$)/, homePath()))),
-  ];
+  const roots = [options.cwd, ...added.map((folder) => path.resolve(options.cwd, expandHome(folder, homePath())))];
   return (await import('./mcp.ts')).startMcpServers(
     entries,
     { ...options, deadlineMs, roots },

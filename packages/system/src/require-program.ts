@@ -1,17 +1,13 @@
 import { join, resolve } from 'node:path';
 import { ToolError } from '@helve/core';
-import { type Environment, findTrustedProgram, isExecutable, SYSTEM_PATH, searchPath } from '@helve/system';
-import type { HostEnvironment } from './host-environment.ts';
+import type { Environment } from './environment.ts';
+import { isExecutable, searchPath } from './programs.ts';
 
 /** Returns the path of a program that a tool asked to run, or throws if there is none. */
 export function requireProgram(name: string, env: Environment, cwd: string): string {
   const candidates = name.includes('/') ? [resolve(cwd, name)] : searchPath(env).map((folder) => join(folder, name));
   return candidates.find(isExecutable) ?? throwProgramNotFound(name);
 }
-
-/** Like `findTrustedProgram`, but it also searches the system's folders, which the user's PATH may leave out. */
-export const findUtility = (name: string, host: HostEnvironment): string | undefined =>
-  findTrustedProgram(name, { ...host, env: { ...host.env, PATH: `${SYSTEM_PATH}:${host.env.PATH ?? ''}` } });
 
 export function throwProgramNotFound(name: string): never {
   throw new ToolError(
