@@ -5,7 +5,7 @@ export type { ModelSettings } from './limits.ts';
 export type * from './messages.ts';
 export { tokenCounts, totalTokens, UsageMeter } from './meter.ts';
 export { createModel } from './model.ts';
-export { ALIASES, BUILT_IN_APIS, CONFIGURABLE_APIS, DEFAULT_MODEL, parseModelName } from './names.ts';
+export { BUILT_IN_APIS, CONFIGURABLE_APIS, DEFAULT_MODEL, parseModelName } from './names.ts';
 export { type ModelAddress, Providers } from './providers.ts';
 export { isThinking } from './reasoning.ts';
 export * from './types.ts';

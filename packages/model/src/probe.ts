@@ -38,7 +38,7 @@ export async function describeServer(endpoint: Endpoint, id: string): Promise<Se
 export async function listModels(endpoint: Endpoint): Promise<string[]> {
   if (endpoint.api === 'bedrock' || endpoint.api === 'vertex') return [];
   const entries = entriesOf(await get(endpoint, modelsUrl(endpoint)));
-  return entries.flatMap(({ id, name = id }) => {
+  return entries.flatMap(({ id, name }) => {
     const found = id ?? name;
     return typeof found === 'string' ? [endpoint.api === 'google' ? found.replace(/^models\//, '') : found] : [];
   });

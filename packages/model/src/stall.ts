@@ -1,3 +1,5 @@
+import { LONGEST_TIMER_MS } from '@helve/system';
+
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** A local server may take minutes to read a long prompt, so the first byte gets this many timeouts. */
 const FIRST_BYTE_TIMEOUTS = 5;
@@ -26,7 +28,7 @@ export class StallTimer {
         const allowed = (await buffersCalls()) ? BUFFERED_TIMEOUTS : this.#allowed;
         if (this.#elapsed >= allowed) this.#controller.abort();
       },
-      Math.min(timeoutMs, 2 ** 31 - 1),
+      Math.min(timeoutMs, LONGEST_TIMER_MS),
     ).unref();
   }
 

@@ -77,7 +77,7 @@ export interface RewindOptions extends RestoreOptions {
 /** `currentTurn` is the turn that ran last, and `lastTurn` is the last one that changed something. */
 export type ChangeScope = 'currentTurn' | 'lastTurn' | 'conversation';
 
-export interface Usage {
+interface Usage {
   usage: TokenCounts;
   /** Undefined if a price is unknown. */
   costUsd?: number;

@@ -1,5 +1,6 @@
 import os from 'node:os';
 import type { HostOptions } from '@helve/host';
+import { isExecutable } from '@helve/system';
 import { embeddedRipgrep } from './embedded/ripgrep.ts';
 import { cachePath } from './locations.ts';
 
@@ -10,9 +11,9 @@ let unpacked: string | undefined;
 export const ripgrep: HostOptions['ripgrep'] =
   embedded &&
   (async () => {
-    const { isUsable, unpack } = await import('./embedded/unpack.ts');
     // A cleaner may empty the cache during a long session.
-    if (!unpacked || !isUsable(unpacked)) {
+    if (!unpacked || !isExecutable(unpacked)) {
+      const { unpack } = await import('./embedded/unpack.ts');
       unpacked = await unpack(embedded, cachePath(), os.tmpdir());
     }
     return unpacked ?? 'rg';

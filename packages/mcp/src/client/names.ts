@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '@helve/system';
 
 const MAX_NAME_LENGTH = 64;
 const MAX_SERVER_NAME_LENGTH = 30;
@@ -20,7 +20,7 @@ function uniqueNames(
       const sanitized = sanitize(name);
       if (sanitized && sanitized.length <= maxLength && (sanitized === name || uses.get(sanitized) === 1))
         return [name, sanitized];
-      const hash = createHash('sha256').update(name).digest('hex').slice(0, HASH_LENGTH);
+      const hash = sha256(name).slice(0, HASH_LENGTH);
       return [name, `${sanitized.slice(0, maxLength - HASH_LENGTH - 1)}-${hash}`];
     }),
   );

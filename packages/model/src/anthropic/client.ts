@@ -1,16 +1,14 @@
 import { BaseAnthropic } from '@anthropic-ai/sdk';
+import { LONGEST_TIMER_MS } from '@helve/system';
 import { type Endpoint, urlOf } from '../endpoint.ts';
 import { fetchFromServer, headersOf } from '../http.ts';
-
-/** The longest delay that a timer accepts. */
-const NO_TIMEOUT = 2 ** 31 - 1;
 
 /** Retries and stalls are handled once for all providers, so the SDK's own are turned off. */
 const COMMON_OPTIONS = {
   fetch: fetchFromServer,
   maxRetries: 0,
-  timeout: NO_TIMEOUT,
-  streamIdleTimeout: NO_TIMEOUT,
+  timeout: LONGEST_TIMER_MS,
+  streamIdleTimeout: LONGEST_TIMER_MS,
   logLevel: 'off',
   openTelemetry: false,
 } as const;

@@ -1,9 +1,8 @@
-import type { BaseAnthropic } from '@anthropic-ai/sdk';
 import type { MessageCreateParamsStreaming, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import { earlyEndError } from '../diagnose.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { reportingActivity } from '../http.ts';
-import type { AttemptControls, Delta, Provider, ProviderRequest, Reply } from '../types.ts';
+import type { Provider, ProviderRequest } from '../types.ts';
 import { ReplyAssembler } from './assembler.ts';
 import { CACHE_MARK, markForCaching } from './cache.ts';
 import { createClient } from './client.ts';
@@ -12,46 +11,41 @@ import { diagnose, setupError } from './errors.ts';
 /** A provider for the Messages API, directly or on a cloud. */
 export async function connectAnthropic(endpoint: Endpoint): Promise<Provider> {
   const client = await createClient(endpoint).catch((error) => Promise.reject(setupError(error, endpoint)));
-  return { stream: (request, controls) => streamReply(client, endpoint, request, controls) };
-}
-
-async function* streamReply(
-  client: BaseAnthropic,
-  endpoint: Endpoint,
-  request: ProviderRequest,
-  { signal, onActivity, onUsage }: AttemptControls,
-): AsyncGenerator<Delta, Reply> {
-  const assembler = new ReplyAssembler();
-  let unfinished: AsyncIterator<RawMessageStreamEvent> | undefined;
-  try {
-    // `messages.create` is avoided because it writes warnings to the console, which would corrupt the screen.
-    const { data, response } = await client
-      .post<AsyncIterable<RawMessageStreamEvent>>('/v1/messages', {
-        body: bodyOf(request),
-        stream: true,
-        signal,
-        middleware: [async (outgoing, next) => reportingActivity(await next(outgoing), onActivity)],
-      })
-      .withResponse();
-    const events = data[Symbol.asyncIterator]();
-    unfinished = events;
-    for (let step = await events.next(); !step.done; step = await events.next()) {
-      if (step.value.type === 'message_stop') {
-        // Reading to the end lets the connection be reused. It is not awaited, because a proxy may end it late.
-        events.next().catch(() => {});
-        unfinished = undefined;
-        return assembler.finish();
+  return {
+    async *stream(request, { signal, onActivity, onUsage }) {
+      const assembler = new ReplyAssembler();
+      let unfinished: AsyncIterator<RawMessageStreamEvent> | undefined;
+      try {
+        // `messages.create` is avoided because it writes warnings to the console, which would corrupt the screen.
+        const { data, response } = await client
+          .post<AsyncIterable<RawMessageStreamEvent>>('/v1/messages', {
+            body: bodyOf(request),
+            stream: true,
+            signal,
+            middleware: [async (outgoing, next) => reportingActivity(await next(outgoing), onActivity)],
+          })
+          .withResponse();
+        const events = data[Symbol.asyncIterator]();
+        unfinished = events;
+        for (let step = await events.next(); !step.done; step = await events.next()) {
+          if (step.value.type === 'message_stop') {
+            // Reading to the end lets the connection be reused. It is not awaited, because a proxy may end it late.
+            events.next().catch(() => {});
+            unfinished = undefined;
+            return assembler.finish();
+          }
+          const delta = assembler.add(step.value);
+          if (delta) yield delta;
+        }
+        throw earlyEndError(response.headers.get('content-type'), endpoint);
+      } catch (error) {
+        throw diagnose(error, client, endpoint, request.model);
+      } finally {
+        unfinished?.return?.().catch(() => {});
+        if (assembler.message) onUsage(assembler.message.usage, assembler.message.model);
       }
-      const delta = assembler.add(step.value);
-      if (delta) yield delta;
-    }
-    throw earlyEndError(response.headers.get('content-type'), endpoint);
-  } catch (error) {
-    throw diagnose(error, client, endpoint, request.model);
-  } finally {
-    unfinished?.return?.().catch(() => {});
-    if (assembler.message) onUsage(assembler.message.usage, assembler.message.model);
-  }
+    },
+  };
 }
 
 function bodyOf(request: ProviderRequest): MessageCreateParamsStreaming {

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { expandHome } from '@helve/core/guard';
 import { attempt } from '@helve/system';
 
 const MENTION = /(?<=^|[\s([])@(?:"[^"\n]+"|(?:\\ |\S)+)/g;
@@ -19,7 +20,7 @@ export const mentionOf = (path: string): string => (/\s/.test(path) ? `@"${path}
 export function resolveMention(mention: string, workspace: string): string | undefined {
   let name = /^@"(.+)"$/.exec(mention)?.[1] ?? mention.slice(1).replaceAll('\\ ', ' ');
   for (let removed = 0; removed <= MAX_SUFFIXES; removed++) {
-    const path = resolve(workspace, name.replace(/^~(?=\/)/, homedir));
+    const path = resolve(workspace, expandHome(name, homedir()));
     const stats = attempt(() => fs.statSync(path, { throwIfNoEntry: false }));
     if (stats?.isFile() || (stats?.isDirectory() && /.\//.test(name))) return path;
     if (!SUFFIX.test(name)) break;

@@ -45,7 +45,7 @@ export interface Recipient {
 }
 
 /** An instruction file that the model was given. */
-export interface GivenFile {
+interface GivenFile {
   hash: string;
   /** The file whose reading or writing made it apply. It is missing if the instructions apply from the start. */
   trigger?: string;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { firstChars, messageOf } from '@helve/core';
-import { isWithin } from '@helve/core/guard';
+import { expandHome, isWithin } from '@helve/core/guard';
 import type { Runtime } from '@helve/runtime';
 import { attempt } from '@helve/system';
 import { isFolder, markdownFilesUnder, namesIn, readMarkdown, readText } from '../markdown-files/files.ts';
@@ -84,7 +84,7 @@ export class InstructionReader {
       const real = fs.realpathSync(file);
       const hops = (hopsTo.get(real) ?? 0) + 1;
       for (const mention of new Set(mentionsIn(text))) {
-        const candidates = [file, real].map((from) => path.resolve(from, '..', mention.replace(/^~(?=\/)/, homedir)));
+        const candidates = [file, real].map((from) => path.resolve(from, '..', expandHome(mention, homedir())));
         const target = candidates.find((each) => fs.existsSync(each));
         try {
           if (!target && LOOKS_LIKE_FILE.test(mention)) throw new Error('it does not exist');

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { countThatFit, type Tool } from '@helve/core';
 import type { ServerCatalog } from '@helve/mcp';
 import type { Message, Prefix } from '@helve/model';
 import type { Runtime, Scope } from '@helve/runtime';
+import { sha256 } from '@helve/system';
 import { createToolSearchTool, loadedToolNames } from '@helve/tool-tool-search';
 import { resultText } from '../conversation/blocks.ts';
 import type { Conversation } from '../conversation/conversation.ts';
@@ -42,7 +42,7 @@ export class ServerTools {
 
   offeredTools({ scope, conversation: { context } }: Audience): Prefix['tools'] {
     const stored = context.prefix?.tools ?? [];
-    const loaded = new Set([...stored.map(({ name }) => name), ...searchResultsIn(context.messages)]);
+    const loaded = new Set([...stored.map(({ name }) => name), ...toolsLoadedBy(this.#searchTool, context.messages)]);
     const needsSearch = scope.tools.some(({ name }) => this.#isDeferred(name, scope));
     const tools = scope.tools.filter(
       (tool) =>
@@ -129,14 +129,14 @@ function toolsOverBudget(catalogs: readonly ServerCatalog[]): Tool[] {
     });
 }
 
-function searchResultsIn(messages: readonly Message[]): string[] {
+function toolsLoadedBy(searchTool: Tool, messages: readonly Message[]): string[] {
   const blocks = messages.flatMap(({ content }) => content);
   const calls = new Set(
-    blocks.flatMap((block) => (block.type === 'tool_use' && block.name === 'ToolSearch' ? block.id : [])),
+    blocks.flatMap((block) => (block.type === 'tool_use' && block.name === searchTool.name ? block.id : [])),
   );
   return blocks.flatMap((block) =>
     block.type === 'tool_result' && calls.has(block.tool_use_id) ? loadedToolNames(resultText(block)) : [],
   );
 }
 
-const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
+const hashOf = (text: string): string => sha256(text).slice(0, 16);

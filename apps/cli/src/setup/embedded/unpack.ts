@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { replaceFile } from '@helve/system';
+import { isExecutable, replaceFile } from '@helve/system';
 
 /** A program inside the single binary, where it can be read but not run. */
 export interface Embedded {
@@ -12,7 +12,7 @@ export interface Embedded {
 /** The path of a copy that can be run: in the cache, else in a private temporary folder, else none. */
 export async function unpack({ file, name }: Embedded, cache: string, temp: string): Promise<string | undefined> {
   const cached = path.join(cache, name);
-  if (isUsable(cached)) return cached;
+  if (isExecutable(cached)) return cached;
   const bytes = await Bun.file(file).bytes();
   const inTemp = (): string => {
     // Sandboxed commands may write to shared temporary folders, so nothing found there is trusted.
@@ -24,20 +24,11 @@ export async function unpack({ file, name }: Embedded, cache: string, temp: stri
     try {
       const program = place();
       replaceFile(program, bytes, 0o700);
-      if (isUsable(program)) return program;
+      // The file system may forbid running programs.
+      if (isExecutable(program)) return program;
     } catch {
       // The folder is read-only or full.
     }
   }
   return undefined;
-}
-
-/** False also where the file system forbids running programs. */
-export function isUsable(program: string): boolean {
-  try {
-    fs.accessSync(program, fs.constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

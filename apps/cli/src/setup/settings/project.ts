@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '@helve/core';
 import { isGuardEvent } from '../../agent/hooks/types.ts';
+import { namesIn } from '../../agent/markdown-files/files.ts';
 import { projectFolders } from '../../agent/project.ts';
 import { claudePath } from '../locations.ts';
 import { readClaudeSettings } from './claude.ts';
@@ -90,6 +91,3 @@ function hashOfTree(source: string): string {
   visit(source);
   return hash.digest('hex');
 }
-
-const namesIn = (folder: string): string[] =>
-  fs.existsSync(folder) && fs.statSync(folder).isDirectory() ? fs.readdirSync(folder).sort() : [];

@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { acquireLock, attempt, isObject, LockHeldError, parseJson, replaceFile } from '@helve/system';
+import { acquireLock, attempt, isObject, LockHeldError, parseJson, replaceFile, sha256 } from '@helve/system';
 import type {
   AuthorizationServerMetadata,
   OAuthClientInformationMixed,
@@ -42,7 +41,7 @@ export class LoginStore {
   constructor(folder: string, url: string) {
     this.#url = new URL(url).href;
     this.#folder = folder;
-    this.#key = createHash('sha256').update(this.#url).digest('hex').slice(0, 32);
+    this.#key = sha256(this.#url).slice(0, 32);
     this.#file = path.join(folder, `${this.#key}.json`);
   }
 
