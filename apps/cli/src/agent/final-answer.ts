@@ -1,3 +1,4 @@
+import { replyText } from './conversation/blocks.ts';
 import type { AgentEvent } from './events.ts';
 import { isCutOff } from './reply.ts';
 
@@ -12,6 +13,6 @@ export class FinalAnswer {
     // An answer that was cut off continues in the next reply.
     if (!this.#wasCutOff) this.text = '';
     this.#wasCutOff = isCutOff(event.message);
-    this.text += event.message.content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+    this.text += replyText(event.message.content);
   }
 }

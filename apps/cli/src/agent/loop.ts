@@ -1,7 +1,7 @@
 import type { ToolResult } from '@helve/core';
-import type { AssistantMessage } from '@helve/model';
-import { tokenCounts } from '@helve/model';
+import { type AssistantMessage, tokenCounts } from '@helve/model';
 import { resultBlock, runCalls } from './calls.ts';
+import { replyText } from './conversation/blocks.ts';
 import { UserError } from './errors.ts';
 import type { AgentEvent, TurnEnding } from './events.ts';
 import { failIfRepeated, problemOf, reminderFor } from './reminders.ts';
@@ -52,7 +52,7 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
     if (problem) failIfRepeated(problem, ++unusableReplies);
     const note = problem
       ? reminderFor(problem)
-      : (turn.output?.remind() ?? (await turn.hooks?.beforeStop(turn, textIn(content), continuations++)));
+      : (turn.output?.remind() ?? (await turn.hooks?.beforeStop(turn, replyText(content), continuations++)));
     if (!note) return 'done';
     // An answer that a Stop hook did not accept must be given again.
     if (turn.output?.value) turn.output.reset();
@@ -80,9 +80,6 @@ async function* runStep(turn: TurnContext, calls: readonly RequestedCall[]): Asy
   turn.instructions.announceFor(accessed, conversation);
   return { calls, results, durationMs };
 }
-
-const textIn = (content: AssistantMessage['content']): string =>
-  content.map((block) => (block.type === 'text' ? block.text : '')).join('');
 
 /** Zero if the server does not count its input. */
 function contextSize({ usage }: AssistantMessage): number {

@@ -1,5 +1,6 @@
 import type { Tool } from '@helve/core';
 import type { AssistantMessage, Block } from '@helve/model';
+import { replyText } from './conversation/blocks.ts';
 import { UserError } from './errors.ts';
 import { isCutOff } from './reply.ts';
 import { hasTextCall } from './text-call.ts';
@@ -41,8 +42,7 @@ export function problemOf(
   if (message.stop_reason === 'schema_enforcement_failed') return 'invalid';
   if (isCutOff(message)) return 'cutOff';
   if (!content.length) return 'empty';
-  const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
-  return hasTextCall(text, tools) ? 'textCall' : undefined;
+  return hasTextCall(replyText(content), tools) ? 'textCall' : undefined;
 }
 
 export const reminderFor = (problem: ReplyProblem): string => REMINDERS[problem].note;

@@ -18,6 +18,7 @@ function entryOf(role: Message['role'], block: Block): HistoryEntry | undefined 
   if (block.type === 'tool_result')
     return { text: `[${block.is_error ? 'error' : 'result'}] ${resultText(block)}`, isToolUse: true };
   if (block.type !== 'text') return undefined;
-  const speaker = role === 'assistant' ? 'agent' : isUsersText({ ...block }) ? 'user' : 'note';
-  return { text: `[${speaker}] ${block.text}`, isToolUse: false };
+  const { text } = block;
+  const speaker = role === 'assistant' ? 'agent' : isUsersText(block) ? 'user' : 'note';
+  return { text: `[${speaker}] ${text}`, isToolUse: false };
 }

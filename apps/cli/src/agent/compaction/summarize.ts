@@ -1,6 +1,5 @@
-import type { Message, ModelRequest } from '@helve/model';
-import { ModelError } from '@helve/model';
-import { estimateTokens, textBlock } from '../conversation/blocks.ts';
+import { type Message, ModelError, type ModelRequest } from '@helve/model';
+import { estimateTokens, replyText, textBlock } from '../conversation/blocks.ts';
 import type { AgentEvent } from '../events.ts';
 import type { TurnContext } from '../turn-context.ts';
 import { entriesOf, type HistoryEntry } from './history-text.ts';
@@ -39,7 +38,7 @@ export async function* summarize(
         tools: [],
         messages: [{ role: 'user' as const, content: [textBlock(ask)] }],
       };
-      const summary = yield* requestText(turn, { ...request, oneOff: { maxTokens } });
+      const summary = yield* askForText(turn, { ...request, oneOff: { maxTokens } });
       if (summary) return summary;
       break;
     } catch (error) {
@@ -51,14 +50,10 @@ export async function* summarize(
   return `Only extracts could be kept:\n${transcriptWithin(entries, Math.min(room, maxTokens))}`;
 }
 
-async function* requestText(turn: TurnContext, request: ModelRequest): AsyncGenerator<AgentEvent, string> {
+async function* askForText(turn: TurnContext, request: ModelRequest): AsyncGenerator<AgentEvent, string> {
   const events = turn.model.stream(request, turn);
   for (let step = await events.next(); ; step = await events.next()) {
-    if (step.done)
-      return step.value.message.content
-        .map((block) => (block.type === 'text' ? block.text : ''))
-        .join('')
-        .trim();
+    if (step.done) return replyText(step.value.message.content).trim();
     if (step.value.type === 'retry' || step.value.type === 'notice') yield step.value;
   }
 }

@@ -19,6 +19,9 @@ export const isUsersText = (block: Block): block is TextBlock =>
 export const requestText = (prompt: readonly Block[]): string =>
   withoutNotes(prompt.find(isUsersText)?.text ?? '').trimEnd();
 
+export const replyText = (content: readonly Block[]): string =>
+  content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+
 export const errorResult = (id: string, text: string): ToolResultBlock => ({
   type: 'tool_result',
   tool_use_id: id,

@@ -170,7 +170,7 @@ export class ConversationStore {
   /** A conversation's paths and undo history belong to its folder, so it cannot be resumed in another. */
   #notFoundError(wanted: string): UserError {
     const all = path.dirname(this.#folder);
-    for (const name of wanted ? namesIn(all) : []) {
+    for (const name of wanted ? listFolder(all) : []) {
       const id = idsIn(path.join(all, name)).find((each) => each.startsWith(wanted));
       if (!id) continue;
       const { workspace } = headerOf(path.join(all, name, id + EXTENSION));
@@ -192,7 +192,7 @@ export class ConversationStore {
   }
 }
 
-function namesIn(folder: string): string[] {
+function listFolder(folder: string): string[] {
   try {
     return fs.readdirSync(folder);
   } catch (error) {
@@ -202,7 +202,7 @@ function namesIn(folder: string): string[] {
 }
 
 const idsIn = (folder: string): string[] =>
-  namesIn(folder).flatMap((name) => (name.endsWith(EXTENSION) ? path.basename(name, EXTENSION) : []));
+  listFolder(folder).flatMap((name) => (name.endsWith(EXTENSION) ? path.basename(name, EXTENSION) : []));
 
 function headerOf(file: string): Header {
   try {

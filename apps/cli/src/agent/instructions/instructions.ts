@@ -78,7 +78,7 @@ export class Instructions {
       for (const folder of new Set([...userFolders, ...this.#startFolders, ...this.#foldersAbove(trigger)])) {
         const base = userFolders.includes(folder) ? this.#top : folder;
         for (const { files, globs } of this.#sourcesIn(folder)) {
-          if (globs.length && !(trigger && matches(globs, base, trigger))) continue;
+          if (globs.length && !(trigger && matchesGlobs(globs, base, trigger))) continue;
           for (const file of files) if (!found.has(file.identity)) found.set(file.identity, { ...file, trigger });
         }
       }
@@ -136,7 +136,7 @@ const recordOf = (files: ApplyingFile[]): GivenFiles =>
 const triggersOf = (given: GivenFiles): string[] => Object.values(given).flatMap((each) => each?.trigger ?? []);
 
 /** As in .gitignore, a pattern without a folder matches at any depth, and one that matches a folder covers its files. */
-function matches(globs: string[], base: string, file: string): boolean {
+function matchesGlobs(globs: string[], base: string, file: string): boolean {
   if (!isWithin(file, base)) return false;
   const picomatch: typeof import('picomatch') = require('picomatch');
   const covers = (glob: string): boolean => {

@@ -55,21 +55,21 @@ export class InstructionReader {
     ];
   }
 
-  #inSetupFolder(folder: string, owner: Owner): InstructionSource[] {
+  #inSetupFolder(folder: string, bounds: Bounds): InstructionSource[] {
     const rules = markdownFilesUnder(path.join(folder, 'rules'), this.#report);
     return [
-      ...filesNamed(folder, NAMES, false).flatMap((file) => this.#source(file, owner)),
-      ...rules.flatMap((file) => this.#source(file, owner, { isRule: true })),
+      ...filesNamed(folder, NAMES, false).flatMap((file) => this.#source(file, bounds)),
+      ...rules.flatMap((file) => this.#source(file, bounds, { isRule: true })),
     ];
   }
 
-  #source(file: string, owner: Owner, { isRule = false } = {}): InstructionSource[] {
+  #source(file: string, bounds: Bounds, { isRule = false } = {}): InstructionSource[] {
     try {
-      const text = readMarkdown(file, owner.boundary);
-      if (owner.boundary && fs.realpathSync(file) !== file) this.#checkAllowed(file, owner);
+      const text = readMarkdown(file, bounds.boundary);
+      if (bounds.boundary && fs.realpathSync(file) !== file) this.#checkAllowed(file, bounds);
       const { fields, body } = isRule ? splitFrontMatter(text) : { fields: undefined, body: text };
       const files = [this.#fileOf(file, body)];
-      this.#addImports(files, owner);
+      this.#addImports(files, bounds);
       return [{ files: files.filter((each) => each.text), globs: fields?.list('paths', splitGlobs) ?? [] }];
     } catch (error) {
       this.#report(file, error);
@@ -78,7 +78,7 @@ export class InstructionReader {
   }
 
   /** Breadth first, so that each file is reached in the fewest hops. */
-  #addImports(files: InstructionFile[], owner: Owner): void {
+  #addImports(files: InstructionFile[], bounds: Bounds): void {
     const hopsTo = new Map(files.map(({ file }) => [fs.realpathSync(file), 0]));
     for (const { file, text } of files) {
       const real = fs.realpathSync(file);
@@ -90,8 +90,8 @@ export class InstructionReader {
           if (!target && LOOKS_LIKE_FILE.test(mention)) throw new Error('it does not exist');
           if (!target || isFolder(target) || hopsTo.has(fs.realpathSync(target))) continue;
           if (hops > MAX_IMPORT_HOPS) throw new Error(`it is more than ${MAX_IMPORT_HOPS} imports deep`);
-          this.#checkAllowed(target, owner);
-          files.push(this.#fileOf(target, readText(target, owner.boundary)));
+          this.#checkAllowed(target, bounds);
+          files.push(this.#fileOf(target, readText(target, bounds.boundary)));
           hopsTo.set(fs.realpathSync(target), hops);
         } catch (error) {
           this.#report(`The import @${mention} in ${file}`, error);
@@ -100,7 +100,7 @@ export class InstructionReader {
     }
   }
 
-  #checkAllowed(file: string, { userFolder }: Owner): void {
+  #checkAllowed(file: string, { userFolder }: Bounds): void {
     const real = fs.realpathSync(file);
     const restriction = this.#runtime.restrictionOnReading(file);
     if (restriction === 'rule') throw new Error('a deny or ask rule covers it');
@@ -123,7 +123,7 @@ export class InstructionReader {
 }
 
 /** A project's files must stay within `boundary`. The user's own may import from anywhere. */
-interface Owner {
+interface Bounds {
   boundary?: string;
   userFolder?: string;
 }

@@ -24,7 +24,7 @@ export interface Definitions {
   subagents: SubagentDefinition[];
 }
 
-interface Reporter {
+interface SkipReporter {
   /** Reports a file that is not used. */
   skip(file: string, error: unknown): void;
   unsupported: Unsupported;
@@ -47,7 +47,10 @@ export function discoverDefinitions(
   unsupported: Unsupported,
 ): Definitions {
   const skipped: { file: string; reason: string }[] = [];
-  const reporter: Reporter = { unsupported, skip: (file, error) => skipped.push({ file, reason: messageOf(error) }) };
+  const reporter: SkipReporter = {
+    unsupported,
+    skip: (file, error) => skipped.push({ file, reason: messageOf(error) }),
+  };
   const folders = projectFolders(workspace);
   const inProject = (names: string[]): Root[] =>
     folders
@@ -79,7 +82,7 @@ export function discoverDefinitions(
   return definitions;
 }
 
-function skillsIn(root: Root, reporter: Reporter): Candidate[] {
+function skillsIn(root: Root, reporter: SkipReporter): Candidate[] {
   const orReport = <Item>(folder: string, list: () => Item[]): Item[] => {
     try {
       return list();
@@ -103,7 +106,7 @@ function skillsIn(root: Root, reporter: Reporter): Candidate[] {
 }
 
 /** `commands/git/fix.md` is named `git:fix`. */
-function filesIn(root: Root, kind: 'commands' | 'agents', reporter: Reporter): Candidate[] {
+function filesIn(root: Root, kind: 'commands' | 'agents', reporter: SkipReporter): Candidate[] {
   const folder = path.join(root.folder, kind);
   return markdownFilesUnder(folder, reporter.skip)
     .filter((file) => path.basename(file).toLowerCase() !== 'readme.md' || kind === 'commands')
@@ -112,7 +115,7 @@ function filesIn(root: Root, kind: 'commands' | 'agents', reporter: Reporter): C
 
 function readAll<Definition extends { name: string; file: string; body: string }>(
   candidates: Candidate[],
-  reporter: Reporter,
+  reporter: SkipReporter,
   parse: (file: DefinitionFile, root: Root) => Definition,
 ): Definition[] {
   const byName = new Map<string, Definition>();

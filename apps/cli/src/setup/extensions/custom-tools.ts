@@ -8,7 +8,7 @@ import { ErrorBoundary } from './error-boundary.ts';
 import { shareLibraries } from './shared-libraries.ts';
 import { locate, toolsIn } from './tool-modules.ts';
 
-interface LoadOptions {
+interface CustomToolOptions {
   /** They hold one-file tools and tool packages, and need not exist. */
   folders: string[];
   /** Paths and package names. */
@@ -29,14 +29,14 @@ type NamedView = [exported: string, view: ToolView];
 const LOAD_DEADLINE_MS = 10_000;
 
 /** Imports the user's own tools. A module that fails, now or later, is reported to `onProblem`, and the others still work. */
-export async function loadCustomTools(options: LoadOptions): Promise<CustomTool[]> {
+export async function loadCustomTools(options: CustomToolOptions): Promise<CustomTool[]> {
   const { folders, modules, cwd, isInTerminal, onProblem } = options;
   const boundary = ErrorBoundary.install();
   const tryLoading = async <Item>(source: string, work: () => Item[] | Promise<Item[]>): Promise<Item[]> => {
     try {
       return await work();
     } catch (error) {
-      onProblem(`Could not load ${source}: ${describe(error)}`);
+      onProblem(`Could not load ${source}: ${describeLoadError(error)}`);
       return [];
     }
   };
@@ -90,8 +90,8 @@ async function importInTime(file: string): Promise<Record<string, unknown>> {
   return Promise.race([import(file), late]).finally(() => clearTimeout(timer));
 }
 
-function describe(error: unknown): string {
-  if (error instanceof AggregateError) return describe(error.errors[0]);
+function describeLoadError(error: unknown): string {
+  if (error instanceof AggregateError) return describeLoadError(error.errors[0]);
   const position = error instanceof BuildMessage ? error.position : null;
   return position ? `${messageOf(error)} (${position.file}:${position.line})` : messageOf(error);
 }

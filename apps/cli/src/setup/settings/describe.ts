@@ -5,7 +5,7 @@ import type { Entry } from './fields.ts';
 const SECRET_NAME = /token|key|secret|password|auth/i;
 
 /** One line that says what the user would be confirming. The file is named as `prefix` and its path from `folder`. */
-export function describe({ key, name, value, source }: Entry, folder: string, prefix = ''): string {
+export function describeEntry({ key, name, value, source }: Entry, folder: string, prefix = ''): string {
   const file = prefix + path.relative(folder, source);
   if (key === 'tools') return `run the code in ${file}: ${name}`;
   if (key === 'content') return `${name} (${file})`;

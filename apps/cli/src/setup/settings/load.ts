@@ -3,7 +3,7 @@ import type { Flags } from '../flags.ts';
 import { configPath, homePath } from '../locations.ts';
 import { readClaudeUserEntries } from './claude.ts';
 import { readAnswers, storeAnswer } from './confirmed.ts';
-import { describe, withoutSecrets } from './describe.ts';
+import { describeEntry, withoutSecrets } from './describe.ts';
 import { type Entry, kindOf } from './fields.ts';
 import { flagEntries } from './flags.ts';
 import { readProjectEntries } from './project.ts';
@@ -64,7 +64,7 @@ async function confirmedEntries(
   const answerTo = readAnswers();
   const pending = grants.filter((entry) => answerTo(entry) !== 'confirmed');
   if (!pending.length) return entries;
-  const lines = pending.map((entry) => describe(withoutSecrets(entry), homePath(), '~/'));
+  const lines = pending.map((entry) => describeEntry(withoutSecrets(entry), homePath(), '~/'));
   const isSettled = pending.every(answerTo);
   const request = { changed: pending.length < grants.length, grants: lines };
   const isAccepted = flags.trust || (isSettled ? undefined : await askTrust?.(request));

@@ -23,7 +23,7 @@ export function readProjectEntries(workspace: string, reporter: Reporter): Entry
     ...foldersAbove.flatMap((folder) => guardsIn(folder, reporter)),
     ...serversIn(workspace, reporter),
     ...settingsIn(workspace, reporter),
-    ...toolsIn(workspace, reporter),
+    ...toolsEntryIn(workspace, reporter),
   ];
 }
 
@@ -63,7 +63,7 @@ function serversIn(workspace: string, reporter: Reporter): Entry[] {
 }
 
 /** One entry that changes whenever the code in the project's tools folder does. */
-function toolsIn(workspace: string, { onProblem }: Reporter): Entry[] {
+function toolsEntryIn(workspace: string, { onProblem }: Reporter): Entry[] {
   const source = path.join(workspace, PROJECT_TOOLS);
   try {
     const names = namesIn(source);

@@ -7,7 +7,7 @@ import { isGuardEvent } from '../../agent/hooks/types.ts';
 import { workspaceId } from '../../agent/workspace-id.ts';
 import { workspaceKey } from '../../agent/workspace-key.ts';
 import { dataPath } from '../locations.ts';
-import { describe } from './describe.ts';
+import { describeEntry } from './describe.ts';
 import { type Entry, identityOf, kindOf } from './fields.ts';
 
 const TRUST_VERSION = 1;
@@ -92,8 +92,8 @@ export function compareWithTrusted(
       ...current.filter((entry) => kindOf(entry) !== 'value' && !added.includes(entry)),
     ],
     pending: [
-      ...added.map((entry) => describe(entry, workspace)),
-      ...dropped.map((entry) => `no longer ${describe(entry, workspace)}`),
+      ...added.map((entry) => describeEntry(entry, workspace)),
+      ...dropped.map((entry) => `no longer ${describeEntry(entry, workspace)}`),
     ],
   };
 }
