@@ -68,7 +68,7 @@ export class Session {
     conversation.add({
       type: 'prompt',
       id,
-      content: [...notes.map(noteBlock), ...attached, textBlock(request)],
+      content: [...notes.map(noteBlock), ...attached.blocks, textBlock(request)],
       at,
       announced,
       recipient,
@@ -76,6 +76,7 @@ export class Session {
     try {
       await toolset.ready(controls.signal);
       this.#updatePrefix(turn);
+      turn.instructions.announceFor(attached.filesRead, conversation);
       return yield* runLoop({
         ...turn,
         output,

@@ -34,12 +34,14 @@ export class Steering {
     for (let message = this.#waiting[0]; message; message = this.#waiting[0]) {
       const { text, attachments } = message;
       let content: Block[] = [];
+      let filesRead = new Set<string>();
       let refusal: string | undefined;
       try {
         const notes = (await turn.hooks?.beforePrompt(turn, text)) ?? [];
         const request = yield* skills.expandPrompt(text);
         const attached = yield* attach(turn, runtime, skills.textWithMentions(text), attachments);
-        content = [...notes.map(noteBlock), ...attached, noteBlock(INTRODUCTION), textBlock(request)];
+        content = [...notes.map(noteBlock), ...attached.blocks, noteBlock(INTRODUCTION), textBlock(request)];
+        filesRead = attached.filesRead;
       } catch (error) {
         refusal = messageOf(error);
       }
@@ -48,6 +50,7 @@ export class Steering {
       if (this.#waiting[0] !== message) continue;
       this.#waiting.shift();
       if (refusal === undefined) turn.conversation.add({ type: 'steering', content });
+      turn.instructions.announceFor(filesRead, turn.conversation);
       yield { type: 'steering', text, ...(refusal !== undefined && { refusal }) };
     }
   }

@@ -108,3 +108,14 @@ test('names the files that exceed the limits', async () => {
   expect(t.notices()).toMatch(/first 40000 characters of \S+a.md.*these are not used: \S+f.md\.$/s);
   expect(t.system()).not.toContain('ffff');
 });
+
+test("a first prompt that attaches a file keeps its title, and gets the folder's instructions once", async () => {
+  await using t = await createSetup({ 'sub/AGENTS.md': 'SUB RULE', 'sub/a.txt': 'a' });
+  await t.send('Explain @sub/a.txt');
+  expect(t.messages()).toContain('SUB RULE');
+  await t.send('Again.', ['Read', { file_path: 'sub/a.txt' }]);
+  expect([t.agent.conversations()[0].title, t.messages().match(/SUB RULE/g)]).toEqual([
+    'Explain @sub/a.txt',
+    ['SUB RULE'],
+  ]);
+});

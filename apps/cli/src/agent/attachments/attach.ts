@@ -16,9 +16,22 @@ const MAX_FILES = 10;
 
 type Blocks = AsyncGenerator<AgentEvent, Block[]>;
 
-/** Returns the blocks that go before a prompt: the files that it mentions, what MCP servers add, and its images. */
-export async function* attach(turn: TurnContext, runtime: Runtime, prompt: string, given: Attachments): Blocks {
+interface Attached {
+  /** They go before the prompt. */
+  blocks: Block[];
+  /** Their folders' instructions are due once the prompt is stored. */
+  filesRead: Set<string>;
+}
+
+/** Reads what goes with a prompt: the files that it mentions, what MCP servers add, and its images. */
+export async function* attach(
+  turn: TurnContext,
+  runtime: Runtime,
+  prompt: string,
+  given: Attachments,
+): AsyncGenerator<AgentEvent, Attached> {
   const blocks: Block[] = [];
+  const filesRead = new Set<string>();
   const pathsIn = (text = ''): string[] => [
     ...new Set(promptMentions(text).flatMap((mention) => resolveMention(mention, runtime.workspace) ?? [])),
   ];
@@ -31,7 +44,7 @@ export async function* attach(turn: TurnContext, runtime: Runtime, prompt: strin
     if (!approved && runtime.restrictionOnReading(path) === 'secret') {
       const text = `${path} is not attached, because it may hold secrets. To attach it, type @ and its real path yourself.`;
       yield { type: 'notice', text };
-    } else blocks.push(...(yield* readFile(turn, path, approved)));
+    } else blocks.push(...(yield* readFile(turn, path, approved, filesRead)));
   }
   if (paths.length > MAX_FILES)
     yield { type: 'notice', text: `Only the first ${MAX_FILES} files are attached. The model can read the others.` };
@@ -39,12 +52,12 @@ export async function* attach(turn: TurnContext, runtime: Runtime, prompt: strin
   if (servers)
     blocks.push(...(yield* attachFromServers(servers, runtime, { prompt, typed: given.typed, signal: turn.signal })));
   for (const image of given.images ?? []) blocks.push(...(yield* prepareImage(image)));
-  return blocks;
+  return { blocks, filesRead };
 }
 
 /** The file goes through the pipeline, so rules and limits apply, and it counts as read. */
-async function* readFile(turn: TurnContext, path: string, approved: boolean): Blocks {
-  const { scope, signal, user, instructions, conversation } = turn;
+async function* readFile(turn: TurnContext, path: string, approved: boolean, filesRead: Set<string>): Blocks {
+  const { scope, signal, user } = turn;
   const accessed = new Set<string>();
   let result: ToolResult = { content: '', isError: true };
   yield* runCalls(scope, [{ id: crypto.randomUUID(), name: 'Read', input: { file_path: path } }], {
@@ -60,7 +73,7 @@ async function* readFile(turn: TurnContext, path: string, approved: boolean): Bl
     yield { type: 'notice', text: `${path} is not attached.` };
     return [noteBlock(`The user mentioned ${path}, but Read failed:\n${textOf(result)}`)];
   }
-  instructions.announceFor(accessed, conversation);
+  for (const file of accessed) filesRead.add(file);
   const images = typeof result.content === 'string' ? [] : result.content.filter(({ type }) => type === 'image');
   return [noteBlock(`The user attached ${path}. Read gave:\n${textOf(result)}`), ...images.map(blockOf)];
 }
