@@ -52,5 +52,8 @@ export function agentBoundTools<Type extends SubagentType>(parts: {
   return [...(skills.length ? [createSkillTool(skills)] : []), ...(subagents ? [createAgentTool(subagents)] : [])];
 }
 
+/** The tools whose descriptions list the user's own definitions, and so can differ in a resumed conversation. */
+export const TOOLS_THAT_LIST_DEFINITIONS: readonly string[] = ['Skill', 'Agent'];
+
 /** The first sentence of its description. */
 export const summaryOf = ({ description }: Tool): string => description.trim().split(/(?<=\.)\s|\n/, 1)[0] ?? '';

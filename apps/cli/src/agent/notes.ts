@@ -1,6 +1,7 @@
 import type { Checkpoints } from '@helve/checkpoint';
 import { limitList } from '@helve/core';
 import type { Runtime, Scope } from '@helve/runtime';
+import { TOOLS_THAT_LIST_DEFINITIONS } from '../tools.ts';
 import type { Conversation } from './conversation/conversation.ts';
 import type { ModelContext } from './conversation/model-context.ts';
 import type { Announced } from './conversation/records.ts';
@@ -12,8 +13,6 @@ const PLAN_MODE_ON =
   'Plan mode is on: nothing can be changed, and commands have no network. Investigate, then propose a plan.';
 const READ_ONLY = 'Nothing can be changed, and commands have no network. Investigate, then report.';
 const PLAN_MODE_OFF = 'Plan mode is off: changes are possible again.';
-
-const isSkillTool = ({ name }: { name: string }): boolean => name === 'Skill';
 
 /** Tells the model what happened. Notes are sent with the next prompt or tool result, since the prefix must not change. */
 export class Notes {
@@ -65,12 +64,12 @@ export class Notes {
       notes.push(`Further instructions:\n${instructions}`);
       announced.instructions = instructions;
     }
-    const skills = runtime.tools.find(isSkillTool)?.description;
-    const knownSkills = context.announced.skills ?? context.prefix?.tools.find(isSkillTool)?.description;
-    if (knownSkills !== undefined && knownSkills !== (skills ?? '')) {
-      notes.push(skills ? `The Skill tool's description is now:\n${skills}` : 'There are no skills any more.');
-      announced.skills = skills ?? '';
-    }
+
+    const changed = changedDescriptions(context, runtime);
+    for (const [name, text] of changed)
+      notes.push(text ? `The ${name} tool's description is now:\n${text}` : `The ${name} tool is no longer available.`);
+    if (changed.length)
+      announced.toolDescriptions = { ...context.announced.toolDescriptions, ...Object.fromEntries(changed) };
     return { notes, announced };
   }
 }
@@ -90,6 +89,15 @@ export function modeChange(
     text: known.mode && `The user changed the permission mode from ${known.mode} to ${mode}.`,
     announced: { mode },
   };
+}
+
+function changedDescriptions({ prefix, announced }: ModelContext, { tools }: Scope): [name: string, text: string][] {
+  return TOOLS_THAT_LIST_DEFINITIONS.flatMap((name) => {
+    const isNamed = (tool: { name: string }): boolean => tool.name === name;
+    const known = announced.toolDescriptions?.[name] ?? prefix?.tools.find(isNamed)?.description;
+    const current = tools.find(isNamed)?.description ?? '';
+    return known === undefined || known === current ? [] : [[name, current]];
+  });
 }
 
 /** The working folder is not stored, and a model that relied on its last `cd` would work in the wrong one. */

@@ -160,6 +160,20 @@ test('a resumed conversation is told about a new skill once, and keeps its tools
   expect(t.requests.at(-1).tools).toEqual(t.requests[0].tools);
 });
 
+test('a resumed conversation is told once about a new type of subagent, and about the removal of the last skill', async () => {
+  await using t = await createSetup({ '.claude/skills/a/SKILL.md': 'First.' });
+  await t.send('Go.');
+  fs.rmSync(t.workspace.path('.claude/skills'), { recursive: true });
+  t.workspace.write('.claude/agents/auditor.md', file('description: Finds faults', 'Audit.'));
+  await t.resume();
+  await t.send('More.');
+  await t.send('Again.');
+  expect(t.messages().match(/Skill tool is no longer|auditor: Finds faults/g)).toEqual([
+    'Skill tool is no longer',
+    'auditor: Finds faults',
+  ]);
+});
+
 test("a command's text attaches the files that it mentions, but no secret, and its inline output attaches none", async () => {
   const files = { 'a.txt': 'FIRST', 'b.txt': 'SECOND', 'c.txt': 'THIRD', '.env': 'SECRET', list: 'See @c.txt' };
   const command = 'Compare @a.txt, @$0 and @.env with !`cat list`';

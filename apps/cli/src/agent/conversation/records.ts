@@ -31,8 +31,8 @@ export interface Announced {
   instructions?: string;
   /** The project's new path, after it was moved. */
   workspace?: string;
-  /** The Skill tool's description, after it changed from the one in the prefix. */
-  skills?: string;
+  /** By tool, each description that has changed from the one in the prefix. It is empty if the tool is gone. */
+  toolDescriptions?: Record<string, string>;
   /** A hash of each current note about an MCP server. */
   serverNotes?: string[];
 }
