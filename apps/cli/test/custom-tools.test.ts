@@ -105,10 +105,12 @@ test('a package loads by its name or its folder', async () => {
   await using project = await createProject({
     files: {
       'node_modules/@a/b/package.json': JSON.stringify({ name: '@a/b', exports: { '.': './lib/x.mjs' } }),
+      'with-bom/package.json': `\uFEFF${JSON.stringify({ name: 'c', exports: { '.': './x.mjs' } })}`,
+      'with-bom/x.mjs': source('Packed'),
       'node_modules/@a/b/lib/x.mjs': source('Packed'),
     },
   });
-  for (const place of ['@a/b', 'node_modules/@a/b']) {
+  for (const place of ['@a/b', 'node_modules/@a/b', 'with-bom']) {
     expect(await project.run([...CALL, 'Packed', '--tool', place])).toMatchObject({ stdout: 'ran\n', stderr: '' });
   }
 });

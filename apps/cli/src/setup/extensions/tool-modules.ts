@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '@helve/system';
+import { codeOf, decodeText } from '@helve/system';
 import { resolveFrom } from './shared-libraries.ts';
 
 interface ToolModule {
@@ -47,7 +47,7 @@ function inFolder(folder: string): ToolModule | undefined {
   const main = resolveFrom(folder, './src/main.ts');
   if (main) return { main, view: resolveFrom(folder, './src/UI.tsx') };
   const manifest = path.join(folder, 'package.json');
-  const { name, exports } = JSON.parse(fs.existsSync(manifest) ? fs.readFileSync(manifest, 'utf8') : '{}');
+  const { name, exports } = JSON.parse(fs.existsSync(manifest) ? decodeText(fs.readFileSync(manifest)) : '{}');
   return exportedAs(name && exports ? name : folder, folder);
 }
 
