@@ -1,7 +1,7 @@
 import type { SkillDefinition } from '../../agent/skills/types.ts';
 import type { AgentConfig } from '../../agent/types.ts';
 import { claudePath, configPath } from '../locations.ts';
-import { contentEntry, type Entry } from '../settings/fields.ts';
+import { contentEntry, type Entry, memberOf } from '../settings/fields.ts';
 import { type LoadOptions, loadSettings } from '../settings/load.ts';
 import type { Settings } from '../settings/settings.ts';
 import { Unsupported } from '../settings/unsupported.ts';
@@ -25,20 +25,21 @@ export async function loadSetup(options: LoadOptions): Promise<Setup> {
       ]);
   const content = { project: entriesOf('project'), user: entriesOf('user') };
   const settings = await loadSettings({ ...options, content, unsupported });
+  const isConfirmed = memberOf(settings.under('content'));
   return {
     settings,
     definitions: {
       userFolders: [claudePath(), configPath()],
-      skills: skills.map((skill) => (skill.owner === 'helve' ? skill : withoutUnconfirmed(skill, settings))),
+      skills: skills.map((skill) => (skill.owner === 'helve' ? skill : withoutUnconfirmed(skill, isConfirmed))),
       subagents,
     },
   };
 }
 
-const withoutUnconfirmed = (skill: SkillDefinition, settings: Settings): SkillDefinition => ({
+const withoutUnconfirmed = (skill: SkillDefinition, isConfirmed: (entry: Entry) => boolean): SkillDefinition => ({
   ...skill,
-  allowedTools: skill.allowedTools.length && settings.has(rulesEntry(skill)) ? skill.allowedTools : [],
-  confirmedCommands: skill.confirmedCommands.filter((command) => settings.has(commandEntry(skill, command))),
+  allowedTools: skill.allowedTools.length && isConfirmed(rulesEntry(skill)) ? skill.allowedTools : [],
+  confirmedCommands: skill.confirmedCommands.filter((command) => isConfirmed(commandEntry(skill, command))),
 });
 
 const rulesEntry = ({ file, name, allowedTools }: SkillDefinition): Entry =>

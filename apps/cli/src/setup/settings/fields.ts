@@ -123,6 +123,12 @@ export function contentEntry(file: string, description: string, value: unknown =
 /** The source is part of the identity, because which of two values wins depends on their files. */
 export const identityOf = ({ key, name, value, source }: Entry): string => JSON.stringify([key, name, value, source]);
 
+/** Returns a test for whether an entry is identical to one of these. */
+export function memberOf(entries: readonly Entry[]): (entry: Entry) => boolean {
+  const identities = new Set(entries.map(identityOf));
+  return (entry) => identities.has(identityOf(entry));
+}
+
 export const isKey = (key: string): key is Key => Object.hasOwn(FIELDS, key);
 
 export const kindOf = ({ key }: Pick<Entry, 'key'>): (typeof FIELDS)[Key]['kind'] =>

@@ -1,4 +1,4 @@
-import { type Entry, identityOf, type Key, type ValueOf } from './fields.ts';
+import type { Entry, Key, ValueOf } from './fields.ts';
 
 /** The settings in force: valid entries, from the lowest precedence to the highest. */
 export class Settings {
@@ -8,11 +8,6 @@ export class Settings {
   constructor(entries: readonly Entry[], fromProject: readonly Entry[] = []) {
     this.entries = entries;
     this.#fromProject = fromProject;
-  }
-
-  /** Whether this entry is in force, which for one that needs trust means that the user has confirmed it. */
-  has(entry: Entry): boolean {
-    return this.under(entry.key).map(identityOf).includes(identityOf(entry));
   }
 
   isFromProject(entry: Entry): boolean {

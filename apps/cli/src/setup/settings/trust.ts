@@ -8,7 +8,7 @@ import { workspaceId } from '../../agent/workspace-id.ts';
 import { workspaceKey } from '../../agent/workspace-key.ts';
 import { dataPath } from '../locations.ts';
 import { describeEntry } from './describe.ts';
-import { type Entry, identityOf, kindOf } from './fields.ts';
+import { type Entry, kindOf, memberOf } from './fields.ts';
 
 const TRUST_VERSION = 1;
 const PARENT_SEGMENT = /(?<![\w.])\.\.(?![\w.])/;
@@ -96,9 +96,4 @@ export function compareWithTrusted(
       ...dropped.map((entry) => `no longer ${describeEntry(entry, workspace)}`),
     ],
   };
-}
-
-function memberOf(entries: readonly Entry[]): (entry: Entry) => boolean {
-  const identities = new Set(entries.map(identityOf));
-  return (entry) => identities.has(identityOf(entry));
 }
