@@ -67,3 +67,15 @@ test("createAgent takes a provider's model, and no key or address from the envir
   exchange.reply('Done.');
   expect(await ran).toBe('done\n');
 });
+
+test('the agent has only its documented members', async () => {
+  await using project = await createProject();
+  const output = await runScript(
+    project,
+    `import * as library from 'helve/agent';
+    const agent = library.createAgent({ cwd: '.' });
+    console.log([...Object.keys(library), ...Object.keys(agent)].join());
+    await agent.close();`,
+  );
+  expect(output).toBe('createAgent,send,steer,onNotice,close\n');
+});

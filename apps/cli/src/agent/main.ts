@@ -37,7 +37,7 @@ export interface Agent {
    * event returns the message in `undelivered`. False if no turn is running.
    */
   steer(text: string): boolean;
-  /** Listens for problems outside a turn, such as a conversation that cannot be stored. */
+  /** Sets the one listener for problems outside a turn, such as a conversation that cannot be stored. */
   onNotice(listener: (text: string) => void): void;
   /** Interrupts the running turn, and ends every process that the agent started. */
   close(): Promise<void>;
@@ -57,7 +57,7 @@ export function createAgent(options: AgentOptions): Agent {
   const workspace = attempt(() => fs.realpathSync(cwd));
   if (!workspace) throw new UserError(`cwd: ${cwd} does not exist. Give the path of the project's folder.`);
   const providers = providersFor(options);
-  return openAgent({
+  const agent = openAgent({
     workspace,
     model,
     permissions,
@@ -69,6 +69,13 @@ export function createAgent(options: AgentOptions): Agent {
     dataFolder: helveFolder('data'),
     notices: new Notices(),
   });
+  // A program would come to rely on any member that it can reach, even one that the types leave out.
+  return {
+    send: (prompt, { signal } = {}) => agent.send(prompt, { signal }),
+    steer: (text) => agent.steer(text),
+    onNotice: agent.onNotice,
+    close: agent.close,
+  };
 }
 
 /** The key and the address go only to the provider of the model that is named. */
