@@ -7,6 +7,7 @@ import * as fc from 'fast-check';
 import { FileJournal } from '../src/agent/conversation/journal.ts';
 import { ModelContext } from '../src/agent/conversation/model-context.ts';
 import { workspaceKey } from '../src/agent/workspace-key.ts';
+import { createAgent } from './support/agent.ts';
 import { createProject, withoutCacheMarks } from './support/cli.ts';
 
 setDefaultTimeout(120_000);
@@ -110,6 +111,27 @@ test('the sample of version 1 opens whole, and a newer version is refused untouc
     stderr: expect.stringContaining('version 2'),
   });
   expect(fs.readFileSync(path.join(folderOf(project), 'newer.jsonl'), 'utf8')).toBe(newer);
+});
+
+test('the sample of a fork with other providers, instruction files and announcements opens whole', async () => {
+  await using t = await createAgent();
+  const sample = fs.readFileSync(path.join(import.meta.dir, 'samples/conversation-v1-fork.jsonl'), 'utf8');
+  t.workspace.write(t.store.create({ id: 'sample' }).file, sample);
+  const conversation = t.store.open('sample');
+  conversation.close();
+  expect(conversation.author.ancestors).toEqual([{ conversation: 'original', before: 1798199000000 }]);
+  expect(conversation.context).toMatchObject({
+    workspace: '/moved',
+    lastRecipient: { model: 'ollama:coder', server: 'ollama@localhost' },
+    announced: { instructions: 'Be brief.', serverNotes: ['0123456789abcdef'], toolDescriptions: { Skill: '' } },
+    instructionFiles: { '/project/AGENTS.md': null, '/project/api/AGENTS.md': { trigger: '/project/api/a.ts' } },
+    meter: { tokens: { input_tokens: 100, output_tokens: 10 } },
+  });
+  expect(conversation.context.messages[1].content).toMatchObject([
+    { origin: 'openai@example.com', metadata: { openai: { reasoningEncryptedContent: 'c2ln' } } },
+    { describesNext: true },
+    { text: 'It has two routes.' },
+  ]);
 });
 
 test('whichever lines are lost, each call has its result next', () => {

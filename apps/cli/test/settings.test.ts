@@ -86,7 +86,9 @@ describe("Claude Code's files", () => {
     const entry = { key: 'permissions.allow', value: 'Edit', source: '/home/user/.claude/settings.json' };
     put(CLAUDE_USER, { hooks: hooks('a') });
     await load({ trust: true });
-    expect((await load({}, { content: { project: [], user: [entry] } })).allow).toEqual(['Edit']);
+    const content = { project: [], user: [entry, { ...entry, value: 'Bash' }] };
+    const { allow, problems } = await load({}, { content, askTrust: async () => true });
+    expect([allow, problems]).toEqual([['Edit'], expect.stringContaining('You declined 1 setting')]);
   });
 
   test('earlier trust covers no hook or variable, and a trusted guard stays until its change is confirmed', async () => {
