@@ -6,7 +6,11 @@ import { ROOT, workspaceFolders } from './packages/workspaces.ts';
 
 const names = process.argv.slice(2);
 const queue = workspaceFolders().filter((folder) => !names.length || names.includes(path.basename(folder)));
-if (!queue.length) throw new Error(`No workspace is called ${names.join(' or ')}.`);
+const unknown = names.filter((name) => !queue.some((folder) => path.basename(folder) === name));
+if (unknown.length) {
+  console.error(`No workspace is called ${unknown.join(' or ')}. Name a folder in apps/ or packages/, such as cli.`);
+  process.exit(2);
+}
 
 /** No test may reach a real model, whatever the shell or the checkout's .env holds. */
 const env = Object.fromEntries(

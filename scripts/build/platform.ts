@@ -3,11 +3,11 @@ import { run } from '../packages/run.ts';
 import { ROOT } from '../packages/workspaces.ts';
 
 export const TARGETS = ['linux-x64', 'linux-arm64', 'darwin-x64', 'darwin-arm64'] as const;
-export type Target = (typeof TARGETS)[number];
+type Target = (typeof TARGETS)[number];
 export const HOST = `${process.platform}-${process.arch}`;
 
 /** The paths of the native code that goes into a binary. */
-export interface NativeFiles {
+interface NativeFiles {
   /** Absent for this machine's platform, where the running Bun is used. */
   bun?: string;
   ripgrep: string;

@@ -5,7 +5,8 @@ import path from 'node:path';
 import { createWorkspace, startModelServer, toolUse } from '@helve/testkit';
 import { run } from '../run.ts';
 import { ROOT } from '../workspaces.ts';
-import { type CleanEnvironment, codeBlocksOf } from './clean-environment.ts';
+import type { CleanEnvironment } from './clean-environment.ts';
+import { codeBlocksOf } from './code-blocks.ts';
 import { checkTypes } from './libraries.ts';
 
 const CUSTOM_TOOL = `import { buildTool } from '@helve/core';

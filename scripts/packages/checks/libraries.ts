@@ -8,7 +8,8 @@ import { formatMessage } from 'publint/utils';
 import manifest from '../../../package.json';
 import { overridesFor, type Tarball } from '../tarballs.ts';
 import { ROOT } from '../workspaces.ts';
-import { type CleanEnvironment, codeBlocksOf } from './clean-environment.ts';
+import type { CleanEnvironment } from './clean-environment.ts';
+import { codeBlocksOf } from './code-blocks.ts';
 
 const RUNTIMES = ['bun', 'node'];
 const OLDEST_NODE = '20.19.0';

@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { run } from '../run.ts';
 import { ROOT } from '../workspaces.ts';
-import { type CleanEnvironment, codeBlocksOf } from './clean-environment.ts';
+import type { CleanEnvironment } from './clean-environment.ts';
+import { codeBlocksOf } from './code-blocks.ts';
 
 /** Generates a tool, then tests and packs it with Bun. Returns its folder. */
 export async function checkNewTool(clean: CleanEnvironment, helve: string, name: string): Promise<string> {
