@@ -149,5 +149,5 @@ test('new-tool says in one line that it could not install', async () => {
   const env = { BUN_CONFIG_REGISTRY: project.server.url };
   const { code, stdout, stderr } = await project.run(['new-tool', 'sample'], { env });
   expect([code, stdout]).toEqual([0, expect.stringContaining('bun install')]);
-  expect(stderr).toMatch(/^They could not be installed \(.*404.*\n$/);
+  expect(stderr).toMatch(/^helve: The dependencies could not be installed \(.*404.*\n$/);
 });

@@ -14,12 +14,17 @@ export interface ProseProps {
 const INDENT_OR_DASH = /^ *(- )?/;
 
 /** Untrusted text, made safe and wrapped between words. Wrapped rows line up with their line's indentation or dash. */
-export function Prose({ text, tone, marker = '' }: ProseProps): ReactNode {
-  const columns = useColumns() - marker.length;
+export function Prose(props: ProseProps): ReactNode {
+  return <Rows rows={proseRows(props, useColumns())} />;
+}
+
+/** The rows of `Prose`, without the cost of an Ink layout. */
+export function proseRows({ text, tone, marker = '' }: ProseProps, width: number): string[] {
+  const columns = width - marker.length;
   const rows = linesOf(text).flatMap((line) => {
     const safe = safeText(line);
     const lead = INDENT_OR_DASH.exec(safe)?.[0].slice(0, columns >> 1) ?? '';
     return hangingIndent(lead, wrap(safe.slice(lead.length), columns - lead.length));
   });
-  return <Rows rows={hangingIndent(marker, rows).map((row) => (tone ? style[tone](row) : row))} />;
+  return hangingIndent(marker, rows).map((row) => (tone ? style[tone](row) : row));
 }

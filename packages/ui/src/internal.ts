@@ -2,4 +2,5 @@
 export { Rows } from './draw.tsx';
 export { Highlighter } from './highlight.ts';
 export { MarkdownLayout } from './Markdown.tsx';
+export { proseRows } from './Prose.tsx';
 export { hangingIndent, truncateRow, wrap, wrapCode } from './text.ts';

@@ -65,10 +65,10 @@ async function terminal(prompt: string, flags: Flags): Promise<number> {
   const config = await loadAgentConfig(flags, {
     isInteractive: true,
     startServersAfter: firstFrame.promise,
-    askTrust: async (request) => (await import('../frontends/terminal/trust.tsx')).askTrust(request),
+    askTrust: async (request) => (await import('../frontends/terminal/trust.ts')).askTrust(request),
   });
   const agent = await startAgent(config, flags);
-  const { startTerminal } = await import('../frontends/terminal/start.tsx');
+  const { startTerminal } = await import('../frontends/terminal/start.ts');
   return startTerminal(agent, {
     prompt: prompt || undefined,
     pickConversation: flags.resume === true,

@@ -4,7 +4,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { INPUT_FORMATS, OUTPUT_FORMATS } from '../setup/flags.ts';
 import { SANDBOX_MODES } from '../setup/settings/fields.ts';
 
-const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function positive(isValid: (value: number) => boolean, expected: string): (text: string) => number {
   return (text) => {

@@ -1,6 +1,7 @@
 import { Writable } from 'node:stream';
 import { serveTools } from '@helve/mcp';
 import { print, warn } from '../frontends/print.ts';
+import { describeServers } from '../frontends/wording.ts';
 import { openToolset } from '../setup/agent-config.ts';
 import type { Flags } from '../setup/flags.ts';
 import { takeProtocolOutput } from '../setup/protocol-output.ts';
@@ -16,7 +17,7 @@ export async function serve(chosen: string | undefined, flags: Flags): Promise<n
   if (unknown?.length)
     throw new UsageError(`--tools: there is no tool called ${unknown.join(' or ')}. \`helve tool\` lists them.`);
   await toolset.checkSandbox();
-  if (process.stdin.isTTY) console.error('Serving MCP on standard input and output. Press Ctrl+D to end.');
+  if (process.stdin.isTTY) warn('Serving MCP on standard input and output. Press Ctrl+D to end.');
   await finishBeforeExit(serveTools(toolset.runtime, { signal: shutdownSignal, output }));
   return 0;
 }
@@ -25,8 +26,6 @@ export async function serve(chosen: string | undefined, flags: Flags): Promise<n
 export async function list(flags: Flags): Promise<number> {
   const toolset = await openToolset(flags, { onNotice: warn });
   await toolset.ready(shutdownSignal, { waitForSlow: true });
-  print(
-    toolset.mcpReport().join('\n') || 'No MCP servers are set up. Add one with `helve mcp add`, or pass --mcp-config.',
-  );
+  print(describeServers(toolset.mcpReport()));
   return 0;
 }

@@ -2,6 +2,9 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '@helve/core';
+import { UserError } from '../agent/errors.ts';
+import { print, warn } from '../frontends/print.ts';
+import { UsageError } from '../setup/usage-error.ts';
 import { type Names, scaffold } from './new-tool/scaffold.ts';
 
 const VALID_NAME = /^[A-Za-z][\w-]{0,63}$/;
@@ -10,25 +13,25 @@ const INSTALL_TIMEOUT_MS = 120_000;
 /** `helve new-tool NAME`: writes a tool's package into a new folder, and installs what its tests need. */
 export async function newTool(name: string, cwd: string): Promise<number> {
   if (!VALID_NAME.test(name)) {
-    console.error(`${JSON.stringify(name)} is not a tool's name. Use a letter, then up to 63 letters, digits, _ or -.`);
-    return 2;
+    throw new UsageError(
+      `${JSON.stringify(name)} is not a tool's name. Use a letter, then up to 63 letters, digits, _ or -.`,
+    );
   }
   const folder = path.resolve(cwd, name);
   if (fs.existsSync(folder)) {
-    console.error(`${folder} already exists, so nothing was written. Move it, or choose another name.`);
-    return 1;
+    throw new UserError(`${folder} already exists, so nothing was written. Move it, or choose another name.`);
   }
   const names = namesFor(name);
   try {
     await writeFolder(folder, await scaffold(names));
   } catch (error) {
-    console.error(`Could not write ${folder}: ${messageOf(error)}`);
-    return 1;
+    throw new UserError(`Could not write ${folder}: ${messageOf(error)}`);
   }
-  console.log(`Wrote the tool ${names.tool} in ${folder}. Installing its dependencies…`);
+  print(`Wrote the tool ${names.tool} in ${folder}. Installing its dependencies…`);
   const problem = install(folder);
-  if (problem) console.error(`They could not be installed (${problem}). The package is complete; its tests need them.`);
-  console.log(`
+  if (problem)
+    warn(`The dependencies could not be installed (${problem}). The package is complete; its tests need them.`);
+  print(`
 Next:
   cd ${name}${problem ? '\n  bun install' : ''}
   bun test

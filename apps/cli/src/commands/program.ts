@@ -6,7 +6,7 @@ import type { Flags } from '../setup/flags.ts';
 import { dataPath } from '../setup/locations.ts';
 import { workspaceOf } from '../setup/settings/flags.ts';
 import { chat } from './chat.ts';
-import { options } from './flags.ts';
+import { options, repeatable } from './flags.ts';
 import { expandRuleFlags } from './rule-words.ts';
 
 /** Parses the command line, runs the command and returns its exit code. Each command loads only its own code. */
@@ -56,8 +56,6 @@ const escapeListPrompt = (arg: string): string => (/^-+\s/.test(arg) ? ` ${arg}`
 
 type Choose = (command: (flags: Flags) => Promise<number>) => void;
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
 function addCommands(program: Command, choose: Choose): void {
   program
     .command('tool [name] [json]')
@@ -83,7 +81,7 @@ function addCommands(program: Command, choose: Choose): void {
       .action((options) => choose(async (flags) => (await import('./restore.ts')).restore(name, options, flags)));
     if (name === 'redo') continue;
     command
-      .option('--keep <path>', 'leave this file or folder as it is (repeatable)', collect)
+      .option('--keep <path>', 'leave this file or folder as it is (repeatable)', repeatable)
       .option('--rest', 'restore the files that the last undo left');
   }
   program
@@ -125,8 +123,8 @@ function addMcpCommands(program: Command, choose: Choose): void {
     .showHelpAfterError('Write `helve mcp add NAME URL`, or `helve mcp add NAME -- COMMAND ARGS...`.')
     .addOption(scope('local (the default) is this project for you alone, project is .mcp.json, user is every project'))
     .addOption(new Option('-t, --transport <type>', 'the default is http for a URL').choices(['stdio', 'http', 'sse']))
-    .option('-e, --env <NAME=VALUE>', "a variable for the server's program (repeatable)", collect)
-    .option('-H, --header <header>', 'an HTTP header, as "Name: value" (repeatable)', collect)
+    .option('-e, --env <NAME=VALUE>', "a variable for the server's program (repeatable)", repeatable)
+    .option('-H, --header <header>', 'an HTTP header, as "Name: value" (repeatable)', repeatable)
     .option('-C, --cwd <dir>', "the project's folder")
     .configureHelp({ showGlobalOptions: false })
     .action((name, words, options) =>

@@ -1,15 +1,14 @@
 import { createInterface } from 'node:readline/promises';
 import { isatty } from 'node:tty';
-import { type ApprovalRequest, messageOf, type Tool, textOf } from '@helve/core';
-import { quoteLargeIntegers } from '@helve/system';
+import { type ApprovalRequest, type Tool, textOf } from '@helve/core';
 import { describeTools } from '../agent/prefix.ts';
 import { turnLabel } from '../agent/turn-label.ts';
 import { readPipedInput } from '../frontends/headless/prompt.ts';
 import { print, printJson, warn } from '../frontends/print.ts';
+import { parseToolInput } from '../frontends/tool-input.ts';
 import { openToolset } from '../setup/agent-config.ts';
 import type { Flags } from '../setup/flags.ts';
 import { finishBeforeExit, shutdownSignal } from '../setup/shutdown.ts';
-import { UsageError } from '../setup/usage-error.ts';
 import { summaryOf } from '../tools.ts';
 
 interface TypedCall {
@@ -22,7 +21,7 @@ interface TypedCall {
 /** `helve tool NAME JSON`. Typing the call approves it; deny rules and the sandbox still apply. */
 export async function tool({ name, json = '{}', override = false }: TypedCall, flags: Flags): Promise<number> {
   const text = json === '-' ? await readPipedInput(false) : json;
-  const input = parseInput(text);
+  const input = parseToolInput(text, `helve tool Read '{"file_path": "README.md"}'`);
   const toolset = await openToolset(flags, { onNotice: warn, withServers: !name || name.startsWith('mcp__') });
   const { runtime, checkpoints } = toolset;
   await toolset.ready(shutdownSignal, { waitForSlow: true });
@@ -41,16 +40,6 @@ export async function tool({ name, json = '{}', override = false }: TypedCall, f
   if (flags.outputFormat && flags.outputFormat !== 'text') printJson(result);
   else print(textOf(result));
   return result.isError ? 1 : 0;
-}
-
-function parseInput(text: string): unknown {
-  try {
-    return JSON.parse(quoteLargeIntegers(text));
-  } catch (error) {
-    throw new UsageError(
-      `The input is not JSON (${messageOf(error)}). For example: helve tool Read '{"file_path":"README.md"}'`,
-    );
-  }
 }
 
 function list(tools: readonly Tool[], { outputFormat = 'text' }: Flags): number {

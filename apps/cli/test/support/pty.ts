@@ -88,7 +88,7 @@ export class Pty implements AsyncDisposable {
   /** Waits until the screen shows `expected` and nothing is running. */
   async waitForIdle(expected: string | RegExp): Promise<string> {
     await this.waitFor(expected);
-    return this.waitFor(/^(?!.*Esc to interrupt).*% context/s);
+    return this.waitFor(/^(?!.*[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] ).*% context/s);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -48,6 +48,13 @@ test('only a mention that was typed counts as typed', () => {
   ]);
 });
 
+test("an escape in a suggestion's description is shown, not obeyed", () => {
+  const suggestions = [{ label: 'server:a', description: 'a\x1b[8mb', text: '@server:a ' }];
+  const composer = new Composer({ history: { entries: [] }, complete: () => ({ word: '@', suggestions }) });
+  composer.press({ name: 'text', text: '@' });
+  expect(composer.rows({ columns: 80, rows: 24 }, '').join()).toContain('a␛[8mb');
+});
+
 const edit = (EDITOR) =>
   editExternally('old', { env: { ...workspace.env, EDITOR }, writableFolders: [dir] }, { handOver: (run) => run() });
 

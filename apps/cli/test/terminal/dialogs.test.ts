@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'bun:test';
 import { stripVTControlCharacters } from 'node:util';
+import { until } from '@helve/testkit';
 import * as fc from 'fast-check';
-import { approvalDialog } from '../../src/frontends/terminal/dialogs/approval.tsx';
+import { approvalDialog } from '../../src/frontends/terminal/dialogs/approval.ts';
 import { DialogGate } from '../../src/frontends/terminal/dialogs/gate.ts';
-import { questionDialog } from '../../src/frontends/terminal/dialogs/question.tsx';
+import { questionDialog } from '../../src/frontends/terminal/dialogs/question.ts';
 import { CallPresenter } from '../../src/frontends/terminal/transcript/call-presenter.tsx';
 
 const SIZE = { columns: 59, rows: 22 };
@@ -87,6 +88,19 @@ describe('the gate', () => {
     };
     return { gate, wait };
   }
+
+  test("a command's dialog waits until the user stops typing a message", async () => {
+    const { gate, wait } = gateWith({ isTyping: true });
+    gate.press(key('a'));
+    const answer = gate.open(approval());
+    expect([wait(0), gate.press(key('1'))]).toEqual([false, false]);
+    wait(1000);
+    await until(() => gate.isOpen);
+    gate.press(key('escape'));
+    expect(await answer).toEqual({ allow: false });
+    void gate.open(approval());
+    expect(gate.isOpen).toBe(true);
+  });
 
   test('sends keys to the input until the question has been visible for a moment', async () => {
     const { gate, wait } = gateWith({ isTyping: false });

@@ -1,5 +1,6 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { toolUse } from '@helve/testkit';
+import { httpServer } from '../../../../packages/mcp/test/support/http-server.ts';
 import { scaffold } from '../../src/commands/new-tool/scaffold.ts';
 import { openHelve } from '../support/terminal.ts';
 
@@ -21,6 +22,14 @@ test.concurrent('neither the first screen nor /run waits for a silent server, an
   await helve.waitForIdle('ran2');
   helve.type('/mcp', '\r');
   await helve.waitFor(/silent \([^)]*\):\s+starting\s+absent \([^)]*\):\s+failed/);
+});
+
+test.concurrent('/tool sends a 64-bit integer exactly', async () => {
+  await using server = httpServer();
+  await using helve = await openHelve({ settings: { mcpServers: { web: { url: server.url } } } });
+  helve.type('/tool mcp__web__go {"id":-9223372036854775807}', '\r');
+  await helve.waitForIdle('● mcp__web__go');
+  expect(server.seen.calls).toEqual([expect.stringContaining('{"id":-9223372036854775807}')]);
 });
 
 test.concurrent('an unhandled error in a custom tool is shown, and the terminal keeps working', async () => {

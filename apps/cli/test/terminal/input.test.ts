@@ -2,23 +2,23 @@ import { describe, expect, test } from 'bun:test';
 import { readFileSync, statSync } from 'node:fs';
 import { createWorkspace } from '@helve/testkit';
 import { Composer } from '../../src/frontends/terminal/input/composer.ts';
-import { Editor } from '../../src/frontends/terminal/input/editor.ts';
 import { PromptHistory } from '../../src/frontends/terminal/input/history.ts';
 import { PathIndex } from '../../src/frontends/terminal/input/paths.ts';
+import { TextField } from '../../src/frontends/terminal/input/text-field.ts';
 import { CURSOR } from '../../src/frontends/terminal/screen/painter.ts';
 
 const SIZE = { columns: 40, rows: 10 };
 const shown = (editor, size = SIZE) => editor.rows(size).join('\n').replace(CURSOR, '|');
 
 function edited(text, keys = '', size = SIZE) {
-  const editor = new Editor();
+  const editor = new TextField();
   editor.press({ name: 'paste', text });
   editor.rows(size);
   for (const name of keys.split(' ')) editor.press({ name, text: '' });
   return editor;
 }
 
-describe('Editor', () => {
+describe('TextField', () => {
   test.each([
     ['one two', 'alt+b ctrl+k ctrl+a ctrl+y', 'two|one '],
     ['a src/b.ts', 'ctrl+w', 'a |'],

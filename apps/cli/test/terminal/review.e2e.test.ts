@@ -76,6 +76,7 @@ test.concurrent('Esc twice rewinds, returns the request to the input, and /resum
 test.concurrent('/undo lists the files that its command did not name, and keeps the chosen one', async () => {
   await using helve = await open({ 'make.sh': 'echo 1 > made.txt; echo 2 > saved.txt\n' });
   await runTurn(helve, 'build', 'sh make.sh');
+  const writtenBefore = helve.written.length;
   helve.type('/undo --dry-run', KEYS.enter);
   await helve.waitForIdle(/--dry-run\n.*saved.txt/s);
   helve.type('/undo', KEYS.enter);
@@ -83,4 +84,5 @@ test.concurrent('/undo lists the files that its command did not name, and keeps 
   helve.type(KEYS.down, ' ', KEYS.enter);
   await helve.waitForIdle('Undid "build"');
   expect(['made.txt', 'saved.txt'].filter(helve.workspace.exists)).toEqual(['saved.txt']);
+  expect(helve.written.slice(writtenBefore)).not.toContain('Esc to interrupt');
 });

@@ -8,8 +8,24 @@ import { openHelve } from '../support/terminal.ts';
 setDefaultTimeout(60_000);
 
 const occurrences = (text, part) => text.split(part).length - 1;
-/** A stale row is only ruled out if the rows are this old when the window is resized. */
-const letRowsAge = () => Bun.sleep(IN_TRANSIT_MS);
+
+/** Opens Helve with a clock that `letRowsAge` can advance. */
+function openWithClock(options) {
+  const clock = `const now = performance.now.bind(performance);
+    let skipped = 0;
+    performance.now = () => now() + skipped;
+    process.on('SIGUSR2', () => require('fs').writeFileSync('skipped.log', String((skipped += ${IN_TRANSIT_MS}))));`;
+  const files = { 'skipped.log': '0', 'clock.js': clock };
+  return openHelve({ ...options, files, env: { BUN_OPTIONS: '--preload=./clock.js' } });
+}
+
+/** A stale row is only ruled out if the rows are `IN_TRANSIT_MS` old when the window is resized. */
+async function letRowsAge({ child, workspace }) {
+  const skipped = () => Number(workspace.read('skipped.log'));
+  const before = skipped();
+  child.kill('SIGUSR2');
+  await until(() => skipped() > before);
+}
 
 test.concurrent('a 2,000-line code block reaches scrollback once, while it streams', async () => {
   await using helve = await openHelve();
@@ -30,7 +46,7 @@ test.concurrent('a 2,000-line code block reaches scrollback once, while it strea
 });
 
 test.concurrent('resizing leaves no stale rows, and loses none', async () => {
-  await using helve = await openHelve({ columns: 120, rows: 30 });
+  await using helve = await openWithClock({ columns: 120, rows: 30 });
   const exchange = await helve.send('go');
   exchange.write(`kept\nstart ${'word '.repeat(40)}`);
   helve.type(`draft ${'x'.repeat(90)}`);
@@ -40,7 +56,7 @@ test.concurrent('resizing leaves no stale rows, and loses none', async () => {
     [200, 50],
     [70, 20],
   ]) {
-    await letRowsAge();
+    await letRowsAge(helve);
     helve.resize(columns, rows);
     await helve.waitFor(new RegExp(`^── default.{${columns - 12}}─\n❯ draft`, 'm'));
     for (const part of ['❯ go', 'kept', 'start', 'draft', 'Esc to interrupt', 'default', '% context']) {
@@ -56,25 +72,27 @@ test.concurrent('a window that is dragged narrower loses nothing of a streaming 
   await using helve = await openHelve({ files, env: { BUN_OPTIONS: '--preload=./record.js' }, columns: 120, rows: 30 });
   const exchange = await helve.send('go');
   await helve.waitFor('Esc to interrupt');
-  const lines = Array.from({ length: 10 }, (_, at) => `line ${at}`);
+  // A heading is finished as it arrives. A paragraph is in the live region until the next heading comes.
+  const sections = Array.from({ length: 10 }, (_, at) => [`heading ${at}`, `line ${at}`]);
   helve.resize(115, 30);
-  for (const [at, line] of lines.entries()) {
+  for (const [at, [heading, line]] of sections.entries()) {
     helve.resize(110 - 5 * at, 30);
-    exchange.write(`${line}\n\n`);
+    exchange.write(`## ${heading}\n${line}\n\n`);
     await until(() => helve.workspace.read('columns.log').includes(`[${110 - 5 * at}]`));
   }
   exchange.reply('The end.');
   // A stale spinner may remain, so the end of the turn is recognised by the placeholder.
   await helve.waitFor(/The end.*What shall we work on/s);
-  // A line that was drawn while the window changed may remain as a stale row above its finished copy.
-  expect([...new Set(helve.all().match(/❯ go|line \d/g))]).toEqual(['❯ go', ...lines]);
+  // Only a live row can be repeated, by a stale copy directly above its finished one.
+  const withoutStale = helve.all().replace(/(line \d)(?=(?:(?!heading).)*\1)/gs, '');
+  expect(withoutStale.match(/❯ go|heading \d|line \d/g)).toEqual(['❯ go', ...sections.flat()]);
 });
 
 test.concurrent('resizing leaves one copy of an open question', async () => {
-  await using helve = await openHelve({ columns: 120, rows: 30 });
+  await using helve = await openWithClock({ columns: 120, rows: 30 });
   (await helve.send('go')).reply([toolUse('Write', { file_path: 'a.txt', content: `start ${'word '.repeat(40)}` })]);
   await helve.waitForQuestion();
-  await letRowsAge();
+  await letRowsAge(helve);
   helve.resize(60, 30);
   await helve.waitFor(/^── Write this file\? ─+ Write ──$/m);
   for (const part of ['❯ go', 'Write this file?', 'start', '1 Yes']) expect(occurrences(helve.all(), part)).toBe(1);

@@ -1,5 +1,5 @@
 import type { Approval, ApprovalRequest } from '@helve/core';
-import { describeAlways } from '../describe-always.ts';
+import { describeAlways } from '../wording.ts';
 import { CallPresenter, type Project } from './call-presenter.ts';
 import { plainContent, titleOf } from './content.ts';
 import type { Editor, Option } from './editor.ts';

@@ -6,7 +6,7 @@ import type { Agent } from '../../agent/types.ts';
 import { describeInput, type ResolvedCall, resolveCall } from '../resolve-call.ts';
 import { kindOf } from '../views.ts';
 import { plainContent, titleOf } from './content.ts';
-import { changedFilesIn, hunksOf } from './diffs.ts';
+import { diffsIn, hunksOf } from './diffs.ts';
 import type { CallDescription } from './editor.ts';
 
 export interface Project {
@@ -66,7 +66,7 @@ export class CallPresenter {
     const { tool, input } = this.#call;
     // The diffs of a dry run would look like changes that were made.
     const diffs = isError || attempt(() => tool?.isReadOnly(input)) ? undefined : this.#diffs(data);
-    const warnings = changedFilesIn(data).flatMap(({ warning = '' }) => plainContent(warning));
+    const warnings = diffsIn(data).flatMap(({ warning = '' }) => plainContent(warning));
     const parts: ContentPart[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
     return {
       status: isError ? 'failed' : 'completed',
@@ -76,7 +76,7 @@ export class CallPresenter {
   }
 
   #diffs(data: unknown): Required<Details> | undefined {
-    const hunks = changedFilesIn(data).flatMap((file) => hunksOf({ ...file, path: this.#absolute(file.path) }));
+    const hunks = diffsIn(data).flatMap((file) => hunksOf({ ...file, path: this.#absolute(file.path) }));
     if (hunks.length === 0) return undefined;
     return {
       content: hunks.map(({ path, oldText, newText }) => ({ type: 'diff', path, oldText, newText })),

@@ -2,7 +2,8 @@ import type { AvailableCommand } from '@agentclientprotocol/sdk';
 import type { AgentEvent } from '../../agent/events.ts';
 import { SKILL_PREFIX } from '../../agent/skills/skills.ts';
 import type { Agent, TurnOptions } from '../../agent/types.ts';
-import { parseRestoreFlags } from '../restore-flags.ts';
+import { runRedo, runUndo } from '../undo.ts';
+import { describeServers } from '../wording.ts';
 import { plainContent } from './content.ts';
 import type { Editor } from './editor.ts';
 
@@ -37,13 +38,13 @@ const COMMANDS: readonly Command[] = [
     name: 'redo',
     description: 'Reverse the last undo',
     input: { hint: '--dry-run, --force' },
-    run: async ({ agent }, argument) => (await agent.redo(parseRestoreFlags('redo', argument))).message,
+    run: async ({ agent }, argument) => (await runRedo(agent, argument)).message,
   },
   { name: 'model', description: 'Show or change the model', input: { hint: 'name' }, run: changeModel },
   {
     name: 'mcp',
     description: 'List the MCP servers',
-    run: ({ agent }) => agent.mcpReport().join('\n') || 'No MCP servers are set up.',
+    run: ({ agent }) => describeServers(agent.mcpReport()),
   },
 ];
 
@@ -74,11 +75,8 @@ async function changeModel({ agent }: CommandContext, name: string): Promise<str
 }
 
 async function undo({ agent, editor, controls }: CommandContext, argument: string): Promise<string> {
-  const options = parseRestoreFlags('undo', argument);
-  const { message, unnamed = [] } = await agent.undo({ ...options, dryRun: true });
-  if (options.dryRun) return message;
-  const keep = options.rest || unnamed.length === 0 ? [] : await chooseFilesToKeep(editor, unnamed, controls.signal);
-  return keep ? (await agent.undo({ ...options, keep })).message : 'Nothing was undone.';
+  const result = await runUndo(agent, argument, (files) => chooseFilesToKeep(editor, files, controls.signal));
+  return result?.message ?? 'Nothing was undone.';
 }
 
 /** Returns undefined if the user cancels. */

@@ -1,7 +1,7 @@
 import type { FileDiff } from '@helve/core';
 import { isObject } from '@helve/system';
 
-export interface Hunk {
+interface Hunk {
   path: string;
   /** The first changed line, in the new file. */
   line: number;
@@ -10,20 +10,20 @@ export interface Hunk {
   newText: string;
 }
 
-type ChangedFile = FileDiff & { isNew?: boolean };
+type DiffData = FileDiff & { isNew?: boolean };
 
 const HUNK = /^@@ -\S+ \+(\d+).*\n((?:[-+ \\][^\n]*\n)*)/gm;
 
-const isChangedFile = (value: unknown): value is ChangedFile =>
+const isDiffData = (value: unknown): value is DiffData =>
   isObject(value) && typeof value.path === 'string' && typeof value.diff === 'string';
 
 /** The diffs in the data of a preview or a result. Any tool's data may be a `FileDiff`, or have some in `files`. */
-export function changedFilesIn(data: unknown): ChangedFile[] {
-  return (isObject(data) && Array.isArray(data.files) ? data.files : [data]).filter(isChangedFile);
+export function diffsIn(data: unknown): DiffData[] {
+  return (isObject(data) && Array.isArray(data.files) ? data.files : [data]).filter(isDiffData);
 }
 
 /** The protocol takes the text before and after, so each hunk of the unified diff becomes such a pair. */
-export function hunksOf({ path, diff, isNew }: ChangedFile): Hunk[] {
+export function hunksOf({ path, diff, isNew }: DiffData): Hunk[] {
   return [...diff.matchAll(HUNK)].map(([, start, body = '']) => {
     const lines = body.match(/[^\n]*\n(?:\\ No newline[^\n]*\n)?/g) ?? [];
     const side = (sign: string): string =>

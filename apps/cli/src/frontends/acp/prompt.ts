@@ -3,7 +3,7 @@ import { type ContentBlock, RequestError } from '@agentclientprotocol/sdk';
 import { mentionOf } from '../../agent/attachments/mentions.ts';
 import type { Attachments } from '../../agent/types.ts';
 
-export interface Prompt extends Required<Attachments> {
+interface Prompt extends Required<Attachments> {
   text: string;
 }
 
@@ -11,7 +11,7 @@ export interface Prompt extends Required<Attachments> {
  * A linked file becomes an `@` mention. It does not count as typed, because an editor may link the open file by itself.
  * Embedded text follows the user's words, so that a slash command stays at the start.
  */
-export function readPrompt(blocks: readonly ContentBlock[]): Prompt {
+export function parsePrompt(blocks: readonly ContentBlock[]): Prompt {
   const embedded: string[] = [];
   const images: Prompt['images'][number][] = [];
 

@@ -9,10 +9,10 @@ import type { LoadOptions } from '../../setup/settings/load.ts';
 import { askApproval } from './approval.ts';
 import { availableCommands, runCommand } from './commands.ts';
 import type { Editor } from './editor.ts';
+import { EventSender } from './event-sender.ts';
 import { AVAILABLE_MODES } from './modes.ts';
-import { readPrompt } from './prompt.ts';
+import { parsePrompt } from './prompt.ts';
 import { askQuestion } from './question.ts';
-import { Transcript } from './transcript.ts';
 import { TrustQuestions } from './trust.ts';
 
 export interface SessionSetup {
@@ -59,7 +59,7 @@ export class Session {
   }
 
   replay(): this {
-    this.#transcript().replay(this.#agent.history());
+    this.#eventSender().replay(this.#agent.history());
     return this;
   }
 
@@ -109,7 +109,7 @@ export class Session {
 
   async #runTurn(blocks: ContentBlock[], signal: AbortSignal): Promise<StopReason> {
     const editor = this.#editor;
-    const { text, ...attachments } = readPrompt(blocks);
+    const { text, ...attachments } = parsePrompt(blocks);
     while (await this.#trust.askWaiting(editor, signal)) {
       const isStored = this.#agent.conversations().some(({ id }) => id === this.#setup.id);
       await this.#agent.close();
@@ -133,12 +133,12 @@ export class Session {
   }
 
   async #show(events: AsyncIterable<AgentEvent>, signal: AbortSignal): Promise<StopReason> {
-    const transcript = this.#transcript();
+    const sender = this.#eventSender();
     let stopReason: StopReason = 'end_turn';
     for await (const event of events) {
       // A notice must not interrupt the model's text.
       if (event.type !== 'text' && event.type !== 'thinking') this.#showNotices();
-      transcript.apply(event);
+      sender.apply(event);
       if (event.type === 'results') this.#publishState();
       if (event.type !== 'end') continue;
       if (event.ending === 'failed') throw new UserError(event.error);
@@ -148,8 +148,8 @@ export class Session {
     return signal.aborted ? 'cancelled' : stopReason;
   }
 
-  #transcript(): Transcript {
-    return new Transcript(this.#editor, { agent: this.#agent, cwd: this.#setup.cwd });
+  #eventSender(): EventSender {
+    return new EventSender(this.#editor, { agent: this.#agent, cwd: this.#setup.cwd });
   }
 
   #showNotices(): void {

@@ -1,4 +1,5 @@
 import type { TrustRequest } from '../../setup/settings/load.ts';
+import { describeTrust } from '../wording.ts';
 import { plainContent } from './content.ts';
 import type { Editor } from './editor.ts';
 
@@ -35,23 +36,13 @@ export class TrustQuestions {
 }
 
 async function ask(editor: Editor, request: TrustRequest, signal: AbortSignal): Promise<boolean | undefined> {
-  const { workspace, changed, grants } = request;
-  const lines = [
-    workspace ?? 'Your home folder, for every project',
-    changed ? 'These settings have changed since you last accepted any:' : 'Its settings contain:',
-    ...grants.map((grant) => `• ${grant}`),
-    'These can run programs as you. Say yes only if you trust whoever wrote them.',
-  ];
-  const title = workspace ? 'Trust this project?' : 'Use your Claude Code set-up in Helve too?';
+  const { title, place, introduction, warning, yes, no } = describeTrust(request);
+  const lines = [place, introduction, ...request.grants.map((grant) => `• ${grant}`), warning];
   const chosen = await editor.choose(
     { title, content: plainContent(lines.join('\n')) },
     [
-      {
-        name: changed ? 'No, keep what I accepted before' : 'No, continue without them',
-        kind: 'reject_once',
-        value: false,
-      },
-      { name: 'Yes, use its settings', kind: 'allow_always', value: true },
+      { name: no, kind: 'reject_once', value: false },
+      { name: yes, kind: 'allow_always', value: true },
     ],
     signal,
   );

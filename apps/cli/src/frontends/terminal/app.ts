@@ -4,7 +4,7 @@ import type { ProgramSearch } from '@helve/system';
 import { count, safeText, style } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
 import type { Agent } from '../../agent/types.ts';
-import { describeMode, nextMode } from './commands/permissions.tsx';
+import { describeMode, nextMode } from './commands/permissions.ts';
 import { parseCommand } from './commands/registry.ts';
 import { DialogGate } from './dialogs/gate.ts';
 import { Pager } from './dialogs/pager.ts';
@@ -22,7 +22,7 @@ import { Attention } from './status/attention.ts';
 import { type StatusLineData, statusRows } from './status/status-line.ts';
 import { SubmissionQueue } from './submission-queue.ts';
 import { promptExcerpt } from './transcript/prompt-excerpt.ts';
-import type { Transcript } from './transcript/transcript.tsx';
+import type { Transcript } from './transcript/transcript.ts';
 
 interface AppOptions {
   agent: Agent;
@@ -112,7 +112,7 @@ export class App implements Screen {
     else if (key.name === 'ctrl+g') void this.#fillInput(() => this.#editExternally());
     else if (key.name === 'ctrl+v') void this.#fillInput(() => this.#pasteImage());
     else if (key.name === 'ctrl+o' && transcript.expandable.length > 0) {
-      void this.#dialogs.open<void>((close) => new Pager(transcript.expandable, close));
+      void this.#dialogs.openNow<void>((close) => new Pager(transcript.expandable, close));
     } else if (key.name === 'escape' && !activity && this.#composer.isEmpty) {
       if (followsEscape) this.submissions.submit('/rewind');
       else this.#idleEscapeAt = performance.now();
@@ -146,19 +146,19 @@ export class App implements Screen {
   #liveRegion(size: Size): Frame {
     const { agent, transcript } = this.#options;
     const { activity } = this.submissions;
-    const jobs = agent.status().runningJobs;
-    const refreshInMs = activity ? SPINNER_MS : jobs > 0 ? JOBS_REFRESH_MS : undefined;
+    const status = agent.status();
+    const refreshInMs = activity ? SPINNER_MS : status.runningJobs > 0 ? JOBS_REFRESH_MS : undefined;
     const dialog = this.#dialogs.rows({ ...size, rows: size.rows - 1 });
     const modeRow = this.#modeNote && style.accent(truncateRow(`  ${this.#modeNote}`, size.columns));
     if (dialog) return { live: [modeRow, ...dialog], refreshInMs };
     this.#modeNote = '';
 
-    const status = statusRows({ status: agent.status(), jobs, ...this.#environment }, size.columns);
+    const statusLine = statusRows({ status, ...this.#environment }, size.columns);
     const working = activity
       ? ['', ...activity.rows(size.columns, this.#dialogs.hasQuestion), ...this.#queueRows(size)]
       : [];
     // The status is above the input because terminals disagree on where the cursor goes when a row under it rewraps.
-    const bottom = [...working, '', ...status, ...this.#composer.rows(size, this.#placeholder)];
+    const bottom = [...working, '', ...statusLine, ...this.#composer.rows(size, this.#placeholder)];
     const room = size.rows - bottom.length;
     return { live: [...(room > 0 ? transcript.liveRows().slice(-room) : []), ...bottom], refreshInMs };
   }
@@ -177,7 +177,7 @@ export class App implements Screen {
   get #placeholder(): string {
     if (this.submissions.queue.texts.length > 0) return '↑ edits the last queued message';
     if (this.#options.transcript.hasRunningSubagent) return 'Type to steer · Ctrl+O opens the subagents';
-    if (this.submissions.activity) return 'Type to steer';
+    if (this.submissions.activity?.isInterruptible) return 'Type to steer';
     return this.#options.transcript.recent.length > 0 ? 'Ctrl+O shows calls in full' : 'What shall we work on?';
   }
 

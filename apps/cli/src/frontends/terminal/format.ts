@@ -1,5 +1,7 @@
 import { homedir } from 'node:os';
-import { style } from '@helve/ui';
+import { quoteIfUnprintable } from '@helve/core';
+import { safeText, style } from '@helve/ui';
+import { truncateRow } from '@helve/ui/internal';
 import stringWidth from 'string-width';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -33,6 +35,15 @@ export function labelledRule(left: string, right: string, columns: number, paint
   const room = columns - stringWidth(start + end);
   return room > 0 ? start + paint('─'.repeat(room)) + end : undefined;
 }
+
+/** The columns that a text takes once it is made safe. */
+export const widthOf = (text: string): number => stringWidth(safeText(text));
+
+/** Any text as one safe row that fits in `columns`. */
+export const singleRow = (text: string, columns: number, cut: 'start' | 'end' = 'end'): string =>
+  truncateRow(safeText(text.replace(/\s+/g, ' ').trim()), columns, cut);
+
+export const shownPath = (path: string): string => safeText(quoteIfUnprintable(path));
 
 /** Joins the parts that are not empty. */
 export const joinWithDots = (...parts: (string | false | undefined)[]): string =>

@@ -1,5 +1,4 @@
-import type { User } from '@helve/core';
-import { messageOf } from '@helve/core';
+import { messageOf, type User } from '@helve/core';
 import { loadHighlighter } from '@helve/ui';
 import type { AgentEvent, TurnEnding } from '../../agent/events.ts';
 import type { Attachments, TurnOptions } from '../../agent/types.ts';
@@ -7,8 +6,8 @@ import { MessageQueue, type UserMessage } from '../message-queue.ts';
 import type { CommandContext } from './commands/command.ts';
 import { findCommand, parseTerminalCommand } from './commands/registry.ts';
 import { showTurnChanges } from './commands/review.tsx';
-import { approvalDialog } from './dialogs/approval.tsx';
-import { questionDialog } from './dialogs/question.tsx';
+import { approvalDialog } from './dialogs/approval.ts';
+import { questionDialog } from './dialogs/question.ts';
 import { Activity } from './status/activity.ts';
 import { CallPresenter } from './transcript/call-presenter.tsx';
 
@@ -101,6 +100,7 @@ export class SubmissionQueue {
     const { transcript, onChange } = this.#options;
     let retriedFor: string | undefined;
     let hasCalls = false;
+    activity.isInterruptible = true;
     await loadHighlighter();
     for await (const event of start({ signal: activity.signal, user: this.#user })) {
       this.queue.apply(event);

@@ -1,7 +1,7 @@
 import type { AgentEvent } from '../../../agent/events.ts';
 import type { Agent, TurnOptions } from '../../../agent/types.ts';
 import type { DialogGate } from '../dialogs/gate.ts';
-import type { Transcript } from '../transcript/transcript.tsx';
+import type { Transcript } from '../transcript/transcript.ts';
 
 /** What a slash command can use. */
 export interface CommandContext {

@@ -1,6 +1,5 @@
 import { EFFORTS } from '@helve/model';
 import { safeText } from '@helve/ui';
-import { UserError } from '../../../agent/errors.ts';
 import type { Choice } from '../dialogs/choices.ts';
 import type { DialogFactory } from '../dialogs/dialog.ts';
 import { Menu } from '../dialogs/menu.ts';
@@ -26,7 +25,7 @@ export async function changeEffort({ agent, transcript, dialogs }: CommandContex
   const level = named.toLowerCase() || (await dialogs.open(picker('Choose the effort', EFFORT_CHOICES, current)));
   if (!level) return;
   if (!EFFORT_CHOICES.includes(level))
-    throw new UserError(`There is no effort called ${named}. Use one of: ${EFFORT_CHOICES.join(', ')}.`);
+    throw new Error(`There is no effort called ${named}. Use one of: ${EFFORT_CHOICES.join(', ')}.`);
   agent.effort = EFFORTS.find((effort) => effort === level);
   transcript.notice(`The effort is now ${agent.effort ?? "the model's default"}.`);
 }

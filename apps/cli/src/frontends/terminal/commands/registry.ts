@@ -1,23 +1,22 @@
 import { PERMISSION_MODES } from '@helve/policy';
-import { safeText } from '@helve/ui';
-import { truncateRow } from '@helve/ui/internal';
 import { SKILL_PREFIX } from '../../../agent/skills/skills.ts';
 import type { Agent } from '../../../agent/types.ts';
+import { singleRow } from '../format.ts';
 import type { ListedCommand, SlashCommand } from './command.ts';
-import { clear, resume, showCost } from './conversation.tsx';
-import { showHelp } from './help.tsx';
-import { MCP_ACTIONS, manageServers } from './mcp.tsx';
+import { clear, resume, showCost } from './conversation.ts';
+import { showHelp } from './help.ts';
+import { MCP_ACTIONS, manageServers } from './mcp.ts';
 import { changeEffort, changeModel, EFFORT_CHOICES } from './model.ts';
-import { showPermissions } from './permissions.tsx';
+import { showPermissions } from './permissions.ts';
 import { review, showDiff } from './review.tsx';
-import { rewind } from './rewind.tsx';
+import { rewind } from './rewind.ts';
 import { runShell } from './shell.ts';
-import { callTool, showJobs, showTools } from './tools.tsx';
-import { redo, undo } from './undo.tsx';
+import { callTool, showJobs, showTools } from './tools.ts';
+import { redo, undo } from './undo.ts';
 
 const WIDTH = { hint: 24, summary: 100 };
 
-export const COMMANDS: readonly SlashCommand[] = [
+const COMMANDS: readonly SlashCommand[] = [
   {
     name: 'help',
     summary: 'Show commands and keys',
@@ -86,11 +85,10 @@ export const findCommand = (name: string): SlashCommand | undefined =>
 
 /** The terminal's own commands, then those that the agent expands. A project's file must not take over `/undo`. */
 export function allCommands({ commands }: Agent): ListedCommand[] {
-  const oneLine = (text: string, width: number): string => truncateRow(safeText(text.replace(/\s+/g, ' ')), width);
   const expanded = commands.map(({ name, description, argumentHint }) => ({
     name: findCommand(name) ? `${SKILL_PREFIX}${name}` : name,
-    argument: argumentHint && oneLine(argumentHint, WIDTH.hint),
-    summary: oneLine(description, WIDTH.summary),
+    argument: argumentHint && singleRow(argumentHint, WIDTH.hint),
+    summary: singleRow(description, WIDTH.summary),
   }));
   return [...COMMANDS, ...expanded];
 }

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { limitList } from '@helve/core';
 import { count, loadHighlighter, Prose, style } from '@helve/ui';
 import { Text } from 'ink';
-import { joinWithDots, shorten } from '../format.ts';
-import { ChangeSummary, compareFiles, describeChanges, Hunks, shownPath } from '../review/changes.tsx';
+import { joinWithDots, shorten, shownPath } from '../format.ts';
+import { ChangeSummary, compareFiles, describeChanges, Hunks } from '../review/changes.tsx';
 import { ReviewDialog } from '../review/ReviewDialog.tsx';
 import { Review } from '../review/review.ts';
 import type { CommandContext } from './command.ts';
@@ -19,14 +19,13 @@ export async function review({ agent, transcript, dialogs }: CommandContext, sco
   await Promise.all([state.load(scope ? 'conversation' : 'lastTurn'), loadHighlighter()]);
   if (state.files.length === 0 && !scope) await state.load('conversation');
   if (state.files.length === 0) return transcript.notice(`${NO_CHANGES}.`);
-  await dialogs.pauseInTyping();
   await dialogs.open<void>((close) => new ReviewDialog(state, close));
 
   const { reverts } = state;
   if (reverts.length === 0) return transcript.notice('Nothing was reverted.');
   const paths = limitList([...new Set(reverts.map(({ path }) => path))], MAX_NAMED_REVERTS, shownPath).join(', ');
   const redo = reverts.length > 1 ? 'Each /redo brings one back.' : '/redo brings it back.';
-  transcript.show(<Prose text={`Reverted ${count(reverts.length, 'change')} in ${paths}. ${redo}`} />);
+  transcript.showText(`Reverted ${count(reverts.length, 'change')} in ${paths}. ${redo}`);
 }
 
 export async function showDiff({ agent, transcript }: CommandContext, argument: string): Promise<void> {

@@ -1,8 +1,7 @@
-import { count, draw, Prose, style } from '@helve/ui';
-import { Rows, truncateRow } from '@helve/ui/internal';
+import { count, style } from '@helve/ui';
+import { proseRows, Rows, truncateRow } from '@helve/ui/internal';
 import type { ReactNode } from 'react';
-import { joinWithDots } from '../format.ts';
-import { shownPath } from '../review/changes.tsx';
+import { joinWithDots, shownPath } from '../format.ts';
 import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import { MARGIN } from './dialog.ts';
@@ -38,7 +37,7 @@ export class KeepPicker extends InkDialog {
   }
 
   protected render({ columns, rows }: Size): ReactNode {
-    const reason = [...draw(<Prose text={REASON} marker={MARGIN} />, columns), ''];
+    const reason = [...proseRows({ text: REASON, marker: MARGIN }, columns), ''];
     const height = Math.max(1, rows - FRAME_ROWS - reason.length);
     const row = (path: string, room: number, isSelected: boolean): string => {
       const box = this.#kept.has(path) ? style.good(BOXES.kept) : style.muted(BOXES.empty);

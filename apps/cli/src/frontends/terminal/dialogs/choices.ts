@@ -1,7 +1,7 @@
 import { safeText, style } from '@helve/ui';
 import { hangingIndent, truncateRow, wrap } from '@helve/ui/internal';
-import { directionOf, Editor } from '../input/editor.ts';
-import type { Keypress } from '../screen/keys.ts';
+import { TextField } from '../input/text-field.ts';
+import { directionOf, type Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 
 export interface Choice {
@@ -24,7 +24,7 @@ const FIELD_ROWS = 3;
 /** A numbered list to choose from. A choice with a text field takes typing while it is selected. */
 export class Choices {
   readonly #choices: readonly Choice[];
-  readonly #field = new Editor();
+  readonly #field = new TextField();
   readonly #checked = new Set<Choice>();
   #selected: number;
 

@@ -1,6 +1,5 @@
-import { safeText, style } from '@helve/ui';
-import { truncateRow } from '@helve/ui/internal';
-import { labelledRule } from '../format.ts';
+import { style } from '@helve/ui';
+import { labelledRule, singleRow } from '../format.ts';
 import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 
@@ -27,5 +26,4 @@ export function titleRow(title: string, note: string, columns: number, tone: 'ac
 const MAX_SUBAGENT_COLUMNS = 28;
 
 /** Names the subagent that a question comes from. */
-export const askedBy = (subagent: string): string =>
-  `subagent: ${truncateRow(safeText(subagent.replace(/\s+/g, ' ')), MAX_SUBAGENT_COLUMNS)}`;
+export const askedBy = (subagent: string): string => `subagent: ${singleRow(subagent, MAX_SUBAGENT_COLUMNS)}`;

@@ -23,6 +23,8 @@ export class DialogGate {
   readonly #questions: PendingQuestion[] = [];
   #opened: Dialog | undefined;
   #lastKeyAt = Number.NEGATIVE_INFINITY;
+  /** When a key last went to the input. */
+  #lastTypedAt = Number.NEGATIVE_INFINITY;
 
   constructor(isTyping: () => boolean, now = (): number => performance.now()) {
     this.#isTyping = isTyping;
@@ -54,19 +56,20 @@ export class DialogGate {
     });
   }
 
-  /** Immediately shows a dialog that the user asked for. */
-  open<Outcome>(make: DialogFactory<Outcome>): Promise<Outcome> {
+  /** Shows a command's dialog. It waits while a message is being typed, so that it does not take its letters as keys. */
+  async open<Outcome>(make: DialogFactory<Outcome>): Promise<Outcome> {
+    while (this.#isTyping() && this.#now() - this.#lastTypedAt < QUIET_MS.typing) await setTimeout(KEY_DELAY_MS);
+    return this.openNow(make);
+  }
+
+  /** Shows the dialog that a key opens. */
+  openNow<Outcome>(make: DialogFactory<Outcome>): Promise<Outcome> {
     return new Promise((resolve) => {
       this.#opened = make((outcome) => {
         this.#opened = undefined;
         resolve(outcome);
       });
     });
-  }
-
-  /** Waits while a message is being typed, so that a queued command's dialog does not take its letters as keys. */
-  async pauseInTyping(): Promise<void> {
-    while (this.#isTyping() && this.#now() - this.#lastKeyAt < QUIET_MS.typing) await setTimeout(KEY_DELAY_MS);
   }
 
   /** Returns false if the key should go to the input. */
@@ -78,7 +81,10 @@ export class DialogGate {
       if (!key.text) return key.name !== 'ctrl+c';
     }
     if (asked) asked.shownAt = undefined;
-    if (!this.#opened) return false;
+    if (!this.#opened) {
+      this.#lastTypedAt = this.#lastKeyAt;
+      return false;
+    }
     this.#opened.press(key.name === 'ctrl+c' ? { ...key, name: 'escape' } : key, false);
     return true;
   }

@@ -1,8 +1,7 @@
 import { style, useColumns } from '@helve/ui';
 import { Rows } from '@helve/ui/internal';
 import type { ReactNode } from 'react';
-import { directionOf } from '../input/editor.ts';
-import type { Keypress } from '../screen/keys.ts';
+import { directionOf, type Keypress } from '../screen/keys.ts';
 import { MARGIN } from './dialog.ts';
 
 /** The selected row of a list, and the part of the list that is visible. */

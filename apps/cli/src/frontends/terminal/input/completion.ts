@@ -20,7 +20,7 @@ export interface Completion {
 
 export type Completer = (beforeCursor: string) => Completion | undefined;
 
-const MAX_PATHS = 50;
+const MAX_SUGGESTIONS = 50;
 
 /** Completes `/commands`, their first argument, `@paths` and `@server:resources`. */
 export function createCompleter(agent: Agent, paths: PathIndex): Completer {
@@ -37,7 +37,10 @@ export function createCompleter(agent: Agent, paths: PathIndex): Completer {
     const word = /(?<=^|\s)@("[^"\n]*|[^\s"]*)$/.exec(typed)?.[0];
     if (word === undefined || /^(!|\/run )/.test(typed)) return undefined;
     const start = word.replace(/^@"?/, '');
-    return { word, suggestions: [...paths.find(start, MAX_PATHS).map(pathSuggestion), ...resourcesFor(start, agent)] };
+    return {
+      word,
+      suggestions: [...paths.find(start, MAX_SUGGESTIONS).map(pathSuggestion), ...resourcesFor(start, agent)],
+    };
   };
 }
 
@@ -59,7 +62,7 @@ function resourcesFor(start: string, { mcp }: Agent): Suggestion[] {
       server.resources.map(({ uri, name }) => ({ label: `${server.name}:${uri}`, description: name })),
     )
     .filter(({ label, description }) => `${label} ${description}`.toLowerCase().includes(start.toLowerCase()))
-    .slice(0, MAX_PATHS)
+    .slice(0, MAX_SUGGESTIONS)
     .map((resource) => ({ ...resource, text: `${mentionOf(resource.label)} ` }));
 }
 

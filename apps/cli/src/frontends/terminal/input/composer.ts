@@ -1,13 +1,13 @@
 import { style } from '@helve/ui';
 import { hangingIndent } from '@helve/ui/internal';
-import type { Keypress } from '../screen/keys.ts';
+import { directionOf, type Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Completer } from './completion.ts';
 import { draggedMentions } from './dragged.ts';
-import { directionOf, Editor } from './editor.ts';
 import type { PromptHistory } from './history.ts';
 import { HistoryBrowser } from './history-browser.ts';
 import { Suggestions } from './suggestions.ts';
+import { TextField } from './text-field.ts';
 
 interface ComposerOptions {
   history: PromptHistory;
@@ -19,9 +19,9 @@ interface ComposerOptions {
 const COMMAND_PREFIX = /^[!/]/;
 const MAX_SUGGESTION_ROWS = 8;
 
-/** The prompt input: an editor with history and completion. */
+/** The prompt input: a text field with history and completion. */
 export class Composer {
-  readonly #editor = new Editor();
+  readonly #field = new TextField();
   readonly #options: ComposerOptions;
   readonly #historyBrowser: HistoryBrowser;
   readonly #suggestions: Suggestions;
@@ -30,28 +30,28 @@ export class Composer {
 
   constructor(options: ComposerOptions) {
     this.#options = options;
-    this.#historyBrowser = new HistoryBrowser(this.#editor, options.history);
-    this.#suggestions = new Suggestions(this.#editor, options.complete);
+    this.#historyBrowser = new HistoryBrowser(this.#field, options.history);
+    this.#suggestions = new Suggestions(this.#field, options.complete);
   }
 
   get isEmpty(): boolean {
-    return this.#editor.text === '';
+    return this.#field.text === '';
   }
 
   /** Inserts unsent messages before the current text. */
   restore(messages: readonly string[]): void {
-    if (messages.length > 0) this.#editor.set([...messages, this.#editor.value].filter(Boolean).join('\n'));
+    if (messages.length > 0) this.#field.set([...messages, this.#field.value].filter(Boolean).join('\n'));
   }
 
   /** Inserts text at the cursor, with a space on each side. */
   insertWord(word: string): void {
-    this.#editor.complete(0, `${/\S$/.test(this.#editor.beforeCursor) ? ' ' : ''}${word} `);
+    this.#field.complete(0, `${/\S$/.test(this.#field.beforeCursor) ? ' ' : ''}${word} `);
     this.#suggestions.close();
   }
 
   /** Replaces the text with what `change` makes of it. */
   async edit(change: (text: string) => Promise<string>): Promise<void> {
-    this.#editor.set(await change(this.#editor.value));
+    this.#field.set(await change(this.#field.value));
     this.#suggestions.close();
   }
 
@@ -70,13 +70,13 @@ export class Composer {
     }
     if (this.#suggestions.press(key) || this.#pressDrag(key)) return true;
     if (this.isEmpty && (key.name === 'ctrl+c' || key.name === 'ctrl+d')) return false;
-    if (!this.#isBrowsing && (this.#editor.press(this.#asMessage(key)) || key.name === 'tab')) {
+    if (!this.#isBrowsing && (this.#field.press(this.#asMessage(key)) || key.name === 'tab')) {
       this.#suggestions.update();
       return true;
     }
     if (step) this.#isBrowsing = this.#historyBrowser.step(step);
     else if (key.name === 'enter') this.#submit();
-    else if (key.name === 'ctrl+c') this.#editor.set('');
+    else if (key.name === 'ctrl+c') this.#field.set('');
     else return false;
     if (!step) this.#historyBrowser.reset();
     this.#suggestions.close();
@@ -85,8 +85,8 @@ export class Composer {
 
   /** The input, and under it the search, the suggestions or a blank row. */
   rows({ columns, rows }: Size, placeholder: string): string[] {
-    const tone = this.#editor.text.startsWith('!') ? style.warning : style.accent;
-    const input = this.#editor.rows({ columns: columns - 2, rows: Math.max(1, rows >> 1) });
+    const tone = this.#field.text.startsWith('!') ? style.warning : style.accent;
+    const input = this.#field.rows({ columns: columns - 2, rows: Math.max(1, rows >> 1) });
     if (this.isEmpty) input[0] += style.muted(placeholder);
     const suggestions = this.#suggestions.rows({ columns, rows: Math.min(MAX_SUGGESTION_ROWS, Math.ceil(rows / 3)) });
     const under = suggestions.length > 0 ? suggestions : [this.#historyBrowser.searchRow ?? ''];
@@ -96,21 +96,21 @@ export class Composer {
   /** In a shell command, or after an `@` or a quote, a path stays as it was pasted. */
   #pressDrag({ name, text }: Keypress): boolean {
     const mentions =
-      name === 'paste' && !/^(!|\/run |\/tool )|[@"'`]$/.test(this.#editor.beforeCursor) && draggedMentions(text);
+      name === 'paste' && !/^(!|\/run |\/tool )|[@"'`]$/.test(this.#field.beforeCursor) && draggedMentions(text);
     if (mentions) this.insertWord(mentions);
     return Boolean(mentions);
   }
 
   /** Only a typed `!` or `/` starts a command. A pasted one gets a space before it, which makes the input a message. */
   #asMessage(key: Keypress): Keypress {
-    const startsCommand = key.name === 'paste' && this.#editor.beforeCursor === '' && COMMAND_PREFIX.test(key.text);
+    const startsCommand = key.name === 'paste' && this.#field.beforeCursor === '' && COMMAND_PREFIX.test(key.text);
     return startsCommand ? { ...key, text: ` ${key.text}` } : key;
   }
 
   #submit(): void {
-    const shown = this.#editor.text;
-    const typed = this.#editor.typedMentions.join(' ');
-    const value = this.#editor.take().trimEnd();
+    const shown = this.#field.text;
+    const typed = this.#field.typedMentions.join(' ');
+    const value = this.#field.take().trimEnd();
     if (!value) return;
     // A `!` hidden inside a collapsed paste must not run the paste as a command.
     const text = COMMAND_PREFIX.test(value) && !COMMAND_PREFIX.test(shown) ? ` ${value}` : value;

@@ -1,19 +1,19 @@
 import { safeText, style } from '@helve/ui';
 import type { Keypress } from '../screen/keys.ts';
-import type { Editor } from './editor.ts';
 import type { PromptHistory } from './history.ts';
+import type { TextField } from './text-field.ts';
 
-/** Loads past prompts into the editor, by arrow keys or by search, and keeps the user's draft. */
+/** Loads past prompts into the field, by arrow keys or by search, and keeps the user's draft. */
 export class HistoryBrowser {
-  readonly #editor: Editor;
+  readonly #field: TextField;
   readonly #history: PromptHistory;
-  /** Which entry the editor holds; -1 is the draft. */
+  /** Which entry the field holds; -1 is the draft. */
   #index = -1;
   #draft = '';
   #search: { query: string; isFound: boolean } | undefined;
 
-  constructor(editor: Editor, history: PromptHistory) {
-    this.#editor = editor;
+  constructor(field: TextField, history: PromptHistory) {
+    this.#field = field;
     this.#history = history;
   }
 
@@ -30,14 +30,14 @@ export class HistoryBrowser {
     this.#index = -1;
   }
 
-  /** Returns true if the editor now holds a past prompt. */
+  /** Returns true if the field now holds a past prompt. */
   step(direction: 1 | -1): boolean {
     const index = this.#index - direction;
     if (index >= -1 && index < this.#history.entries.length) this.#show(index);
     return this.#index >= 0;
   }
 
-  /** Starts or continues a search. Returns false if the key should go to the editor. */
+  /** Starts or continues a search. Returns false if the key should go to the field. */
   search({ name, text }: Keypress): boolean {
     const query = this.#search?.query;
     if (query === undefined) {
@@ -64,8 +64,8 @@ export class HistoryBrowser {
   }
 
   #show(index: number): void {
-    if (this.#index === -1) this.#draft = this.#editor.value;
+    if (this.#index === -1) this.#draft = this.#field.value;
     this.#index = index;
-    this.#editor.set(this.#history.entries[index] ?? this.#draft);
+    this.#field.set(this.#history.entries[index] ?? this.#draft);
   }
 }

@@ -1,20 +1,20 @@
 import { safeText, style } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
-import type { Keypress } from '../screen/keys.ts';
+import { widthOf } from '../format.ts';
+import { directionOf, type Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
 import type { Completer, Completion } from './completion.ts';
-import { directionOf, type Editor } from './editor.ts';
-import { widthOf } from './wrapping.ts';
+import type { TextField } from './text-field.ts';
 
 /** The list under the input that completes the word at the cursor. */
 export class Suggestions {
-  readonly #editor: Editor;
+  readonly #field: TextField;
   readonly #complete: Completer;
   #completion: Completion | undefined;
   #selected = 0;
 
-  constructor(editor: Editor, complete: Completer) {
-    this.#editor = editor;
+  constructor(field: TextField, complete: Completer) {
+    this.#field = field;
     this.#complete = complete;
   }
 
@@ -24,7 +24,7 @@ export class Suggestions {
 
   update(): void {
     const word = this.#completion?.word;
-    this.#completion = this.#complete(this.#editor.beforeCursor);
+    this.#completion = this.#complete(this.#field.beforeCursor);
     if (this.#completion?.word !== word || !this.#completion?.suggestions[this.#selected]) this.#selected = 0;
   }
 
@@ -43,7 +43,7 @@ export class Suggestions {
     else if (key.name === 'tab' || key.name === 'enter') {
       const wasTyped = chosen.text.trim() === word || (word.endsWith('/') && word !== '/' && this.#selected === 0);
       if (key.name === 'enter' && wasTyped) return false;
-      this.#editor.complete(word.length, chosen.text);
+      this.#field.complete(word.length, chosen.text);
       this.update();
       return key.name === 'tab' || !chosen.isComplete;
     } else return false;
@@ -56,7 +56,7 @@ export class Suggestions {
     const widest = Math.max(...suggestions.map(({ label }) => widthOf(label)));
     return suggestions.slice(first, first + rows).map(({ label, description }, at) => {
       const name = truncateRow(safeText(label), columns - 2, 'start');
-      const rest = description ? `${' '.repeat(widest - widthOf(label))}  ${description}` : '';
+      const rest = description ? `${' '.repeat(widest - widthOf(label))}  ${safeText(description)}` : '';
       return first + at === this.#selected
         ? style.accent(`${style.strong(`› ${name}`)}${rest}`)
         : `  ${name}${style.muted(rest)}`;

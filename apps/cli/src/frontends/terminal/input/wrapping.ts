@@ -1,5 +1,4 @@
-import { safeText } from '@helve/ui';
-import stringWidth from 'string-width';
+import { widthOf } from '../format.ts';
 
 /** The part of a text that one row of the screen shows. */
 interface Span {
@@ -10,7 +9,6 @@ interface Span {
 const segmenter = new Intl.Segmenter();
 
 export const charactersOf = (text: string): Intl.Segments => segmenter.segment(text);
-export const widthOf = (text: string): number => stringWidth(safeText(text));
 
 /** Breaks a text into rows, after a space where it can, and never inside a character. */
 export function wrapText(text: string, columns: number): Span[] {

@@ -2,13 +2,13 @@ import type { Restoration } from '@helve/checkpoint';
 import { messageOf } from '@helve/core';
 import { safeText, style } from '@helve/ui';
 import type { ReactNode } from 'react';
-import { describePlan } from '../commands/undo.tsx';
 import { MARGIN } from '../dialogs/dialog.ts';
 import { FRAME_ROWS, InkDialog } from '../dialogs/ink-dialog.tsx';
 import { ListCursor } from '../dialogs/list.tsx';
 import type { Scroller } from '../dialogs/scroller.ts';
 import type { Keypress } from '../screen/keys.ts';
 import type { Size } from '../screen/painter.ts';
+import { describePlan } from './changes.tsx';
 import type { Review, ReviewedFile } from './review.ts';
 import { FileList, HunkView, hunkScroller, isReverted, RefusalView } from './views.tsx';
 

@@ -1,4 +1,4 @@
-import type { ChangedFile, FileDiff } from '@helve/checkpoint';
+import type { ChangedFile, FileDiff, Restoration } from '@helve/checkpoint';
 import { quoteIfUnprintable } from '@helve/core';
 import { count, Diff, safeText, style, useColumns } from '@helve/ui';
 import { Rows, truncateRow } from '@helve/ui/internal';
@@ -6,7 +6,7 @@ import type { ReactNode } from 'react';
 import stringWidth from 'string-width';
 import { MARGIN } from '../dialogs/dialog.ts';
 import { emphasize } from '../dialogs/list.tsx';
-import { joinWithDots } from '../format.ts';
+import { joinWithDots, shownPath } from '../format.ts';
 
 /** How long a summary waits for line counts. After a change to thousands of files, it has only some of them. */
 const COUNTING_MS = 1000;
@@ -26,26 +26,31 @@ export async function compareFiles(files: readonly ChangedFile[]): Promise<FileC
   return changes.filter(({ diff }) => diff?.status !== 'unchanged');
 }
 
-const lineCounts = (added: number, removed: number): string =>
-  [added && style.good(`+${withCommas(added)}`), removed && style.bad(`-${withCommas(removed)}`)]
+const colouredCounts = (added: number, removed: number): string =>
+  [
+    added && style.good(`+${added.toLocaleString('en-US')}`),
+    removed && style.bad(`-${removed.toLocaleString('en-US')}`),
+  ]
     .filter(Boolean)
     .join(' ');
-
-const withCommas = (amount: number): string => count(amount, '', '').trim();
 
 /** `2 files changed · +10 -3`. The lines are left out unless all the files have been compared. */
 export function describeChanges(changes: readonly FileChange[]): string {
   const total = (side: 'added' | 'removed'): number => changes.reduce((sum, { diff }) => sum + (diff?.[side] ?? 0), 0);
-  const lines = changes.every(({ diff }) => diff) && lineCounts(total('added'), total('removed'));
+  const lines = changes.every(({ diff }) => diff) && colouredCounts(total('added'), total('removed'));
   return joinWithDots(`${count(changes.length, 'file')} changed`, lines);
 }
 
-export const shownPath = (path: string): string => safeText(quoteIfUnprintable(path));
+/** A dry run's report for a dialog, which has its own heading, and a choice in place of `--force`. */
+export function describePlan({ message, conflicts, paths }: Restoration): string {
+  if (conflicts) return ['This would overwrite other work:', ...conflicts].join('\n');
+  return paths.length > 0 ? message.replace(/^.*/, 'What would happen to the files:') : message;
+}
 
 /** A path and what happened to it, in one row. A long path loses its start, so that the file's name stays. */
 export function fileRow({ file, diff }: FileChange, columns: number, isSelected = false, verdict = ''): string {
   const parts = [
-    diff && lineCounts(diff.added, diff.removed),
+    diff && colouredCounts(diff.added, diff.removed),
     diff && style.muted(STATUS_WORDS[diff.status]),
     diff?.note &&
       diff.hunks.length === 0 &&

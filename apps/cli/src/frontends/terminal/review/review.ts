@@ -9,7 +9,7 @@ export interface ReviewedFile extends FileChange {
 }
 
 /** `hunk` is an index. Without it, the target is the whole file. */
-export interface Target {
+interface Target {
   path: string;
   hunk?: number;
 }

@@ -7,6 +7,11 @@ export interface Keypress {
   text: string;
 }
 
+const STEPS: Record<string, 1 | -1> = { up: -1, 'ctrl+p': -1, down: 1, 'ctrl+n': 1 };
+
+/** Returns -1 for Up or Ctrl+P, and 1 for Down or Ctrl+N. */
+export const directionOf = (key: Keypress): 1 | -1 | undefined => STEPS[key.name];
+
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
 

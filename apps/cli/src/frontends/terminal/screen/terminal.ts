@@ -34,6 +34,8 @@ export class Terminal {
   #title: string | undefined;
   #paintedAt = Number.NEGATIVE_INFINITY;
   #frameTimer: Timer | undefined;
+  /** While this is set, nothing is drawn. */
+  #resizeTimer: Timer | undefined;
   #refreshTimer: Timer | undefined;
   #escapeTimer: Timer | undefined;
 
@@ -56,8 +58,9 @@ export class Terminal {
   readonly close = (): void => {
     if (!this.#screen) return;
     this.#screen = undefined;
-    for (const timer of [this.#frameTimer, this.#refreshTimer, this.#escapeTimer]) clearTimeout(timer);
-    this.#frameTimer = undefined;
+    for (const timer of [this.#frameTimer, this.#resizeTimer, this.#refreshTimer, this.#escapeTimer])
+      clearTimeout(timer);
+    this.#frameTimer = this.#resizeTimer = undefined;
     this.#listen('off');
     try {
       process.stdout.write(
@@ -102,14 +105,19 @@ export class Terminal {
   }
 
   refresh(): void {
-    if (!this.#screen) return;
-    this.#frameTimer ??= setTimeout(() => this.#paint(), Math.max(0, this.#paintedAt + FRAME_MS - performance.now()));
+    if (!this.#frameTimer) this.#paintAfter(Math.max(0, this.#paintedAt + FRAME_MS - performance.now()));
+  }
+
+  #paintAfter(delayMs: number): void {
+    if (!this.#screen || this.#resizeTimer) return;
+    clearTimeout(this.#frameTimer);
+    this.#frameTimer = setTimeout(() => this.#paint(), delayMs);
   }
 
   #paint(): void {
     clearTimeout(this.#frameTimer);
     clearTimeout(this.#refreshTimer);
-    this.#frameTimer = undefined;
+    this.#frameTimer = this.#resizeTimer = undefined;
     if (!this.#screen) return;
     const { live, refreshInMs, title } = this.#screen.frame(this.size);
     process.stdout.write(this.#painter.paint(this.#finished.splice(0), live, windowSize()));
@@ -143,7 +151,8 @@ export class Terminal {
    */
   readonly #resize = (): void => {
     clearTimeout(this.#frameTimer);
-    this.#frameTimer = setTimeout(() => this.#paint(), RESIZE_WAIT_MS);
+    clearTimeout(this.#resizeTimer);
+    this.#resizeTimer = setTimeout(() => this.#paint(), RESIZE_WAIT_MS);
     this.#painter.resized(windowSize());
   };
 
@@ -162,8 +171,7 @@ export class Terminal {
       else if (key.name !== 'unknown') this.#screen?.press(key);
     }
     // A key does not wait for the next frame.
-    if (keys.length > 0) this.#paintedAt = 0;
-    this.refresh();
+    if (keys.length > 0) this.#paintAfter(0);
   }
 
   #clear(): void {

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 
-export type WorkState = 'idle' | 'working' | 'asking';
+type WorkState = 'idle' | 'working' | 'asking';
 
 const TITLES: Record<WorkState, string> = { idle: '', working: 'Working · ', asking: 'Needs you · ' };
 /** A user who pressed a key more recently than this is probably still watching. */

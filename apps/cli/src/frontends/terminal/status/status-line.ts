@@ -9,7 +9,6 @@ export interface StatusLineData {
   /** Undefined until it is known. */
   isSandboxed?: boolean;
   branch?: string;
-  jobs: number;
 }
 
 const MODE_TONES: Record<PermissionMode, keyof typeof style> = {
@@ -30,8 +29,8 @@ function describePorts(ports: readonly number[]): string {
 }
 
 /** Normal values are muted, so that unusual ones stand out. In a narrow window the status takes two rows. */
-export function statusRows({ status, isSandboxed, branch, jobs }: StatusLineData, columns: number): string[] {
-  const { mode, model, context, costUsd, connectionAdvice, jobPorts } = status;
+export function statusRows({ status, isSandboxed, branch }: StatusLineData, columns: number): string[] {
+  const { mode, model, context, costUsd, connectionAdvice, runningJobs, jobPorts } = status;
   const percent = context.window > 0 ? Math.round((100 * context.used) / context.window) : 0;
   const name = (text: string): string => style.muted(truncateRow(safeText(text), MAX_NAME_COLUMNS));
   const setting = joinWithDots(
@@ -41,7 +40,7 @@ export function statusRows({ status, isSandboxed, branch, jobs }: StatusLineData
   );
   const place = branch && name(branch);
   const usage = joinWithDots(
-    jobs > 0 && style.accent(count(jobs, 'job')),
+    runningJobs > 0 && style.accent(count(runningJobs, 'job')),
     jobPorts.length > 0 && style.accent(describePorts(jobPorts)),
     style[percent >= CONTEXT_WARNING_PERCENT ? 'warning' : 'muted'](`${percent}% context`),
     style.muted(formatCost(costUsd)),

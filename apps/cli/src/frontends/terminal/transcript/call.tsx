@@ -2,7 +2,8 @@ import type { Progress, ToolResult } from '@helve/core';
 import { count, draw, Output, safeText, style } from '@helve/ui';
 import { truncateRow } from '@helve/ui/internal';
 import stringWidth from 'string-width';
-import { duration, spinner } from '../format.ts';
+import type { AgentEvent } from '../../../agent/events.ts';
+import { duration, singleRow, spinner } from '../format.ts';
 import type { CallPresenter } from './call-presenter.tsx';
 
 /** The work of the subagent that a call started. */
@@ -37,7 +38,19 @@ const MIN_SHOWN_DURATION_MS = 1000;
 const MIN_SUBJECT_COLUMNS = 16;
 /** The share of a subagent's line that says what it is doing. */
 const ACTIVITY_SHARE = 0.28;
-const MARGIN = '    ';
+const INDENT = '    ';
+
+/** Records that the call has started, made progress or ended. */
+export function updateCall(call: OpenCall, event: AgentEvent): void {
+  if (event.type === 'running') call.startedAt = performance.now();
+  else if (event.type === 'progress') call.progress = event.progress;
+  else if (event.type === 'result') {
+    const { presenter, startedAt, refusal, subagent } = call;
+    const elapsedMs = startedAt === undefined ? 0 : performance.now() - startedAt;
+    const result = event.denied ? { ...event.result, content: refusal ?? event.result.content } : event.result;
+    call.finished = { presenter, result, isDenied: event.denied, elapsedMs, subagent };
+  }
+}
 
 export function openCallRows(
   { presenter, startedAt, progress, finished, subagent }: OpenCall,
@@ -48,21 +61,21 @@ export function openCallRows(
   const elapsedMs = performance.now() - startedAt;
   if (subagent) {
     const { latest, tokens } = subagent.status;
-    const activity = truncateRow(safeText(latest).replace(/\s+/g, ' '), Math.floor(columns * ACTIVITY_SHARE));
+    const activity = singleRow(latest, Math.floor(columns * ACTIVITY_SHARE));
     return [
       headline(spinner(), presenter, [activity, tokens ? count(tokens, 'token') : '', timeNote(elapsedMs)], columns),
     ];
   }
   const notes = [safeText(progress?.message ?? ''), timeNote(elapsedMs)];
   const output = progress?.output?.trimEnd().split('\n').slice(-LIVE_LINES).join('\n');
-  const rows = output ? draw(<Output text={output} limit={LIVE_LINES} />, columns - MARGIN.length) : [];
-  return [headline(spinner(), presenter, notes, columns), ...rows.map((row) => MARGIN + row)];
+  const rows = output ? draw(<Output text={output} limit={LIVE_LINES} />, columns - INDENT.length) : [];
+  return [headline(spinner(), presenter, notes, columns), ...rows.map((row) => INDENT + row)];
 }
 
 export function finishedCallRows(call: FinishedCall, expanded: boolean, columns: number): string[] {
-  const rows = call.presenter.resultRows(call.result, expanded, columns - MARGIN.length);
+  const rows = call.presenter.resultRows(call.result, expanded, columns - INDENT.length);
   const steps = expanded && call.subagent ? [...subagentRows(call.subagent, columns), ''] : [];
-  return [finishedHeadline(call, columns), ...steps, ...rows.map((row) => MARGIN + row)];
+  return [finishedHeadline(call, columns), ...steps, ...rows.map((row) => INDENT + row)];
 }
 
 /** A running subagent's line, and its work so far. */
@@ -71,7 +84,7 @@ export function runningSubagentRows(call: OpenCall, columns: number): string[] {
 }
 
 const subagentRows = (subagent: SubagentView, columns: number): string[] =>
-  subagent.rows(columns - MARGIN.length).map((row) => MARGIN + row);
+  subagent.rows(columns - INDENT.length).map((row) => INDENT + row);
 
 /** Each outcome has its own symbol, so that it can be recognised without colour. */
 function finishedHeadline({ presenter, result, isDenied, elapsedMs }: FinishedCall, columns: number): string {

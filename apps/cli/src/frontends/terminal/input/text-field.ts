@@ -1,6 +1,6 @@
 import { safeText } from '@helve/ui';
 import { promptMentions } from '../../../agent/attachments/mentions.ts';
-import type { Keypress } from '../screen/keys.ts';
+import { directionOf, type Keypress } from '../screen/keys.ts';
 import { CURSOR, type Size } from '../screen/painter.ts';
 import { DELETES, KILLS, left, MOVES, type Motion, right } from './motions.ts';
 import { Pastes } from './pastes.ts';
@@ -13,18 +13,14 @@ const MAX_PASTE_LENGTH = 800;
 const MAX_RECALLED_LENGTH = 8000;
 const UNDO_DEPTH = 100;
 const NEW_LINE_KEYS = ['ctrl+j', 'alt+enter', 'shift+enter'];
-const STEPS: Record<string, 1 | -1> = { up: -1, 'ctrl+p': -1, down: 1, 'ctrl+n': 1 };
-
-/** Returns -1 for Up or Ctrl+P, and 1 for Down or Ctrl+N. */
-export const directionOf = (key: Keypress): 1 | -1 | undefined => STEPS[key.name];
 
 /** A multi-line text field with the readline keys. */
-export class Editor {
+export class TextField {
   #text = '';
   #cursor = 0;
   #columns = 80;
   #pastes = new Pastes();
-  /** The mentions that came in by a paste, the history or an editor. */
+  /** The mentions that came in by a paste, the history or the external editor. */
   #untypedMentions = new Set<string>();
   #killed = '';
   #previousKey = '';
@@ -62,7 +58,7 @@ export class Editor {
     this.#splice(this.#cursor - length, this.#cursor, text);
   }
 
-  /** Returns the value and resets the editor. */
+  /** Returns the value and resets the field. */
   take(): string {
     const { value } = this;
     this.set('');

@@ -6,10 +6,10 @@ import type { Agent } from '../../agent/types.ts';
 import { onShutdown } from '../../setup/shutdown.ts';
 import { App } from './app.ts';
 import { nameClashes } from './commands/registry.ts';
-import { Terminal } from './screen/terminal.ts';
+import { FRAME_MS, Terminal } from './screen/terminal.ts';
 import { replay } from './transcript/replay.ts';
-import { Transcript } from './transcript/transcript.tsx';
-import { Welcome } from './Welcome.tsx';
+import { Transcript } from './transcript/transcript.ts';
+import { welcomeRows } from './welcome.ts';
 
 interface TerminalOptions {
   /** Sent at once, as if it had been typed. */
@@ -36,7 +36,7 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
   const stop = (): Promise<unknown> =>
     Promise.race([app.submissions.interrupt(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
 
-  transcript.show(<Welcome workspace={agent.workspace} connectionAdvice={agent.status().connectionAdvice} />);
+  transcript.showRows((columns) => welcomeRows(agent, columns));
   if (agent.history().length > 0) {
     await loadHighlighter();
     replay(agent.history(), transcript);
@@ -57,11 +57,11 @@ export async function startTerminal(agent: Agent, options: TerminalOptions): Pro
   }
   try {
     terminal.open(app);
-    // Keys that are already waiting are shown first, because this work starts processes and loads code.
-    setImmediate(() => {
+    // This work starts processes and loads code, so the keys that were typed during start-up get a frame first.
+    setTimeout(() => {
       options.onFirstFrame();
       void app.refreshStatus().then(() => agent.warmUp());
-    });
+    }, FRAME_MS);
     if (agent.history().length > 0) void mentionRewoundFiles(agent, transcript);
     if (options.pickConversation) app.submissions.submit('/resume');
     if (options.prompt) app.submitTyped(options.prompt);

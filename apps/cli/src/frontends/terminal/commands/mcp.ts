@@ -1,14 +1,13 @@
 import { messageOf } from '@helve/core';
-import { Prose } from '@helve/ui';
+import { describeServers } from '../../wording.ts';
 import type { CommandContext } from './command.ts';
 
 export const MCP_ACTIONS = ['login', 'logout', 'reconnect'];
-const NO_SERVERS = 'No MCP servers. Add one with `helve mcp add`, or pass --mcp-config FILE.';
 
 /** An action continues in the background, because a login waits for the browser. */
 export function manageServers({ agent, transcript }: CommandContext, argument: string): void {
-  const show = (text: string): void => transcript.show(<Prose text={text} />);
-  const report = (): void => show(agent.mcpReport().join('\n') || NO_SERVERS);
+  const show = (text: string): void => transcript.showText(text);
+  const report = (): void => show(describeServers(agent.mcpReport()));
   const { mcp } = agent;
   if (!mcp || !argument) {
     report();

@@ -1,14 +1,12 @@
 import { totalTokens } from '@helve/model';
-import { count, safeText } from '@helve/ui';
-import { truncateRow } from '@helve/ui/internal';
+import { count } from '@helve/ui';
 import type { ConversationSummary } from '../../../agent/conversation/store.ts';
-import { DefinitionList } from '../DefinitionList.tsx';
 import type { DialogFactory } from '../dialogs/dialog.ts';
 import { Menu } from '../dialogs/menu.ts';
-import { age, formatCost } from '../format.ts';
+import { age, formatCost, singleRow } from '../format.ts';
 import { replay } from '../transcript/replay.ts';
 import type { CommandContext } from './command.ts';
-import { offerAttemptFiles } from './rewind.tsx';
+import { offerAttemptFiles } from './rewind.ts';
 
 const LISTED_CONVERSATIONS = 50;
 const TITLE_COLUMNS = 60;
@@ -26,10 +24,10 @@ export function showCost({ agent, transcript }: CommandContext): void {
     ['Context', `${tokens(context.used)} in a window of ${tokens(context.window)}`],
   ] as const;
   const subagents = agent.subagentUsage().map((each): [string, string] => {
-    const task = truncateRow(safeText(each.description.replace(/\s+/g, ' ')), SUBAGENT_COLUMNS);
+    const task = singleRow(each.description, SUBAGENT_COLUMNS);
     return ['Subagent', `${task}: ${tokens(totalTokens(each.usage))}, ${formatCost(each.costUsd)}`];
   });
-  transcript.show(<DefinitionList entries={[...entries, ...subagents]} />);
+  transcript.showDefinitions([...entries, ...subagents]);
 }
 
 export function clear({ agent, transcript }: CommandContext): void {
@@ -55,7 +53,7 @@ function picker(conversations: ConversationSummary[]): DialogFactory<string | un
       title: 'Resume a conversation',
       note: conversations.length > LISTED_CONVERSATIONS ? 'helve sessions lists more' : '',
       choices: conversations.slice(0, LISTED_CONVERSATIONS).map(({ id, title, updatedAt }) => ({
-        label: truncateRow(safeText(title), TITLE_COLUMNS),
+        label: singleRow(title, TITLE_COLUMNS),
         description: age(updatedAt),
         choose: () => close(id),
       })),

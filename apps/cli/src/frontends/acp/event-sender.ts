@@ -1,12 +1,12 @@
 import type { Message } from '@helve/model';
-import { resultText, withoutNotes } from '../../agent/conversation/blocks.ts';
 import type { AgentEvent } from '../../agent/events.ts';
+import { storedEvents } from '../stored-events.ts';
 import { CallPresenter, type Project } from './call-presenter.ts';
 import { plainContent } from './content.ts';
 import type { Editor } from './editor.ts';
 
 /** Turns the agent's events into the editor's updates. */
-export class Transcript {
+export class EventSender {
   readonly #editor: Editor;
   readonly #project: Project;
   readonly #openCalls = new Map<string, { name: string; input: unknown }>();
@@ -29,24 +29,12 @@ export class Transcript {
       editor.report(`Helve: ${event.reason} The reply starts again in ${Math.ceil(event.delayMs / 1000)} s.`);
   }
 
-  /** Shows a stored conversation. Results appear as plain text, because their structured data is not stored. */
+  /** Shows a stored conversation. */
   replay(messages: readonly Message[]): void {
-    for (const { role, content } of messages) {
-      for (const block of content) {
-        if (block.type === 'text' && role === 'assistant') this.apply({ type: 'text', text: block.text });
-        else if (block.type === 'text') this.#replayPrompt(withoutNotes(block.text).trim());
-        else if (block.type === 'thinking') this.apply({ type: 'thinking', text: block.thinking });
-        else if (block.type === 'tool_use') this.apply({ ...block, type: 'call' });
-        else if (block.type === 'tool_result') {
-          const result = { content: resultText(block), isError: block.is_error ?? false };
-          this.apply({ type: 'result', id: block.tool_use_id, result, denied: false });
-        }
-      }
+    for (const event of storedEvents(messages)) {
+      if (event.type !== 'prompt') this.apply(event);
+      else this.#editor.update({ sessionUpdate: 'user_message_chunk', content: { type: 'text', text: event.text } });
     }
-  }
-
-  #replayPrompt(text: string): void {
-    if (text) this.#editor.update({ sessionUpdate: 'user_message_chunk', content: { type: 'text', text } });
   }
 
   #applyToCall(event: Extract<AgentEvent, { id: string }>, idPrefix = '', folder?: string): void {

@@ -1,5 +1,4 @@
 import { PERMISSION_MODES, type PermissionMode } from '@helve/policy';
-import { DefinitionList } from '../DefinitionList.tsx';
 import type { CommandContext } from './command.ts';
 
 const MODES: Record<PermissionMode, string> = {
@@ -14,7 +13,7 @@ const CYCLE: readonly PermissionMode[] = ['default', 'acceptEdits', 'auto', 'pla
 
 export const describeMode = (mode: PermissionMode): string => `The mode is now ${mode}: ${MODES[mode]}.`;
 
-/** The mode that Shift+Tab selects. The cycle includes `bypassPermissions` only if the program started in it. */
+/** The mode that Shift+Tab selects. The cycle includes `dontAsk` or `bypassPermissions` only if the program started in it. */
 export function nextMode(mode: PermissionMode, first: PermissionMode): PermissionMode {
   const cycle = CYCLE.includes(first) ? CYCLE : [...CYCLE, first];
   return cycle[cycle.indexOf(mode) + 1] ?? 'default';
@@ -37,5 +36,5 @@ export async function showPermissions({ agent, transcript }: CommandContext, nam
     ['Deny', listed(agent.rules.deny)],
     ['Unsandboxed', listed(agent.rules.excludedCommands)],
   ] as const;
-  transcript.show(<DefinitionList entries={entries} />);
+  transcript.showDefinitions(entries);
 }

@@ -1,8 +1,9 @@
 import { tokenCounts, totalTokens } from '@helve/model';
-import { count, draw, Prose, style } from '@helve/ui';
+import { count, style } from '@helve/ui';
+import { proseRows } from '@helve/ui/internal';
 import type { AgentEvent } from '../../../agent/events.ts';
 import type { Agent } from '../../../agent/types.ts';
-import { type FinishedCall, finishedCallRows, type OpenCall, openCallRows } from './call.tsx';
+import { type FinishedCall, finishedCallRows, type OpenCall, openCallRows, updateCall } from './call.tsx';
 import { CallPresenter } from './call-presenter.tsx';
 import { promptExcerpt } from './prompt-excerpt.ts';
 
@@ -31,6 +32,7 @@ export class SubagentLog {
 
   apply(event: AgentEvent): void {
     const call = 'id' in event ? this.#open.get(event.id) : undefined;
+    if (call) updateCall(call, event);
     if (event.type === 'reply') {
       const { content, usage } = event.message;
       this.status.tokens += totalTokens(tokenCounts(usage));
@@ -41,13 +43,10 @@ export class SubagentLog {
       const presenter = new CallPresenter(this.#agent, event.name, event.input);
       this.#open.set(event.id, { presenter });
     } else if (event.type === 'running' && call) {
-      call.startedAt = performance.now();
       this.status.latest = `${call.presenter.name} ${call.presenter.subject}`;
-    } else if (event.type === 'progress' && call) call.progress = event.progress;
-    else if (event.type === 'result' && call) {
-      const elapsedMs = call.startedAt === undefined ? 0 : performance.now() - call.startedAt;
+    } else if (event.type === 'result' && call?.finished) {
       this.#open.delete(event.id);
-      this.#add({ presenter: call.presenter, result: event.result, isDenied: event.denied, elapsedMs });
+      this.#add(call.finished);
     } else if (event.type === 'retry') this.status.latest = `Retry ${event.attempt}: ${event.reason}`;
     else if (event.type === 'notice') this.#add(event.text);
   }
@@ -69,7 +68,7 @@ function rowsOf(step: Step, columns: number): string[] {
   if (step.drawn?.columns !== columns) {
     const rows =
       typeof content === 'string'
-        ? draw(<Prose text={content} tone="muted" />, columns)
+        ? proseRows({ text: content, tone: 'muted' }, columns)
         : finishedCallRows(content, false, columns);
     step.drawn = { columns, rows };
   }

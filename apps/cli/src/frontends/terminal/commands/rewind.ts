@@ -1,14 +1,16 @@
 import type { Restoration } from '@helve/checkpoint';
-import { count, draw, Prose, style } from '@helve/ui';
-import { truncateRow } from '@helve/ui/internal';
+import { count, style } from '@helve/ui';
+import { proseRows, truncateRow } from '@helve/ui/internal';
 import type { PastRequest } from '../../../agent/conversation/model-context.ts';
 import type { RewindOptions } from '../../../agent/types.ts';
 import type { DialogFactory } from '../dialogs/dialog.ts';
+import { KeepPicker } from '../dialogs/KeepPicker.tsx';
 import { Menu } from '../dialogs/menu.ts';
 import { RequestPicker, requestLine } from '../dialogs/RequestPicker.tsx';
-import { shownPath } from '../review/changes.tsx';
+import { shownPath } from '../format.ts';
+import { describePlan } from '../review/changes.tsx';
 import type { CommandContext } from './command.ts';
-import { chooseFilesToKeep, describePlan, showRestoration } from './undo.tsx';
+import { showRestoration } from './undo.ts';
 
 const SHORT_ID_LENGTH = 8;
 
@@ -16,7 +18,6 @@ export async function rewind(context: CommandContext): Promise<void> {
   const { agent, transcript, dialogs } = context;
   const requests = agent.requests();
   if (requests.length === 0) return transcript.notice('There is no request to rewind to yet.');
-  await dialogs.pauseInTyping();
   for (let selected = requests.length - 1; ; ) {
     const request = await dialogs.open<PastRequest | undefined>(
       (close) => new RequestPicker(requests, selected, close),
@@ -26,7 +27,11 @@ export async function rewind(context: CommandContext): Promise<void> {
     const plan = await agent.rewind(selected, { restore: 'files', dryRun: true });
     const choice = await dialogs.open(restoreMenu(request, requests.length - selected, plan));
     if (!choice) continue;
-    const keep = choice.restore === 'conversation' ? [] : await chooseFilesToKeep(context, 'rewind', plan);
+    const unnamed = choice.restore === 'conversation' ? [] : (plan.unnamed ?? []);
+    const keep =
+      unnamed.length === 0
+        ? []
+        : await dialogs.open<string[] | undefined>((close) => new KeepPicker('rewind', unnamed, close));
     if (keep) return rewindTo(context, request, { ...choice, keep });
   }
 }
@@ -67,7 +72,7 @@ function restoreMenu(
       body: (columns) => [
         truncateRow(`To before: ${style.strong(requestLine(request))}`, columns),
         '',
-        ...draw(<Prose text={describePlan(plan)} tone={plan.ok ? undefined : 'warning'} />, columns),
+        ...proseRows({ text: describePlan(plan), tone: plan.ok ? undefined : 'warning' }, columns),
       ],
       choices: plan.ok || force ? [both, conversation, files] : [conversation],
       // Enter alone must not overwrite other work.
@@ -92,13 +97,12 @@ export async function offerAttemptFiles(context: CommandContext): Promise<void> 
         'They would be as you left them. The current state is saved.',
         ...paths.map((path) => `  ${shownPath(path)}`),
       ].join('\n');
-  await dialogs.pauseInTyping();
   const isWanted = await dialogs.open<boolean>(
     (close) =>
       new Menu({
         title: 'Restore the files of this attempt?',
         tone: force ? 'warning' : 'accent',
-        body: (columns) => draw(<Prose text={text} />, columns),
+        body: (columns) => proseRows({ text }, columns),
         choices: [
           { label: force ? 'Yes, and overwrite that work after saving it' : 'Yes', choose: () => close(true) },
           { label: 'No, leave the files as they are', choose: () => close(false) },

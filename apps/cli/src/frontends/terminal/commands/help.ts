@@ -1,4 +1,3 @@
-import { DefinitionList } from '../DefinitionList.tsx';
 import type { CommandContext, ListedCommand } from './command.ts';
 
 const KEYS = [
@@ -17,5 +16,5 @@ const KEYS = [
 
 export function showHelp({ transcript }: CommandContext, commands: readonly ListedCommand[]): void {
   const listed = commands.map(({ name, argument = '', summary }) => [`/${name} ${argument}`, summary] as const);
-  transcript.show(<DefinitionList entries={[...listed, ['', ''], ...KEYS]} />);
+  transcript.showDefinitions([...listed, ['', ''], ...KEYS]);
 }

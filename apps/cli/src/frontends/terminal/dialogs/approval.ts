@@ -1,6 +1,7 @@
 import type { Approval, ApprovalRequest } from '@helve/core';
-import { draw, Prose } from '@helve/ui';
-import { describeAlways } from '../../describe-always.ts';
+import type { ProseProps } from '@helve/ui';
+import { proseRows } from '@helve/ui/internal';
+import { describeAlways } from '../../wording.ts';
 import type { CallPresenter } from '../transcript/call-presenter.tsx';
 import type { Choice } from './choices.ts';
 import { askedBy, type DialogFactory } from './dialog.ts';
@@ -29,18 +30,12 @@ export function approvalDialog(request: ApprovalRequest, presenter: CallPresente
   const rules = describeAlways(request);
   const areRulesLong = rules.length > MAX_RULE_LABEL_LENGTH;
   const warnings = preview?.warnings ?? [];
-  const why = (
-    <>
-      {warnings.map((text) => (
-        <Prose key={text} text={text} tone="warning" marker="! " />
-      ))}
-      <Prose
-        text={reasons.filter((text) => !warnings.includes(text)).join(reasons.length > MAX_LISTED_REASONS ? ' ' : '\n')}
-        tone={kind === 'call' ? 'muted' : tone}
-      />
-      {areRulesLong && <Prose text={`"Always" would ${rules}`} tone="muted" />}
-    </>
-  );
+  const others = reasons.filter((text) => !warnings.includes(text));
+  const why: ProseProps[] = [
+    ...warnings.map((text): ProseProps => ({ text, tone: 'warning', marker: '! ' })),
+    { text: others.join(reasons.length > MAX_LISTED_REASONS ? ' ' : '\n'), tone: kind === 'call' ? 'muted' : tone },
+    { text: areRulesLong ? `"Always" would ${rules}` : '', tone: 'muted' },
+  ];
 
   return (close) => {
     const always: Choice = {
@@ -68,7 +63,7 @@ export function approvalDialog(request: ApprovalRequest, presenter: CallPresente
       note: subagent === undefined ? presenter.name : `${presenter.name} · ${askedBy(subagent)}`,
       tone,
       body: (columns) => presenter.previewRows(preview, columns),
-      pinned: (columns) => draw(why, columns),
+      pinned: (columns) => why.flatMap((paragraph) => proseRows(paragraph, columns)),
       choices,
       // "No" is preselected, so that Enter alone cannot override a failed check or discard work.
       selected: kind === 'override' || request.isDangerous ? choices.length - 1 : 0,

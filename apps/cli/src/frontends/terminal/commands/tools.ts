@@ -1,14 +1,15 @@
-import { messageOf } from '@helve/core';
 import { summaryOf } from '../../../tools.ts';
-import { DefinitionList } from '../DefinitionList.tsx';
+import { parseToolInput } from '../../tool-input.ts';
 import type { CommandContext } from './command.ts';
+
+const EXAMPLE = '/tool Read {"file_path": "README.md"}';
 
 const runTool = ({ agent, showEvents }: CommandContext, name: string, input: unknown): Promise<void> =>
   showEvents((controls) => agent.runTool(name, input, controls));
 
 export function callTool(context: CommandContext, argument: string): Promise<void> {
   const [name = ''] = argument.split(/\s/, 1);
-  return runTool(context, name, parseInput(argument.slice(name.length).trim() || '{}'));
+  return runTool(context, name, parseToolInput(argument.slice(name.length).trim() || '{}', EXAMPLE));
 }
 
 export function showJobs(context: CommandContext, argument: string): Promise<void> {
@@ -17,13 +18,5 @@ export function showJobs(context: CommandContext, argument: string): Promise<voi
 }
 
 export function showTools({ agent, transcript }: CommandContext): void {
-  transcript.show(<DefinitionList entries={agent.tools.map((tool) => [tool.name, summaryOf(tool)])} />);
-}
-
-function parseInput(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch (error) {
-    throw new Error(`${messageOf(error)}. Write the input as JSON, as in /tool Read {"file_path": "README.md"}`);
-  }
+  transcript.showDefinitions(agent.tools.map((tool) => [tool.name, summaryOf(tool)]));
 }

@@ -1,13 +1,15 @@
-import { count, draw, Prose, style } from '@helve/ui';
+import { count, draw, style } from '@helve/ui';
+import { proseRows } from '@helve/ui/internal';
 import type { ReactNode } from 'react';
 import type { AgentEvent } from '../../../agent/events.ts';
 import type { Agent } from '../../../agent/types.ts';
+import { type Definition, definitionRows } from '../definition-list.ts';
 import { MarkdownStream } from '../markdown/stream.ts';
 import type { Terminal } from '../screen/terminal.ts';
-import { type FinishedCall, finishedCallRows, type OpenCall, openCallRows } from './call.tsx';
+import { type FinishedCall, finishedCallRows, type OpenCall, openCallRows, updateCall } from './call.tsx';
 import { CallPresenter } from './call-presenter.tsx';
 import { promptExcerpt } from './prompt-excerpt.ts';
-import { SubagentLog } from './subagent-log.tsx';
+import { SubagentLog } from './subagent-log.ts';
 
 /** How many finished calls can still be expanded. Nothing else is kept once it is printed. */
 const KEPT_CALLS = 30;
@@ -20,6 +22,9 @@ const NOTICES = {
   error: { tone: 'bad', marker: '✗ ' },
 } as const;
 
+/** A reply's rows, and a run of one-line calls, have no blank rows between them. */
+type Spacing = 'reply' | 'line' | 'block';
+
 /** Turns events into rows. Final rows are printed, and the others are shown in the live region. */
 export class Transcript {
   /** The latest calls, oldest first. */
@@ -28,8 +33,7 @@ export class Transcript {
   readonly #agent: Agent;
   readonly #calls = new Map<string, OpenCall & { input: unknown; subagent?: SubagentLog }>();
   #reply: MarkdownStream | undefined;
-  /** What was printed last. A reply's rows, and a run of one-line calls, have no blank rows between them. */
-  #last: 'reply' | 'line' | 'block' = 'block';
+  #last: Spacing = 'block';
 
   constructor(terminal: Pick<Terminal, 'size' | 'print'>, agent: Agent) {
     this.#terminal = terminal;
@@ -51,15 +55,27 @@ export class Transcript {
   }
 
   show(element: ReactNode): void {
-    this.#print(draw(element, this.#columns - MARGIN.length).map(indented));
+    this.showRows((columns) => draw(element, columns));
+  }
+
+  showRows(render: (columns: number) => string[]): void {
+    this.#print(render(this.#columns - MARGIN.length).map(indented));
+  }
+
+  showText(text: string): void {
+    this.showRows((columns) => proseRows({ text }, columns));
+  }
+
+  showDefinitions(entries: readonly Definition[]): void {
+    this.showRows((columns) => definitionRows(entries, columns));
   }
 
   notice(text: string, kind: keyof typeof NOTICES = 'info'): void {
-    this.#print(draw(<Prose text={text} {...NOTICES[kind]} />, this.#columns));
+    this.#print(proseRows({ text, ...NOTICES[kind] }, this.#columns));
   }
 
   prompt(text: string): void {
-    const rows = draw(<Prose text={promptExcerpt(text)} tone="strong" />, this.#columns - MARGIN.length);
+    const rows = proseRows({ text: promptExcerpt(text), tone: 'strong' }, this.#columns - MARGIN.length);
     this.#print(rows.map((row, at) => (at === 0 ? style.accent('❯ ') : MARGIN) + row));
   }
 
@@ -78,12 +94,8 @@ export class Transcript {
     } else if (event.type === 'subagent' && call) {
       call.subagent ??= new SubagentLog(this.#agent, String(Object(call.input).prompt));
       call.subagent.apply(event.event);
-    } else if (event.type === 'running' && call) call.startedAt = performance.now();
-    else if (event.type === 'progress' && call) call.progress = event.progress;
-    else if (event.type === 'result' && call) {
-      const elapsedMs = call.startedAt === undefined ? 0 : performance.now() - call.startedAt;
-      const result = event.denied ? { ...event.result, content: call.refusal ?? event.result.content } : event.result;
-      call.finished = { presenter: call.presenter, result, isDenied: event.denied, elapsedMs, subagent: call.subagent };
+    } else if (call) {
+      updateCall(call, event);
       this.#printFinished(expanded);
     } else if (event.type === 'end') this.#calls.clear();
   }
@@ -124,11 +136,11 @@ export class Transcript {
     if (this.#last === 'reply') this.#last = 'block';
   }
 
-  #spaced(rows: string[], kind: 'reply' | 'line' | 'block'): string[] {
+  #spaced(rows: string[], kind: Spacing): string[] {
     return rows.length === 0 || (kind === this.#last && kind !== 'block') ? rows : ['', ...rows];
   }
 
-  #print(rows: string[], kind: 'reply' | 'line' | 'block' = 'block'): void {
+  #print(rows: string[], kind: Spacing = 'block'): void {
     if (rows.length === 0) return;
     this.#terminal.print(this.#spaced(rows, kind));
     this.#last = kind;

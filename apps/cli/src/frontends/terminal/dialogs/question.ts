@@ -1,5 +1,5 @@
 import type { Question } from '@helve/core';
-import { draw, Prose } from '@helve/ui';
+import { proseRows } from '@helve/ui/internal';
 import { markdownRows } from '../markdown/stream.ts';
 import type { Choice } from './choices.ts';
 import { askedBy, type DialogFactory } from './dialog.ts';
@@ -11,7 +11,7 @@ const KINDS = {
     typed: 'Something else',
     placeholder: 'Type it here',
     hint: 'Enter to answer · Esc to decline',
-    rows: (text: string, columns: number): string[] => draw(<Prose text={text} />, columns),
+    rows: (text: string, columns: number): string[] => proseRows({ text }, columns),
   },
   plan: {
     title: 'Go on with this plan?',
