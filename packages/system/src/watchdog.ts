@@ -1,15 +1,15 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { type GracePeriods, gracePeriodScript } from './grace-periods.ts';
-import { hasExited, spawnHelper, stopHelper, unrefHelper } from './helper-process.ts';
+import { hasExited, isolatedBash, spawnHelper, stopHelper, unrefHelper } from './helper-process.ts';
 import { listMarkedScript } from './process-mark.ts';
 
 interface WatchdogOptions {
   /** Every process whose mark starts with this is ended. */
   mark: string;
   gracePeriods: GracePeriods;
-  /** The path of a POSIX shell. The default is /bin/sh. */
-  shell?: string;
+  /** The path of bash, if `before` or `after` needs it. Otherwise /bin/sh is used. */
+  bash?: string;
   /** Shell commands to run before the first signal and after the last one. They get `args` as `$1`, `$2` and so on. */
   before?: string;
   after?: string;
@@ -23,7 +23,7 @@ interface WatchdogOptions {
 export class Watchdog {
   readonly #child: ChildProcess;
 
-  constructor({ mark, gracePeriods, shell = '/bin/sh', before = '', after = '', args = [] }: WatchdogOptions) {
+  constructor({ mark, gracePeriods, bash, before = '', after = '', args = [] }: WatchdogOptions) {
     const script = `
       trap '' HUP INT TERM
       while read -r line; do groups=$line; done
@@ -36,7 +36,8 @@ export class Watchdog {
       ${gracePeriodScript(gracePeriods, (signal) => `send ${signal}`)}
       send KILL && send KILL
       ${after}`;
-    this.#child = spawnHelper([shell, '-c', script, 'helve-watchdog', ...args], {}, ['pipe', 'ignore', 'ignore']);
+    const shell = bash ? isolatedBash(bash, script) : ['/bin/sh', '-c', script];
+    this.#child = spawnHelper([...shell, 'helve-watchdog', ...args], {}, ['pipe', 'ignore', 'ignore']);
     unrefHelper(this.#child);
   }
 

@@ -1,6 +1,8 @@
 import { expect, test } from 'bun:test';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
+import { createWorkspace } from '@helve/testkit';
 import { markShellScript, markVariables, newMark, Watchdog } from '../src/main.ts';
 
 const gracePeriods = [['SIGTERM', 100]];
@@ -38,4 +40,12 @@ test('two watchdogs are independent, and a cancelled one ends nothing', async ()
   await Promise.all([first.trigger(), second.cancel()]);
   expect(await ended.signal).toBe('SIGTERM');
   expect(await kept.echo('alive')).toBe('alive');
+});
+
+test('bash is told to skip start-up files, which it would read because its input is a socket', async () => {
+  using space = createWorkspace();
+  const bash = `${space.dir}/bash`;
+  fs.writeFileSync(bash, '#!/bin/sh\necho "$1" > "$0.flag"\n', { mode: 0o755 });
+  await new Watchdog({ mark: newMark(), gracePeriods, bash }).trigger();
+  expect(fs.readFileSync(`${bash}.flag`, 'utf8')).toBe('--norc\n');
 });

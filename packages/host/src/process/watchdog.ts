@@ -12,7 +12,7 @@ export const startHostWatchdog = (mark: string, scratchRoot: string, bash: strin
   new Watchdog({
     mark,
     gracePeriods: COMMAND_GRACE_PERIODS,
-    shell: bash,
+    bash,
     before: OPEN_PIPES,
     after: REMOVE_FOLDER,
     args: [scratchRoot],
