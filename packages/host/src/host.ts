@@ -12,7 +12,7 @@ import { realFolder, WorkingFolder } from './process/working-folder.ts';
 import { createSearch } from './search/search.ts';
 import type { Host, HostOptions, HostScope } from './types.ts';
 
-/** Makes a temporary folder and starts the watchdog. Every other process starts when it is first needed. */
+/** The temporary folder and every process are created when a call first needs them. */
 export function createHost(options: HostOptions): Host {
   const env = commandEnvironment(options.env, options.shouldHideVariable);
   const workspace = realFolder(options.workspace);
@@ -37,13 +37,16 @@ export function createHost(options: HostOptions): Host {
       get cwd() {
         return folder.path;
       },
-      machineFor: (guard) => ({
-        files: filesFor(guard),
-        search: searchFor(guard),
-        processes: processesFor(guard, launcher, folder),
-        jobs: jobs.for(guard, folder, onJobEnd),
-        fetch: async (url, limits) => (await import('./fetch/fetch.ts')).guardedFetch(url, limits, guard, env),
-      }),
+      machineFor(guard) {
+        launcher.open();
+        return {
+          files: filesFor(guard),
+          search: searchFor(guard),
+          processes: processesFor(guard, launcher, folder),
+          jobs: jobs.for(guard, folder, onJobEnd),
+          fetch: async (url, limits) => (await import('./fetch/fetch.ts')).guardedFetch(url, limits, guard, env),
+        };
+      },
       forgetFilesRead() {
         filesFor = createFiles(fileOptions);
       },
@@ -57,7 +60,8 @@ export function createHost(options: HostOptions): Host {
     inspector,
     mapSandboxTmp: (path) => scratch.mapSandboxTmp(path),
     oldBashVersion: () => launcher.bash && oldBashVersion(launcher.bash),
-    sandboxStatus() {
+    async sandboxStatus() {
+      launcher.open();
       launcher.warmUp();
       return sandbox.status();
     },

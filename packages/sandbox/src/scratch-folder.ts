@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, realpathSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { messageOf, ToolError } from '@helve/core';
 import type { Environment } from '@helve/system';
@@ -12,9 +12,21 @@ export class ScratchFolder {
   readonly sandboxTmp: string;
 
   constructor(env: Environment) {
-    this.root = makeRoot([env.TMPDIR ?? '', '/tmp', '/var/tmp'].filter(isAbsolute));
-    this.tempDir = this.folder('tmp');
+    const parent = [env.TMPDIR ?? '', '/tmp', '/var/tmp'].filter(isAbsolute).find(isWritableFolder);
+    if (!parent) throw new ToolError('There is no writable folder for temporary files. Set TMPDIR to one.');
+    this.root = join(realpathSync(parent), `helve-${crypto.randomUUID().slice(-8)}`);
+    this.tempDir = join(this.root, 'tmp');
     this.sandboxTmp = join(this.tempDir, 'sandbox-tmp');
+  }
+
+  /** Fails if something has the name already, since that could belong to another user. */
+  create(): void {
+    try {
+      mkdirSync(this.root, { mode: 0o700 });
+    } catch (error) {
+      throw new ToolError(`No temporary folder could be made (${messageOf(error)}). Free some space, or set TMPDIR.`);
+    }
+    this.folder('tmp');
   }
 
   /**
@@ -47,14 +59,11 @@ export class ScratchFolder {
   }
 }
 
-function makeRoot(parents: string[]): string {
-  const failures: string[] = [];
-  for (const parent of parents) {
-    try {
-      return realpathSync(mkdtempSync(join(parent, 'helve-')));
-    } catch (error) {
-      failures.push(messageOf(error));
-    }
+function isWritableFolder(path: string): boolean {
+  try {
+    accessSync(`${path}/`, constants.W_OK | constants.X_OK);
+    return true;
+  } catch {
+    return false;
   }
-  throw new ToolError(`No temporary folder could be made (${failures[0]}). Free some space, or set TMPDIR.`);
 }

@@ -44,7 +44,7 @@ export class Launcher {
   readonly #pipes: PipePool;
   readonly #running = new Set<Command>();
   readonly #markPrefix = newMark();
-  readonly #watchdog: Watchdog;
+  #watchdog: Watchdog | undefined;
   #started = 0;
   #isClosed = false;
 
@@ -56,7 +56,13 @@ export class Launcher {
     this.#pipes = new PipePool(host);
     this.outputFiles = new OutputFiles(host.scratch.tempDir);
     this.bash = findBash(host);
-    this.#watchdog = startHostWatchdog(this.#markPrefix, host.scratch.root, this.bash);
+  }
+
+  /** Creates the scratch folder, and starts the watchdog that removes it, unless that has been done. */
+  open(): void {
+    if (this.#watchdog || this.#isClosed) return;
+    this.#host.scratch.create();
+    this.#watchdog = startHostWatchdog(this.#markPrefix, this.#host.scratch.root, this.bash);
   }
 
   /**
@@ -88,7 +94,7 @@ export class Launcher {
     const running = [...this.#running];
     const stops = running.map((command) => command.stop('abort').then(() => command.ended));
     await Promise.all([...stops, this.#started > 0 && endProcesses(this.#markPrefix, [])]);
-    await Promise.all([this.#pipes.close(), this.#watchdog.cancel()]);
+    await Promise.all([this.#pipes.close(), this.#watchdog?.cancel()]);
     this.outputFiles.close();
   }
 
@@ -111,6 +117,7 @@ export class Launcher {
 
   async #ensureReady(): Promise<string> {
     this.#checkOpen();
+    this.open();
     const bash = this.bash ?? throwProgramNotFound('bash');
     if (!this.#pipes.has(MAX_PIPES_PER_COMMAND)) await this.#pipes.refill();
     return bash;
@@ -147,7 +154,7 @@ export class Launcher {
   }
 
   #track(command: Command): Command {
-    const tellWatchdog = (): void => this.#watchdog.setGroups([...this.#running].flatMap((each) => each.groups));
+    const tellWatchdog = (): void => this.#watchdog?.setGroups([...this.#running].flatMap((each) => each.groups));
     this.#running.add(command);
     tellWatchdog();
     void command.ended.then(() => {

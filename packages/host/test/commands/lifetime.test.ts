@@ -87,7 +87,9 @@ describe.each(SANDBOX_MODES)('with the sandbox %s', (sandbox) => {
 test('the temporary folder is removed when a program exits without running a command or closing the host', async () => {
   using space = createWorkspace();
   const script = `import { createHost } from ${HOST_MODULE};
-    console.log(createHost({ workspace: '.', env: process.env, sandbox: 'off' }).tempDir);`;
+    const host = createHost({ workspace: '.', env: process.env, sandbox: 'off' });
+    host.createScope().machineFor({});
+    console.log(require('node:fs').realpathSync(host.tempDir));`;
   const child = spawn(process.execPath, ['-e', script], { cwd: space.dir, env: space.env });
   const tempDir = String((await once(child.stdout, 'data'))[0]).trim();
   expect(tempDir).toEndWith('/tmp');
