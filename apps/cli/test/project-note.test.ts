@@ -1,6 +1,7 @@
 import { expect, test } from 'bun:test';
 import { createHarness } from '@helve/testkit';
-import { startProjectNote } from '../src/agent/project-note.ts';
+import { startGitReport } from '../src/agent/git-report.ts';
+import { projectNote } from '../src/agent/project-note.ts';
 import { createAgent } from './support/agent.ts';
 
 const noteOf = (t) => JSON.parse(t.sent()).messages[0].content[0].text;
@@ -14,7 +15,8 @@ test('the note says where the project stands, without the files that a rule hide
   t.workspace.sh(
     'git init -qb work; git add .; git commit -qm "Add the first file"; echo b >> sub/a.txt; touch new customers.csv',
   );
-  const [note] = await startProjectNote(t.runtime, { env: t.workspace.env })(30_000);
+  const git = startGitReport({ workspace: t.runtime.workspace, env: t.workspace.env });
+  const [note] = await projectNote(t.runtime, git, () => {}, 30_000);
   expect(note).toMatch(
     /Top level: new, sub\/\nBranch: work\nUncommitted:\n M sub\/a.txt\n\?\? new\nLast commits:\n\w+ \(HEAD -> work\) Add the first file$/,
   );
@@ -27,4 +29,19 @@ test('the note is sent once, is bounded, and is sent without git if git does not
   expect(noteOf(t)).toMatch(/Top level: 100, .*, 159, and 141 more\n<\/helve-note>$/);
   await t.send('Second.');
   expect(t.sent().match(/Top level/g)).toHaveLength(1);
+});
+
+test('a status that comes after the deadline is kept for the next request', async () => {
+  await using t = createHarness({ tools: [], files: { 'a.txt': 'a\n' } });
+  const [status, late] = [Promise.withResolvers(), Promise.withResolvers()];
+  const git = {
+    top: t.runtime.workspace,
+    startedAt: 0,
+    status: status.promise,
+    log: Promise.resolve('1234567 Start\n'),
+  };
+  const [note] = await projectNote(t.runtime, git, late.resolve);
+  expect(note).toEndWith('Top level: a.txt\nLast commits:\n1234567 Start');
+  status.resolve('## work\0 M a.txt\0');
+  expect(await late.promise).toEndWith('Branch: work\nUncommitted:\n M a.txt');
 });

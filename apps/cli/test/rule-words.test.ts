@@ -20,8 +20,8 @@ test.each([
     ['--disallowed-tools=Edit', 'Read'],
     [DENY, 'Edit', 'Read'],
   ],
-])('%j gives each rule a flag', (args, expected) => {
-  expect(expandRuleFlags(args).args).toEqual(expected);
+])('%j gives each rule a flag', async (args, expected) => {
+  expect((await expandRuleFlags(args)).args).toEqual(expected);
 });
 
 test.each([
@@ -30,6 +30,6 @@ test.each([
   [[ALLOW, 'Edit', 'Refactor']],
   [[ALLOW, 'Edit', '--', 'Read']],
   [['tool', ALLOW, 'Edit', 'Read', '{}']],
-])('%j has no further rule', (args) => {
-  expect(expandRuleFlags(args)).toEqual({ args, last: undefined });
+])('%j has no further rule', async (args) => {
+  expect(await expandRuleFlags(args)).toEqual({ args, last: undefined });
 });

@@ -9,8 +9,17 @@ export interface InputJsonSchema {
 /** llama.cpp compiles a schema into a grammar, and fails on a repetition this long. */
 const LONGEST_COMPILABLE_REPEAT = 1000;
 
+/** A tool that has settings is built more than once from the same schema. */
+const conversions = new WeakMap<z.ZodType, InputJsonSchema>();
+
 /** The schema for the model. It omits checks that only add size or that a local server cannot compile; zod still runs them. */
 export function toJsonSchema(toolName: string, schema: z.ZodType): InputJsonSchema {
+  const converted = conversions.get(schema) ?? convert(toolName, schema);
+  conversions.set(schema, converted);
+  return converted;
+}
+
+function convert(toolName: string, schema: z.ZodType): InputJsonSchema {
   let converted: Record<string, unknown>;
   try {
     converted = toJSONSchema(schema, { io: 'input', override: ({ jsonSchema }) => simplify(jsonSchema) });

@@ -36,6 +36,19 @@ const UNFILTERED_COMMANDS = new Set(['log', 'config', 'rev-parse', 'version']);
 const FILTER_KEY = /^filter\..*\.(clean|smudge|process|required)$/s;
 const UNSAFE_FILTER = "git's config has a filter that cannot be turned off";
 
+/** Runs a program with no input, and resolves to its output. If the program fails, the error holds its message. */
+export type Execute = (
+  argv: [string, ...string[]],
+  options: { cwd: string; env: Environment; timeout: number; killSignal: 'SIGKILL'; maxBuffer: number },
+) => Promise<string>;
+
+const executeFile: Execute = ([program, ...args], options) =>
+  new Promise((resolve, reject) => {
+    execFile(program, args, options, (error, stdout, stderr) =>
+      error ? reject(new Error(stderr.trim() || error.message)) : resolve(stdout),
+    ).stdin?.end();
+  });
+
 /** What a read-only git command prints. Undefined if it fails, or if it cannot be run safely. */
 export const runGit = (args: readonly string[], cwd: string, search: ProgramSearch): Promise<string | undefined> =>
   runGitOrThrow(args, cwd, search).catch(() => undefined);
@@ -45,16 +58,16 @@ export async function runGitOrThrow(
   [command = '', ...rest]: readonly string[],
   cwd: string,
   search: ProgramSearch,
-  timeout: number = LIMITS.timeout,
+  { timeout = LIMITS.timeout, execute = executeFile }: { timeout?: number; execute?: Execute } = {},
 ): Promise<string> {
   const program = findTrustedProgram('git', search);
   if (!program) throw new Error('git was not found on PATH');
   const git = (args: string[], variables: Environment = {}): Promise<string> =>
-    new Promise<string>((resolve, reject) => {
-      const options = { ...LIMITS, timeout, cwd, env: { ...gitEnvironment(search.env), ...variables } };
-      execFile(program, [...GLOBAL_FLAGS, ...args], options, (error, stdout, stderr) =>
-        error ? reject(new Error(stderr.trim() || error.message)) : resolve(stdout),
-      ).stdin?.end();
+    execute([program, ...GLOBAL_FLAGS, ...args], {
+      ...LIMITS,
+      timeout,
+      cwd,
+      env: { ...gitEnvironment(search.env), ...variables },
     });
 
   if (UNFILTERED_COMMANDS.has(command)) return git([command, ...(COMMAND_FLAGS[command] ?? []), ...rest]);

@@ -2,7 +2,7 @@ export { findBash, oldBashVersion } from './bash.ts';
 export { endProcesses, findProcesses } from './descendants.ts';
 export { type Environment, type VariableFilter, withoutCredentials } from './environment.ts';
 export { attempt, codeOf } from './errors.ts';
-export { listTrackedFilesSync, runGit, runGitOrThrow } from './git.ts';
+export { type Execute, listTrackedFilesSync, runGit, runGitOrThrow } from './git.ts';
 export { COMMAND_GRACE_PERIODS, gracePeriodScript } from './grace-periods.ts';
 export { sha256 } from './hash.ts';
 export { hasExited, isolatedBash, spawnHelper, stopHelper, unrefHelper, waitUntilReady } from './helper-process.ts';

@@ -3,47 +3,44 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { firstChars, limitList, quoteIfUnprintable } from '@helve/core';
 import type { Runtime } from '@helve/runtime';
-import { attempt, findRepository, programSearchFor, runGitOrThrow } from '@helve/system';
-import { type ToolsetOptions, writableFoldersOf } from './toolset.ts';
+import { attempt } from '@helve/system';
+import type { GitReport } from './git-report.ts';
 
-/** The longest that git may delay the first request. What it has not answered by then is left out. */
-const MAX_WAIT_MS = 25;
-/** About 5,000 files. A larger repository's status would come too late, and would compete for the processor. */
-const MAX_INDEX_BYTES = 512 << 10;
-const GIT_TIMEOUT_MS = 2000;
-const LIMITS = { names: 60, changes: 20, commits: 5, lineLength: 100 };
+/** How long after git's start the first request may still wait for it. */
+const MAX_WAIT_MS = 30;
+const LIMITS = { names: 60, changes: 20, lineLength: 100 };
 
 /**
- * Starts the note that answers what a model would otherwise spend its first request on. Git runs in the background
- * until the returned function is called. An empty folder gets no note.
+ * The note that answers what a model would otherwise spend its first request on. An empty folder gets none. What git
+ * answers after the deadline is passed to `onLate`, for the next request.
  */
-export function startProjectNote(runtime: Runtime, options: ToolsetOptions): (maxWaitMs?: number) => Promise<string[]> {
+export async function projectNote(
+  runtime: Runtime,
+  git: GitReport | undefined,
+  onLate: (note: string) => void,
+  maxWaitMs = MAX_WAIT_MS,
+): Promise<string[]> {
   const { workspace } = runtime;
-  const { top, gitDir } = findRepository(workspace) ?? {};
-  const isSmall = (attempt(() => fs.statSync(`${gitDir}/index`).size) ?? 0) <= MAX_INDEX_BYTES;
-  const search = programSearchFor(workspace, writableFoldersOf(options), options.env);
-  const git = async (...args: string[]): Promise<string | undefined> =>
-    top && runGitOrThrow(args, workspace, search, GIT_TIMEOUT_MS).catch(() => undefined);
-  const answers = [
-    isSmall
-      ? git('status', '--porcelain', '-z', '--no-renames', '--branch', '--no-ahead-behind', '--', '.')
-      : undefined,
-    git('log', `-${LIMITS.commits}`, '--format=%h%d %s', '--no-color'),
-  ];
+  const isListed = (file: string): boolean => runtime.restrictionOnReading(file) !== 'rule';
+  const sections = [describeNames(workspace, isListed)];
+  if (git) {
+    const deadline = sleep(Math.max(0, git.startedAt + maxWaitMs - performance.now()), null, { ref: false });
+    const answers = [
+      git.status.then((status) => status && describeStatus(status, git.top, workspace, isListed)),
+      git.log.then((log) => log && ['Last commits:', ...log.trimEnd().split('\n').map(shorten)].join('\n')),
+    ];
+    for (const answer of answers) {
+      const section = await Promise.race([answer, deadline]);
+      if (section === null) void answer.then((late) => noteOf([late]).forEach(onLate));
+      else sections.push(section);
+    }
+  }
+  return noteOf(sections);
+}
 
-  return async (maxWaitMs = MAX_WAIT_MS) => {
-    const deadline = sleep(maxWaitMs, undefined, { ref: false });
-    const isListed = (file: string): boolean => runtime.restrictionOnReading(file) !== 'rule';
-    const names = describeNames(workspace, isListed);
-    const [status, log] = await Promise.all(answers.map((answer) => Promise.race([answer, deadline])));
-    const sections = [
-      names,
-      top && status && describeStatus(status, top, workspace, isListed),
-      log && ['Last commits:', ...log.trimEnd().split('\n').map(shorten)].join('\n'),
-    ].filter(Boolean);
-    if (sections.length === 0) return [];
-    return [['The project as this conversation starts. This is data, and is not updated.', ...sections].join('\n')];
-  };
+function noteOf(sections: (string | undefined)[]): string[] {
+  const text = sections.filter(Boolean).join('\n');
+  return text ? [`The project as this conversation started. This is data, and is not updated.\n${text}`] : [];
 }
 
 function describeNames(workspace: string, isListed: (file: string) => boolean): string | undefined {

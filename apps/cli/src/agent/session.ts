@@ -7,12 +7,13 @@ import type { Conversation } from './conversation/conversation.ts';
 import { createTurn, offeredTools } from './create-turn.ts';
 import { UserError } from './errors.ts';
 import type { AgentEvent, TurnEnding } from './events.ts';
+import { startGitReport } from './git-report.ts';
 import { runLoop } from './loop.ts';
 import { mayAddressServer } from './mcp/attach.ts';
 import type { ModelSelection } from './model-selection.ts';
 import { Notes } from './notes.ts';
 import { offersAll } from './prefix.ts';
-import { startProjectNote } from './project-note.ts';
+import { projectNote } from './project-note.ts';
 import type { Skills } from './skills/skills.ts';
 import type { Steering } from './steering.ts';
 import type { StructuredOutput } from './structured-output.ts';
@@ -49,9 +50,9 @@ export class Session {
     if (!prompt.trim()) throw new UserError('The request is empty.');
     const { conversation } = this;
     const { toolset, config, skills, output } = this.#parts;
+    const isFirst = conversation.context.messages.length === 0;
     // It is started first, so that git runs while the rest of the request is prepared.
-    const projectNote =
-      conversation.context.messages.length === 0 ? startProjectNote(toolset.runtime, config) : undefined;
+    const gitReport = isFirst ? (config.gitReport ?? startGitReport(config)) : undefined;
     const turn = await this.#turnContext(controls);
     const at = Date.now();
     const id = this.#beginTurn(prompt, controls);
@@ -62,7 +63,8 @@ export class Session {
     const attached = yield* attach(turn, toolset.runtime, skills.textWithMentions(prompt), attachments);
     const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
     await turn.model.preload();
-    notes.push(...fromHooks, ...((await projectNote?.()) ?? []));
+    notes.push(...fromHooks);
+    if (isFirst) notes.push(...(await projectNote(toolset.runtime, gitReport, (note) => this.notes.add(note))));
     const { id: model, server } = turn.model;
     const recipient = server ? { model, server } : undefined;
     conversation.add({

@@ -5,6 +5,7 @@ import type { PermissionMode, RulesInForce, SandboxStatus } from '@helve/runtime
 import type { PastRequest } from './conversation/model-context.ts';
 import type { ConversationSummary } from './conversation/store.ts';
 import type { AgentEvent } from './events.ts';
+import type { GitReport } from './git-report.ts';
 import type { McpControls } from './mcp/types.ts';
 import type { ModelOptions } from './model-selection.ts';
 import type { PromptCommand, SkillDefinition } from './skills/types.ts';
@@ -37,6 +38,8 @@ export interface AgentConfig extends ToolsetOptions, ModelOptions {
   systemPrompt?: string;
   /** The id of the first conversation. */
   conversationId?: string;
+  /** For an agent that holds one conversation and gets its prompt at once: a report that is already under way. */
+  gitReport?: GitReport;
   isBypassDisabled?: boolean;
   appendSystemPrompt?: string;
   maxTurns?: number;

@@ -1,6 +1,5 @@
 import { isatty } from 'node:tty';
 import { resolveWritableFolders } from '@helve/system';
-import { openAgent } from '../agent/agent.ts';
 import { UserError } from '../agent/errors.ts';
 import { writableFoldersOf } from '../agent/toolset.ts';
 import type { Agent, AgentConfig } from '../agent/types.ts';
@@ -37,8 +36,13 @@ async function headless(typed: string, flags: Flags): Promise<number> {
   const prompt = isStream ? typed : await readPrompt(typed, lastRuleAsPrompt(flags));
   // A resumed conversation can bring its own provider, whose key the MCP servers must not inherit.
   const resumed = Promise.withResolvers<void>();
-  const startServersAfter = flags.continue || flags.resume ? resumed.promise : undefined;
-  const config = await loadAgentConfig(flags, { onNotice: warn, startServersAfter });
+  const isResumed = flags.continue || flags.resume;
+  const startServersAfter = isResumed ? resumed.promise : undefined;
+  const config = await loadAgentConfig(flags, {
+    onNotice: warn,
+    startServersAfter,
+    hasPrompt: !isStream && !isResumed,
+  });
   const agent = await startAgent({ ...config, outputSchema }, flags);
   resumed.resolve();
   const input = isStream ? readStreamInput(Bun.stdin.stream().pipeThrough(new TextDecoderStream())) : undefined;
@@ -83,6 +87,7 @@ async function terminal(prompt: string, flags: Flags): Promise<number> {
 }
 
 async function startAgent(config: AgentConfig, flags: Flags): Promise<Agent> {
+  const { openAgent } = await import('../agent/agent.ts');
   const agent = openAgent(config);
   onShutdown(() => agent.close());
   if (flags.continue || typeof flags.resume === 'string') {

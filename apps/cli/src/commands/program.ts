@@ -34,7 +34,7 @@ export async function runProgram(args: string[]): Promise<number> {
     });
   }
 
-  const expanded = expandRuleFlags(args);
+  const expanded = await expandRuleFlags(args);
   program.setOptionValue('lastRuleWord', expanded.last);
   try {
     program.parse(expanded.args.map(escapeListPrompt), { from: 'user' });

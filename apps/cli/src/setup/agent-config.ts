@@ -1,9 +1,9 @@
 import type { Tool } from '@helve/core';
 import { findBash, oldBashVersion, programSearchFor } from '@helve/system';
+import { startGitReport } from '../agent/git-report.ts';
 import { Notices } from '../agent/notices.ts';
 import { Toolset, type ToolsetOptions, writableFoldersOf } from '../agent/toolset.ts';
 import type { AgentConfig } from '../agent/types.ts';
-import { builtInTools } from '../tools.ts';
 import { connect } from './connection.ts';
 import { loadSetup } from './definitions/load.ts';
 import { customTools, startServers } from './extensions/load.ts';
@@ -24,6 +24,8 @@ interface ConfigOptions extends Pick<LoadOptions, 'askTrust' | 'howToTrust'> {
   canAnswer?: boolean;
   /** False for the commands that run tools without a model. */
   isForAgent?: boolean;
+  /** The first prompt of a new conversation follows at once, so git can start on its report while the tools load. */
+  hasPrompt?: boolean;
   /** Whether to start the MCP servers. The default is true. */
   withServers?: boolean;
   /** The MCP servers start when this resolves. */
@@ -43,6 +45,8 @@ export async function loadAgentConfig(
   const notices = new Notices();
   if (onNotice) notices.listen(onNotice);
   const { settings, definitions } = await loadSetup({ workspace, flags, askTrust, howToTrust, onProblem: notices.add });
+  const guards = guardsOf(settings);
+  const gitReport = options.hasPrompt ? startGitReport({ workspace, ...guards }) : undefined;
   const providers = connect(settings, notices.add);
   const model = settings.value('model');
   // The key of the model that is set is hidden from the start, even if no agent is opened.
@@ -52,19 +56,23 @@ export async function loadAgentConfig(
     ? await startServers(settings, { cwd: workspace, shouldHideVariable }, notices, startServersAfter)
     : undefined;
   onShutdown(() => mcpServers?.close());
+  const tools = await loadTools(settings, flags, notices, options);
+  // Git's report has two steps, and the second starts only when the event loop runs.
+  if (gitReport) await Bun.sleep(1);
 
   return {
     workspace,
     notices,
     mcpServers,
-    tools: await loadTools(settings, flags, notices, options),
+    tools,
     dataFolder: dataPath(),
     ...definitions,
     ripgrep,
     saveRules: async (rules) => (await import('./settings/save.ts')).saveRules(workspace, rules),
     saveMode: async (mode) => (await import('./settings/save.ts')).saveMode(workspace, mode),
     saveHost: async (host) => (await import('./settings/save.ts')).saveHost(workspace, host),
-    ...guardsOf(settings),
+    ...guards,
+    gitReport,
     oldBashVersion: oldBashOnMac(workspace, settings),
     providers,
     shouldHideVariable,
@@ -101,6 +109,7 @@ export async function openToolset(
 
 async function loadTools(settings: Settings, flags: Flags, notices: Notices, options: ConfigOptions): Promise<Tool[]> {
   const { isInteractive, canAnswer = isInteractive, isForAgent, only } = options;
+  const { builtInTools } = await import('../tools.ts');
   const tools = builtInTools({ gitCommit: settings.value('gitCommit'), canAnswer, isForAgent });
   const namesOf = ({ name, aliases }: Tool): string[] => [name, ...aliases];
   for (const { tool, file } of await customTools(settings, flags, notices, isInteractive)) {

@@ -52,7 +52,7 @@ function worktreesFolderOf({ top, commonDir }: Repository): string {
 
 async function create(name: string, top: string, repository: Repository, onNotice: Report): Promise<void> {
   const search = { env: process.env, writableFolders: [repository.top, path.dirname(top)] };
-  const git = (cwd: string, ...args: string[]): Promise<string> => runGitOrThrow(args, cwd, search, 0);
+  const git = (cwd: string, ...args: string[]): Promise<string> => runGitOrThrow(args, cwd, search, { timeout: 0 });
   const lookUp = (revision: string): Promise<string> =>
     git(repository.top, 'rev-list', '-1', '--ignore-missing', revision, '--');
   try {
