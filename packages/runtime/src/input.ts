@@ -33,16 +33,16 @@ export function parseInput(tool: Tool, input: unknown): unknown {
 function coerceInput(input: unknown, issues: readonly z.core.$ZodIssue[]): Record<PropertyKey, unknown> {
   const fields: Record<PropertyKey, unknown> = { ...Object(input) };
   for (const issue of issues) {
-    const [field, inner] = issue.path;
+    const [field] = issue.path;
     if (field === undefined && issue.code === 'unrecognized_keys' && issue.keys.includes('description')) {
       delete fields.description;
     }
     if (field === undefined) continue;
     const value = fields[field];
-    if (inner !== undefined) {
-      if (issue.code === 'invalid_type') fields[field] = withNumberAt(value, issue.path.slice(1));
-    } else if (value === null) delete fields[field];
-    else if (typeof value === 'string' && issue.code === 'invalid_type') fields[field] = parseQuoted(value);
+    if (value === null) delete fields[field];
+    else if (issue.code === 'invalid_type' && typeof value === 'string') fields[field] = parseQuoted(value);
+    else if (issue.code === 'invalid_type' || issue.code === 'invalid_union')
+      fields[field] = withNumberAt(value, issue.path.slice(1));
   }
   return fields;
 }

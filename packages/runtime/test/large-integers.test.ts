@@ -20,3 +20,16 @@ test('a quoted large integer becomes a number only where the tool wants one, at 
   expect(input.rows[0].size).toBe(large);
   expect((await harness.run('Echo', { top: 1, rows: [{ id: 'a', size: 'big' }] })).text).toContain('rows.0.size');
 });
+
+test('a union that takes no string gets the number, and a field that takes anything keeps the digits', async () => {
+  const inputSchema = z.object({ limit: z.union([z.number(), z.boolean()]), any: z.unknown() });
+  const echo = buildTool({
+    name: 'Echo',
+    description: 'Echoes.',
+    inputSchema,
+    execute: (input) => JSON.stringify(input),
+  });
+  await using harness = createHarness({ tools: [echo] });
+  const large = '10000000000000000';
+  expect((await harness.run('Echo', { limit: large, any: large })).text).toBe(`{"limit":${large},"any":"${large}"}`);
+});

@@ -16,13 +16,12 @@ export function createSkillTool(skills: readonly Skill[]): Tool<SkillInput, Skil
     isReadOnly: true,
     effects({ skill }) {
       const name = findSkill(skills, skill)?.name;
-      if (!name) return [];
-      return [effect.grant(name, `This loads the skill ${name}.`)];
+      return name ? [effect.grant(name, `This loads the skill ${name}.`)] : [];
     },
     validateInput: (input) => validateInput(input, skills),
     async execute({ skill, args = '' }, context) {
-      const { name, load } = findSkill(skills, skill) as Skill;
-      return { content: await load(args, context), data: { name } };
+      const found = findSkill(skills, skill) as Skill;
+      return { content: await found.load(args, context), data: { name: found.name } };
     },
   });
 }

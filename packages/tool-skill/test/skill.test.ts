@@ -22,6 +22,18 @@ test('lists names and descriptions, and gives the body on demand', async () => {
   });
 });
 
+test("calls a skill's load as its method", async () => {
+  const own = {
+    name: 'own',
+    description: 'Reads a field',
+    load() {
+      return `Body of ${this.name}`;
+    },
+  };
+  await using harness = createHarness({ tools: [createSkillTool([own])], permissions: { allow: ['Skill(*)'] } });
+  expect((await harness.run('Skill', { skill: 'own' })).text).toBe('Body of own');
+});
+
 test('answers an unknown name with the skills that mention it', async () => {
   expect((await run({ skill: 'SHIPS' })).text).toEndWith('These mention it:\n- deploy: Ships a version');
   expect(await run({ skill: 'bake' })).toMatchObject({ isError: true, text: expect.stringContaining('no skill') });

@@ -16,6 +16,11 @@ describe('Diff', () => {
     expect(plain(<Diff diff={diff} />)).toEqual(['f.ts', ' 1 - 1', ' 1 + one', ' 2   2', ' ⋮', '12   12', '13 + 13']);
   });
 
+  test('keeps a folder called a or b in a diff that has no prefixes', () => {
+    const diff = ['a/f', 'b/f'].map((name) => `--- ${name}\n+++ ${name}\n@@ -0,0 +1 @@\n+x\n`).join('');
+    expect(plain(<Diff diff={diff} />)).toEqual(['a/f', '1 + x', '', 'b/f', '1 + x']);
+  });
+
   test('marks the changed words of a line, but not a rewritten line', () => {
     const rows = draw(<Diff diff={diffOf('sum = a - b;\nfoo\n', 'sum = a + b;\nbar\n')} names={false} />, 40);
     expect(rows[0]).toContain(`sum = a ${style.marked('-')} b;`);

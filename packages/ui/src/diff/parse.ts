@@ -31,12 +31,13 @@ export function parseDiff(diff: string): DiffLine[] {
   const now = { number: 0, left: 0 };
   let file: { kind: 'file'; text: string } | undefined;
   let name = '';
-  const nameFile = (header: string): void => {
+  let oldHeader = '';
+  const nameFile = (header: string, hasPrefix = true): void => {
     if (!file) {
       file = { kind: 'file', text: '' };
       lines.push(file);
     }
-    const named = header.replace(/\t.*/, '').replace(/^("?)[ab]\//, '$1');
+    const named = hasPrefix ? header.replace(/^("?)[ab]\//, '$1') : header;
     if (named !== '/dev/null') name = file.text = named;
   };
 
@@ -63,8 +64,12 @@ export function parseDiff(diff: string): DiffLine[] {
       file = undefined;
       old.left = now.left = 0;
       nameFile(line.slice(line.search(/ "?b\//) + 1));
-    } else if (line.startsWith('--- ') || line.startsWith('+++ ')) nameFile(line.slice(4));
-    else if (PLAIN_FILE.test(line)) lines.push({ kind: 'note', text: line.replace(PLAIN_FILE, '$1') });
+    } else if (line.startsWith('--- ') || line.startsWith('+++ ')) {
+      const header = line.slice(4).replace(/\t.*/, '');
+      // Git's prefixes make the two headers differ. If they are equal, `a/` or `b/` is a real folder.
+      nameFile(header, header !== oldHeader);
+      oldHeader = line.startsWith('-') ? header : '';
+    } else if (PLAIN_FILE.test(line)) lines.push({ kind: 'note', text: line.replace(PLAIN_FILE, '$1') });
     else if (!IGNORED_HEADER.test(line)) lines.push({ kind: 'note', text: line.replace(/^\\ /, '') });
   }
   return lines;
