@@ -21,13 +21,18 @@ const MAY_IMPORT: Record<string, string[]> = {
 /** `core`, `policy` and the tools reach the machine only through what they are given. */
 const MACHINE = /^(node:)?(fs|child_process|net|http|https|dgram|cluster)(\/|$)/;
 const VIEW_ONLY = /^(@helve\/ui|ink|react)(\/|$)|\/UI\.tsx$/;
+/** `tsc` accepts these, and the tests run under Bun, so nothing else would notice them. */
+const NEWER_THAN_NODE_20 = /\b(Promise\.(withResolvers|try)|(Object|Map)\.groupBy|Array\.fromAsync|RegExp\.escape)\b/;
 
 export function* importProblems({ folder, file, text, imports }: SourceFile): Generator<string> {
   for (const specifier of imports) {
     const problem = importProblem(folder, file, specifier);
     if (problem) yield `${file} imports ${specifier}: ${problem}`;
   }
-  if (folder.startsWith('packages/') && /\bBun\.\w/.test(text)) yield `${file} uses Bun: packages must run on Node too`;
+  if (!folder.startsWith('packages/')) return;
+  if (/\bBun\.\w/.test(text)) yield `${file} uses Bun: packages must run on Node too`;
+  const [newer] = NEWER_THAN_NODE_20.exec(text) ?? [];
+  if (newer) yield `${file} uses ${newer}, which Node 20 lacks`;
 }
 
 function importProblem(folder: string, file: string, specifier: string): string | undefined {

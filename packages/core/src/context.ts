@@ -17,7 +17,7 @@ export interface Question {
   subagent?: string;
 }
 
-/** `mode` is the permission mode that the user chose. There is no `comment` if they declined to answer. */
+/** The user's answer to a plan: the permission mode to go on in, or else what to revise, unless they declined to answer. */
 export type PlanDecision = { approved: true; mode: 'auto' | 'default' } | { approved: false; comment?: string };
 
 export interface Ask {
@@ -46,8 +46,10 @@ export interface ToolContext {
   readonly search: Search;
   readonly processes: Processes;
   readonly jobs: Jobs;
+  /** Downloads a URL. Declare it with `effect.network`. */
   readonly fetch: Fetch;
   readonly ask: Ask;
+  /** Who changed what. Without checkpoints, it knows of no change. */
   readonly changes: Changes;
   /**
    * Computes `compute(input, context)` once, so that `effects`, `validateInput`, `preview` and `call` share one

@@ -13,4 +13,5 @@ export class ToolError extends Error {
 /** Unlike `instanceof`, this recognises a ToolError from another installed copy of this package. */
 export const isToolError = (error: unknown): error is ToolError => error instanceof Error && BRAND in error;
 
+/** The message of anything that was thrown. */
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,4 +1,4 @@
-/** About how many characters of one result the model gets. */
+/** About how many characters of one result the model gets. The runtime cuts the middle out of a longer one. */
 export const OUTPUT_LIMIT = 30_000;
 
 /** A cut moves by at most this many characters in order to fall on a line break. */

@@ -19,7 +19,6 @@ export interface Services {
   savingAnswers?: Promise<unknown>;
   /** The calls that failed on a path that undo cannot save. If one is repeated, the user is asked about it. */
   blockedCalls: Set<string>;
-  /** The call whose tool is running the current code, if there is one. */
   currentCall: AsyncLocalStorage<RunningCall>;
 }
 
@@ -39,6 +38,12 @@ export interface RunningCall {
   hasEnded(): boolean;
   /** The owner of the write lock, if this call or one above it holds the lock. */
   lockOwner(): object | undefined;
+}
+
+/** The call whose tool is running the current code. Code that outlives its call, such as a timer, has none. */
+export function runningCallOf({ currentCall }: Services): RunningCall | undefined {
+  const current = currentCall.getStore();
+  return current?.hasEnded() ? undefined : current;
 }
 
 /** A call whose tool was found and whose input was parsed. */

@@ -29,14 +29,14 @@ export class CallGuard implements Guard {
   readonly #authorized = new Set<string>();
   readonly #searched: string[] = [];
   /** True until a call that was judged outside plan mode makes its first change. */
-  #isStoppedByPlanMode: boolean;
+  #mustRecheckPlanMode: boolean;
 
   constructor(call: Call, info: CallInfo, recorder: Recorder) {
     this.signal = call.signal;
     this.#call = call;
     this.#info = info;
     this.#recorder = recorder;
-    this.#isStoppedByPlanMode = info.mode !== 'plan';
+    this.#mustRecheckPlanMode = info.mode !== 'plan';
   }
 
   /** Sandboxed commands have a private /tmp. This lets file tools reach its files by the same paths. */
@@ -162,9 +162,9 @@ export class CallGuard implements Guard {
 
   /** A call can wait for minutes behind another agent's. One that has begun to change things may finish. */
   #checkModeBeforeFirstChange(): void {
-    if (this.#isStoppedByPlanMode && this.#info.mode === 'plan')
+    if (this.#mustRecheckPlanMode && this.#info.mode === 'plan')
       throw new Denial('Denied. Plan mode was turned on while this call waited, so nothing was changed.');
-    this.#isStoppedByPlanMode = false;
+    this.#mustRecheckPlanMode = false;
   }
 
   #checkApproved(action: string): void {

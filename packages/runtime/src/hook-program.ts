@@ -1,6 +1,6 @@
 import type { CapturedOutput } from '@helve/core';
 import type { Confinement, Guard } from '@helve/core/guard';
-import type { ScopeState, Services } from './call.ts';
+import { runningCallOf, type ScopeState, type Services } from './call.ts';
 import { createNetworkGate } from './network-gate.ts';
 import { Recorder } from './recorder.ts';
 import type { HookProgram } from './types.ts';
@@ -14,12 +14,14 @@ export async function runHookProgram(
   services: Services,
 ): Promise<CapturedOutput> {
   const { command, args, sandboxed = true, inBackground, signal = new AbortController().signal, ...options } = program;
-  const { host, policy, currentCall } = services;
-  const current = currentCall.getStore();
-  const parent = current?.hasEnded() ? undefined : current;
+  const { host, policy } = services;
+  const parent = runningCallOf(services);
   const call = { id: '', tool: { name: 'Hook' }, input: {}, approved: true, user: {}, signal, scope, services, parent };
   const recorder = new Recorder(call);
-  const ended = Promise.withResolvers<void>();
+  let onEnd = (): void => {};
+  const ended = new Promise<void>((resolve) => {
+    onEnd = resolve;
+  });
 
   const guard: Guard = {
     signal,
@@ -32,7 +34,7 @@ export async function runHookProgram(
     async beforeCommand() {
       await recorder.beforeCommand();
       if (!inBackground) return;
-      recorder.watchBackground(command, ended.promise);
+      recorder.watchBackground(command, ended);
       await recorder.finish();
     },
     onBackground: (_, survivorsEnded) => recorder.watchBackground(command, survivorsEnded),
@@ -46,7 +48,7 @@ export async function runHookProgram(
       .machineFor(guard)
       .processes.capture(argv, { ...options, cwd: options.cwd ?? host.workspace });
   } finally {
-    ended.resolve();
+    onEnd();
     await recorder.finish();
   }
 }

@@ -1,31 +1,23 @@
 // Lets the program that owns the runtime decide about each call, and change its input or its result.
-import { type Effect, messageOf } from '@helve/core';
+
+import { messageOf } from '@helve/core';
 import { stopIfAborted, unlessAborted } from './abort.ts';
 import { Denial } from './approval.ts';
+import { effectsOf, needsApproval } from './authorization.ts';
 import type { Call } from './call.ts';
 import { parseInput } from './input.ts';
 import { failure } from './output.ts';
 import type { CallHooks, CallResult, HookCall, HookDecision, Scope } from './types.ts';
 
-/** The steps of the pipeline that hooks are placed around. */
-interface Steps {
-  /** The effects that the call declares. */
-  effectsOf(call: Call): Promise<Effect[]>;
-  needsApproval(call: Call): Promise<boolean>;
-  run(call: Call): Promise<CallResult>;
-}
-
-export async function runWithHooks(original: Call, hooks: CallHooks, scope: Scope, steps: Steps): Promise<CallResult> {
+export async function runWithHooks(
+  original: Call,
+  hooks: CallHooks,
+  scope: Scope,
+  run: (call: Call) => Promise<CallResult>,
+): Promise<CallResult> {
   let call = original;
   const { id, tool, signal } = call;
-  const describe = (): HookCall => ({
-    id,
-    tool,
-    input: call.input,
-    scope,
-    signal,
-    effects: () => steps.effectsOf(call),
-  });
+  const describe = (): HookCall => ({ id, tool, input: call.input, scope, signal, effects: () => effectsOf(call) });
   const consult = async (hook: CallHooks['beforeCall']): Promise<void> => {
     try {
       call = withDecision(call, (await unlessAborted(Promise.resolve(hook?.call(hooks, describe())), signal)) ?? {});
@@ -36,13 +28,13 @@ export async function runWithHooks(original: Call, hooks: CallHooks, scope: Scop
   };
 
   if (!signal.aborted) await consult(hooks.beforeCall);
-  if (hooks.beforeApproval && (await steps.needsApproval(call))) await consult(hooks.beforeApproval);
+  if (hooks.beforeApproval && (await needsApproval(call))) await consult(hooks.beforeApproval);
   let hasRun = false;
   const onStart = (): void => {
     hasRun = true;
     original.onStart?.();
   };
-  const result = await steps.run({ ...call, onStart }).catch((error) => {
+  const result = await run({ ...call, onStart }).catch((error) => {
     if (signal.aborted) throw error;
     return failure(error, tool.name);
   });

@@ -17,7 +17,8 @@ export function createNetworkGate(call: Activity): NetworkGate {
         return `nobody is here to approve it (the user can add ${pattern} to sandbox.network.allowedDomains)`;
       }
       try {
-        return await askInOrder({ ...call, signal }, () => askAboutHost({ ...call, signal }, destination, job));
+        const asker = { ...call, signal };
+        return await askInOrder(asker, () => askAboutHost(asker, destination, job));
       } catch (error) {
         return signal.aborted
           ? 'the command ended before the user answered'

@@ -117,9 +117,9 @@ export class Recorder {
   async #protect(paths: readonly string[]): Promise<void> {
     const call = this.#call;
     const { blockedCalls } = call.services;
-    const key = JSON.stringify([call.tool.name, (call.input as { command?: unknown }).command ?? call.input]);
+    const key = JSON.stringify([call.tool.name, commandTextOf(call)]);
     if (blockedCalls.delete(key) && canAsk(call)) {
-      const names = limitList(paths.map(quoteIfUnprintable), MAX_NAMED).join(', ');
+      const names = limitList(paths, MAX_NAMED, quoteIfUnprintable).join(', ');
       const reason = `This would let it change what undo cannot save or restore: ${names}.`;
       return obtainApproval(call, { kind: 'further', reasons: [reason], suggestions: [] });
     }

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Tool } from '@helve/core';
-import { OUTPUT_LIMIT } from '@helve/core';
+import { OUTPUT_LIMIT, type Tool } from '@helve/core';
 import { createHarness, type Harness, type HarnessOptions } from './harness.ts';
 
 export interface ConformanceOptions extends Omit<HarnessOptions, 'tools'> {
@@ -25,7 +24,7 @@ interface CheckContext {
 interface ConformanceCheck {
   /** Overrides the harness options. */
   options?(tool: Tool): Partial<HarnessOptions>;
-  run(trial: CheckContext): Promise<void>;
+  run(context: CheckContext): Promise<void>;
 }
 
 const CHECKS: Record<string, ConformanceCheck> = {

@@ -1,6 +1,7 @@
 import { count, Markdown, Prose, type ToolView } from '@helve/ui';
 import type { AgentData, AgentInput } from './types.ts';
 
+/** How a call of `Agent` looks in a terminal. */
 export const agentView: ToolView<AgentInput, AgentData> = {
   subject: ({ description, subagent_type }) =>
     subagent_type && subagent_type !== 'general-purpose' ? `${subagent_type}: ${description}` : description,

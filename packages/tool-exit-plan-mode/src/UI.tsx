@@ -1,6 +1,7 @@
 import { Markdown, Prose, type ToolView } from '@helve/ui';
 import type { ExitPlanModeData, ExitPlanModeInput } from './types.ts';
 
+/** How a call of `ExitPlanMode` looks in a terminal. */
 export const exitPlanModeView: ToolView<ExitPlanModeInput, ExitPlanModeData> = {
   subject: ({ plan = '' }) => /[^\s#].*/.exec(plan)?.[0] ?? '',
   summary(decision) {

@@ -1,7 +1,9 @@
+import { OUTPUT_LIMIT } from '@helve/core';
+
 export const NAME = 'Read';
 
 export const DEFAULT_LINE_LIMIT = 2000;
 export const MAX_LINE_LENGTH = 2000;
-/** Below the runtime's output limit of 30,000, with room for the notes, so that a page is never truncated. */
-export const MAX_PAGE_LENGTH = 28_000;
+/** Leaves room for the notes, so that the runtime never truncates a page. */
+export const MAX_PAGE_LENGTH = OUTPUT_LIMIT - 2000;
 export const MAX_PDF_PAGES = 20;

@@ -2,7 +2,7 @@ import { count, Diff, lineCounts, Output, Prose, safeText, type ToolView, useCol
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
 import type { ChangedFile, GitCommitData, GitCommitInput, GitCommitPreview } from './types.ts';
-import { describeAuthor, describeBranch, describeOthersChanges } from './utils.ts';
+import { describeAuthor, describeBranch, describeOthersChanges, subjectOf } from './utils.ts';
 
 const BRIEF_FILES = 5;
 /** Fits a subject of 72 columns, plus the box's borders and padding. */
@@ -10,14 +10,14 @@ const BOX_COLUMNS = 76;
 const STATUS_LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' } as const;
 
 export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPreview> = {
-  subject: ({ message }) => message.trim().split('\n', 1).join(''),
+  subject: ({ message }) => subjectOf(message.trim()),
 
   summary: ({ shortHash, branch, amended }) =>
     `${amended ? 'amended as ' : ''}${shortHash} on ${describeBranch(branch)}`,
 
   Result: ({ data: { files, hookChanges, notices }, expanded }) => (
     <>
-      <Output text={formatList(files)} limit={expanded ? undefined : BRIEF_FILES} />
+      <Output text={formatFiles(files)} limit={expanded ? undefined : BRIEF_FILES} />
       {hookChanges.length > 0 && (
         <Prose text={`A hook changed ${hookChanges.map(({ path }) => path).join(', ')}.`} tone="warning" />
       )}
@@ -37,7 +37,7 @@ export const gitCommitView: ToolView<GitCommitInput, GitCommitData, GitCommitPre
       )}
       <MessageBox message={message} />
       <Prose text={`${count(files.length, 'file')} on ${describeBranch(branch)}, by ${describeAuthor(author)}`} />
-      <Output text={formatList(files)} />
+      <Output text={formatFiles(files)} />
       {!isDiffComplete && <Prose text="The diff below leaves out what is very large or secret." tone="warning" />}
       <Box flexDirection="column" marginTop={diff ? 1 : 0}>
         <Diff diff={diff} flagged={byOthers?.diffLines} />
@@ -57,7 +57,7 @@ function MessageBox({ message }: { message: string }): ReactNode {
   );
 }
 
-function formatList(files: ChangedFile[]): string {
+function formatFiles(files: ChangedFile[]): string {
   const lineOf = ({ status, path, oldPath, lines }: ChangedFile): string =>
     `${STATUS_LETTERS[status]} ${oldPath ? `${oldPath} → ` : ''}${path}${lines ? `  ${lineCounts(lines)}` : ''}`;
   // A line break in a file name must not look like another entry.

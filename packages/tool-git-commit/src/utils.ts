@@ -1,4 +1,4 @@
-import { limitList } from '@helve/core';
+import { type Ending, limitList, quoteIfUnprintable } from '@helve/core';
 import { z } from 'zod';
 import { DEFAULT_SETTINGS, MAX_LISTED_ITEMS, MAX_NAMED_FILES } from './constants.ts';
 import { fromRaw, type RawPath } from './git/paths.ts';
@@ -20,34 +20,35 @@ export function withDefaults(overrides: GitCommitSettings): CommitSettings {
 }
 
 /** Formats one indented item per line, followed by the number of items over the limit. */
-export function formatList(items: readonly string[], limit: number = MAX_LISTED_ITEMS): string {
-  const rest = items.length > limit ? [`and ${items.length - limit} more`] : [];
-  return [...items.slice(0, limit), ...rest].map((item) => `  ${item}`).join('\n');
-}
-
-/** A file name can contain a line break or an escape sequence, which must not look like part of the message. */
-export const quotePath = (path: string): string => (/\p{Cc}/u.test(path) ? JSON.stringify(path) : path);
+export const formatList = (items: readonly string[], limit: number = MAX_LISTED_ITEMS): string =>
+  limitList(items, limit)
+    .map((item) => `  ${item}`)
+    .join('\n');
 
 export const formatPaths = (files: readonly { path: RawPath }[]): string =>
-  formatList(files.map(({ path }) => quotePath(fromRaw(path))));
+  formatList(files.map(({ path }) => quoteIfUnprintable(fromRaw(path))));
 
 export const describeAuthor = ({ name, email }: Author): string => `${name} <${email}>`;
 
 /** Names the files in which the commit includes changes that the agent did not make. */
 export const describeOthersChanges = ({ paths, isUncertain }: { paths: string[]; isUncertain?: boolean }): string =>
-  `It ${isUncertain ? 'may include' : 'includes'} changes that the agent did not make, in ${limitList(paths, MAX_NAMED_FILES, quotePath).join(', ')}.`;
+  `It ${isUncertain ? 'may include' : 'includes'} changes that the agent did not make, in ${limitList(paths, MAX_NAMED_FILES, quoteIfUnprintable).join(', ')}.`;
 
 export const describeBranch = (branch: string | null): string => branch ?? 'a detached HEAD';
 
 export function describeChange({ status, path, oldPath, lines }: ChangedFile): string {
-  const name = oldPath ? `${quotePath(oldPath)} -> ${quotePath(path)}` : quotePath(path);
+  const name = oldPath ? `${quoteIfUnprintable(oldPath)} -> ${quoteIfUnprintable(path)}` : quoteIfUnprintable(path);
   return `${status} ${name}${lines ? ` (+${lines.added} -${lines.removed})` : ''}`;
 }
 
 export function describeFinding({ path, line, what }: Finding): string {
   if (path === undefined) return `line ${line} of the message: ${what}`;
-  return `${quotePath(path)}${line ? `:${line}` : ''}: ${what}`;
+  return `${quoteIfUnprintable(path)}${line ? `:${line}` : ''}: ${what}`;
 }
+
+export const shellQuote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+export const hasSucceeded = ({ ending }: { ending: Ending }): boolean => ending.kind === 'exit' && ending.code === 0;
 
 export const subjectOf = (message: string): string => message.split('\n', 1)[0]?.trim() ?? '';
 

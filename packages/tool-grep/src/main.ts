@@ -7,13 +7,11 @@ import { validateInput } from './validation.ts';
 
 export type { GrepData, GrepInput } from './types.ts';
 
-/** With `headings`, a result that has context lines names each file once, above its lines. `data` is not affected. */
-export const createGrepTool = ({
-  headings = false,
-}: {
-  headings?: boolean;
-} = {}): Tool<GrepInput, GrepData, unknown, typeof NAME> =>
-  buildTool({
+type GrepTool = Tool<GrepInput, GrepData, unknown, typeof NAME>;
+
+/** Creates a Grep tool. With `headings`, a result that has context lines names each file once. `data` is not affected. */
+export function createGrepTool({ headings = false }: { headings?: boolean } = {}): GrepTool {
+  return buildTool({
     name: NAME,
     description: PROMPT,
     inputSchema,
@@ -23,6 +21,7 @@ export const createGrepTool = ({
     validateInput,
     execute: (input, context) => grep(input, context, { headings }),
   });
+}
 
 /** Searches the contents of files, a page of results at a time. */
-export const grepTool: Tool<GrepInput, GrepData, unknown, typeof NAME> = createGrepTool();
+export const grepTool: GrepTool = createGrepTool();

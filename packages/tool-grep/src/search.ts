@@ -1,5 +1,12 @@
-import type { SearchCoverage, TextQuery, ToolContext } from '@helve/core';
-import { countThatFit, limitList, quoteIfUnprintable, relativeIfInside } from '@helve/core';
+import {
+  countThatFit,
+  limitList,
+  quoteIfUnprintable,
+  relativeIfInside,
+  type SearchCoverage,
+  type TextQuery,
+  type ToolContext,
+} from '@helve/core';
 import { DEFAULT_LIMIT, MAX_LIMIT, MAX_LISTED_BINARY_FILES } from './constants.ts';
 import type { GrepData, GrepInput } from './types.ts';
 import { formatMatch, hasGapBetween } from './utils.ts';

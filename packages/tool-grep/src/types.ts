@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { MAX_CONTEXT_LINES } from './constants.ts';
 
-const count = z.int().min(0);
-const contextLines = count.max(MAX_CONTEXT_LINES).optional();
+const wholeNumber = z.int().min(0);
+const contextLines = wholeNumber.max(MAX_CONTEXT_LINES).optional();
 
 export const inputSchema = z.strictObject({
   pattern: z.string().min(1),
@@ -16,8 +16,8 @@ export const inputSchema = z.strictObject({
   '-B': contextLines,
   '-C': contextLines,
   context: contextLines.describe('Same as -C'),
-  head_limit: count.optional(),
-  offset: count.optional(),
+  head_limit: wholeNumber.optional(),
+  offset: wholeNumber.optional(),
   multiline: z.boolean().optional().describe('A match, and a dot, may span lines'),
 });
 

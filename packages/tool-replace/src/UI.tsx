@@ -1,7 +1,7 @@
 import { count, Diff, Output, Prose, type ToolView } from '@helve/ui';
 import { Box } from 'ink';
-import type { ReactNode } from 'react';
 import type { ReplaceData, ReplaceInput } from './types.ts';
+import { combinedDiff } from './utils.ts';
 
 const BRIEF_FILES = 6;
 
@@ -9,7 +9,7 @@ export const replaceView: ToolView<ReplaceInput, ReplaceData, ReplaceData> = {
   subject: ({ pattern, replacement, glob }) => `${pattern} → ${replacement || '(nothing)'} in ${glob}`,
   summary: (data) => (data.isDryRun ? `dry run: ${totalsOf(data)}` : totalsOf(data)),
   Result: ({ data, expanded }) =>
-    expanded ? <Diffs {...data} /> : <Output text={countsOf(data)} limit={BRIEF_FILES} />,
+    expanded ? <Diff diff={combinedDiff(data)} /> : <Output text={countsOf(data)} limit={BRIEF_FILES} />,
   question: 'Make these replacements?',
   Preview: ({ data }) => (
     <Box flexDirection="column" gap={1}>
@@ -17,14 +17,10 @@ export const replaceView: ToolView<ReplaceInput, ReplaceData, ReplaceData> = {
         <Prose text={totalsOf(data)} tone="strong" />
         <Output text={countsOf(data)} limit={BRIEF_FILES} />
       </Box>
-      <Diffs {...data} />
+      <Diff diff={combinedDiff(data)} />
     </Box>
   ),
 };
-
-function Diffs({ files }: ReplaceData): ReactNode {
-  return <Diff diff={files.map(({ diff }) => diff).join('\n')} />;
-}
 
 function totalsOf({ replacements, files }: ReplaceData): string {
   return `${count(replacements, 'place')} in ${count(files.length, 'file')}`;

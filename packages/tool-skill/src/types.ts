@@ -6,8 +6,10 @@ export const inputSchema = z.strictObject({
   args: z.string().optional(),
 });
 
+/** The input of `Skill`. */
 export type SkillInput = z.infer<typeof inputSchema>;
 
+/** Instructions for one kind of task, which the model loads when it needs them. */
 export interface Skill {
   name: string;
   /** What the skill does and when to use it. The model sees only this and the name until it calls the tool. */
@@ -16,6 +18,7 @@ export interface Skill {
   load(args: string, context: ToolContext): string | Promise<string>;
 }
 
+/** The data of the result: the skill that was loaded. */
 export interface SkillData {
   name: string;
 }

@@ -1,4 +1,4 @@
-import { firstChars } from '@helve/core';
+import { countThatFit, firstChars } from '@helve/core';
 import { MAX_DESCRIPTION_LENGTH, MAX_LISTING_LENGTH, MIN_DESCRIPTION_LENGTH } from './constants.ts';
 import type { Skill } from './types.ts';
 
@@ -13,12 +13,8 @@ export function listSkills(skills: readonly Skill[]): string {
     if (listing.length <= MAX_LISTING_LENGTH) return listing;
   }
   const lines = skills.map(({ name }) => `- ${name}`);
-  let room = MAX_LISTING_LENGTH;
-  const shown = lines.filter((line) => {
-    room -= line.length + 1;
-    return room >= 0;
-  });
-  const more = room < 0 ? `${lines.length - shown.length} more are not listed. ` : '';
+  const shown = lines.slice(0, countThatFit(lines, MAX_LISTING_LENGTH));
+  const more = shown.length < lines.length ? `${lines.length - shown.length} more are not listed. ` : '';
   return [...shown, `${more}Pass a keyword as the skill to search the descriptions.`].join('\n');
 }
 

@@ -1,6 +1,7 @@
 import { count, Output, Prose, type ToolView } from '@helve/ui';
 import type { WebFetchData, WebFetchInput } from './types.ts';
 
+/** How a call of `WebFetch` looks in a terminal. */
 export const webFetchView: ToolView<WebFetchInput, WebFetchData> = {
   subject: ({ url }) => url,
   summary({ status, start, end, hasMore }) {

@@ -1,7 +1,9 @@
+import { OUTPUT_LIMIT } from '@helve/core';
+
 export const NAME = 'WebFetch';
 
-/** Below the runtime's output limit of 30,000, with room for the notes, so that a page is never truncated. */
-export const PAGE_LENGTH = 28_000;
+/** Leaves room for the notes, so that the runtime never truncates a page. */
+export const PAGE_LENGTH = OUTPUT_LIMIT - 2000;
 /** Conversion stops this far past the offset, so that a huge document does not hold up each call. */
 export const MAX_LOOKAHEAD = 200_000;
 /** How much is shown of a response with an error status. */

@@ -6,8 +6,10 @@ export const inputSchema = z.strictObject({
   prompt: z.string().optional().describe('Unused'),
 });
 
+/** The input of `WebFetch`. */
 export type WebFetchInput = z.infer<typeof inputSchema>;
 
+/** The data of the result. */
 export interface WebFetchData {
   /** The URL that answered, after any redirects. */
   url: string;

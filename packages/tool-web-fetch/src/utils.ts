@@ -1,7 +1,7 @@
 import { type FetchResponse, firstChars, pluralize } from '@helve/core';
 import { MAX_LOOKAHEAD } from './constants.ts';
 
-export interface Excerpt {
+interface Excerpt {
   text: string;
   start: number;
   end: number;

@@ -1,3 +1,4 @@
+/** The options of `context.fetch`. */
 export interface FetchOptions {
   /** The `Accept` header. */
   accept?: string;
@@ -7,6 +8,7 @@ export interface FetchOptions {
   timeoutMs?: number;
 }
 
+/** A response whose whole body has been read. */
 export interface FetchResponse {
   /** The URL that answered, after any redirects. */
   url: string;

@@ -39,8 +39,8 @@ export interface SearchCoverage {
 }
 
 /**
- * Guarded search of a folder's tree. It respects ignore files, except for files that git tracks. It follows no link, and leaves out `.git`, secret and
- * denied files. Paths are real and absolute, and come in a stable order. `total` covers all pages.
+ * Guarded search of a folder's tree. It respects ignore files, except for files that git tracks. It follows no link,
+ * and leaves out `.git`, secret and denied files. Paths are real and absolute, and come in a stable order. `total` covers all pages.
  */
 export interface Search {
   /** Files by name. `containing` is a hint: files that cannot contain that text may be left out. */

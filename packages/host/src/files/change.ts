@@ -18,10 +18,10 @@ export class PlannedChange implements FileChange {
   #diff?: Promise<FileDiff>;
 
   constructor(write: FileWrite, text: string, edits: readonly TextEdit[], notice?: string) {
-    this.notice = notice;
     this.write = write;
     this.realPath = write.realPath;
     this.isEmpty = write.before?.equals(write.after) ?? false;
+    this.notice = notice;
     this.#text = text;
     this.#edits = edits;
   }

@@ -114,10 +114,10 @@ class GrowingBuffer {
     this.#buffer = Buffer.allocUnsafe(expectedSize + 4096);
   }
 
-  append(reader: Buffer, start: number, end: number): void {
+  append(source: Buffer, start: number, end: number): void {
     const needed = this.size + end - start;
     if (needed > this.#buffer.length) this.#buffer = Buffer.concat([this.bytes()], Math.ceil(needed * 1.5));
-    this.size += reader.copy(this.#buffer, this.size, start, end);
+    this.size += source.copy(this.#buffer, this.size, start, end);
   }
 
   bytes(): Buffer {

@@ -5,7 +5,7 @@ import type { SearchCoverage } from '@helve/core';
 import { attempt, type ProgramSearch } from '@helve/system';
 import { batches } from './batches.ts';
 import type { Ripgrep } from './ripgrep.ts';
-import type { SearchTarget } from './scope.ts';
+import type { SearchTarget } from './target.ts';
 import { listTrackedButIgnored } from './tracked.ts';
 
 /** The state shared by the ripgrep runs of one search. */

@@ -6,7 +6,7 @@ import { type OnRecord, recordSplitter } from './records.ts';
 
 export type RipgrepOptions = Pick<HostOptions, 'ripgrep'> & ProgramSearch;
 
-export interface RipgrepRun {
+interface RipgrepRun {
   args: string[];
   cwd: string;
   /** A file descriptor to use as standard input. */

@@ -3,7 +3,7 @@ import type { Guard } from '@helve/core/guard';
 import { readMatches } from './lines.ts';
 import { type Listing, listFiles, type SearchContext } from './listing.ts';
 import { createRipgrep, type RipgrepOptions } from './ripgrep.ts';
-import { authorizeTarget } from './scope.ts';
+import { authorizeTarget } from './target.ts';
 
 const TIME_LIMIT_MS = 30_000;
 const MAX_PREFILTER_LENGTH = 200;

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
-import { type Api, type Json, messagesApi } from './apis/api.ts';
+import type { Api, Json } from './apis/api.ts';
 import { blocksOf, type ContentBlock, type ModelRequest } from './protocol.ts';
 
 export interface ReplyOptions {
@@ -29,7 +29,7 @@ export class Exchange {
   #hasCall = false;
   #isTextOpen = false;
 
-  constructor(body: Json, response: ServerResponse, api: Api = messagesApi) {
+  constructor(body: Json, response: ServerResponse, api: Api) {
     this.request = api.decode(body, response.req.url?.split('?')[0] ?? '');
     this.raw = body;
     this.headers = response.req.headers;

@@ -1,5 +1,4 @@
-import type { FileInfo, ToolContext } from '@helve/core';
-import { IMAGE_LIMITS } from '@helve/core';
+import { type FileInfo, IMAGE_LIMITS, type ToolContext } from '@helve/core';
 import { formatSize, type ReadResult } from '../utils.ts';
 
 /** Returns an image in a format that the API accepts, or a notice for any other binary file. */

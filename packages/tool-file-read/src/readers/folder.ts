@@ -1,5 +1,4 @@
-import type { FileInfo, FolderEntry, ToolContext } from '@helve/core';
-import { quoteIfUnprintable } from '@helve/core';
+import { countThatFit, type FileInfo, type FolderEntry, quoteIfUnprintable, type ToolContext } from '@helve/core';
 import { DEFAULT_LINE_LIMIT, MAX_PAGE_LENGTH } from '../constants.ts';
 import type { ReadInput } from '../types.ts';
 import { type ReadResult, withNotes } from '../utils.ts';
@@ -14,14 +13,10 @@ export async function readFolder(
 ): Promise<ReadResult> {
   const entries = await context.files.list(realPath);
   const skipped = (input.offset || 1) - 1;
-  const lines: string[] = [];
-  let length = 0;
-  for (const { name, kind } of entries.slice(skipped, skipped + (input.limit ?? DEFAULT_LINE_LIMIT))) {
-    const line = quoteIfUnprintable(name) + KIND_SUFFIXES[kind];
-    length += line.length + 1;
-    if (length > MAX_PAGE_LENGTH) break;
-    lines.push(line);
-  }
+  const wanted = entries
+    .slice(skipped, skipped + (input.limit ?? DEFAULT_LINE_LIMIT))
+    .map(({ name, kind }) => quoteIfUnprintable(name) + KIND_SUFFIXES[kind]);
+  const lines = wanted.slice(0, countThatFit(wanted, MAX_PAGE_LENGTH));
   const last = skipped + lines.length;
   return {
     content: withNotes(lines.join('\n'), [

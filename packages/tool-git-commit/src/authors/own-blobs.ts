@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { LineRange, ToolContext } from '@helve/core';
 import { type BlobSource, isBlob, readBlobSizes, readBlobs, writeBlob } from '../git/blobs.ts';
-import type { Git } from '../git/git.ts';
+import { encodeRecords, type Git } from '../git/git.ts';
 import type { BlobVersion } from '../git/index-file.ts';
 import { fromRaw, pathspecArguments, type RawPath } from '../git/paths.ts';
 
@@ -99,10 +99,9 @@ async function toDiskForm(
 /** Line endings are read from the files, because `text=auto` accepts CRLF on disk even where a checkout writes LF. */
 async function readConversions(git: Git, files: readonly FileVersions[]): Promise<Map<RawPath, Conversion>> {
   const paths = files.map((file) => file.path);
-  const input = Buffer.from(`${paths.join('\0')}\0`, 'latin1');
   const [endings, attributes] = await Promise.all([
     git.records(['ls-files', '-z', '--eol', ...pathspecArguments(paths)]),
-    git.records(['check-attr', '-z', '--stdin', ...FILTER_ATTRIBUTES], { input }),
+    git.records(['check-attr', '-z', '--stdin', ...FILTER_ATTRIBUTES], { input: encodeRecords(paths) }),
   ]);
   const conversions = new Map<RawPath, Conversion>();
   for (const record of endings) {

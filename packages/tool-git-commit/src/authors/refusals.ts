@@ -1,10 +1,10 @@
-import { type LineRange, ToolError } from '@helve/core';
+import { type LineRange, quoteIfUnprintable, ToolError } from '@helve/core';
 import { isBlob } from '../git/blobs.ts';
 import type { Git } from '../git/git.ts';
 import { fromRaw, type RawPath } from '../git/paths.ts';
 import { redact } from '../secrets/redact.ts';
 import { isEnvFile } from '../secrets/rules.ts';
-import { formatList, formatPaths, quotePath } from '../utils.ts';
+import { formatList, formatPaths } from '../utils.ts';
 import type { AttributedFile } from './attribute.ts';
 
 /** How much of the files a refusal quotes. */
@@ -28,7 +28,7 @@ export const mixedError = (files: readonly AttributedFile[]): ToolError =>
 
 export const stagedConflictError = (path: RawPath): ToolError =>
   new ToolError(
-    `Someone else has staged a change to the lines of ${quotePath(fromRaw(path))} that this conversation changed, and the commit would overwrite it. Nothing was committed. Leave the file out, or ask the user.`,
+    `Someone else has staged a change to the lines of ${quoteIfUnprintable(fromRaw(path))} that this conversation changed, and the commit would overwrite it. Nothing was committed. Leave the file out, or ask the user.`,
   );
 
 export async function inseparableError(git: Git, files: readonly AttributedFile[]): Promise<ToolError> {
@@ -44,7 +44,7 @@ export async function inseparableError(git: Git, files: readonly AttributedFile[
 }
 
 async function describePlace(git: Git, { path, whole, own }: AttributedFile, isQuoted: boolean): Promise<string> {
-  const name = quotePath(fromRaw(path));
+  const name = quoteIfUnprintable(fromRaw(path));
   if (own?.kind !== 'inseparable') return `${name}: ${REASONS[own?.kind === 'uncertain' ? 'uncertain' : 'unrecorded']}`;
   if (!isBlob(whole)) return `${name}: one deleted or renamed it, and the other changed it`;
   const text = isQuoted && !isEnvFile(path) ? await git.text(['cat-file', 'blob', whole.id]) : '';

@@ -1,10 +1,11 @@
+import { quoteIfUnprintable } from '@helve/core';
 import { pathsOf, toChangedFile } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
 import { fromRaw, type RawPath, selfAndAncestors } from '../git/paths.ts';
 import type { CommitPlan } from '../plan/plan.ts';
 import { scanCommit } from '../secrets/scan.ts';
 import type { CommitRequest } from '../types.ts';
-import { describeChange, describeFinding, formatList, formatPaths, quotePath } from '../utils.ts';
+import { describeChange, describeFinding, formatList, formatPaths } from '../utils.ts';
 import type { CommitOutcome } from './outcome.ts';
 
 /** Reports changes by hooks that the user did not approve. */
@@ -35,7 +36,9 @@ export async function hookNotices(
 export function omissionNotices({ names = new Set(), changes, ownPart }: CommitPlan): string[] {
   const leftOut = ownPart?.committed.map(({ path }) => path) ?? [];
   const touched = new Set([...changes.flatMap(pathsOf), ...leftOut].flatMap(selfAndAncestors));
-  const omitted = [...names].filter((name) => name && !touched.has(name)).map((name) => quotePath(fromRaw(name)));
+  const omitted = [...names]
+    .filter((name) => name && !touched.has(name))
+    .map((name) => quoteIfUnprintable(fromRaw(name)));
   return omitted.length ? [`Not in the commit, as git sees no change in them:\n${formatList(omitted)}`] : [];
 }
 

@@ -6,7 +6,7 @@ import type { RawPath } from '../git/paths.ts';
 import { type Commit, isSameHead, readCommit, readHead } from '../git/repository.ts';
 import type { CommitPlan } from '../plan/plan.ts';
 import type { CommitRequest } from '../types.ts';
-import { subjectOf } from '../utils.ts';
+import { hasSucceeded, subjectOf } from '../utils.ts';
 import { describeFailure } from './command.ts';
 
 /** The commit that git actually made. */
@@ -29,15 +29,13 @@ export async function readOutcome(
   plan: CommitPlan,
   run: CommandResult,
 ): Promise<CommitOutcome> {
-  const before = plan.repository.head;
   const { branch, commit } = await readHead(git);
-  const hasSucceeded = run.ending.kind === 'exit' && run.ending.code === 0;
-  const hasMoved = !isSameHead(before, { branch, commit });
-  const isOnParent = commit?.parents[0] === (plan.amends ? plan.amends.parents[0] : before.commit?.hash);
+  const hasMoved = !isSameHead(plan.repository.head, { branch, commit });
+  const isOnParent = commit?.parents[0] === plan.parent;
   const hasSubject = commit?.message.trimStart().startsWith(subjectOf(request.message));
   const hasTree = commit?.tree === plan.tree;
 
-  const isOurs = hasSucceeded || (hasMoved && isOnParent && (hasSubject || hasTree));
+  const isOurs = hasSucceeded(run) || (hasMoved && isOnParent && (hasSubject || hasTree));
   if (!commit || !isOurs) {
     const moved = hasMoved && 'Something else moved HEAD meanwhile. Review the changes before you retry.';
     throw new ToolError(

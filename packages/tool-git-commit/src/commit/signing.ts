@@ -3,6 +3,7 @@ import { INTERRUPTED } from '../constants.ts';
 import { environmentOf, type Git } from '../git/git.ts';
 import type { CommitPlan } from '../plan/plan.ts';
 import type { CommitRequest } from '../types.ts';
+import { hasSucceeded } from '../utils.ts';
 
 const SIGNING_ADVICE = 'Nothing was committed. Do not turn signing off: tell the user.';
 
@@ -27,9 +28,7 @@ export async function trySigning(
       `Signing gave no answer in ${settings.signingTimeoutMs / 1000} s. The key may need unlocking in its agent. ${SIGNING_ADVICE}`,
     );
   }
-  return ending.kind === 'exit' && ending.code === 0
-    ? undefined
-    : `Signing failed. ${SIGNING_ADVICE}\n${stderr.trim()}`;
+  return hasSucceeded({ ending }) ? undefined : `Signing failed. ${SIGNING_ADVICE}\n${stderr.trim()}`;
 }
 
 /** Uses `git var`, which also lists the configuration, because people write deny rules for `git config`. */

@@ -1,4 +1,4 @@
-import { pluralize } from '@helve/core';
+import { messageOf, pluralize } from '@helve/core';
 import { diffIndex, entriesOf } from '../git/changes.ts';
 import type { Git } from '../git/git.ts';
 import { setEntries, writeIndex } from '../git/index-file.ts';
@@ -19,9 +19,7 @@ export async function updateUserIndex(
     return stillStaged ? [`Other work is still staged: ${pluralize(stillStaged, 'file')}.`] : [];
   } catch (error) {
     const remedy = 'Once that is fixed, run `git reset -q -- PATHS` for its files; do not commit them again.';
-    return [
-      `The commit was made, but the index could not be updated.\n${error instanceof Error ? error.message : error}\n${remedy}`,
-    ];
+    return [`The commit was made, but the index could not be updated.\n${messageOf(error)}\n${remedy}`];
   }
 }
 

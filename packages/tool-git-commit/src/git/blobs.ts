@@ -15,7 +15,7 @@ export async function readBlobSizes(
   versions: readonly BlobVersion[],
 ): Promise<(version: BlobVersion) => number> {
   const ids = versions.filter(isBlob).map(({ id }) => id);
-  const output = ids.length ? await git.text(['cat-file', '--batch-check=%(objectsize)'], { input: linesOf(ids) }) : '';
+  const output = ids.length ? await git.text(['cat-file', '--batch-check=%(objectsize)'], { input: asLines(ids) }) : '';
   const sizes = new Map(output.split('\n').map((size, index) => [ids[index], Number(size) || 0]));
   return ({ id }) => sizes.get(id) ?? 0;
 }
@@ -27,7 +27,7 @@ export async function* readBlobs<Item extends { id: string; size: number }>(
 ): AsyncGenerator<[Item, Buffer]> {
   for (const batch of batches(items, ({ size }) => size, BATCH_BYTES)) {
     const maxBytes = batch.reduce((sum, { size }) => sum + size + HEADER_BYTES, 0);
-    const output = await git.bytes(['cat-file', '--batch'], { input: linesOf(batch.map(({ id }) => id)), maxBytes });
+    const output = await git.bytes(['cat-file', '--batch'], { input: asLines(batch.map(({ id }) => id)), maxBytes });
     let position = 0;
     for (const item of batch) {
       const start = output.indexOf('\n', position) + 1;
@@ -37,7 +37,7 @@ export async function* readBlobs<Item extends { id: string; size: number }>(
   }
 }
 
-const linesOf = (ids: readonly string[]): string => `${ids.join('\n')}\n`;
+const asLines = (ids: readonly string[]): string => `${ids.join('\n')}\n`;
 
 /** A blob that is yet to be stored. With `filteredAs`, the content passes through that path's filters first. */
 export interface BlobSource {

@@ -1,5 +1,6 @@
 import { type Processes, type ProgramOptions, ToolError } from '@helve/core';
 import { INTERRUPTED } from '../constants.ts';
+import { shellQuote } from '../utils.ts';
 
 type Env = Record<string, string | undefined>;
 
@@ -26,7 +27,7 @@ interface GitOptions extends Pick<ProgramOptions, 'cwd' | 'env' | 'uninterruptib
 export function environmentOf({ env, config = {} }: GitOptions): Env {
   const settings = Object.entries(config)
     .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => `'${`${key}=${value}`.replaceAll("'", "'\\''")}'`);
+    .map(([key, value]) => shellQuote(`${key}=${value}`));
   const unset = Object.fromEntries(UNSET_VARIABLES.map((name) => [name, undefined]));
   return { ...unset, ...env, GIT_CONFIG_PARAMETERS: settings.join(' ') };
 }
@@ -44,6 +45,10 @@ interface CommandIo {
   input?: string | Uint8Array;
   maxBytes?: number;
 }
+
+/** The input of a command that reads records with `-z`. Each character is one byte (see `RawPath`). */
+export const encodeRecords = (records: readonly string[]): Buffer =>
+  Buffer.from(records.map((record) => `${record}\0`).join(''), 'latin1');
 
 /** Runs git for output that code will parse. */
 export class Git {
@@ -95,7 +100,7 @@ export class Git {
 
   /** Sends records to a command that reads them with `-z`. The command is not run if there are none. */
   async sendRecords(args: readonly string[], records: readonly string[]): Promise<void> {
-    if (records.length) await this.bytes(args, { input: Buffer.from(`${records.join('\0')}\0`, 'latin1') });
+    if (records.length) await this.bytes(args, { input: encodeRecords(records) });
   }
 
   /** Checks through git, because the git directory can be outside the workspace. */

@@ -53,12 +53,12 @@ export async function readStatus(git: Git): Promise<GitStatus> {
 export const listUntracked = (git: Git, paths: readonly RawPath[]): Promise<RawPath[]> =>
   git.records(['ls-files', '-z', '--others', '--exclude-standard', ...pathspecArguments(paths)]);
 
+/** The record that `git update-index --index-info` takes. */
+export const indexInfoOf = ({ mode, id, path }: IndexEntry): string => `${mode} ${id}\t${path}`;
+
 /** Sets index entries without reading the working tree. */
 export const setEntries = (git: Git, entries: readonly IndexEntry[]): Promise<void> =>
-  git.sendRecords(
-    ['update-index', '-z', '--index-info'],
-    entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`),
-  );
+  git.sendRecords(['update-index', '-z', '--index-info'], entries.map(indexInfoOf));
 
 const RETRY_MS = 100;
 

@@ -37,7 +37,7 @@ export async function readDiff(git: Git, { base, tree, changes, masks }: DiffInp
   return { text: await redactByFile(text, masks), isComplete: hasAll && fits };
 }
 
-/** The secret rules depend on the file type, so each file's section is masked separately. Its first line endings with the path. */
+/** The secret rules depend on the file type, so each file's section is masked separately. Its first line ends in the path. */
 async function redactByFile(diff: string, masks: Masks): Promise<string> {
   let safe = '';
   for (const section of diff.split(/(?<=\n)(?=diff --git )/)) {

@@ -31,7 +31,9 @@ export interface CommitPlan {
   byOthers: GitCommitPreview['byOthers'];
   /** The hash of the tree to commit. */
   tree: string;
-  /** The commit, or the empty tree, that `changes` are compared with. */
+  /** The hash of the commit's first parent, if it has one. */
+  parent?: string;
+  /** The parent, or the empty tree, that `changes` are compared with. */
   base: string;
   changes: TreeChange[];
   diff: PreviewDiff;
@@ -57,7 +59,8 @@ export async function planCommit(request: CommitRequest, context: ToolContext): 
   const amends = request.amend ? head.commit : undefined;
   const picked = operation === 'cherry-pick' ? incoming : undefined;
   const author = request.author ?? (amends ?? picked)?.author ?? (await readIdentity(git, 'AUTHOR'));
-  const base = (amends ? amends.parents[0] : head.commit?.hash) ?? (await emptyTree(git));
+  const parent = amends ? amends.parents[0] : head.commit?.hash;
+  const base = parent ?? (await emptyTree(git));
   const names = request.files && (await resolveInputPaths(request.files, repository));
 
   const { isolatedGit, remove } = await createScratchIndex(repository, context);
@@ -87,6 +90,7 @@ export async function planCommit(request: CommitRequest, context: ToolContext): 
       ownPart,
       byOthers: withOthers.length ? { paths, diffLines, ...(isUncertain && { isUncertain }) } : undefined,
       tree,
+      parent,
       base,
       changes,
       diff,

@@ -27,7 +27,7 @@ export async function previewOf(request: CommitRequest, plan: CommitPlan): Promi
   const grants = await grantsFor(request, repository);
   const warnings = [...warningsOf(data), ...grants.map(({ reason }) => reason)];
   const fingerprint = JSON.stringify([repository.root, commit?.hash, branch, tree, author, warnings, byOthers]);
-  return { text: textOf(data), warnings, data, fingerprint };
+  return { text: formatPreview(data), warnings, data, fingerprint };
 }
 
 function warningsOf({ amends, branch, operation }: GitCommitPreview): string[] {
@@ -38,7 +38,7 @@ function warningsOf({ amends, branch, operation }: GitCommitPreview): string[] {
   return warnings;
 }
 
-function textOf({ message, branch, author, files, diff, isDiffComplete, byOthers }: GitCommitPreview): string {
+function formatPreview({ message, branch, author, files, diff, isDiffComplete, byOthers }: GitCommitPreview): string {
   const marked = new Set(byOthers?.diffLines);
   const withMark = (line: string, index: number): string => (marked.has(index) ? `${line}  ${OTHERS_MARK}` : line);
   return [

@@ -1,8 +1,7 @@
 import path from 'node:path';
-import { ToolError } from '@helve/core';
+import { quoteIfUnprintable, ToolError } from '@helve/core';
 import { type RawPath, toRaw } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
-import { quotePath } from '../utils.ts';
 
 /** Makes the input's paths relative to the repository root. A symbolic link means the link itself, not its target. */
 export async function resolveInputPaths(files: readonly string[], repository: Repository): Promise<Set<RawPath>> {
@@ -29,7 +28,7 @@ export async function resolveInputPaths(files: readonly string[], repository: Re
   const names = new Set<RawPath>();
   for (const file of files) {
     const name = file.includes('\0') ? undefined : await locate(path.resolve(root, prefix, file));
-    if (name === undefined) throw new ToolError(`${quotePath(file)} is outside the repository at ${root}.`);
+    if (name === undefined) throw new ToolError(`${quoteIfUnprintable(file)} is outside the repository at ${root}.`);
     names.add(toRaw(name));
   }
   return names;

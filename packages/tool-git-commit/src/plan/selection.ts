@@ -1,8 +1,8 @@
-import { ToolError } from '@helve/core';
+import { quoteIfUnprintable, ToolError } from '@helve/core';
 import type { Git } from '../git/git.ts';
 import { listUntracked, readStatus, type StatusEntry } from '../git/index-file.ts';
 import { fromRaw, isCovered, pathspecArguments, type RawPath, selfAndAncestors } from '../git/paths.ts';
-import { formatList, quotePath } from '../utils.ts';
+import { formatList } from '../utils.ts';
 
 /** Which of the repository's changes go into the commit. */
 export interface PathSelection {
@@ -48,14 +48,14 @@ export async function select(git: Git, names: ReadonlySet<RawPath> | undefined):
 
   const unmatched = [...names].filter((name) => !reached.has(name));
   const otherStaged = others.filter(({ isStaged }) => isStaged);
-  return { named, added: [...added, ...(await findIgnored(git, unmatched))], otherStaged, modified };
+  return { named, added: [...added, ...(await checkUnmatched(git, unmatched))], otherStaged, modified };
 }
 
 /**
  * Checks the names that matched no change. An unchanged file is skipped. An ignored file is returned, so that the user
  * can decide. Anything else is an error, because committing only the remaining files would hide the mistake.
  */
-async function findIgnored(git: Git, names: readonly RawPath[]): Promise<RawPath[]> {
+async function checkUnmatched(git: Git, names: readonly RawPath[]): Promise<RawPath[]> {
   if (!names.length) return [];
   const records = await git.records(['ls-files', '-z', '-v', '--cached', '--others', ...pathspecArguments(names)]);
   const tags = new Map(records.map((record) => [record.slice(2), record.charAt(0)]));
@@ -73,5 +73,6 @@ async function findIgnored(git: Git, names: readonly RawPath[]): Promise<RawPath
 }
 
 function refuseAny(reason: keyof typeof REFUSALS, paths: readonly RawPath[]): void {
-  if (paths.length) throw new ToolError(`${REFUSALS[reason]}\n${formatList(paths.map(fromRaw).map(quotePath))}`);
+  if (paths.length)
+    throw new ToolError(`${REFUSALS[reason]}\n${formatList(paths.map(fromRaw).map(quoteIfUnprintable))}`);
 }

@@ -48,14 +48,14 @@ export async function scanCommit(git: Git, input: ScanInput): Promise<{ findings
   const masks = new Map<string, string>();
   const blobs = files.filter(({ after }) => isReadable(after)).map((file) => ({ ...file, ...blobOf(file.after) }));
   for await (const [{ path, earlier }, content] of readBlobs(git, blobs)) {
-    const text = textOf(content);
+    const text = searchableText(content);
     const locations = await locateSecrets(text, fromRaw(path));
     // `git add` marks a conflict as resolved even if the file still contains markers.
     const markers = input.operation ? conflictMarkers(text) : [];
     if (!locations.length && !markers.length) continue;
     const oldLines = new Set<string>();
     for await (const [, old] of readBlobs(git, earlier.filter(isReadable).map(blobOf))) {
-      for (const line of textOf(old).split('\n')) oldLines.add(line.trim());
+      for (const line of searchableText(old).split('\n')) oldLines.add(line.trim());
     }
     const marker = markers.find((each) => !oldLines.has(each.text));
     if (marker) findings.push({ path: fromRaw(path), line: marker.line, what: 'the marker of an unresolved conflict' });
@@ -90,7 +90,7 @@ async function findIgnored(git: Git, files: readonly TreeChange[]): Promise<Set<
 }
 
 /** Removing zero bytes exposes ASCII secrets in UTF-16 and in binary files, which decoding as one encoding would miss. */
-const textOf = (content: Buffer): string => content.toString().replaceAll('\0', '');
+const searchableText = (content: Buffer): string => content.toString().replaceAll('\0', '');
 
 function conflictMarkers(text: string): { text: string; line: number }[] {
   if (!text.includes('<<<<<<< ') && !text.includes('>>>>>>> ')) return [];
