@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { promisify } from 'node:util';
 import { createWorkspace } from '@helve/testkit';
-import { upstreamFor } from '../src/network/upstream.ts';
+import { upstreamFor, upstreamHeaders } from '../src/network/upstream.ts';
 
 const proxyFor = (host, env) => upstreamFor({ host, port: 443 }, 'https', env)?.origin;
 
@@ -29,6 +29,14 @@ test('an address may lack its scheme, and a SOCKS address is refused without sho
   expect(() => proxyFor('example.com', { HTTPS_PROXY: 'socks5://me:s3@proxy.example.com' })).toThrow(
     /^HTTPS_PROXY must be an http:\/\/ or https:\/\/ address$/,
   );
+});
+
+test.each([
+  ['a%40b', 'a@b'],
+  ['100%sure', '100%sure'],
+])('the password %s is sent as %s', (written, sent) => {
+  const headers = upstreamHeaders(new URL(`http://me:${written}@proxy.example.com`));
+  expect(headers).toEqual({ 'proxy-authorization': `Basic ${btoa(`me:${sent}`)}` });
 });
 
 test("an https:// proxy's certificate must be trusted, and is checked against the proxy's own name", async () => {

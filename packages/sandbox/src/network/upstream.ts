@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { BlockList, connect, isIP, isIPv4, type Socket } from 'node:net';
+import { unescape as percentDecode } from 'node:querystring';
 import { messageOf } from '@helve/core';
 import type { Destination } from '@helve/core/guard';
 import { codeOf, type Environment } from '@helve/system';
@@ -34,7 +35,8 @@ function isException(entry: string, { host, port }: Destination): boolean {
 
 export function upstreamHeaders({ username, password }: URL): Record<string, string> {
   if (!username) return {};
-  const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+  // Unlike decodeURIComponent, this accepts a `%` that the user did not encode.
+  const credentials = Buffer.from(percentDecode(`${username}:${password}`)).toString('base64');
   return { 'proxy-authorization': `Basic ${credentials}` };
 }
 
