@@ -77,6 +77,7 @@ describe('discarding work', () => {
       'find . -delete -name "*.pyc"',
       'find . -name .git -exec rm -rf {} +',
       'rsync -a --delete src/ .',
+      'rsync -a --delete-before src/ .',
       'npx rimraf .git',
     ]);
     await expectAll('allow', [
@@ -154,6 +155,7 @@ describe('never allowed', () => {
     find ~ -delete
     find ~ -delete -name '*.pyc'
     rsync -a --delete empty/ ~/
+    rsync -a --delete-after empty/ ~/
     find / -type f -exec rm {} +
     chmod -R 777 /
     dd if=/dev/zero of=/dev/sda

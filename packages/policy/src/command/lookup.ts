@@ -2,6 +2,5 @@
 export const lookUpRow = <Row>(table: Readonly<Record<string, Row>>, name: string): Row | undefined =>
   Object.hasOwn(table, name) ? table[name] : undefined;
 
-/** Whether a space-separated list has this word. */
-export const isOneOf = (word: string, list: string): boolean =>
-  !word.includes(' ') && ` ${list} `.includes(` ${word} `);
+/** Whether a list that is separated by white space has this word. */
+export const isOneOf = (word: string, list: string): boolean => word !== '' && list.split(/\s+/).includes(word);

@@ -15,6 +15,8 @@ import { parseOptions } from '../programs/options.ts';
 type DeletionExtent = 'all' | 'visible' | 'some';
 type DeletedOperand = [arg: ShellArg, extent: DeletionExtent];
 
+const RSYNC_DELETE_FLAGS = ['', '-before', '-during', '-delay', '-after', '-excluded'].map((end) => `--delete${end}`);
+
 /** The real paths that a command deletes, or deletes from. */
 export function deletionsOf(command: ShellCommand, context: PolicyContext): { path: string; extent: DeletionExtent }[] {
   return deletedOperands(command).flatMap(([operand, extent]) =>
@@ -37,7 +39,7 @@ export function deletedOperands(command: ShellCommand): DeletedOperand[] {
     const [source, target] = operands.slice(-2);
     // Rsync mirrors the source onto the target folder itself only if the source ends with a slash.
     const isWhole = source?.text.endsWith('/') && !has('-f', '--filter', '--exclude', '--exclude-from');
-    return target && has('--delete') && !has('-n', '--dry-run') ? [[target, isWhole ? 'all' : 'some']] : [];
+    return target && has(...RSYNC_DELETE_FLAGS) && !has('-n', '--dry-run') ? [[target, isWhole ? 'all' : 'some']] : [];
   }
   const isRecursive = name === 'rimraf' || has('-r', '-R', '--recursive');
   return operands.flatMap((arg): DeletedOperand[] => {

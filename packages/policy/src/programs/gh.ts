@@ -40,7 +40,7 @@ export function isGhQuery({ args: all, variables }: ShellCommand): boolean {
       textsOf(valuesOf('-H', '--header')).every((header) => /^(accept|x-github-api-version):/i.test(header))
     );
   }
-  if (!isOneOf(args[0]?.text ?? '', lookUpRow(QUERY_ACTIONS, group.text) ?? '-')) return false;
+  if (!isOneOf(args[0]?.text ?? '', lookUpRow(QUERY_ACTIONS, group.text) ?? '')) return false;
   const { has, operands, valuesOf } = parseOptions(args, QUERY_FLAGS);
   // In `gh run list`, `-w` selects a workflow.
   const opensBrowser = has('--web') || (has('-w') && `${group.text} ${args[0]?.text}` !== 'run list');
