@@ -22,7 +22,10 @@ export interface PolicyContext extends BaseFolders, Pick<PolicyOptions, 'oldBash
 }
 
 /** The workspace's context together with the details of one tool call. */
-export type PolicyCallContext = PolicyContext & CallInfo;
+export interface PolicyCallContext extends PolicyContext, CallInfo {
+  /** The sandbox enforces plan mode on this line, so it is judged with `mode` set to `default`. */
+  isConfinedByPlanMode?: boolean;
+}
 
 /** The rule that allows the tool as a whole. */
 export const ruleAllowingTool = ({ rules, isAllowedByHook }: PolicyCallContext, tool: string): string | undefined =>

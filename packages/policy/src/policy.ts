@@ -6,7 +6,6 @@ import { createPolicyContext, type PolicyCallContext } from './context.ts';
 import { judgeGrant, judgeTool } from './judge-tool.ts';
 import { FetchPolicy, matchesUrl } from './network/fetch-policy.ts';
 import { createNetworkPolicy } from './network/network-policy.ts';
-import type { CommandPolicy } from './review/command-policy.ts';
 import { FETCH_RULE, PATH_RULES, parseRule } from './rules/syntax.ts';
 import type { CallInfo, Policy, PolicyOptions } from './types.ts';
 import { type CheckResult, combineResults } from './verdict.ts';
@@ -20,6 +19,9 @@ const PLAIN_CALL = {
   hasSandbox: true,
 } as const;
 
+let commandPolicy: Promise<typeof import('./review/command-policy.ts')> | undefined;
+const commands = () => (commandPolicy ??= import('./review/command-policy.ts'));
+
 /**
  * Builds the policy for one workspace. Throws a TypeError if a rule is malformed.
  *
@@ -32,11 +34,9 @@ export function createPolicy(options: PolicyOptions): Policy {
   const contextOf = (callInfo: CallInfo): PolicyCallContext => ({ ...context, ...callInfo });
   const network = createNetworkPolicy(options.sandbox);
   const fetch = new FetchPolicy(context.rules, network.hosts);
-  let loading: Promise<CommandPolicy> | undefined;
-  const commands = (): Promise<CommandPolicy> =>
-    (loading ??= import('./review/command-policy.ts').then(({ CommandPolicy }) => new CommandPolicy()));
 
-  async function judgeEffect(effect: Effect, call: PolicyCallContext): Promise<CheckResult[]> {
+  async function judgeEffect(effect: Effect, callInfo: CallInfo): Promise<CheckResult[]> {
+    const call = contextOf(callInfo);
     switch (effect.kind) {
       case 'read':
       case 'search':
@@ -49,7 +49,7 @@ export function createPolicy(options: PolicyOptions): Policy {
         return [judgeGrant(effect.name, effect.reason, call)];
       case 'exec':
       case 'shell':
-        return (await commands()).judge(effect, call);
+        return (await commands()).judgeCommandEffect(effect, callInfo, call);
     }
   }
 
@@ -63,12 +63,11 @@ export function createPolicy(options: PolicyOptions): Policy {
     setTemporaryRules: (rules) => context.rules.setTemporary(rules),
     async judge(effects, callInfo) {
       const call = contextOf(callInfo);
-      const effectResults = await Promise.all(effects.map((effect) => judgeEffect(effect, call)));
+      const effectResults = await Promise.all(effects.map((effect) => judgeEffect(effect, callInfo)));
       return combineResults([...judgeTool(effects, call), ...effectResults.flat()], call.mode);
     },
-    judgeUndeclared: async (effect, callInfo) =>
-      combineResults(await judgeEffect(effect, contextOf(callInfo)), callInfo.mode),
-    confine: async (effect, callInfo) => (await commands()).confine(effect, contextOf(callInfo)),
+    judgeUndeclared: async (effect, callInfo) => combineResults(await judgeEffect(effect, callInfo), callInfo.mode),
+    confine: async (effect, callInfo) => (await commands()).confineCommand(effect, callInfo, contextOf(callInfo)),
     confineHook: async (command) =>
       (await commands()).confineHook(command, contextOf({ ...PLAIN_CALL, cwd: context.workspace })),
     async matchesRule(rule, effects, callInfo) {
@@ -92,7 +91,7 @@ export function createPolicy(options: PolicyOptions): Policy {
     restrictionOnReading: (path) => restrictionOnReading(resolveTarget(path, context.workspace, context), context),
     async explain(command, callInfo) {
       const call = contextOf(callInfo);
-      return (await commands()).explain(command, judgeTool([{ kind: 'shell', command }], call), call);
+      return (await commands()).explainCommand(command, judgeTool([{ kind: 'shell', command }], call), call);
     },
   };
 }

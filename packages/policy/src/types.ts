@@ -100,7 +100,7 @@ export interface Policy {
   judge(effects: readonly Effect[], callInfo: CallInfo): Promise<Verdict>;
   /** The verdict on one effect that a call did not declare. It does not judge the call itself. */
   judgeUndeclared(effect: Effect, callInfo: CallInfo): Promise<Verdict>;
-  /** Whether an allowed command runs in the sandbox, and what it can access there. */
+  /** Whether an allowed command runs in the sandbox, and what it can access. Pass the object that it was judged with. */
   confine(effect: CommandEffect, callInfo: CallInfo): Promise<Confinement>;
   /** The sandbox for a hook's shell text or program. It has none if `sandbox.excludedCommands` covers it. */
   confineHook(command: string | readonly string[]): Promise<Confinement>;

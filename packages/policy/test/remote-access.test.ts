@@ -57,6 +57,15 @@ describe('a command that cannot reach its server asks before it runs', () => {
     }
   });
 
+  test("and another call's question does not take this call's line out of the sandbox", async () => {
+    const { policy, callInfo } = withNetwork(proxy);
+    const [line, unattended] = [effect.shell('gh pr merge 1'), { ...callInfo, isUnattended: true }];
+    expect((await policy.judge([line], unattended)).decision).toBe('allow');
+    expect((await policy.judge([line], callInfo)).decision).toBe('ask');
+    expect((await policy.confine(line, unattended)).sandboxed).toBe(true);
+    expect((await policy.confine(line, callInfo)).sandboxed).toBe(false);
+  });
+
   test('once for the whole line, which then runs outside', async () => {
     const { bash, confine } = withNetwork(proxy);
     const line = 'git add -A && git commit -m x && git push';
@@ -98,6 +107,8 @@ test('the queries of gh share one rule, which allows nothing else', async () => 
     commands`
       gh pr merge 1
       gh auth token
+      gh co -
+      gh co ''
       gh pr view --web
       gh pr list -w
       gh pr view -R example.com/o/r

@@ -47,7 +47,7 @@ export function createProject(files = FILES, setUp = '') {
       read: (path) => call('Read', [effect.read(path)], { isReadOnly: true }),
       write: (path, tool = 'Write') => call(tool, [effect.write(path)]),
       async confine(command, placement) {
-        await bash(command, placement);
+        await policy.judge([effect.shell(command, placement)], callInfo);
         return policy.confine(effect.shell(command, placement), callInfo);
       },
       /** Fails with every command that gets another decision. */

@@ -7,8 +7,8 @@ import { findSecretsUnder } from '../access/scan.ts';
 import { isSecret } from '../access/secrets.ts';
 import type { FileSelection } from '../command/types.ts';
 import type { PolicyCallContext } from '../context.ts';
-import { isHarmlessDevice, isSystemPath } from '../paths/locations.ts';
-import { allow, type CheckResult } from '../verdict.ts';
+import { displayPath, isHarmlessDevice, isSystemPath } from '../paths/locations.ts';
+import { allow, type CheckResult, deny } from '../verdict.ts';
 import type { ResolvedPathUse } from './resolve-paths.ts';
 
 /**
@@ -28,7 +28,15 @@ export function judgeRedirectedWrite(
     return allow('Writing to the temporary folder is always allowed.');
   // `auto` mode does not allow a write outside the workspace that the sandbox would block anyway.
   const isReachable = context.mode !== 'auto' || isInAny(target.real, context.writablePaths);
-  return judgeWrite(target, context, isReachable ? allowedBy.byGeneralRule : undefined);
+  const result = judgeWrite(target, context, isReachable ? allowedBy.byGeneralRule : undefined);
+  return withoutQuestionInPlanMode(result, target, context);
+}
+
+/** In plan mode the sandbox would refuse the write whatever the answer, so the user is not asked. */
+function withoutQuestionInPlanMode(write: CheckResult, { real }: PathTarget, context: PolicyCallContext): CheckResult {
+  if (write.decision !== 'ask' || !context.isConfinedByPlanMode) return write;
+  const shown = displayPath(real, context);
+  return deny(`Plan mode is read-only, so ${shown} cannot be changed. Write in $TMPDIR, or present the plan first.`);
 }
 
 /**
@@ -42,10 +50,10 @@ export async function judgeOperand(
   context: PolicyCallContext,
 ): Promise<CheckResult[]> {
   if (isHarmlessDevice(target.real) || isTemporary(target.real, context)) return [];
-  if (use.how === 'write')
-    return [
-      writeRestriction(target, context) ?? (use.replaces ? askBeforeReplacingSecret(target, context) : undefined) ?? [],
-    ].flat();
+  if (use.how === 'write') {
+    const result = writeRestriction(target, context) ?? (use.replaces && askBeforeReplacingSecret(target, context));
+    return result ? [withoutQuestionInPlanMode(result, target, context)] : [];
+  }
   const kind = context.inspector.kindOf(target.real);
   if (use.how === 'mention') {
     // An argument may match a folder's name by chance, as `secrets` can in `kubectl get secrets`.

@@ -27,6 +27,10 @@ export function restrictingRule(command: ShellCommand, rules: readonly CommandRu
   return rules.find((rule) => forms.some(rule.matches) || hasFlagsOf(rule, textsOf(bare.at(-1) ?? [])));
 }
 
+/** A rule that has a chain, a pipe or a redirection is compared with the text of the line. */
+export const ruleMatchingWholeLine = (text: string, rules: readonly CommandRule[]): CommandRule | undefined =>
+  rules.find((rule) => rule.hasOperator && rule.matches(text.trim().split(/\s+/)));
+
 const isFlag = (word: string): boolean => word.startsWith('-');
 const singleFlags = (word: string): string[] =>
   /^-[a-z]+$/i.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [word];

@@ -5,8 +5,8 @@ import type { PolicyCallContext } from '../context.ts';
 import { isDisk, wipedTarget } from '../danger/never-allowed.ts';
 import { displayCommand } from '../format.ts';
 import { ask, type CheckResult, deny } from '../verdict.ts';
-import type { AnalysedLine } from './line.ts';
-import { possiblyMatchingRule, restrictingRule } from './match-rules.ts';
+import { type AnalysedLine, analyseLine } from './line.ts';
+import { possiblyMatchingRule, restrictingRule, ruleMatchingWholeLine } from './match-rules.ts';
 
 const neverAllowed = (what: string): CheckResult => deny(`${what}, which is never allowed.`);
 
@@ -48,9 +48,8 @@ export function restrictionsOfLine(
   context: PolicyCallContext,
 ): CheckResult[] {
   const { ask: askRules, deny: denyRules } = context.rules.commands;
-  const [denied, asked] = [denyRules, askRules].map((rules) =>
-    rules.find((rule) => rule.hasOperator && rule.matches(text.trim().split(/\s+/))),
-  );
+  const denied = ruleMatchingWholeLine(text, denyRules);
+  const asked = ruleMatchingWholeLine(text, askRules);
   const disk = redirections.find(({ access, path }) => access === 'write' && isDisk(path.text));
   const unknownPart = unknowns.find(({ hidesCommands }) => hidesCommands);
   const oldBash = hasSubstitutedHereDocument && context.oldBashVersion?.();
@@ -66,4 +65,16 @@ export function restrictionsOfLine(
       ask(`A line with ${unknownPart.what} cannot be checked against the rule ${askRules[0].text}.`),
   ];
   return results.filter((result) => !!result);
+}
+
+/** Whether any deny rule for commands matches the line, or may match it. */
+export function mayBeDenied(text: string, context: PolicyCallContext): boolean {
+  const rules = context.rules.commands.deny;
+  if (rules.length === 0) return false;
+  const { commands, unknowns } = analyseLine(text, context);
+  return (
+    unknowns.some(({ hidesCommands }) => hidesCommands) ||
+    ruleMatchingWholeLine(text, rules) !== undefined ||
+    commands.some((command) => restrictingRule(command, rules) ?? possiblyMatchingRule(command, rules))
+  );
 }

@@ -20,7 +20,7 @@ interface ReviewSection {
   results: CheckResult[];
 }
 
-interface LineReview {
+export interface LineReview {
   line: AnalysedLine;
   runsUnsandboxed: boolean;
   sections: ReviewSection[];
@@ -29,12 +29,11 @@ interface LineReview {
 export async function reviewLine(text: string, isUnsandboxed: boolean, call: PolicyCallContext): Promise<LineReview> {
   const inside = analyseLine(text, call);
   const unsandboxedResults = await judgeUnsandboxedRun(inside, isUnsandboxed, call);
-  // The sandbox enforces plan mode, so a line that stays in it is judged as in default mode.
   const isConfinedByPlanMode = call.mode === 'plan' && call.hasSandbox && !unsandboxedResults;
   const context: PolicyCallContext = {
     ...call,
     ...(unsandboxedResults && { hasSandbox: false }),
-    ...(isConfinedByPlanMode && { mode: 'default' }),
+    ...(isConfinedByPlanMode && { mode: 'default', isConfinedByPlanMode }),
   };
   // Analyse the line again, because outside the sandbox `/tmp` is shared and writing there needs approval.
   const line = unsandboxedResults ? analyseLine(text, context) : inside;
