@@ -1,6 +1,5 @@
 // Formats commands for messages.
 
-import { textsOf } from './command/args.ts';
 import type { ShellCommand } from './command/types.ts';
 import { literalPattern } from './rules/command-pattern.ts';
 
@@ -16,6 +15,6 @@ export const displayCommand = ({ args }: ShellCommand): string =>
   inlineCode(
     args
       .slice(0, MAX_DISPLAY_LENGTH)
-      .map((arg) => (arg.computed || arg.matches ? arg.text : literalPattern(textsOf([arg]))))
+      .map((arg) => (arg.computed || arg.matches ? arg.text : literalPattern([arg.text])))
       .join(' '),
   );

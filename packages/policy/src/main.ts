@@ -1,5 +1,4 @@
-export type { CommandEffect, Confinement, Inspector } from '@helve/core/guard';
-export { hostPatternProblem } from './network/hosts.ts';
 export { createPolicy } from './policy.ts';
+export { hostPatternProblem } from './rules/host-pattern.ts';
 export { ruleProblem, splitRules } from './rules/syntax.ts';
 export * from './types.ts';

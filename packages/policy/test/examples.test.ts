@@ -1,8 +1,8 @@
 import { expect, test } from 'bun:test';
 import { DESTRUCTIVE_SUBCOMMANDS } from '../src/danger/destructive-git.ts';
-import { CONFIG_WRITERS } from '../src/danger/git-config-writers.ts';
 import { READ_ONLY_SUBCOMMANDS } from '../src/programs/read-only-git.ts';
 import { READ_ONLY_PROGRAMS } from '../src/programs/read-only-programs.ts';
+import { CONFIG_WRITERS } from '../src/sandbox-limits/git-config-writers.ts';
 import { DESTRUCTIVE_EXAMPLES } from './examples/destructive-git.ts';
 import { CONFIG_EXAMPLES } from './examples/git-config-writers.ts';
 import { GIT_EXAMPLES } from './examples/read-only-git.ts';

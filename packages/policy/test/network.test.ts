@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
-import { hostPatternProblem, parseHostPattern } from '../src/network/hosts.ts';
 import { createNetworkPolicy } from '../src/network/network-policy.ts';
 import { addressProblem, judgeHost } from '../src/network/verdicts.ts';
+import { hostPatternProblem, parseHostPattern } from '../src/rules/host-pattern.ts';
 
 const rules = (allowed, denied = []) => ({
   allowed: allowed.map(parseHostPattern),

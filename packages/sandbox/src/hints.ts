@@ -1,6 +1,6 @@
 import { limitList, quoteIfUnprintable } from '@helve/core';
 import { isInAny } from '@helve/core/guard';
-import { partialViewHint, REFUSED } from './partial-view.ts';
+import { CONNECTION_REFUSED, partialViewHint } from './partial-view.ts';
 import { lstatOf } from './paths.ts';
 import type { ScratchFolder } from './scratch-folder.ts';
 import { findCause, mentionsFile, RUN_OUTSIDE, STAND_IN_NOTE } from './symptoms.ts';
@@ -20,8 +20,6 @@ export function sandboxHint(
   scratch: ScratchFolder,
   namespace?: NetworkNamespace,
 ): string | undefined {
-  // If a read-only command succeeds, such words in its output are probably quoted from a file.
-  const isQuoting = plan.writable.length === 0 && !plan.isLimitedByPlanMode && !output.includes(STAND_IN_NOTE);
   const blocked = blockedUnsavedPaths(output, plan);
   if (plan.unsaved && blocked.length > 0) {
     const names = limitList(blocked.map(quoteIfUnprintable), MAX_NAMED).join(', ');
@@ -29,6 +27,8 @@ export function sandboxHint(
   }
   // In a line of several commands, such as `npm test | tail`, the exit code is only the last one's.
   const mayHaveFailed = hasFailed || (plan.commands ?? []).length > 1;
+  // If a read-only command succeeds, any error in its output is probably quoted from a file.
+  const isQuoting = plan.writable.length === 0 && !plan.isLimitedByPlanMode && !output.includes(STAND_IN_NOTE);
   const errors = hasFailed || !isQuoting ? output : '';
   const cause = findCause(errors, plan, mayHaveFailed);
   if (cause) return plan.isInPlanMode ? PLAN_MODE_HINT : `The sandbox is the likely cause: it ${cause}. ${RUN_OUTSIDE}`;
@@ -37,7 +37,7 @@ export function sandboxHint(
     return `The sandbox has its own /tmp, without the machine's ${missingFile}. Write the file in ${scratch.tempDir} ($TMPDIR), which commands and file tools share.`;
   }
   // The hints below name remedies that plan mode refuses.
-  if (plan.isInPlanMode) return REFUSED.test(errors) ? PLAN_MODE_HINT : undefined;
+  if (plan.isInPlanMode) return CONNECTION_REFUSED.test(errors) ? PLAN_MODE_HINT : undefined;
   const partialView = namespace && partialViewHint(errors, plan, namespace.pid);
   if (partialView) return partialView;
   if (!keptRunning || plan.network || process.platform !== 'linux' || !LISTENING.test(output)) return undefined;
@@ -52,13 +52,10 @@ const MAX_NAMED = 3;
 
 /** The unsaved paths that an error names, directly or by a folder above. An error may also name no path at all. */
 function blockedUnsavedPaths(output: string, { unsaved, pinned }: SandboxPlan): readonly string[] {
-  const errors = unsaved
-    ? output
-        .split('\n')
-        .filter((line) => WRITE_REFUSED.test(line))
-        .join('\n')
-    : '';
-  if (!unsaved || !errors) return [];
+  if (!unsaved) return [];
+  const refusals = output.split('\n').filter((line) => WRITE_REFUSED.test(line));
+  if (refusals.length === 0) return [];
+  const errors = refusals.join('\n');
   const folders = pinned.filter((folder) => mentionsFile(errors, folder));
   const named = unsaved.paths.filter((path) => mentionsFile(errors, path) || isInAny(path, folders));
   return named.length > 0 || errors.includes('/') ? named : unsaved.paths;

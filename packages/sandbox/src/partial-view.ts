@@ -19,9 +19,9 @@ const CLIENTS: Record<string, number | undefined> = {
 const INSTALLERS = /^(npm|npx|pnpm|yarn|bun|pip3?|uv)$/;
 const REGISTRY = /(?:^| )(?:--registry|--[\w-]*index(?:-url)?|-i)[ =](\S+)/;
 
-const LOOPBACK = /\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|::1\b/;
+const LOOPBACK_HOST = /\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|::1\b/;
 const PORT = /(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1\]?)(?:[:/ ]|', )|\bport[ =:]+|(?<!\S)-p ?)(\d{2,5})\b/gi;
-export const REFUSED =
+export const CONNECTION_REFUSED =
   /ECONNREFUSED|Connection ?refused|(?:Failed|Unable|Could(?: not|n't)|Can't) (?:to )?connect|npm (?:error|ERR!).* If you are behind a proxy/i;
 
 /** The system's own error as Python and others print it, or the end of npm's. The title of a test does not match. */
@@ -52,7 +52,7 @@ export function partialViewHint(errors: string, plan: SandboxPlan, sandboxPid: n
 /** Compares the ports that the command tried with those that the machine and the sandbox listen on. */
 function loopbackHint(errors: string, commands: Command[], sandboxPid?: number): string | undefined {
   const probed = commands.flatMap(probedPorts);
-  const refusals = errors.split('\n').filter((line) => REFUSED.test(line));
+  const refusals = errors.split('\n').filter((line) => CONNECTION_REFUSED.test(line));
   const registries = commands.flatMap(({ name, args }) =>
     INSTALLERS.test(name) ? portsIn(REGISTRY.exec(args)?.[1] ?? '') : [],
   );
@@ -84,7 +84,7 @@ function probedPorts({ name, args }: Command): number[] {
   if (!Object.hasOwn(CLIENTS, name)) return [];
   const usual = CLIENTS[name];
   const namesHost = /(^| )(-h|--host)|:\/\//.test(args);
-  if (!LOOPBACK.test(args) && (!usual || namesHost)) return [];
+  if (!LOOPBACK_HOST.test(args) && (!usual || namesHost)) return [];
   const named = portsIn(args);
   return named.length > 0 ? named : [usual ?? (args.includes('https:') ? 443 : 80)];
 }

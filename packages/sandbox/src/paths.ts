@@ -2,6 +2,7 @@
 
 import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isWithin } from '@helve/core/guard';
 import { attempt } from '@helve/system';
 
 /** On Linux, commands get private versions of these folders, because the real ones hold sockets and others' secrets. */
@@ -21,12 +22,11 @@ export function fingerprintOf(path: string): string {
 
 /** Returns the text of a readable regular file, or an empty string. */
 export function readTextOrEmpty(path: string): string {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
-  } catch {
-    return '';
-  }
+  return attempt(() => (statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '')) ?? '';
 }
+
+/** Whether either path contains the other. */
+export const overlaps = (a: string, b: string): boolean => isWithin(a, b) || isWithin(b, a);
 
 /** Returns the ancestors of a path, nearest first, without the root. */
 export function parentsOf(path: string): string[] {

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isInAny, isWithin } from '@helve/core/guard';
+import { isInAny } from '@helve/core/guard';
 import { helveFolder, type Repository } from '@helve/system';
 import type { HostEnvironment } from './host-environment.ts';
-import { lstatOf, outermost, parentsOf } from './paths.ts';
+import { lstatOf, outermost, overlaps, parentsOf } from './paths.ts';
 import { Placeholders } from './placeholders.ts';
 import { Repositories } from './repository.ts';
 import { SettingsCopies } from './settings-files/copies.ts';
@@ -117,7 +117,7 @@ export class SandboxPlanner {
     for (const path of required) {
       if (!lstatOf(path) && isInAny(inspector.realPath(path, home), writable)) this.#placeholders.create(path);
     }
-    const overlapsHome = writable.some((folder) => isWithin(home, folder) || isWithin(folder, home));
+    const overlapsHome = writable.some((folder) => overlaps(home, folder));
     const startUp = overlapsHome ? START_UP_FILES.map((name) => join(home, name)) : [];
     return [...required, ...startUp, ...git.flatMap((paths) => paths.optional)];
   }

@@ -14,7 +14,7 @@ interface GitConfigInfo {
 export class Repositories {
   readonly #host: HostEnvironment;
   readonly #firstSeen = new Map<string, string | undefined>();
-  readonly #settings = new Map<string, GitConfigInfo & { fingerprint: string }>();
+  readonly #configs = new Map<string, GitConfigInfo & { fingerprint: string }>();
 
   constructor(host: HostEnvironment) {
     this.#host = host;
@@ -90,7 +90,7 @@ export class Repositories {
     ];
     const fingerprint = (files: string[]): string =>
       [...standardFiles, ...files.filter(isFile)].map(fingerprintOf).join();
-    const cached = this.#settings.get(top);
+    const cached = this.#configs.get(top);
     if (cached && cached.fingerprint === fingerprint(cached.paths)) return cached;
 
     const listing = (await inspector.git(['config', '--list', '--show-origin', '--null'], top)) ?? '';
@@ -102,9 +102,9 @@ export class Repositories {
     const paths = [...new Set(named)]
       .map((path) => inspector.realPath(path, top))
       .filter((path) => !isWithin(top, path));
-    const settings = { paths, hasWorktreeConfig: entries.some(([, , key]) => key === 'extensions.worktreeconfig') };
-    this.#settings.set(top, { ...settings, fingerprint: fingerprint(paths) });
-    return settings;
+    const info = { paths, hasWorktreeConfig: entries.some(([, , key]) => key === 'extensions.worktreeconfig') };
+    this.#configs.set(top, { ...info, fingerprint: fingerprint(paths) });
+    return info;
   }
 
   #foldersIn(folder: string): string[] {
@@ -117,9 +117,11 @@ export class Repositories {
  * Any two of these entries identify a git folder. A command cannot remove `config` or `hooks`, so it cannot disguise a
  * git folder as an ordinary one.
  */
-const isGitDir = (folder: string): boolean =>
-  ['config', 'hooks', 'HEAD', 'objects'].filter((name) => lstatOf(join(folder, name))).length >= 2 &&
-  !lstatOf(`${folder}/config`)?.isDirectory();
+function isGitDir(folder: string): boolean {
+  const config = lstatOf(`${folder}/config`);
+  const others = ['hooks', 'HEAD', 'objects'].map((name) => `${folder}/${name}`);
+  return config ? !config.isDirectory() && others.some(lstatOf) : others.filter(lstatOf).length >= 2;
+}
 
 const isFile = (path: string): boolean => lstatOf(path)?.isFile() === true;
 

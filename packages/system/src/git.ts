@@ -32,7 +32,7 @@ const INHERITED =
 const FIXED_VARIABLES = { PATH: SYSTEM_PATH, GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1' };
 
 /** These read no file of the working tree, so they cannot run a filter. */
-const UNFILTERED_COMMANDS = new Set(['log', 'config', 'rev-parse', 'version']);
+const UNFILTERED_COMMAND = /^(log|config|rev-parse|for-each-ref|symbolic-ref|remote|version)$/;
 const FILTER_KEY = /^filter\..*\.(clean|smudge|process|required)$/s;
 const UNSAFE_FILTER = "git's config has a filter that cannot be turned off";
 
@@ -70,7 +70,8 @@ export async function runGitOrThrow(
       env: { ...gitEnvironment(search.env), ...variables },
     });
 
-  if (UNFILTERED_COMMANDS.has(command)) return git([command, ...(COMMAND_FLAGS[command] ?? []), ...rest]);
+  const words = [command, ...(COMMAND_FLAGS[command] ?? []), ...rest];
+  if (UNFILTERED_COMMAND.test(command)) return git(words);
 
   // Git has no switch for all filters, so each one is emptied by name. A name that is not UTF-8 cannot be passed.
   const keys = await git(['config', '--list', '--name-only', '--null']);
@@ -83,7 +84,7 @@ export async function runGitOrThrow(
   for (const key of keysWithEquals)
     if ((await git(['config', '--get', key], variables)) !== '\n') throw new Error(UNSAFE_FILTER);
 
-  return git([...flags, command, ...(COMMAND_FLAGS[command] ?? []), ...rest], variables);
+  return git([...flags, ...words], variables);
 }
 
 /** The paths in the index, sorted, each ending in NUL. Listing them reads no file's content, so no filter runs. */

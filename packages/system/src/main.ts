@@ -6,12 +6,12 @@ export { type Execute, listTrackedFilesSync, runGit, runGitOrThrow } from './git
 export { COMMAND_GRACE_PERIODS, gracePeriodScript } from './grace-periods.ts';
 export { sha256 } from './hash.ts';
 export { hasExited, isolatedBash, spawnHelper, stopHelper, unrefHelper, waitUntilReady } from './helper-process.ts';
-export { isLargeInteger, isObject, parseJson, quoteLargeIntegers } from './json.ts';
+export { isObject, parseJson } from './json.ts';
 export { appendJsonLines, JsonLinesWriter, readJsonLines } from './json-lines.ts';
+export { isLargeInteger, quoteLargeIntegers } from './large-integers.ts';
 export { loadIconv } from './libraries.ts';
 export { splitLoaderVariables } from './loader-variables.ts';
 export { acquireLock, LockHeldError } from './lock.ts';
-export { parseProcStat } from './proc-stat.ts';
 export { isRunning, processIdentity } from './process-identity.ts';
 export { markShellScript, markVariables, newMark } from './process-mark.ts';
 export {

@@ -1,6 +1,6 @@
 // Names the temporary files of staged writes, and removes those that a killed process left behind.
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { attempt } from './errors.ts';
 import { isRunning, processIdentity } from './process-identity.ts';
 
@@ -38,7 +38,7 @@ export function removeTemporaryFile(path: string): void {
 
 /** A write must not fail because Helve's own folder is full or read-only. */
 function record(file: string, path: string): void {
-  if (outstanding.size === 0) attempt(() => fs.mkdirSync(join(file, '..'), { recursive: true, mode: 0o700 }));
+  if (outstanding.size === 0) attempt(() => fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 }));
   outstanding.add(path);
   attempt(() => fs.appendFileSync(file, `${path}\0`, { mode: 0o600 }));
 }

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { ShellArg } from './types.ts';
 
-const SYSTEM_FOLDERS = ['/bin', '/sbin', '/usr/bin', '/usr/sbin', '/usr/local/bin', '/opt/homebrew/bin'];
+const PROGRAM_FOLDERS = ['/bin', '/sbin', '/usr/bin', '/usr/sbin', '/usr/local/bin', '/opt/homebrew/bin'];
 
 export const literalArg = (text: string): ShellArg => ({ text });
 export const unknownArg = (text: string): ShellArg => ({ text, computed: { maySplit: true, mayBeFlag: true } });
@@ -22,5 +22,5 @@ export const programName = ([program]: readonly ShellArg[]): string => basename(
  */
 export function trustedProgramName([program]: readonly ShellArg[]): string {
   const text = program?.text ?? '';
-  return SYSTEM_FOLDERS.includes(dirname(text)) ? basename(text) : text;
+  return PROGRAM_FOLDERS.includes(dirname(text)) ? basename(text) : text;
 }

@@ -8,14 +8,14 @@ import type { PolicyContext } from '../context.ts';
 import { parseOptions } from '../programs/options.ts';
 import { deletionsOf, resolveOperand } from './deletions.ts';
 
-const SYSTEM_FOLDER =
+const CRITICAL_FOLDER =
   /^(\/private|\/usr)?\/(usr|s?bin|lib(32|64)?|etc|var|boot|dev|opt|home|root|Users|System|Library|Applications)$/;
 const DISK = /^\/dev\/((s|h|v|xv)d[a-z]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper\/|root$|k?mem$)/;
 const DISK_WIPER = /^(mkfs(\..+)?|mke2fs|mkswap|newfs\w*|wipefs|blkdiscard|shred|tee|sgdisk)$/;
 
 export const isDisk = (path: string): boolean => DISK.test(path);
 export const isCriticalFolder = (path: string, { home }: PolicyContext): boolean =>
-  isWithin(home, path) || SYSTEM_FOLDER.test(path);
+  isWithin(home, path) || CRITICAL_FOLDER.test(path);
 
 /** Names the system folder, home folder or disk that the command would wipe, if any. */
 export function wipedTarget(command: ShellCommand, context: PolicyContext): string | undefined {

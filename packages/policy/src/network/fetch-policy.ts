@@ -1,10 +1,10 @@
 // Decides what a tool may fetch. The lists of the sandbox's proxy apply, together with the `WebFetch` rules.
 
 import type { Destination, FetchPermit } from '@helve/core/guard';
+import { canonicalHost, type HostPattern, matchesHost, normalizeHost } from '../rules/host-pattern.ts';
 import type { RuleSet } from '../rules/rule-set.ts';
 import { FETCH_RULE } from '../rules/syntax.ts';
 import { allow, ask, type CheckResult, deny } from '../verdict.ts';
-import { canonicalHost, type HostPattern, matchesHost, normalizeHost } from './hosts.ts';
 import { type HostRules, localKindOf, WEB_PORTS } from './verdicts.ts';
 
 /** RFC 1918, carrier-grade NAT (which VPNs use too), and IPv6 unique local and site-local addresses. */

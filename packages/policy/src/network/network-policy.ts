@@ -1,5 +1,5 @@
+import { parseHostPattern } from '../rules/host-pattern.ts';
 import type { NetworkPolicy, SandboxRules } from '../types.ts';
-import { parseHostPattern } from './hosts.ts';
 import { addressProblem, type HostRules, judgeHost } from './verdicts.ts';
 
 /** Only the object form of `network` lets a connection through, or lets the user be asked about one. */

@@ -1,5 +1,5 @@
 import type { ConnectionVerdict, Destination } from '@helve/core/guard';
-import { canonicalHost, type HostPattern, matchesHost } from './hosts.ts';
+import { canonicalHost, type HostPattern, matchesHost } from '../rules/host-pattern.ts';
 
 export interface HostRules {
   allowed: readonly HostPattern[];

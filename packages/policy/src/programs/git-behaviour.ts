@@ -2,26 +2,14 @@ import type { Inspector } from '@helve/core/guard';
 import { literalArg, withGlobMatches } from '../command/args.ts';
 import { isOneOf, lookUpRow } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';
-import { parseGit, repositoryOf } from './git.ts';
+import { parseGit, repositoryTopOf } from './git.ts';
 import { type ParsedOptions, parseOptions } from './options.ts';
 import { READ_ONLY_SUBCOMMANDS } from './read-only-git.ts';
 import type { CommandBehaviour, PathUse } from './types.ts';
 
 /** With these flags, a diff or a log does not show file content. */
-const SUMMARIES = ['--stat', '--numstat', '--shortstat', '--name-only', '--name-status', '--quiet', '-s', '--no-patch'];
-const PATCHES = [
-  '-p',
-  '-u',
-  '--patch',
-  '-U',
-  '--unified',
-  '-L',
-  '-c',
-  '--cc',
-  '--word-diff',
-  '--color-words',
-  '--check',
-];
+const SUMMARIES = '--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch'.split(' ');
+const PATCHES = '-p -u --patch -U --unified -L -c --cc --word-diff --color-words --check'.split(' ');
 
 export function gitBehaviour(command: ShellCommand, inspector: Inspector): CommandBehaviour {
   const { subcommand, args, cwd, hasSafeOptions } = parseGit(command);
@@ -54,7 +42,7 @@ function shownPaths(
     // `HEAD:.env`, `:0:.env` and `-L1,5:.env` show a file whatever the flags are.
     const named = /:([^:]+)$/.exec(arg.text)?.[1];
     if (named !== undefined && !/[$`]/.test(named)) {
-      const top = cwd && repositoryOf(cwd, inspector);
+      const top = cwd && repositoryTopOf(cwd, inspector);
       return [...new Set([cwd, top ?? cwd])].map((from) => ({
         how: 'mention',
         path: literalArg(named),

@@ -52,7 +52,7 @@ export const asGit = (command: ShellCommand): GitCommand | undefined =>
   programName(command.args) === 'git' ? parseGit(command) : undefined;
 
 /** The root of the working tree that contains this folder. */
-export function repositoryOf(folder: string, inspector: Inspector): string | undefined {
+export function repositoryTopOf(folder: string, inspector: Inspector): string | undefined {
   for (let at = inspector.realPath(folder, '/'); ; at = join(at, '..')) {
     if (inspector.kindOf(join(at, '.git'))) return at;
     if (at === '/') return undefined;

@@ -5,7 +5,7 @@ import { literalArg, textsOf, trustedProgramName, withGlobMatches } from '../com
 import type { AnalysisEnvironment, FileSelection, KnownOutput, ShellArg, ShellCommand } from '../command/types.ts';
 import { behaviourOf, isStandardProgram } from './behaviour.ts';
 import { parseFind } from './find.ts';
-import { parseGit, repositoryOf } from './git.ts';
+import { parseGit, repositoryTopOf } from './git.ts';
 import { type FlagList, parseOptions } from './options.ts';
 import { READ_ONLY_SUBCOMMANDS } from './read-only-git.ts';
 import { READ_ONLY_PROGRAMS } from './read-only-programs.ts';
@@ -102,7 +102,7 @@ function gitOutput(command: ShellCommand, { inspector }: AnalysisEnvironment): K
   if (cwd === undefined || cwd !== command.cwd || args.some((arg) => arg.computed)) return undefined;
   const line = [subcommand, ...textsOf(args)].join(' ');
   if (REVISION_QUERY.test(line) || line === 'branch --show-current') return { kind: 'word' };
-  const top = repositoryOf(cwd, inspector);
+  const top = repositoryTopOf(cwd, inspector);
   if (top === undefined) return undefined;
   if (line === 'rev-parse --show-toplevel') return { kind: 'text', text: top };
   if (

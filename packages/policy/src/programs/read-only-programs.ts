@@ -64,24 +64,10 @@ const fd: ReadOnlyProgram = {
 
 const awk: ReadOnlyProgram = { flags: '-Fv=', script: { flags: [], onlyPrints: awkOnlyPrints } };
 
+const WITHOUT_FLAGS = 'true false : sleep expr whoami arch lscpu sw_vers groups uptime tty locale yes';
+
 export const READ_ONLY_PROGRAMS: Readonly<Record<string, ReadOnlyProgram>> = {
-  ...Object.fromEntries(
-    [
-      'true',
-      'false',
-      ':',
-      'sleep',
-      'expr',
-      'whoami',
-      'arch',
-      'lscpu',
-      'sw_vers',
-      'groups',
-      'uptime',
-      'tty',
-      'locale',
-    ].map((name) => [name, textOnly('')]),
-  ),
+  ...Object.fromEntries(WITHOUT_FLAGS.split(' ').map((name) => [name, textOnly('')])),
   pwd: textOnly('-LP'),
   nproc: textOnly('--all'),
   lsb_release: textOnly('-acdirs'),
@@ -90,7 +76,6 @@ export const READ_ONLY_PROGRAMS: Readonly<Record<string, ReadOnlyProgram>> = {
   dirname: textOnly('-z'),
   seq: textOnly('-# -w -sf='),
   tr: textOnly('-cCdst --delete --squeeze-repeats --complement'),
-  yes: textOnly(''),
   which: textOnly('-as'),
   whereis: textOnly('-bms'),
   type: textOnly('-afptP'),

@@ -4,10 +4,7 @@ import { isOneOf } from '../command/lookup.ts';
 
 /** Yarn, pytest and gradle are not listed, because they load the project's own code even to print a version. */
 const TOOLCHAINS = `node npm npx pnpm bun deno tsc python pip uv ruff ruby gem perl php go cargo rustc rustup java javac
-  dotnet gcc g++ cc clang make cmake docker podman gh curl wget bash zsh tar unzip psql mysql sqlite3 redis-server`.replace(
-  /\s+/g,
-  ' ',
-);
+  dotnet gcc g++ cc clang make cmake docker podman gh curl wget bash zsh tar unzip psql mysql sqlite3 redis-server`;
 
 const NAME = String.raw`[\w@][\w@/.-]*`;
 const QUERIES = [

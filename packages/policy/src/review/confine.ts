@@ -5,16 +5,17 @@ import { judgeRead } from '../access/judge.ts';
 import { isTemporary } from '../access/resolve.ts';
 import { deniedPaths, findSecretsUnder, pathsToHide } from '../access/scan.ts';
 import { isSecret, ruleAllowingSecret } from '../access/secrets.ts';
-import { programName } from '../command/args.ts';
+import { programName, textsOf } from '../command/args.ts';
 import { isOneOf } from '../command/lookup.ts';
 import type { PolicyCallContext } from '../context.ts';
+import type { PathUse } from '../programs/types.ts';
 import { type AnalysedLine, mutatingCommands, redirectionUse } from './line.ts';
 import { type ResolvedPathUse, resolvePathUse } from './resolve-paths.ts';
 
 const COPIERS = 'cp mv install rsync scp tar bsdtar zip 7z cpio pax ditto';
 
 export function confineLine(line: AnalysedLine, context: PolicyCallContext): Confinement {
-  const resolveAll = (uses: Parameters<typeof resolvePathUse>[0][]): ResolvedPathUse[] =>
+  const resolveAll = (uses: readonly PathUse[]): ResolvedPathUse[] =>
     uses.flatMap((use) => resolvePathUse(use, context));
   const redirected = resolveAll(line.redirections.map(redirectionUse));
   const reads = [...resolveAll(line.commands.flatMap(({ paths }) => paths)), ...redirected].filter(
@@ -30,7 +31,7 @@ export function confineLine(line: AnalysedLine, context: PolicyCallContext): Con
     ...sandboxFor(writes || line.unknowns.length > 0 || mutating.length > 0, reads, context),
     searched: realPaths(reads.filter(({ selection }) => selection)),
     copied: realPaths(sources),
-    commands: line.commands.map(({ args }) => args.map(({ text }) => text)),
+    commands: line.commands.map(({ args }) => textsOf(args)),
   };
 }
 

@@ -49,13 +49,11 @@ export async function reviewLine(text: string, isUnsandboxed: boolean, call: Pol
     // A command that is read-only in the sandbox was not included in the approval to run outside it.
     const isApprovedAsUnsandboxed = unsandboxedResults !== undefined && !inside.commands[at]?.isReadOnly;
     const danger = allowingRule(command, exactRules) ? undefined : dangers.get(command);
-    const results = [
-      ...(danger ? [{ ...ask(danger), isDangerous: true }] : []),
-      ...[restrictionOf(command, context) ?? []].flat(),
-      ...(command.role === 'passthrough'
-        ? []
-        : await judgeCommand(command, allowedBy, isApprovedAsUnsandboxed || !!danger, context)),
-    ];
+    const results: CheckResult[] = danger ? [{ ...ask(danger), isDangerous: true }] : [];
+    const restriction = restrictionOf(command, context);
+    if (restriction) results.push(restriction);
+    if (command.role !== 'passthrough')
+      results.push(...(await judgeCommand(command, allowedBy, isApprovedAsUnsandboxed || !!danger, context)));
     if (results.length > 0) sections.push({ subject: displayCommand(command), results });
   }
   for (const redirection of line.redirections) sections.push(await reviewRedirection(redirection, allowedBy, context));

@@ -2,7 +2,7 @@
 // the action, so a command gets one only after a word that is known to complete the action.
 
 import { literalArg, programName, textsOf, trustedProgramName } from '../command/args.ts';
-import { lookUpRow } from '../command/lookup.ts';
+import { isOneOf, lookUpRow } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';
 import { GH_QUERIES, isGhQuery } from '../programs/gh.ts';
 import { asGit } from '../programs/git.ts';
@@ -12,28 +12,26 @@ import { codeLoadingAssignments } from './match-rules.ts';
 
 const MAX_RULE_LENGTH = 200;
 
-const wordSet = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
-
 /** Programs that have no subcommands. */
-const SIMPLE_PROGRAMS = wordSet(`touch mkdir cp mv ln tee pytest unittest mypy pyright black isort flake8 pylint tsc
-  eslint prettier jest vitest mocha rspec rubocop phpunit gofmt rustfmt shellcheck markdownlint gcc g++ cc clang javac`);
+const SIMPLE_PROGRAMS = `touch mkdir cp mv ln tee pytest unittest mypy pyright black isort flake8 pylint tsc
+  eslint prettier jest vitest mocha rspec rubocop phpunit gofmt rustfmt shellcheck markdownlint gcc g++ cc clang javac`;
 /** Subcommands that have no subcommands of their own. So do those that start with `describe-`, `list-` or `get-`. */
-const ACTIONS = wordSet(`ls list get show view describe inspect status logs ps diff add install i ci test build check
+const ACTIONS = `ls list get show view describe inspect status logs ps diff add install i ci test build check
   lint fmt format typecheck vet clippy tidy validate plan create comment commit checkout switch merge rebase pull fetch
-  cherry-pick revert`);
+  cherry-pick revert`;
 /**
  * A wildcard anywhere after one of these would allow almost anything. The same is true of programs that are usually
  * read-only, such as `sed` and `rg --pre`.
  */
-const NO_WILDCARD = wordSet(`rm sudo doas su ssh scp rsync psql mysql sqlite3 redis-cli dd shred chmod chown kill pkill
+const NO_WILDCARD = `rm sudo doas su ssh scp rsync psql mysql sqlite3 redis-cli dd shred chmod chown kill pkill
   killall curl wget find tar eval trap watch xargs make just rake mvn gradle gradlew api run exec delete remove destroy
-  drop stop uninstall push`);
+  drop stop uninstall push`;
 /** What a package manager puts before a program or a script's name. `run` and `exec` are harmless there. */
 const RUNNER = /^(npm|pnpm|yarn|bun|uv|poetry|bundle) (run|exec)$/;
 const RUNS_PACKAGE_SCRIPT = /^(npm|pnpm|yarn|bun) run$/;
 const SCRIPT_FILE = /\.([cm]?[jt]sx?|py|rb|sh|pl|php)$/;
 
-const isAction = (word = ''): boolean => ACTIONS.has(word) || /^(describe|list|get)-/.test(word);
+const isAction = (word = ''): boolean => isOneOf(word, ACTIONS) || /^(describe|list|get)-/.test(word);
 const maySelectAction = (word: string): boolean => /^[a-z][\w:-]*$|^(-h|--help|--version)$/.test(word);
 
 /** The narrowest useful pattern that matches the command, such as `npm run build *`. Undefined if there is none. */
@@ -66,8 +64,8 @@ function endOfAction(words: readonly string[]): number {
   for (const [at, word] of words.entries()) {
     if (at === 1 && (RUNNER.test(firstTwo) || /^python[\d.]* -m$/.test(firstTwo))) continue;
     // A flag's value could be mistaken for an action, as in `aws --profile test ec2 …`.
-    if (NO_WILDCARD.has(word) || !/^[\w./@][\w./@:+-]*$/.test(word)) return -1;
-    if (SIMPLE_PROGRAMS.has(word) || (at > 0 && isAction(word) && !isAction(words[at + 1]))) return at;
+    if (isOneOf(word, NO_WILDCARD) || !/^[\w./@][\w./@:+-]*$/.test(word)) return -1;
+    if (isOneOf(word, SIMPLE_PROGRAMS) || (at > 0 && isAction(word) && !isAction(words[at + 1]))) return at;
     // A script may have subcommands too, as `manage.py` does.
     const after = words.slice(at + 1);
     if (at === 2 && RUNS_PACKAGE_SCRIPT.test(firstTwo) && !after.some(maySelectAction)) return at;

@@ -2,15 +2,15 @@
 
 import { limitList } from '@helve/core';
 import type { PolicyCallContext } from '../context.ts';
-import { writesGitConfig } from '../danger/git-config.ts';
-import { lockedFileRewrittenBy } from '../danger/git-rewrites.ts';
 import { displayCommand } from '../format.ts';
 import { displayPath } from '../paths/locations.ts';
 import { asGit } from '../programs/git.ts';
+import { writesGitConfig } from '../sandbox-limits/git-config.ts';
+import { lockedFileRewrittenBy } from '../sandbox-limits/git-rewrites.ts';
+import { missingRemoteAccess } from '../sandbox-limits/remote-access.ts';
 import { allow, ask, type CheckResult, deny } from '../verdict.ts';
 import { type AnalysedLine, type ClassifiedCommand, mutatingCommands } from './line.ts';
 import { allowingRule } from './match-rules.ts';
-import { missingRemoteAccess } from './remote-access.ts';
 import { commandPatternFor } from './suggest-rule.ts';
 
 const MAX_CAUSES = 2;
@@ -38,8 +38,6 @@ export async function judgeUnsandboxedRun(
   if (!context.hasSandbox) return undefined;
   if (isRequested && context.mode === 'plan') return [UNSANDBOXED_IN_PLAN_MODE];
   if (isExcludedLine(line, context)) return [allow('sandbox.excludedCommands lets it run outside the sandbox.')];
-  const others = mutatingCommands(line).filter((command) => !isExcluded(command, context));
-  const isFullyAnalysed = line.unknowns.length === 0;
 
   const mutating = mutatingCommands(line);
   const causes = await Promise.all(
@@ -49,6 +47,8 @@ export async function judgeUnsandboxedRun(
   const known = mutating.filter(causeOf);
   if (!isRequested && known.length === 0) return undefined;
 
+  const others = mutating.filter((command) => !isExcluded(command, context));
+  const isFullyAnalysed = line.unknowns.length === 0;
   // Git's options can run any program, so a rule for a git command that Helve itself moves outside is exact.
   const patterns = others.map((command) => commandPatternFor(command, !!causeOf(command) && !!asGit(command)));
   const unexplained = others.filter((command) => !causeOf(command));

@@ -1,9 +1,7 @@
-import type { SuggestedRule } from '@helve/core';
-import type { HostPattern } from '../network/hosts.ts';
 import type { BaseFolders } from '../paths/locations.ts';
 import type { TemporaryRules } from '../types.ts';
 import { type CommandPattern, compileCommandPattern } from './command-pattern.ts';
-import { compileHostPattern } from './host-pattern.ts';
+import { compileHostPattern, type HostPattern } from './host-pattern.ts';
 import { compilePathPattern, type PathPattern } from './path-pattern.ts';
 import { FETCH_RULE, PATH_RULES, type ParsedRule, parseRule } from './syntax.ts';
 import { matchesWildcard } from './wildcard.ts';
@@ -39,7 +37,7 @@ export class RuleSet {
     this.#realPath = realPath;
   }
 
-  add(list: RuleList | SuggestedRule['list'], text: string): void {
+  add(list: RuleList | 'excludedCommands', text: string): void {
     // An "always" answer makes a temporary rule permanent.
     this.#temporary = this.#temporary.filter((rule) => rule.list !== list || rule.text !== text);
     if (this.texts[list].includes(text)) return;

@@ -49,12 +49,11 @@ export class Masks {
 
   async mountsOver(hidden: string[], plan: SandboxPlan): Promise<BindMount[]> {
     const accessible = [...plan.folders, ...plan.repositories.map(({ top }) => top)];
+    const inProject = hidden.filter((path) => isInAny(dirname(path), accessible));
     const mounts: BindMount[] = [];
     // The worktrees of one repository share an `info` folder, so their hidden paths go into a single copy of it.
     const byCommonDir = new Map<string, HiddenPath[]>();
-    for (const { repository, paths } of this.#byRepository(
-      hidden.filter((path) => isInAny(dirname(path), accessible)),
-    )) {
+    for (const { repository, paths } of this.#byRepository(inProject)) {
       const tracked = await this.#trackedAmong(paths, repository);
       if (!tracked) mounts.push(...paths.map((path) => this.#mask(path, UNREADABLE)));
       const hiddenPaths = paths.map((path): HiddenPath => {

@@ -6,9 +6,9 @@ import { searchPath } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
 import { fingerprintOf, lstatOf, outermost, PRIVATE_FOLDERS } from '../paths.ts';
 import type { SandboxPlan } from '../types.ts';
+import { hostSockets } from './host-sockets.ts';
 import type { Masks } from './masks.ts';
 import { isReplacedInOverlay } from './overlays.ts';
-import { hostSockets } from './sockets.ts';
 
 /** Where the init process mounts the /proc that all commands share. */
 const SHARED_PROC = '/dev/.proc';

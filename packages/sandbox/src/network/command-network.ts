@@ -8,7 +8,7 @@ export class CommandNetwork {
   job?: string;
   /** The proxy has connected it to a server on the machine's loopback. */
   hasReachedMachine = false;
-  readonly gate: NetworkGate;
+  readonly #gate: NetworkGate;
   readonly #ended = new AbortController();
   /** The reason for a refusal, or undefined for an approval, for each pattern that the user was asked about. */
   readonly #answers = new Map<string, Promise<string | undefined>>();
@@ -19,7 +19,7 @@ export class CommandNetwork {
   #waitedMs = 0;
 
   constructor(gate: NetworkGate) {
-    this.gate = gate;
+    this.#gate = gate;
   }
 
   /** It aborts when the command has ended, which withdraws its questions. */
@@ -34,7 +34,7 @@ export class CommandNetwork {
 
   /** Resolves with the reason if the connection is refused. Connections to the same host share one question. */
   async authorize(destination: Destination): Promise<string | undefined> {
-    const verdict = this.gate.judge(destination);
+    const verdict = this.#gate.judge(destination);
     if (verdict.decision !== 'ask') return verdict.decision === 'deny' ? verdict.reason : undefined;
     const { pattern } = verdict;
     if (this.signal.aborted) return 'its command has ended, so the user is not asked (run it as a background job)';
@@ -44,9 +44,9 @@ export class CommandNetwork {
 
   /** Checks an address that an authorized destination resolved to. */
   addressProblem(destination: Destination, address: string): string | undefined {
-    const verdict = this.gate.judge(destination);
+    const verdict = this.#gate.judge(destination);
     const approved = verdict.decision === 'ask' ? verdict.pattern : undefined;
-    return this.gate.addressProblem({ host: address, port: destination.port }, approved);
+    return this.#gate.addressProblem({ host: address, port: destination.port }, approved);
   }
 
   reportRefusal({ host, port }: Destination, reason: string): string {
@@ -80,7 +80,7 @@ export class CommandNetwork {
     if (this.#unanswered.size === 0) this.#waitingSince = performance.now();
     this.#unanswered.add(destination);
     try {
-      return await this.gate.ask(destination, { pattern, job: this.job, signal: this.signal });
+      return await this.#gate.ask(destination, { pattern, job: this.job, signal: this.signal });
     } finally {
       this.#unanswered.delete(destination);
       if (this.#unanswered.size === 0) this.#waitedMs += performance.now() - this.#waitingSince;

@@ -22,8 +22,10 @@ export class SandboxNetwork {
   /** Only commands that may use the proxy learn this, although every command can connect to it. */
   readonly #password = crypto.randomUUID();
   readonly #commands = new Map<string, CommandNetwork>();
-  /** The servers for each port in the sandbox, or the reason why it could not be opened. */
-  readonly #ports = new Map<number, Server[] | string>();
+  /** The servers for each port in the sandbox. A port that could not be opened has none, and is not tried again. */
+  readonly #ports = new Map<number, Server[]>();
+  /** Why ports could not be opened. The next command reports them. */
+  readonly #failures: string[] = [];
   readonly #sockets = new Set<Socket>();
   /** Stands for the ended commands, whose remaining processes can still reach the hosts that the rules allow. */
   #endedCommand?: CommandNetwork;
@@ -62,13 +64,8 @@ export class SandboxNetwork {
     this.#endedCommand ??= new CommandNetwork(gate);
     this.#endedCommand.end();
 
-    for (const [port, problem] of this.#ports) {
-      if (typeof problem !== 'string') continue;
-      command.notify(`The sandbox could not open ${port ? `localhost:${port}` : 'its network proxy'} (${problem}).`);
-      this.#ports.set(port, []);
-    }
-    const [server] = this.#ports.get(ANY_PORT) as Server[];
-    const address = server?.address() as AddressInfo | undefined;
+    for (const failure of this.#failures.splice(0)) command.notify(failure);
+    const address = this.#ports.get(ANY_PORT)?.[0]?.address() as AddressInfo | undefined;
     return {
       command,
       env: address ? proxyVariables(`http://${user}:${this.#password}@${LOOPBACK}:${address.port}`, this.#env) : {},
@@ -83,7 +80,7 @@ export class SandboxNetwork {
   async close(): Promise<void> {
     await this.#opening;
     for (const command of this.#commands.values()) command.end();
-    for (const server of [...this.#ports.values()].flat()) if (typeof server !== 'string') server.close();
+    for (const server of [...this.#ports.values()].flat()) server.close();
     for (const socket of this.#sockets) socket.destroy();
     await this.#jobPorts?.close();
   }
@@ -105,7 +102,9 @@ export class SandboxNetwork {
         const ipv6 = port === ANY_PORT ? [] : await listen('::1', port).catch(() => []);
         this.#ports.set(port, [server, ipv6].flat());
       } catch (error) {
-        this.#ports.set(port, messageOf(error));
+        const name = port === ANY_PORT ? 'its network proxy' : `localhost:${port}`;
+        this.#ports.set(port, []);
+        this.#failures.push(`The sandbox could not open ${name} (${messageOf(error)}).`);
       }
     }
     void relay?.stop();

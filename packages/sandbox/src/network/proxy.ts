@@ -5,8 +5,8 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf } from '@helve/core';
 import { codeOf, type Environment } from '@helve/system';
 import type { CommandNetwork } from './command-network.ts';
-import { connectBy, destinationOf, findRoute, isLocalhost, type Route, requestBy } from './route.ts';
-import { splice } from './sockets.ts';
+import { connectBy, findRoute, isLocalhost, type Route, requestBy } from './route.ts';
+import { destinationOf, splice } from './sockets.ts';
 
 interface ProxyOptions {
   env: Environment;

@@ -5,7 +5,7 @@ import { type ClientRequest, type RequestOptions, request } from 'node:http';
 import { isIP, type Socket } from 'node:net';
 import type { Destination } from '@helve/core/guard';
 import type { Environment } from '@helve/system';
-import { dial, LOOPBACK } from './sockets.ts';
+import { bareHostOf, connectTls, destinationOf, dial, LOOPBACK } from './sockets.ts';
 import { dialUpstream, tunnelThrough, upstreamFor, upstreamHeaders } from './upstream.ts';
 
 /** The caller must check `addresses`. They are the ones that are dialled, unless the user's proxy is `upstream`. */
@@ -14,11 +14,6 @@ export interface Route {
   addresses: string[];
   upstream?: URL;
 }
-
-export const destinationOf = ({ hostname, port, protocol }: URL): Destination => ({
-  host: hostname,
-  port: Number(port || (protocol === 'https:' ? 443 : 80)),
-});
 
 export const isLocalhost = ({ host }: Destination): boolean => ['localhost', LOOPBACK, '[::1]'].includes(host);
 
@@ -50,19 +45,11 @@ export async function requestBy(
     return request({ ...options, ...target, createConnection: () => proxy });
   }
   const socket = await connectBy(route, options.signal);
-  const connection = url.protocol === 'https:' ? await startTls(socket, url) : socket;
+  const connection = url.protocol === 'https:' ? await connectTls(url, { socket }) : socket;
   return request({ ...options, path, headers, createConnection: () => connection });
 }
 
-/** The certificate is checked against the URL's host, not against the address that was dialled. */
-async function startTls(socket: Socket, url: URL): Promise<Socket> {
-  const host = nameOf(url);
-  return (await import('node:tls')).connect({ socket, host, servername: isIP(host) ? undefined : host });
-}
-
 async function resolve(url: URL): Promise<string[]> {
-  const name = nameOf(url);
+  const name = bareHostOf(url);
   return isIP(name) ? [name] : (await lookup(name, { all: true })).map(({ address }) => address);
 }
-
-const nameOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');

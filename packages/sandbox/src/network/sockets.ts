@@ -1,8 +1,24 @@
 import { once } from 'node:events';
-import { connect, createServer, type Server, type Socket } from 'node:net';
+import { connect, createServer, isIP, type Server, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
+import type { ConnectionOptions } from 'node:tls';
+import type { Destination } from '@helve/core/guard';
 
 export const LOOPBACK = '127.0.0.1';
+
+export const destinationOf = ({ hostname, port, protocol }: URL): Destination => ({
+  host: hostname,
+  port: Number(port || (protocol === 'https:' ? 443 : 80)),
+});
+
+/** The host of a URL, without the brackets of an IPv6 address. */
+export const bareHostOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');
+
+/** The certificate is checked against the URL's host, whichever address `options` lead to. */
+export async function connectTls(url: URL, options: ConnectionOptions): Promise<Socket> {
+  const host = bareHostOf(url);
+  return (await import('node:tls')).connect({ ...options, host, servername: isIP(host) ? undefined : host });
+}
 
 /** Listens on the machine's loopback. Port 0 takes any free port. */
 export async function listenOnMachine(port: number): Promise<Server> {

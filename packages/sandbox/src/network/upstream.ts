@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
-import { BlockList, connect, isIP, isIPv4, type Socket } from 'node:net';
+import { BlockList, connect, isIPv4, type Socket } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
 import { messageOf } from '@helve/core';
 import type { Destination } from '@helve/core/guard';
 import { codeOf, type Environment } from '@helve/system';
+import { bareHostOf, connectTls, destinationOf } from './sockets.ts';
 
 /** Returns the user's own proxy for a destination, from `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`. */
 export function upstreamFor(destination: Destination, scheme: 'http' | 'https', env: Environment): URL | undefined {
@@ -41,18 +42,12 @@ export function upstreamHeaders({ username, password }: URL): Record<string, str
 }
 
 /** The connection is made here, because an HTTPS request would check the proxy's certificate against its `Host` header. */
-export async function dialUpstream(
-  { protocol, hostname, port, host: name }: URL,
-  signal?: AbortSignal,
-): Promise<Socket> {
-  const host = hostname.replace(/^\[|\]$/g, '');
-  const isSecure = protocol === 'https:';
-  const address = { host, port: Number(port || (isSecure ? 443 : 80)), signal };
-  const socket = isSecure
-    ? (await import('node:tls')).connect({ ...address, servername: isIP(host) ? undefined : host })
-    : connect(address);
+export async function dialUpstream(upstream: URL, signal?: AbortSignal): Promise<Socket> {
+  const isSecure = upstream.protocol === 'https:';
+  const address = { host: bareHostOf(upstream), port: destinationOf(upstream).port, signal };
+  const socket = isSecure ? await connectTls(upstream, address) : connect(address);
   await once(socket, isSecure ? 'secureConnect' : 'connect').catch((error) => {
-    throw new Error(`the connection to the proxy ${name} failed with ${codeOf(error) ?? messageOf(error)}`);
+    throw new Error(`the connection to the proxy ${upstream.host} failed with ${codeOf(error) ?? messageOf(error)}`);
   });
   return socket.on('error', () => {});
 }

@@ -19,13 +19,8 @@ export interface ToolStore {
 
 /** Creates a project's store in `parent` if it is missing, and returns its path. */
 export function createToolStore(parent: string, project: string): string {
-  const hash = sha256(project).slice(0, 12);
-  const path = join(
-    parent,
-    `${basename(project)
-      .replace(/[^\w.-]/g, '_')
-      .slice(0, 40)}-${hash}`,
-  );
+  const name = basename(project).replace(/[^\w.-]/g, '_');
+  const path = join(parent, `${name.slice(0, 40)}-${sha256(project).slice(0, 12)}`);
   mkdirSync(path, { recursive: true, mode: 0o700 });
   writeFileSync(join(path, 'project'), project);
   return path;

@@ -9,7 +9,7 @@ import { dirname, join } from 'node:path';
 import { isInAny, isWithin } from '@helve/core/guard';
 import { attempt, toolStoresFolder } from '@helve/system';
 import type { HostEnvironment } from '../host-environment.ts';
-import { lstatOf, outermost, PRIVATE_FOLDERS } from '../paths.ts';
+import { lstatOf, outermost, overlaps, PRIVATE_FOLDERS } from '../paths.ts';
 import type { OverlayRequest, SandboxBackend, SandboxPlan, ToolFolderPlan } from '../types.ts';
 import { locateToolFolders, type ToolFolder } from './locations.ts';
 import { createToolStore, lockOverlays } from './store.ts';
@@ -89,8 +89,6 @@ export class ToolFolders {
     return plain;
   }
 }
-
-const overlaps = (a: string, b: string): boolean => isWithin(a, b) || isWithin(b, a);
 
 function isBetterReadOnly({ path, downloadsFor }: ToolFolder, { network, usesProxy }: SandboxPlan): boolean {
   if (!downloadsFor || network || !lstatOf(path)) return false;

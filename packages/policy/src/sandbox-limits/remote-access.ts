@@ -8,7 +8,7 @@ import { isOneOf } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';
 import type { PolicyContext } from '../context.ts';
 import { displayPath } from '../paths/locations.ts';
-import { asGit, type GitCommand, repositoryOf } from '../programs/git.ts';
+import { asGit, type GitCommand, repositoryTopOf } from '../programs/git.ts';
 import { parseOptions } from '../programs/options.ts';
 
 const TRANSFER_FLAGS =
@@ -62,7 +62,7 @@ async function missingForUrl(
     return network === true && (await mayHaveKey()) ? undefined : NO_SSH;
   }
   if (url && !/^(?!file:)[\w+]+:/.test(url)) {
-    const folder = inspector.realPath(url.replace(/^file:\/\//, ''), repositoryOf(cwd, inspector) ?? cwd);
+    const folder = inspector.realPath(url.replace(/^file:\/\//, ''), repositoryTopOf(cwd, inspector) ?? cwd);
     const writable = [...context.folders, ...context.writablePaths, context.tempDir];
     const isReadOnly = inspector.kindOf(folder) && !isInAny(folder, writable);
     return isPush && isReadOnly

@@ -7,7 +7,7 @@ import { textsOf } from '../command/args.ts';
 import { lookUpRow } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';
 import type { PolicyContext } from '../context.ts';
-import { asGit, repositoryOf } from '../programs/git.ts';
+import { asGit, repositoryTopOf } from '../programs/git.ts';
 import { type ParsedOptions, parseOptions } from '../programs/options.ts';
 
 /** Given the command's commit argument, returns the `git diff` arguments that list the files it rewrites. */
@@ -35,7 +35,7 @@ export async function lockedFileRewrittenBy(
 ): Promise<string | undefined> {
   const { subcommand = '', args = [], cwd } = asGit(command) ?? {};
   const rangeOf = lookUpRow(DIFF_RANGES, subcommand);
-  const top = rangeOf && cwd !== undefined && inspector.kindOf(cwd) && repositoryOf(cwd, inspector);
+  const top = rangeOf && cwd !== undefined && inspector.kindOf(cwd) && repositoryTopOf(cwd, inspector);
   if (!top) return undefined;
   const options = parseOptions(args, `${FLAGS}${subcommand === 'merge' ? ' -m=' : ''}`);
   const [commit] = textsOf(options.operands).map((word) => (word === '-' ? '@{-1}' : word));

@@ -5,7 +5,7 @@ import { textsOf } from '../command/args.ts';
 import { isOneOf, lookUpRow } from '../command/lookup.ts';
 import type { ShellCommand } from '../command/types.ts';
 import type { PolicyContext } from '../context.ts';
-import { asGit, repositoryOf } from '../programs/git.ts';
+import { asGit, repositoryTopOf } from '../programs/git.ts';
 import { parseOptions } from '../programs/options.ts';
 import { CONFIG_WRITERS } from './git-config-writers.ts';
 
@@ -22,7 +22,7 @@ export async function writesGitConfig(
   const row = lookUpRow(CONFIG_WRITERS, subcommand);
   if (!row || cwd === undefined) return false;
   const options = parseOptions(args, row.flags ?? '');
-  const top = inspector.kindOf(cwd) && repositoryOf(cwd, inspector);
+  const top = inspector.kindOf(cwd) && repositoryTopOf(cwd, inspector);
   const isProtectedRepository =
     top !== undefined && folders.some((folder) => isWithin(top, folder) || isWithin(folder, top));
   if (!isProtectedRepository && !options.has('--global', '--system')) return false;
