@@ -44,6 +44,17 @@ test.concurrent('completes commands and paths', async () => {
   expect(lastMessage(await helve.send('now'))).toContain('read @src/cart/total.ts now');
 });
 
+test.concurrent('with many skills, completion finds any word of a name and /help stays short', async () => {
+  const names = ['deploy-billing', 'billing-report', 'rebilling', ...Array.from({ length: 100 }, (_, at) => `x${at}`)];
+  const files = Object.fromEntries(names.map((name) => [`.helve/commands/${name}.md`, 'Do it.']));
+  await using helve = await openHelve({ files });
+  helve.type('/help', KEYS.enter);
+  await helve.waitFor(/… \d+ more/);
+  expect(helve.all()).not.toContain('/x99');
+  helve.type('/bill');
+  expect(await helve.waitFor(/› \/billing-report .*\n {2}\/deploy-billing /)).not.toContain('/rebilling');
+});
+
 test.concurrent('queues messages during a turn, and returns them to the input on Esc', async () => {
   await using helve = await openHelve();
   const first = await helve.send('first');

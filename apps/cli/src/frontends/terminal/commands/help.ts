@@ -1,5 +1,8 @@
 import type { CommandContext, ListedCommand } from './command.ts';
 
+/** With hundreds of skills, a full list would push the built-in commands far off the screen. */
+const MAX_LISTED = 50;
+
 const KEYS = [
   ['Enter', 'Send; during a turn, steer'],
   ['Ctrl+J, \\ Enter', 'New line'],
@@ -15,6 +18,10 @@ const KEYS = [
 ] as const;
 
 export function showHelp({ transcript }: CommandContext, commands: readonly ListedCommand[]): void {
-  const listed = commands.map(({ name, argument = '', summary }) => [`/${name} ${argument}`, summary] as const);
+  const listed = commands
+    .slice(0, MAX_LISTED)
+    .map(({ name, argument = '', summary }): [string, string] => [`/${name} ${argument}`, summary]);
+  if (commands.length > MAX_LISTED)
+    listed.push([`… ${commands.length - MAX_LISTED} more`, 'Type / and any word of a name to find one']);
   transcript.showDefinitions([...listed, ['', ''], ...KEYS]);
 }

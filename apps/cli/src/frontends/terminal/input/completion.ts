@@ -44,10 +44,12 @@ export function createCompleter(agent: Agent, paths: PathIndex): Completer {
   };
 }
 
-/** `/fix` also finds `/git:fix`. An exact name comes first, since Enter takes the first suggestion. */
+/** Enter takes the first suggestion, so an exact name comes first. `/fix` also finds `/git:fix` and `/quick-fix`, last. */
 function commandsFor(start: string, agent: Agent): Suggestion[] {
-  const matching = allCommands(agent).filter(({ name }) => `:${name}`.includes(`:${start}`));
-  matching.sort((a, b) => Number(b.name === start) - Number(a.name === start));
+  const asWords = (name: string): string => ` ${name.replace(/[-_:]/g, ' ')}`;
+  const rank = (name: string): number => Number(name === start) + Number(name.startsWith(start));
+  const matching = allCommands(agent).filter(({ name }) => asWords(name).includes(asWords(start)));
+  matching.sort((a, b) => rank(b.name) - rank(a.name));
   return matching.map(({ name, argument, summary }) => ({
     label: `/${name} ${argument ?? ''}`,
     description: summary,

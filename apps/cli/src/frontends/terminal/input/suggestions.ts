@@ -51,10 +51,10 @@ export class Suggestions {
   }
 
   rows({ columns, rows }: Size): string[] {
-    const suggestions = this.#completion?.suggestions ?? [];
     const first = Math.max(0, this.#selected - rows + 1);
+    const suggestions = this.#completion?.suggestions.slice(first, first + rows) ?? [];
     const widest = Math.max(...suggestions.map(({ label }) => widthOf(label)));
-    return suggestions.slice(first, first + rows).map(({ label, description }, at) => {
+    return suggestions.map(({ label, description }, at) => {
       const name = truncateRow(safeText(label), columns - 2, 'start');
       const rest = description ? `${' '.repeat(widest - widthOf(label))}  ${safeText(description)}` : '';
       return first + at === this.#selected
