@@ -90,10 +90,13 @@ export class Recorder {
   }
 
   async #takeLock(): Promise<void> {
-    const { services, scope, signal } = this.#call;
+    const { services, scope, signal, onProgress } = this.#call;
     if (this.#isFinished) throw interrupted();
     this.#lock ??= services.writeLock.request(this.lockOwner ?? scope);
+    const mustWait = this.#lock.isWaiting();
+    if (mustWait) onProgress?.({ message: 'Waiting to write' });
     await unlessAborted(this.#lock.granted, signal);
+    if (mustWait) onProgress?.({});
   }
 
   async #watchTree(): Promise<void> {

@@ -8,6 +8,7 @@ interface Holder {
 export interface LockRequest {
   owner: object;
   granted: Promise<void>;
+  isWaiting(): boolean;
   /** Releases the lock, or withdraws the request if it has not been granted yet. */
   release(): void;
 }
@@ -26,6 +27,7 @@ export class WriteLock {
     return {
       owner,
       granted: holder.granted,
+      isWaiting: () => this.#queue[0] !== holder,
       release: () => {
         if (--holder.users > 0) return;
         this.#queue.splice(this.#queue.indexOf(holder), 1);

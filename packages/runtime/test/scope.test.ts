@@ -59,9 +59,10 @@ test('a second scope can read while the first writes, but its own write waits', 
   await using h = harness([tool('Slow', slow, { effects: () => [effect.write('slow')] })]);
   const first = h.run('Slow', {});
   await started.promise;
+  const progress = [];
   const second = h.runtime
     .createScope()
-    .run(write('b'))
+    .run(write('b'), { onProgress: (each) => progress.push(each) })
     .then(() => order.push('write'));
   const controller = new AbortController();
   const aborted = h.runtime.createScope().run(write('c'), { signal: controller.signal });
@@ -72,6 +73,7 @@ test('a second scope can read while the first writes, but its own write waits', 
   mayEnd.resolve();
   await Promise.all([first, second]);
   expect([order, h.workspace.exists('c')]).toEqual([['slow', 'write'], false]);
+  expect(progress).toEqual([{ message: 'Waiting to write' }, {}]);
 });
 
 test('a tool is found by its alias, and a tool with a taken alias is not added', async () => {

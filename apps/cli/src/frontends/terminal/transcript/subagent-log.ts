@@ -42,8 +42,8 @@ export class SubagentLog {
     } else if (event.type === 'call') {
       const presenter = new CallPresenter(this.#agent, event.name, event.input);
       this.#open.set(event.id, { presenter });
-    } else if (event.type === 'running' && call) {
-      this.status.latest = `${call.presenter.name} ${call.presenter.subject}`;
+    } else if ((event.type === 'running' || event.type === 'progress') && call) {
+      this.status.latest = call.progress?.message ?? `${call.presenter.name} ${call.presenter.subject}`;
     } else if (event.type === 'result' && call?.finished) {
       this.#open.delete(event.id);
       this.#add(call.finished);
