@@ -1,7 +1,8 @@
-// `bun run bench [calls|long|screen|scale|data]... [--rounds N] [--claude PROGRAM] [--pi PROGRAM]`. It needs Linux.
+// `bun run bench [calls|long|screen|scale|data|features]... [--rounds N] [--claude PROGRAM] [--pi PROGRAM]`. It needs Linux.
 import { parseArgs } from 'node:util';
 import { type BenchAgent, claudeCode, helve, pi } from './bench/agents.ts';
 import { calls, long } from './bench/calls.ts';
+import { features } from './bench/features.ts';
 import { type Measurements, median } from './bench/run.ts';
 import { data, scale } from './bench/scale.ts';
 import { screen } from './bench/screen.ts';
@@ -21,6 +22,7 @@ const SUITES: Record<
   screen: { measure: screen, agents: [helve], rounds: 5 },
   data: { measure: data, agents: [helve], rounds: 1 },
   scale: { measure: scale, agents: [helve], rounds: 1 },
+  features: { measure: features, agents: [helve], rounds: 1 },
 };
 
 const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;

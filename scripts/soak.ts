@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { createWorkspace, type Exchange, startModelServer, toolUse } from '@helve/testkit';
 import * as fc from 'fast-check';
 import { createAgent } from '../apps/cli/src/agent/main.ts';
-import { descendantsOf } from './bench/run.ts';
+import { descendantsOf } from './bench/processes.ts';
 
 const [wanted = 5000, seed = 1] = process.argv.slice(2).map(Number);
 const dice = (await fc.sample(fc.noBias(fc.nat(999_999)), { seed, numRuns: wanted * 40 })).values();

@@ -8,6 +8,12 @@ const ALLOW = ['--allowedTools', 'Bash,Read,Edit,Glob,Grep,GitCommit'];
 
 export type ToolInput = Record<string, unknown>;
 
+export const modelEnv = ({ env }: Workspace, url: string): Record<string, string> => ({
+  ...env,
+  ANTHROPIC_API_KEY: 'dummy',
+  ANTHROPIC_BASE_URL: url,
+});
+
 /** How to start an agent headless against a scripted server. */
 export interface BenchAgent {
   name: string;
@@ -16,15 +22,13 @@ export interface BenchAgent {
   translate?(name: string, input: ToolInput): [string, ToolInput];
 }
 
-export const helve: BenchAgent = {
+const helveWith = (permissions: string[]): BenchAgent => ({
   name: 'Helve',
-  launch: () => ({ argv: [HELVE_BINARY, '-p', 'Go.', ...MODEL, ...ALLOW] }),
-};
+  launch: () => ({ argv: [HELVE_BINARY, '-p', 'Go.', ...MODEL, ...permissions] }),
+});
 
-export const helveInAutoMode: BenchAgent = {
-  name: 'Helve',
-  launch: () => ({ argv: [HELVE_BINARY, '-p', 'Go.', ...MODEL, '--permission-mode', 'auto'] }),
-};
+export const helve: BenchAgent = helveWith(ALLOW);
+export const helveInAutoMode: BenchAgent = helveWith(['--permission-mode', 'auto']);
 
 export const claudeCode = (program: string): BenchAgent => ({
   name: 'Claude Code',

@@ -1,19 +1,26 @@
-import fs from 'node:fs';
 import { createWorkspace, type Exchange, startModelServer, toolUse, type Workspace } from '@helve/testkit';
-import type { BenchAgent, ToolInput } from './agents.ts';
+import { type BenchAgent, modelEnv, type ToolInput } from './agents.ts';
+import { peakMegabytes } from './processes.ts';
 
 /** Measured values by name. The name includes the unit. */
 export type Measurements = Record<string, number>;
 
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
-/** One agent process, driven a call at a time by a model that answers at once. */
-export interface AgentRun extends AsyncDisposable {
-  firstRequest: { ms: number; bytes: number };
-  /** Milliseconds from the reply that holds the call to the request that holds its result. */
-  time(name: string, input: ToolInput, expected?: 'success' | 'any result'): Promise<number>;
-  /** The agent's peak memory, plus the proportional share (PSS) of its helper processes. */
-  peakMegabytes(): number;
+export const labelled = (label: string, measurements: Measurements): Measurements =>
+  Object.fromEntries(Object.entries(measurements).map(([name, value]) => [`${label}: ${name}`, value]));
+
+/** The median of `count` measurements, taken one after another. */
+export async function medianOf(count: number, measure: (index: number) => Promise<number>): Promise<number> {
+  const values: number[] = [];
+  for (let index = 0; index < count; index++) values.push(await measure(index));
+  return median(values);
+}
+
+export async function millisecondsOf(work: () => unknown): Promise<number> {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
 }
 
 export function sourceRepository(fileCount: number, lines = 200): Workspace {
@@ -24,6 +31,16 @@ export function sourceRepository(fileCount: number, lines = 200): Workspace {
   }
   workspace.sh("git config gc.auto 0 && git add . && git commit -qm 'Add the sources'");
   return workspace;
+}
+
+/** One headless agent process, driven a call at a time by a model that answers at once. */
+export interface AgentRun extends AsyncDisposable {
+  firstRequest: { ms: number; bytes: number };
+  /** The text of the last call's result. */
+  readonly result: string;
+  /** Milliseconds from the reply that holds the call to the request that holds its result. */
+  time(name: string, input: ToolInput, expected?: 'success' | 'any result'): Promise<number>;
+  peakMegabytes(): number;
 }
 
 export async function startRun(agent: BenchAgent, workspace: Workspace, flags: string[] = []): Promise<AgentRun> {
@@ -38,7 +55,7 @@ export async function startRun(agent: BenchAgent, workspace: Workspace, flags: s
   const startedAt = performance.now();
   const child = Bun.spawn([...argv, ...flags], {
     cwd: workspace.dir,
-    env: { ...workspace.env, ANTHROPIC_API_KEY: 'dummy', ANTHROPIC_BASE_URL: server.url, ...env },
+    env: { ...modelEnv(workspace, server.url), ...env },
     stdout: 'ignore',
     onExit: () => arrival.reject(new Error(`${agent.name} exited early.`)),
   });
@@ -46,6 +63,9 @@ export async function startRun(agent: BenchAgent, workspace: Workspace, flags: s
 
   return {
     firstRequest: { ms: at - startedAt, bytes: Buffer.byteLength(JSON.stringify(exchange.request)) },
+    get result() {
+      return exchange.results[0]?.text ?? '';
+    },
     async time(name, input, expected = 'success') {
       arrival = Promise.withResolvers();
       const sentAt = performance.now();
@@ -55,10 +75,7 @@ export async function startRun(agent: BenchAgent, workspace: Workspace, flags: s
       if (failure && expected === 'success') throw new Error(`${agent.name}: ${name} failed: ${failure.text}`);
       return at - sentAt;
     },
-    peakMegabytes() {
-      const helpers = descendantsOf(child.pid).map((pid) => kilobytes(`${pid}/smaps_rollup`, 'Pss'));
-      return helpers.reduce((sum, share) => sum + share, kilobytes(`${child.pid}/status`, 'VmHWM')) / 1024;
-    },
+    peakMegabytes: () => peakMegabytes(child.pid),
     async [Symbol.asyncDispose]() {
       exchange.reply('Done.');
       await child.exited;
@@ -67,20 +84,7 @@ export async function startRun(agent: BenchAgent, workspace: Workspace, flags: s
   };
 }
 
-function readProc(file: string): string {
-  try {
-    return fs.readFileSync(`/proc/${file}`, 'utf8');
-  } catch {
-    return ''; // The process has just ended.
-  }
-}
-
-const kilobytes = (file: string, field: string): number =>
-  Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(readProc(file))?.[1] ?? 0);
-
-export function descendantsOf(parent: number): number[] {
-  const parentOf = (pid: number): number => Number(/^PPid:\s*(\d+)/m.exec(readProc(`${pid}/status`))?.[1]);
-  const children = Map.groupBy(fs.readdirSync('/proc').map(Number).filter(Boolean), parentOf);
-  const below = (pid: number): number[] => (children.get(pid) ?? []).flatMap((child) => [child, ...below(child)]);
-  return below(parent);
+/** Runs one turn with no calls, which sets up the agent's home folder and stores a conversation. */
+export async function runOnce(agent: BenchAgent, workspace: Workspace): Promise<void> {
+  await (await startRun(agent, workspace))[Symbol.asyncDispose]();
 }

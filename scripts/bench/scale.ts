@@ -2,7 +2,16 @@
 import fs from 'node:fs';
 import { createWorkspace, type Workspace } from '@helve/testkit';
 import { helve, helveInAutoMode, type ToolInput } from './agents.ts';
-import { type Measurements, median, sourceRepository, startRun } from './run.ts';
+import {
+  type AgentRun,
+  labelled,
+  type Measurements,
+  medianOf,
+  millisecondsOf,
+  runOnce,
+  sourceRepository,
+  startRun,
+} from './run.ts';
 
 async function oneCall(
   label: string,
@@ -12,7 +21,14 @@ async function oneCall(
   expected?: 'any result',
 ): Promise<Measurements> {
   await using run = await startRun(helve, workspace);
-  return { [`${label}, ms`]: await run.time(name, input, expected), [`${label}, MB`]: run.peakMegabytes() };
+  return labelled(label, { ms: await run.time(name, input, expected), 'peak MB': run.peakMegabytes() });
+}
+
+async function writingCommands(run: AgentRun): Promise<Measurements> {
+  return {
+    'first Bash that writes, ms': await run.time('Bash', { command: 'touch made' }),
+    'later ones, ms': await medianOf(15, (index) => run.time('Bash', { command: `touch made-${index}` })),
+  };
 }
 
 async function largeRepository(files: number): Promise<Measurements> {
@@ -20,25 +36,16 @@ async function largeRepository(files: number): Promise<Measurements> {
   // Git and the checkpoints both re-read recently modified files, so let the files age first.
   workspace.sh('sync');
   await Bun.sleep(2000);
-  const gitStatus = (): number => {
-    const startedAt = performance.now();
-    workspace.git('status', '--porcelain');
-    return performance.now() - startedAt;
-  };
-  const statusTimes = [1, 2, 3, 4, 5].map(gitStatus);
+  const gitStatus = await medianOf(5, () => millisecondsOf(() => workspace.git('status', '--porcelain')));
   await using run = await startRun(helve, workspace);
-  const touches: number[] = [];
-  for (let index = 0; index < 16; index++) touches.push(await run.time('Bash', { command: `touch made-${index}` }));
-  const label = `${files.toLocaleString('en')} files`;
-  return {
-    [`${label}: first request, ms`]: run.firstRequest.ms,
-    [`${label}: first Bash that writes, ms`]: touches[0] ?? Number.NaN,
-    [`${label}: later ones, ms`]: median(touches.slice(1)),
-    [`${label}: git status alone, ms`]: median(statusTimes),
-    [`${label}: Grep, ms`]: await run.time('Grep', { pattern: 'item3 = 4242;' }),
-    [`${label}: Glob, ms`]: await run.time('Glob', { pattern: '**/*.ts' }),
-    [`${label}, MB`]: run.peakMegabytes(),
-  };
+  return labelled(`${files.toLocaleString('en')} files`, {
+    'first request, ms': run.firstRequest.ms,
+    ...(await writingCommands(run)),
+    'git status alone, ms': gitStatus,
+    'Grep, ms': await run.time('Grep', { pattern: 'item3 = 4242;' }),
+    'Glob, ms': await run.time('Glob', { pattern: '**/*.ts' }),
+    'peak MB': run.peakMegabytes(),
+  });
 }
 
 /** The commands run in `auto` mode, so what is too large to save is made read-only. */
@@ -46,16 +53,10 @@ async function withData(label: string, script: string): Promise<Measurements> {
   using workspace = sourceRepository(1000, 10);
   workspace.sh(`printf 'data/\\n*.db\\n' > .gitignore; ${script}`);
   await using run = await startRun(helveInAutoMode, workspace);
-  const touches: number[] = [];
-  for (let index = 0; index < 16; index++) touches.push(await run.time('Bash', { command: `touch made-${index}` }));
-  return {
-    [`${label}: first Bash that writes, ms`]: touches[0] ?? Number.NaN,
-    [`${label}: later ones, ms`]: median(touches.slice(1)),
-    [`${label}: store, MB`]: Number.parseInt(
-      workspace.sh('du -sm --apparent-size ~/.local/share/helve/checkpoints'),
-      10,
-    ),
-  };
+  return labelled(label, {
+    ...(await writingCommands(run)),
+    'store, MB': Number.parseInt(workspace.sh('du -sm --apparent-size ~/.local/share/helve/checkpoints'), 10),
+  });
 }
 
 /** The large files are sparse, so that the benchmark needs little disk space. */
@@ -99,7 +100,7 @@ async function largeCommit(): Promise<Measurements> {
 /** A workspace whose one stored conversation has `exchanges` calls, each with a result of `resultLength` characters. */
 export async function withConversation(exchanges: number, resultLength: number): Promise<Workspace> {
   const workspace = createWorkspace();
-  await (await startRun(helve, workspace))[Symbol.asyncDispose]();
+  await runOnce(helve, workspace);
   const file = workspace.sh('ls ~/.local/share/helve/conversations/*/*.jsonl');
   const content = 'some output\n'.repeat(resultLength / 12);
   for (let index = 0; index < exchanges; index++) {
@@ -118,10 +119,7 @@ export async function withConversation(exchanges: number, resultLength: number):
 async function largeConversation(): Promise<Measurements> {
   using workspace = await withConversation(7700, 24_000);
   await using run = await startRun(helve, workspace, ['--continue']);
-  return {
-    'Resuming a 200 MB conversation, ms': run.firstRequest.ms,
-    'Resuming a 200 MB conversation, MB': run.peakMegabytes(),
-  };
+  return labelled('Resuming a 200 MB conversation', { ms: run.firstRequest.ms, 'peak MB': run.peakMegabytes() });
 }
 
 export async function scale(): Promise<Measurements> {

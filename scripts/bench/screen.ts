@@ -1,11 +1,11 @@
 // Measures, in a pseudo-terminal, how soon the terminal accepts input and how quickly a key appears.
 import type { Workspace } from '@helve/testkit';
 import { HELVE_BINARY } from './agents.ts';
-import { type Measurements, median } from './run.ts';
+import { type Measurements, medianOf, millisecondsOf } from './run.ts';
 import { withConversation } from './scale.ts';
 
 /** Letters that the screen never shows by itself. */
-const KEYS = [...'αβγδεζηθικλμνξο'];
+const KEYS = 'αβγδεζηθικλμνξο';
 const BRACKETED_PASTE_ON = '\x1b[?2004h';
 
 async function type(workspace: Workspace, flags: string[]): Promise<{ ready: number; key: number }> {
@@ -21,12 +21,12 @@ async function type(workspace: Workspace, flags: string[]): Promise<{ ready: num
     },
     onExit: () => awaited.reject(new Error('The terminal exited early.')),
   });
-  const press = async (text: string): Promise<number> => {
+  const press = (text: string): Promise<number> => {
     awaited = { text, ...Promise.withResolvers<void>() };
-    const pressedAt = performance.now();
-    child.terminal?.write(text);
-    await awaited.promise;
-    return performance.now() - pressedAt;
+    return millisecondsOf(() => {
+      child.terminal?.write(text);
+      return awaited.promise;
+    });
   };
 
   // Bracketed paste is enabled together with raw mode, so from then on keys are shown by Helve and not by the
@@ -34,11 +34,10 @@ async function type(workspace: Workspace, flags: string[]): Promise<{ ready: num
   await awaited.promise;
   await press('ω');
   const ready = performance.now() - startedAt;
-  const times: number[] = [];
-  for (const key of KEYS) times.push(await Bun.sleep(100).then(() => press(key)));
+  const key = await medianOf(KEYS.length, (index) => Bun.sleep(100).then(() => press(KEYS.charAt(index))));
   child.kill();
   await child.exited;
-  return { ready, key: median(times) };
+  return { ready, key };
 }
 
 export async function screen(): Promise<Measurements> {
