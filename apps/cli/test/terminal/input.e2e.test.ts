@@ -110,6 +110,7 @@ test.concurrent('with no key, says how to connect, and its commands work', async
     ['/help', '/permissions [MODE]'],
     ['/tools', 'AskUserQuestion'],
     ['/mcp', 'No MCP servers'],
+    ['/cost', /Context +0 tokens\n/],
     ['/model other', 'The model is now other.'],
     ['/effort max', 'The effort is now max.'],
     ['/clear', 'This is a new conversation.'],

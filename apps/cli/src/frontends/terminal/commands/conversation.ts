@@ -21,7 +21,7 @@ export function showCost({ agent, transcript }: CommandContext): void {
     ['Cache reads', tokens(usage.cache_read_input_tokens)],
     ['Cache writes', tokens(usage.cache_creation_input_tokens)],
     ['Output', tokens(usage.output_tokens)],
-    ['Context', `${tokens(context.used)} in a window of ${tokens(context.window)}`],
+    ['Context', tokens(context.used) + (context.window ? ` in a window of ${tokens(context.window)}` : '')],
   ] as const;
   const subagents = agent.subagentUsage().map((each): [string, string] => {
     const task = singleRow(each.description, SUBAGENT_COLUMNS);
