@@ -1,6 +1,7 @@
 // `bun run soak [CALLS] [SEED]`: one agent through mixed calls, subagents, steering, faults, and interrupts. It needs Linux.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { attempt } from '@helve/system';
 import { createWorkspace, type Exchange, startModelServer, toolUse } from '@helve/testkit';
 import * as fc from 'fast-check';
 import { createAgent } from '../apps/cli/src/agent/main.ts';
@@ -126,4 +127,7 @@ assert.ok(
   early && late.descriptors <= early.descriptors + SLACK && late.processes <= early.processes + SLACK,
   'nothing piles up',
 );
-assert.deepEqual([descendantsOf(process.pid), fs.readdirSync(temp)], [[], []], 'no process or temporary file is left');
+const left = descendantsOf(process.pid).map(
+  (pid) => attempt(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8')) ?? pid,
+);
+assert.deepEqual([left, fs.readdirSync(temp)], [[], []], 'no process or temporary file is left');
