@@ -7,6 +7,6 @@ export function parseToolInput(json: string, example: string): unknown {
   try {
     return JSON.parse(quoteLargeIntegers(json));
   } catch (error) {
-    throw new UsageError(`${messageOf(error)}. Write the input as JSON, as in ${example}`);
+    throw new UsageError(`The input is not JSON (${messageOf(error)}). For example: ${example}`);
   }
 }

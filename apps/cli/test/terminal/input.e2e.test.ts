@@ -115,7 +115,7 @@ test.concurrent('with no key, says how to connect, and its commands work', async
     ['/effort max', 'The effort is now max.'],
     ['/clear', 'This is a new conversation.'],
     ['/nope', '✗ There is no /nope'],
-    ['/tool Read {', 'Write the input as JSON'],
+    ['/tool Read {', /The input is not JSON.*\/tool\s+Read/s],
     ['/cost now', 'Write it as /cost alone.'],
   ];
   for (const [typed, shown] of commands) {
