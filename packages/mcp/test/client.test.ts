@@ -117,6 +117,19 @@ test('a server that dies in a call is reported, and started again for the next',
   expect(mcp.state('s').status).toBe('connected');
 });
 
+test('a request can be cancelled while its server hangs in a restart', async () => {
+  const { command, args } = faultyServer({ pages: [['die']] });
+  const script = 'if [ -e started ]; then touch restarted; exec sleep 60; fi; touch started; exec "$@"';
+  const entry = { command: 'sh', args: ['-c', script, 'sh', command, ...args] };
+  await using mcp = await connect({ s: entry }, { deadlineMs: 50_000 });
+  await mcp.run('mcp__s__die', {});
+  const controller = new AbortController();
+  const reading = mcp.servers.catalogs()[0].readResource('note://1', controller.signal);
+  await until(() => mcp.folder.exists('restarted'));
+  controller.abort(new Error('Cancelled.'));
+  await expect(reading).rejects.toThrow('Cancelled.');
+});
+
 test('bounds a huge result, and refuses one past the limit', async () => {
   await using mcp = await connect({ s: faultyServer({ pages: [['flood']] }) });
   const { text, isError } = await mcp.run('mcp__s__flood', { megabytes: 15 });

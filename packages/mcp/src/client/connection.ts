@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, ToolError } from '@helve/core';
 import {
@@ -76,7 +77,7 @@ export class ServerConnection {
   async request<Result>(request: RemoteRequest, schema: z.ZodType<Result>, options: RequestOptions): Promise<Result> {
     const { timeout } = this.#options.config;
     for (let mayRenew = true; ; mayRenew = false) {
-      const session = await this.#session();
+      const session = await this.#session(options.signal);
       try {
         return await session.request(request, schema, { ...options, timeout, resetTimeoutOnProgress: true });
       } catch (error) {
@@ -114,12 +115,15 @@ export class ServerConnection {
     return `${server} was lost. ${reason}\nThe call may have taken effect. The next call reconnects, without the server's earlier state.`;
   }
 
-  async #session(): Promise<ClientSession> {
+  /** The signal ends only the wait, since other requests may need the session too. */
+  async #session(signal?: AbortSignal): Promise<ClientSession> {
+    signal?.throwIfAborted();
     if (this.#current) return this.#current;
     this.#connecting ??= this.#connect().finally(() => {
       this.#connecting = undefined;
     });
-    return this.#connecting;
+    if (!signal) return this.#connecting;
+    return Promise.race([this.#connecting, once(signal, 'abort').then(() => Promise.reject(signal.reason))]);
   }
 
   async #connect(): Promise<ClientSession> {
