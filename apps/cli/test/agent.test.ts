@@ -158,3 +158,18 @@ test('a second turn is refused while one runs, and close ends the first', async 
   expect((await first).at(-1)).toEqual({ type: 'end', ending: 'interrupted' });
   expect(await t.send('Third.')).toMatchObject([{ ending: 'failed', error: expect.stringContaining('closed') }]);
 });
+
+test('a tool that the API refused is not offered again with the next prompt', async () => {
+  const offered = [];
+  await using t = await createAgent({
+    respond(exchange) {
+      const index = exchange.request.tools.findIndex(({ name }) => name === 'Glob');
+      offered.push(index >= 0);
+      if (index < 0) exchange.reply('Done.');
+      else exchange.fail(400, 'invalid_request_error', `tools.${index}.custom.input_schema: JSON schema is invalid`);
+    },
+  });
+  await t.send('One.');
+  await t.send('Two.');
+  expect(offered).toEqual([true, false, false]);
+});

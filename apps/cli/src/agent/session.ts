@@ -12,7 +12,7 @@ import { runLoop } from './loop.ts';
 import { mayAddressServer } from './mcp/attach.ts';
 import type { ModelSelection } from './model-selection.ts';
 import { Notes } from './notes.ts';
-import { offersAll } from './prefix.ts';
+import { offerTools } from './prefix.ts';
 import { projectNote } from './project-note.ts';
 import type { Skills } from './skills/skills.ts';
 import type { Steering } from './steering.ts';
@@ -122,10 +122,9 @@ export class Session {
 
   #updatePrefix(turn: TurnContext): void {
     const { prefix } = this.conversation.context;
-    const tools = offeredTools(turn);
     const { systemPrompt = '' } = this.#parts.config;
     if (!prefix?.system.startsWith(systemPrompt)) this.conversation.add({ type: 'prefix', ...turn.buildPrefix() });
-    else if (!offersAll(prefix, tools)) this.conversation.add({ type: 'prefix', system: prefix.system, tools });
+    offerTools(this.conversation, offeredTools(turn));
   }
 
   /** Returns the id that the stored prompt and the checkpoints share. */

@@ -6,7 +6,7 @@ import { sha256 } from '@helve/system';
 import { createToolSearchTool, loadedToolNames } from '@helve/tool-tool-search';
 import { resultText } from '../conversation/blocks.ts';
 import type { Conversation } from '../conversation/conversation.ts';
-import { describeTools, offersAll } from '../prefix.ts';
+import { describeTools, offerTools } from '../prefix.ts';
 import type { McpServers } from './types.ts';
 
 /** Characters of tool definitions, for all servers together. */
@@ -27,7 +27,6 @@ export class ServerTools {
   readonly #runtime: Runtime;
   readonly #add: (tools: Tool[]) => Tool[];
   readonly #searchTool = createToolSearchTool(() => this.#registered);
-  readonly #lastOffered = new WeakMap<Conversation, string>();
   #registered: Tool[] = [];
   #deferred = new Set<string>();
 
@@ -54,16 +53,9 @@ export class ServerTools {
     return [...describeTools(tools), ...(isStarting ? awaited : [])];
   }
 
-  /** Call this before each request. The prefix is replaced only if it lacks a tool, since that loses the cache. */
+  /** Call this before each request, since a server can join or change its tools during a turn. */
   update(audience: Audience): void {
-    const { conversation } = audience;
-    const { prefix } = conversation.context;
-    const tools = this.offeredTools(audience);
-    const offered = JSON.stringify(tools);
-    // A tool that the API refused is missing too, and must not come back with every request.
-    if (prefix && offered !== this.#lastOffered.get(conversation) && !offersAll(prefix, tools))
-      conversation.add({ type: 'prefix', system: prefix.system, tools });
-    this.#lastOffered.set(conversation, offered);
+    offerTools(audience.conversation, this.offeredTools(audience));
     this.announce(audience);
   }
 
