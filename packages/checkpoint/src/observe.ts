@@ -2,7 +2,7 @@ import { closeSync, constants, lstatSync, openSync, type Stats } from 'node:fs';
 import { codeOf } from '@helve/system';
 import { linkTarget, toFsPath } from './paths.ts';
 import { ABSENT, type PathState, unrecorded } from './state.ts';
-import { type Chunks, chunksOf, type StoredContent } from './store/pack.ts';
+import { type Chunks, chunksOf, type Pack, type StoredContent } from './store/pack.ts';
 
 /** Consumes a file's bytes, either to store them or only to hash them. */
 type ContentSink = (chunks: Chunks) => StoredContent;
@@ -45,7 +45,14 @@ export function readNonFileState(path: string, stats: Stats): PathState {
   }
 }
 
-export function readFileState(path: string, stats: FileStats, keep: ContentSink): PathState {
+/** Copies a regular file into the pack, unless its content is still that of the `old` state. */
+export function saveFile(pack: Pack, path: string, stats: FileStats, old: PathState | undefined): PathState {
+  const find = (hash: string): StoredContent | undefined =>
+    old?.kind === 'file' && old.hash === hash ? old : undefined;
+  return readFileState(path, stats, (chunks) => pack.add(chunks, find));
+}
+
+function readFileState(path: string, stats: FileStats, keep: ContentSink): PathState {
   let descriptor: number;
   try {
     descriptor = openSync(toFsPath(path), READ_FLAGS);

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { resolve } from 'node:path';
 import { attempt, codeOf } from '@helve/system';
+import { inheritOwner } from '../inherit-owner.ts';
 import { readState, statsOf } from '../observe.ts';
 import { parentOf, toFsPath } from '../paths.ts';
 import { type FileState, isSameState } from '../state.ts';
@@ -152,12 +153,6 @@ function createParents(path: string): void {
     fs.mkdirSync(toFsPath(folder));
     inheritOwner(folder);
   }
-}
-
-/** Git refuses a repository that belongs to someone else, so what root restores gets its folder's owner. */
-function inheritOwner(path: string): void {
-  const parent = process.getuid?.() === 0 && statsOf(parentOf(path));
-  if (typeof parent === 'object') fs.lchownSync(toFsPath(path), parent.uid, parent.gid);
 }
 
 const lockError = (lock: string): Error =>

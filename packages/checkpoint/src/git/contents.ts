@@ -3,7 +3,6 @@
 import { createHash } from 'node:crypto';
 import { linkSync, mkdirSync, type Stats, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { inflateSync } from 'node:zlib';
 import { attempt } from '@helve/system';
 import { toFsPath } from '../paths.ts';
 import { type FileState, type PathState, unrecorded } from '../state.ts';
@@ -47,7 +46,7 @@ export const withIndexEntries = (state: PathState): GitState =>
 
 /** A loose object is compressed, and the files of a pack end in a checksum. Other kinds cannot be checked. */
 export function isCorruptObject(path: string, bytes: Buffer): boolean {
-  if (/^objects\/..\//.test(path)) return !attempt(() => inflateSync(bytes));
+  if (/^objects\/..\//.test(path)) return !attempt(() => process.getBuiltinModule('node:zlib').inflateSync(bytes));
   const isIntact = OBJECT_FORMATS.some(([algorithm, size]) =>
     createHash(algorithm).update(bytes.subarray(0, -size)).digest().equals(bytes.subarray(-size)),
   );

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { attempt, findRepository, repositoryAt } from '@helve/system';
 import { statsOf } from '../observe.ts';
-import { listNames, parentOf, withTrailingSlash } from '../paths.ts';
+import { listNames, parentOf } from '../paths.ts';
 import type { Store } from '../store/store.ts';
 import { readText } from './refs.ts';
 
@@ -19,7 +19,7 @@ export const commonDirOf = (gitDir: string): string => gitDir.replace(LINKED_WOR
 export function findGitFolders(store: Store, tops: Iterable<string>): string[] {
   const own = findRepository(store.workspace);
   const nested = Array.from(tops, (top) => repositoryAt(top)).filter(
-    (found) => found && (found.commonDir === `${found.top}/.git` || isInRoots(store, found.commonDir)),
+    (found) => found && (found.commonDir === `${found.top}/.git` || store.isBelowRoot(found.commonDir)),
   );
   const commonDirs = new Set([own, ...nested].flatMap((found) => found?.commonDir ?? []));
   return [...commonDirs].filter(hasHead).flatMap(withInnerFolders);
@@ -30,14 +30,11 @@ export function otherWorktrees(store: Store, commonDir: string): string[] {
   const own = findRepository(store.workspace);
   const isOther = (gitDir: string): boolean => {
     if (gitDir === own?.gitDir) return false;
-    if (gitDir === commonDir) return commonDir === own?.commonDir && !isInRoots(store, commonDir);
-    return !isInRoots(store, resolve(gitDir, readText(`${gitDir}/gitdir`) ?? '/'));
+    if (gitDir === commonDir) return commonDir === own?.commonDir && !store.isBelowRoot(commonDir);
+    return !store.isBelowRoot(resolve(gitDir, readText(`${gitDir}/gitdir`) ?? '/'));
   };
   return [commonDir, ...foldersIn(`${commonDir}/worktrees`)].filter(isOther);
 }
-
-const isInRoots = ({ roots }: Store, path: string): boolean =>
-  roots.some((root) => path.startsWith(withTrailingSlash(root)));
 
 const hasHead = (folder: string): boolean => typeof statsOf(`${folder}/HEAD`) === 'object';
 

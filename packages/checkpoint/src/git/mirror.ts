@@ -1,8 +1,7 @@
 import { rmSync, type Stats } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { appendJsonLines } from '@helve/system';
-import { readFileState, readNonFileState } from '../observe.ts';
-
+import { readNonFileState, saveFile } from '../observe.ts';
 import { ABSENT, type FileState, type PathState, unrecorded } from '../state.ts';
 import { readRecords, sizeOf } from '../store/disk.ts';
 import { Pack } from '../store/pack.ts';
@@ -114,10 +113,7 @@ export class GitMirror {
       if (linked) return linked;
     }
     if (!hasRoom && stats.size > fileBytes / 64) return unrecorded('large');
-    const known = old?.kind === 'file' ? old : undefined;
-    return readFileState(path, stats, (chunks) =>
-      this.#pack.add(chunks, (hash) => (hash === known?.hash ? known : undefined)),
-    );
+    return saveFile(this.#pack, path, stats, old);
   }
 
   #logChange(tree: GitTree, path: string, node: GitNode): void {

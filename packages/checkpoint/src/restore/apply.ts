@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { attempt, rewriteFile } from '@helve/system';
+import { inheritOwner } from '../inherit-owner.ts';
 import { MB } from '../limits.ts';
 import { readState, statsOf } from '../observe.ts';
 import { createPacer } from '../pacer.ts';
@@ -60,7 +61,7 @@ function requireUnchanged(path: string, saved: PathState): void {
 function create(path: string, now: PathState, target: PathState): void {
   if (target.kind === 'folder' && now.kind !== 'folder') {
     fs.mkdirSync(toFsPath(path), OWNER_ALL);
-    inheritOwner(path, parentOf(path));
+    inheritOwner(path);
   } else if (target.kind === 'link') {
     replace(path, (tempFile) => fs.symlinkSync(toFsPath(target.target), toFsPath(tempFile)));
   } else if (target.kind === 'file') {
@@ -115,11 +116,4 @@ function withTempFile(path: string, use: (tempFile: string) => void): void {
   } finally {
     clear();
   }
-}
-
-/** When running as root, copies the owner so that restored files still belong to the user. Only root may do this. */
-function inheritOwner(path: string, reference: string): void {
-  const stats = process.getuid?.() === 0 && statsOf(reference);
-  if (typeof stats === 'object' && (stats.uid !== 0 || stats.gid !== 0))
-    fs.lchownSync(toFsPath(path), stats.uid, stats.gid);
 }

@@ -8,14 +8,14 @@ import type { Store } from '../store/store.ts';
 const SIDECARS = ['-wal', '-shm', '-journal'];
 
 /** A SQLite database and its sidecar files, given the path of any one of them. */
-export function databaseFiles(path: string): string[] {
+function databaseFiles(path: string): string[] {
   const suffix = SIDECARS.find((each) => path.endsWith(each));
   const main = suffix ? path.slice(0, -suffix.length) : path;
   return [main, ...SIDECARS.map((each) => main + each)];
 }
 
 /** The regular files that the processes which this user can inspect have open. It is empty without /proc. */
-export function openFiles(): Set<string> {
+function openFiles(): Set<string> {
   const folders = listOrEmpty('/proc').flatMap((name) => (/^\d+$/.test(name) ? `/proc/${name}/fd` : []));
   return new Set(
     folders.flatMap((folder) =>

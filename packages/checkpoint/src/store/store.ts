@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isWithin } from '@helve/core/guard';
-import { acquireLock, attempt, LockHeldError, type ProgramSearch, resolveWritableFolders } from '@helve/system';
+import { acquireLock, attempt, LockHeldError, type ProgramSearch, resolveWritableFolders, sha256 } from '@helve/system';
 import ignore, { type Ignore } from 'ignore';
 import { DEFAULT_LIMITS } from '../limits.ts';
 import { withTrailingSlash } from '../paths.ts';
@@ -46,13 +45,7 @@ export class Store {
       writableFolders: writableFolders && resolveWritableFolders(this.workspace, writableFolders, env),
     };
     this.#directory = resolve(directory);
-    this.#folder = join(
-      this.#directory,
-      createHash('sha256')
-        .update(id ?? this.workspace)
-        .digest('hex')
-        .slice(0, 24),
-    );
+    this.#folder = join(this.#directory, sha256(id ?? this.workspace).slice(0, 24));
     this.#excluded = [this.#folder, this.#directory, ...exclude].map(withTrailingSlash);
     this.history = new History(join(this.#folder, 'history'), this.limits);
     this.mirrors = join(this.#folder, 'mirrors');
@@ -63,10 +56,13 @@ export class Store {
 
   readonly absolute = (path: string): string => (path.startsWith('/') ? path : this.prefix + path);
 
+  isBelowRoot(path: string): boolean {
+    return this.roots.some((root) => path.startsWith(withTrailingSlash(root)));
+  }
+
   /** Whether the real path is one that undo may touch. */
   covers(path: string): boolean {
-    const isInRoot = this.roots.some((root) => path.startsWith(withTrailingSlash(root)));
-    return isInRoot && !this.roots.includes(path) && !this.isExcluded(path, false);
+    return this.isBelowRoot(path) && !this.roots.includes(path) && !this.isExcluded(path, false);
   }
 
   /** Whether a path is, or is inside, a `.git` folder or an excluded folder. */

@@ -1,7 +1,7 @@
 import { statfsSync } from 'node:fs';
 import type { Change } from '../change.ts';
 import { inMegabytes } from '../limits.ts';
-import { readFileState } from '../observe.ts';
+import { saveFile } from '../observe.ts';
 import { createPacer } from '../pacer.ts';
 import { ABSENT, isSameState, isUnrecorded, unrecorded } from '../state.ts';
 import type { Pack } from '../store/pack.ts';
@@ -62,10 +62,7 @@ export async function readFiles(store: Store, pack: Pack, result: WalkResult): P
 
 function readFile(pack: Pack, { path, old, node, file }: NodeUpdate): void {
   if (!file) return;
-  const known = old?.state.kind === 'file' ? old.state : undefined;
-  node.state = readFileState(path, { ...file, size: node.size, ino: node.ino }, (chunks) =>
-    pack.add(chunks, (hash) => (hash === known?.hash ? known : undefined)),
-  );
+  node.state = saveFile(pack, path, { ...file, size: node.size, ino: node.ino }, old?.state);
   // The failure to open it may be temporary, so the next walk tries again.
   if (node.state.kind !== 'file') node.isRacy = true;
 }
