@@ -1,5 +1,5 @@
-import { firstChars, lastChars, OUTPUT_LIMIT, truncateMiddle } from '@helve/core';
-import { FAILURE_LINES_LENGTH, FailureLines } from './failure-lines.ts';
+import { type Ending, firstChars, lastChars, OUTPUT_LIMIT } from '@helve/core';
+import { FailureLines } from './failure-lines.ts';
 import type { OutputFile, OutputFiles } from './output-files.ts';
 import { plainText } from './plain-text.ts';
 
@@ -7,8 +7,11 @@ import { plainText } from './plain-text.ts';
 const END_BYTES = 128 << 10;
 /** Leaves room for the exit code and the notices. */
 const TEXT_LIMIT = OUTPUT_LIMIT - 2000;
-/** How much of the start and the end of a longer output is kept. */
-const KEPT_LENGTH = TEXT_LIMIT - FAILURE_LINES_LENGTH;
+/**
+ * How much of a longer output is kept. Every later request carries it again. Test runners explain their failures at
+ * the end, and after a success the summary is enough.
+ */
+const KEPT_LENGTHS = { start: 2000, end: 16_000, endAfterSuccess: 4000 };
 const LIVE_BYTES = 4096;
 const LIVE_LINES = 12;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it looks for an escape
@@ -69,25 +72,25 @@ export class CommandOutput {
   }
 
   /** Returns the text for the model. Do not call `write` after this. */
-  finish(): { output: string; notices: string[] } {
-    const kept = this.size > 2 * END_BYTES ? this.#startAndEnd() : this.#whole();
+  finish(ending?: Ending): { output: string; notices: string[] } {
+    const kept = this.#keptText(ending?.kind === 'exit' && ending.code === 0);
     const failures = this.#failures?.describeMissingFrom(kept);
     this.#file?.close();
     const output = failures ? `${kept.trimEnd()}\n${failures}` : kept;
     return { output, notices: this.#file ? [this.#file.notice] : [] };
   }
 
-  #whole(): string {
-    const text = plainText(this.#bytes.toString('utf8', 0, this.size - this.#heldBack));
-    if (text.length <= TEXT_LIMIT) return text;
+  #keptText(hasSucceeded: boolean): string {
+    const isWhole = this.size <= 2 * END_BYTES;
+    const bytes = this.retained().subarray(0, Math.min(this.size, 2 * END_BYTES) - this.#heldBack);
+    const head = plainText(
+      isWhole ? bytes.toString() : new TextDecoder().decode(bytes.subarray(0, END_BYTES), { stream: true }),
+    );
+    if (isWhole && head.length <= TEXT_LIMIT) return head;
     this.#openFile();
-    return truncateMiddle(text, 'See the note below.', KEPT_LENGTH);
-  }
-
-  #startAndEnd(): string {
-    const head = plainText(new TextDecoder().decode(this.#bytes.subarray(0, END_BYTES), { stream: true }));
-    const tail = decodeTail(this.retained().subarray(END_BYTES, 2 * END_BYTES - this.#heldBack), true);
-    const [first, last] = [firstChars(head, KEPT_LENGTH / 2), lastChars(tail, KEPT_LENGTH / 2)];
+    const tail = isWhole ? head : decodeTail(bytes.subarray(END_BYTES), true);
+    const first = firstChars(head, KEPT_LENGTHS.start);
+    const last = lastChars(tail, hasSucceeded ? KEPT_LENGTHS.endAfterSuccess : KEPT_LENGTHS.end);
     const gap = `[The middle of ${this.size} bytes is left out. See the note below.]`;
     return `${first.replace(/\n[^\n]{0,200}$/, '')}\n${gap}\n${last.replace(/^[^\n]{0,200}\n(?=.)/, '')}`;
   }

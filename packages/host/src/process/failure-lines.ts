@@ -8,7 +8,7 @@ const FAILURE =
 const MAX_SCANNED_BYTES = 8 << 20;
 const MAX_CANDIDATES = 1000;
 const MAX_LINE_LENGTH = 200;
-export const FAILURE_LINES_LENGTH = 4000;
+const MAX_LISTED_LENGTH = 4000;
 
 /** Collects the lines of a long output that report failures, so that cutting out its middle does not hide them. */
 export class FailureLines {
@@ -32,7 +32,7 @@ export class FailureLines {
   /** Lists the lines that `shown` does not contain, under a heading. Empty if there are none. */
   describeMissingFrom(shown: string): string {
     const missing = [...this.#lines].filter((line) => !shown.includes(line));
-    let room = FAILURE_LINES_LENGTH;
+    let room = MAX_LISTED_LENGTH;
     const listed = missing.filter((line) => {
       room -= line.length + 1;
       return room >= 0;

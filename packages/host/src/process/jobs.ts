@@ -109,7 +109,7 @@ export class JobTable {
     const reported = unread.output;
     unread.output = new CommandOutput(this.#launcher.outputFiles);
     if (command.isWriting) unread.output.write(reported.takeUnfinished());
-    const { output, notices } = reported.finish();
+    const { output, notices } = reported.finish(ending);
     notices.push(...entry.notices.splice(0), ...(command.sandbox.network?.command.takeNotices() ?? []));
     return { ...jobOf(entry), output, notices, ...command.hint(output, ending) };
   }

@@ -56,7 +56,7 @@ export function processesFor(guard: Guard, launcher: Launcher, folder: WorkingFo
     }
     const ending = await command.ended;
     reportSurvivors(launch, command);
-    const { output, notices } = commandOutput.finish();
+    const { output, notices } = commandOutput.finish(ending);
     if (command.isWriting) notices.push(LEFT_RUNNING);
     notices.push(...command.sandbox.cleanUp());
     return { ending, output, notices, ...command.hint(output, ending) };

@@ -156,6 +156,16 @@ test('the start and end of very long output are returned, and the first 32 MB ar
   expect(fs.statSync(/in (\S+)\. /.exec(notices[0])[1]).size).toBe(32 << 20);
 });
 
+test.each([
+  ['exit 0', 6000],
+  ['exit 1', 18_000],
+])('of long output that ends with %s, about %d characters are returned', async (ending, length) => {
+  await using t = createTestHost({ sandbox: 'off' });
+  const { output } = await t.sh(`seq 20000; ${ending}`);
+  expect(output).toMatch(/^1\n2\n.*\[The middle.*\n20000\n$/s);
+  expect(output.length).toBeWithin(length - 100, length + 100);
+});
+
 test.each([40_000, 262_144, 262_145, 700_001])('the file for %d bytes of output holds them all', async (size) => {
   await using t = createTestHost({ sandbox: 'off' });
   const { notices } = await t.sh(`seq 1000000 | head -c ${size} | tee copy`);
