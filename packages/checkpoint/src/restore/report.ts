@@ -5,6 +5,7 @@ import type { RestorePlan, RestoreStep } from './plan.ts';
 const MAX_LABEL_LENGTH = 60;
 const MAX_LISTED = 20;
 const OPPOSITE = { undo: 'redo', redo: 'undo' } as const;
+const DOING = { undo: 'Undoing', redo: 'Redoing' } as const;
 const DONE = { undo: 'Undid', redo: 'Redid' } as const;
 
 /** The entry that an undo or a redo writes. */
@@ -34,7 +35,7 @@ export function successReport(
 ): string {
   const direction = header.kind;
   const title = isDryRun
-    ? `Nothing was changed. To ${direction} ${describeTurn(header)} would have:`
+    ? `Nothing was changed. ${DOING[direction]} ${describeTurn(header)} would have:`
     : `${DONE[direction]} ${describeTurn(header)}:`;
   const lines = [title, ...indent(steps.map(describe), isDryRun), ...indent(gitLines, isDryRun)];
   if (lines.length === 1)
