@@ -26,7 +26,9 @@ test('the note is sent once, is bounded, and is sent without git if git does not
   await using t = await createAgent();
   t.workspace.sh('git init -q; rm .git/config; mkfifo .git/config; touch $(seq 100 299)');
   await t.send('First.');
-  expect(noteOf(t)).toMatch(/Top level: 100, .*, 159, and 141 more\n<\/helve-note>$/);
+  expect(noteOf(t)).toMatch(
+    /Top level: 100, .*, 159, and 141 more\nGit's status follows.*\nGit's log follows.*\n<\/helve-note>$/,
+  );
   await t.send('Second.');
   expect(t.sent().match(/Top level/g)).toHaveLength(1);
 });
@@ -41,7 +43,9 @@ test('a status that comes after the deadline is kept for the next request', asyn
     log: Promise.resolve('1234567 Start\n'),
   };
   const [note] = await projectNote(t.runtime, git, late.resolve);
-  expect(note).toEndWith('Top level: a.txt\nLast commits:\n1234567 Start');
+  expect(note).toEndWith(
+    "Top level: a.txt\nGit's status follows with your first results.\nLast commits:\n1234567 Start",
+  );
   status.resolve('## work\0 M a.txt\0');
   expect(await late.promise).toEndWith('Branch: work\nUncommitted:\n M a.txt');
 });

@@ -25,14 +25,12 @@ export async function projectNote(
   const sections = [describeNames(workspace, isListed)];
   if (git) {
     const deadline = sleep(Math.max(0, git.startedAt + maxWaitMs - performance.now()), null, { ref: false });
-    const answers = [
-      git.status.then((status) => status && describeStatus(status, git.top, workspace, isListed)),
-      git.log.then((log) => log && ['Last commits:', ...log.trimEnd().split('\n').map(shorten)].join('\n')),
-    ];
-    for (const answer of answers) {
+    const status = git.status.then((text) => text && describeStatus(text, git.top, workspace, isListed));
+    const log = git.log.then((text) => text && describeLog(text));
+    for (const [subject, answer] of Object.entries({ status, log })) {
       const section = await Promise.race([answer, deadline]);
       if (section === null) void answer.then((late) => noteOf([late]).forEach(onLate));
-      else sections.push(section);
+      sections.push(section === null ? `Git's ${subject} follows with your first results.` : section);
     }
   }
   return noteOf(sections);
@@ -62,5 +60,7 @@ function describeStatus(status: string, top: string, workspace: string, isListed
   const heading = entries.length > 0 ? 'Uncommitted:' : 'Nothing is uncommitted.';
   return [`Branch: ${shorten(branch.slice(3).replace(/ \[different\]$/, ''))}`, heading, ...changes].join('\n');
 }
+
+const describeLog = (log: string): string => ['Last commits:', ...log.trimEnd().split('\n').map(shorten)].join('\n');
 
 const shorten = (text: string): string => quoteIfUnprintable(firstChars(text, LIMITS.lineLength));
