@@ -41,6 +41,8 @@ export type ToolDefinition<
   isConcurrencySafe?: boolean | ((input: z.output<Schema>) => boolean);
   /** Ask even if it is read-only. */
   requiresPermission?: boolean;
+  /** @internal */
+  isBarrier?: boolean;
 } & Hooks<z.output<Schema>, Data, PreviewData> &
   Body<z.output<Schema>, Data>;
 
@@ -54,6 +56,11 @@ export interface Tool<Input = unknown, Data = unknown, PreviewData = unknown, Na
   readonly jsonSchema: InputJsonSchema;
   readonly aliases: readonly string[];
   readonly requiresPermission: boolean;
+  /**
+   * In Helve's loop, it runs only if the earlier calls of its reply succeeded, and the later ones only if it did.
+   * @internal
+   */
+  readonly isBarrier?: boolean;
   /** True if no input can make it change anything. */
   readonly isAlwaysReadOnly: boolean;
   isReadOnly(input: Input): boolean;

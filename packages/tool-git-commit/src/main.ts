@@ -48,6 +48,8 @@ export function createGitCommitTool(overrides: GitCommitSettings = {}): GitCommi
     name: NAME,
     description: promptFor(settings),
     inputSchema,
+    // So that one reply can edit, test and commit, without committing what failed.
+    isBarrier: true,
 
     async effects(input, context) {
       const repository = await context.once(openRepository, input);

@@ -1,4 +1,4 @@
-import type { ContentPart, ToolResult } from '@helve/core';
+import type { ContentPart, Tool, ToolResult } from '@helve/core';
 import type { ImageBlock, TextBlock, ToolResultBlock } from '@helve/model';
 import type { CallResult, Scope } from '@helve/runtime';
 import { EventQueue } from './event-queue.ts';
@@ -36,12 +36,20 @@ export async function* runCalls(
       },
     );
   };
-  for (const call of calls) {
-    run(call).then(({ denied = false, ...result }) => {
-      onResult(call.id, result);
-      events.push({ type: 'result', id: call.id, result, denied });
-    });
-  }
+  const finish = ({ id }: RequestedCall, { denied = false, ...result }: CallResult): CallResult => {
+    onResult(id, result);
+    events.push({ type: 'result', id, result, denied });
+    return result;
+  };
+  void (async () => {
+    let failed: RequestedCall | undefined;
+    for (const group of splitAtBarriers(calls, scope.tools)) {
+      const results = await Promise.all(
+        group.map(async (call) => finish(call, failed && !signal.aborted ? notRunAfter(failed) : await run(call))),
+      );
+      failed ??= group.find((_, index) => results[index]?.isError);
+    }
+  })();
 
   for (let open = calls.length; open > 0; ) {
     await events.ready();
@@ -51,6 +59,22 @@ export async function* runCalls(
     }
   }
 }
+
+/** Each call of a barrier tool is a group of its own, and the calls between two of them form one group. */
+function splitAtBarriers(calls: readonly RequestedCall[], tools: readonly Tool[]): RequestedCall[][] {
+  const barriers = new Set(tools.flatMap((tool) => (tool.isBarrier ? [tool.name, ...tool.aliases] : [])));
+  const groups: RequestedCall[][] = [[]];
+  for (const call of calls) {
+    if (barriers.has(call.name)) groups.push([call], []);
+    else groups.at(-1)?.push(call);
+  }
+  return groups;
+}
+
+const notRunAfter = ({ name }: RequestedCall): CallResult => ({
+  content: `Not run, because an earlier call of ${name} in this reply failed. Deal with that, then send this call again.`,
+  isError: true,
+});
 
 export function resultBlock(id: string, { content, isError }: ToolResult): ToolResultBlock {
   return {
