@@ -36,9 +36,9 @@ export async function* runCalls(
       },
     );
   };
-  const finish = ({ id }: RequestedCall, { denied = false, ...result }: CallResult): CallResult => {
+  const finish = ({ id }: RequestedCall, { denied, ...result }: CallResult): ToolResult => {
     onResult(id, result);
-    events.push({ type: 'result', id, result, denied });
+    events.push({ type: 'result', id, result, denied: denied ?? false });
     return result;
   };
   void (async () => {
