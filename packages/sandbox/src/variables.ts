@@ -16,6 +16,13 @@ const QUICK_RETRIES: Environment = {
   CARGO_NET_RETRY: '2',
 };
 
+/** A check for a newer version would ask the user about a host, for a command that needs no network. */
+const NO_UPDATE_CHECKS: Environment = {
+  npm_config_update_notifier: 'false',
+  NO_UPDATE_NOTIFIER: '1',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+};
+
 /** Returns the environment variables that make common tools either work in the sandbox or fail quickly. */
 export function sandboxVariables(plan: SandboxPlan, host: HostEnvironment): Environment {
   // As root, tar tries to restore the owner of each file, which the sandbox does not allow.
@@ -27,6 +34,7 @@ export function sandboxVariables(plan: SandboxPlan, host: HostEnvironment): Envi
     ...copies,
     ...lfsVariables(plan, host),
     ...(plan.usesProxy ? unlessSet(QUICK_RETRIES, host.env) : !plan.network && NO_RETRIES),
+    ...unlessSet(NO_UPDATE_CHECKS, host.env),
     ...tar,
     ...(process.platform === 'darwin' && seatbeltVariables(plan, host.env, host.scratch.tempDir)),
   };

@@ -34,6 +34,11 @@ function setUp({ network = {}, answers = [], sandbox, ...options } = {}) {
 const viaProxy = (url, flags = '') => `curl -sf --noproxy '' ${flags} -d served ${url}`;
 
 describe.skipIf(process.platform !== 'linux' || !(await hasSandbox()))('the network', () => {
+  test.skipIf(!Bun.which('npm'))("npm's check for its own updates is off, so a script asks about no host", async () => {
+    await using t = setUp({ answers: [true] });
+    expect(await t.sh('npm config get update-notifier')).toBe('false');
+  });
+
   test('connections to one host share a question, and a yes lasts for that command', async () => {
     using site = await startSite();
     await using t = setUp({ answers: [true, { allow: false, reason: 'Not now.' }] });
