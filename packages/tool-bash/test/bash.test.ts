@@ -89,8 +89,10 @@ test('activating an environment says that it will not last', async () => {
 test.each([20_000, 200_000])('the failures among %i lines of output are kept', async (lines) => {
   await using harness = createHarness({ tools: [bashTool], approve: () => true });
   const failures = ['not ok 7 - adds', 'src/a.ts(1,1): error TS2322: Wrong type', 'TypeError: x is undefined'];
-  const middle = [...failures, 'ok 8 - reports an error in the input'].map((line) => `echo '${line}'`).join('; ');
+  const middle = [...failures, 'ok 8 - reports an error in the input', '  ✔ prints error: on stderr']
+    .map((line) => `echo '${line}'`)
+    .join('; ');
   const { text } = await harness.run('Bash', { command: `seq ${lines / 2}; ${middle}; seq ${lines / 2}; exit 3` });
   expect(text).toContain(`report failures:]\n${failures.join('\n')}\n`);
-  expect([text.includes('ok 8'), text.length < 30_000]).toEqual([false, true]);
+  expect([text.includes('ok 8'), text.includes('✔'), text.length < 30_000]).toEqual([false, false, true]);
 });

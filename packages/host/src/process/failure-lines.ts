@@ -4,6 +4,8 @@ import { plainText } from './plain-text.ts';
 /** How test runners, compilers and linters report a failure. */
 const FAILURE =
   /\b(?:(?:FAIL(?:ED|URE)?|ERROR|Traceback|panicked)\b|(?:error(?:\[\w+\]| [A-Z]+\d+)?|panic|fatal):)|Error:|\(fail\)|^\s*(?:not ok\b|[✗✖✕×●] |E {3})/;
+/** The name of a test that passed can hold any word. */
+const SUCCESS = /^\s*(?:[✔✓√] |ok \d|\(pass\))/;
 /** Scanning a flood of output to its end would slow the command down. */
 const MAX_SCANNED_BYTES = 8 << 20;
 const MAX_CANDIDATES = 1000;
@@ -25,7 +27,7 @@ export class FailureLines {
     this.#unfinished = firstChars(text.slice(end), 10 * MAX_LINE_LENGTH);
     for (const line of plainText(text.slice(0, end)).split('\n')) {
       const start = firstChars(line, MAX_LINE_LENGTH);
-      if (FAILURE.test(start)) this.#lines.add(start.trim());
+      if (FAILURE.test(start) && !SUCCESS.test(start)) this.#lines.add(start.trim());
     }
   }
 
