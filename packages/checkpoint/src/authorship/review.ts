@@ -58,23 +58,24 @@ function diffOf(change: Change, revert: Revert): FileDiff {
   const reason = whyNotShown(change);
   const [oldBytes, newBytes] = reason || !after ? [] : [bytesOf(before), bytesOf(after)];
   const note = reason ?? (oldBytes?.includes(0) || newBytes?.includes(0) ? 'binary or UTF-16' : undefined);
-  const [old, now] = note ? [[], []] : [linesOf(oldBytes), linesOf(newBytes)];
-  const edits = editsBetween(old, now);
+  // A review holds thousands of diffs, so they keep the bytes, which take far less memory than the lines.
+  const [old = Buffer.alloc(0), now = Buffer.alloc(0)] = note ? [] : [oldBytes, newBytes];
+  const edits = editsBetween(linesOf(old), linesOf(now));
   const groups = groupEdits(edits);
   return {
     status: statusOf(change),
     added: edits.reduce((sum, { lines }) => sum + lines.length, 0),
     removed: edits.reduce((sum, { start, end }) => sum + end - start, 0),
     get hunks() {
-      const [oldText, newText] = decodeVersions(joinLines(old), joinLines(now));
-      const [oldLines, newLines] = [oldText.split(/\r?\n/, old.length), newText.split(/\r?\n/)];
+      const [oldText, newText] = decodeVersions(old, now);
+      const [oldLines, newLines] = [oldText.split(/\r?\n/, linesOf(old).length), newText.split(/\r?\n/)];
       return groups.map((group) => hunkOf(group, oldLines, newLines));
     },
     note: note ?? remarkOn(change),
     async revert({ hunk, force } = {}) {
       if (hunk !== undefined && !groups[hunk]) throw new RangeError(`${change.path} has no hunk ${hunk}.`);
       if (hunk === undefined || before.kind !== 'file' || after?.kind !== 'file') return revert(change, force);
-      const rest = joinLines(applyEdits(old, groups.toSpliced(hunk, 1).flat()));
+      const rest = joinLines(applyEdits(linesOf(old), groups.toSpliced(hunk, 1).flat()));
       return revert({ ...change, before: { ...after, ...inMemory(rest) } }, force);
     },
   };
