@@ -21,8 +21,8 @@ class Screen extends Pty {
     });
   }
 
-  /** Runs a turn of one call, and returns the milliseconds until its summary of changes is shown. */
-  async turn(server: ModelServer, prompt: string, command: string): Promise<number> {
+  /** Runs a turn of one command, and returns the milliseconds until its summary of changes is shown. */
+  turn(server: ModelServer, prompt: string, command: string): Promise<number> {
     return millisecondsOf(async () => {
       this.type(prompt, KEYS.enter);
       (await server.next()).reply([toolUse('Bash', { command })]);
@@ -88,7 +88,8 @@ async function review(): Promise<Measurements> {
     '/diff, ms': await screen.time(`/diff${KEYS.enter}`, '/review all show the rest'),
     'opening /review, ms': await screen.time(`/review${KEYS.enter}`, '1 of 5000'),
     'a key, ms': await medianOf(50, (index) => screen.time(KEYS.down, `${index + 2} of 5000`)),
-    'reverting the last file, ms': await screen.time(`${KEYS.end}r`, 'Reverted the file'),
+    'paging to the end, ms': await screen.time(KEYS.pageDown.repeat(200), '5000 of 5000'),
+    'reverting a file, ms': await screen.time('r', 'Reverted the file'),
     'peak MB': peakMegabytes(screen.child.pid),
   };
   assert.match(workspace.git('diff', '--shortstat'), /4999 files changed/);
@@ -130,7 +131,7 @@ async function rewind(): Promise<Measurements> {
     'an early turn, ms': first,
     'a late turn, ms': last,
     'opening /rewind, ms': await screen.time(`/rewind${KEYS.enter}`, '1000 of 1000'),
-    'the plan for the first turn, ms': await screen.time(`\x1b[H${KEYS.enter}`, 'Enter to rewind'),
+    'the plan for the first turn, ms': await screen.time(KEYS.home + KEYS.enter, 'Enter to rewind'),
     'rewinding to it, ms': await screen.time(KEYS.enter, 'back to before request 1.'),
     'peak MB': peakMegabytes(screen.child.pid),
   };

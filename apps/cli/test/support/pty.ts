@@ -8,6 +8,7 @@ export const KEYS = {
   up: '\x1b[A',
   down: '\x1b[B',
   left: '\x1b[D',
+  home: '\x1b[H',
   end: '\x1b[F',
   pageDown: '\x1b[6~',
   ctrl: (letter: string): string => String.fromCharCode(letter.charCodeAt(0) - 96),
