@@ -3,7 +3,7 @@ import { run } from '../packages/run.ts';
 import { ROOT } from '../packages/workspaces.ts';
 
 export const TARGETS = ['linux-x64', 'linux-arm64', 'darwin-x64', 'darwin-arm64'] as const;
-type Target = (typeof TARGETS)[number];
+export type Target = (typeof TARGETS)[number];
 export const HOST = `${process.platform}-${process.arch}`;
 
 /** The paths of the native code that goes into a binary. */
