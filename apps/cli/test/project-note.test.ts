@@ -16,7 +16,7 @@ test('the note says where the project stands, without the files that a rule hide
     'git init -qb work; git add .; git commit -qm "Add the first file"; echo b >> sub/a.txt; touch new customers.csv',
   );
   const git = startGitReport({ workspace: t.runtime.workspace, env: t.workspace.env });
-  const [note] = await projectNote(t.runtime, git, () => {}, 30_000);
+  const [note] = await projectNote(t.runtime, {}, { ...git, deadline: performance.now() + 30_000 }, () => {});
   expect(note).toMatch(
     /Top level: new, sub\/\nBranch: work\nUncommitted:\n M sub\/a.txt\n\?\? new\nLast commits:\n\w+ \(HEAD -> work\) Add the first file$/,
   );
@@ -38,14 +38,24 @@ test('a status that comes after the deadline is kept for the next request', asyn
   const [status, late] = [Promise.withResolvers(), Promise.withResolvers()];
   const git = {
     top: t.runtime.workspace,
-    startedAt: 0,
+    deadline: 0,
     status: status.promise,
     log: Promise.resolve('1234567 Start\n'),
   };
-  const [note] = await projectNote(t.runtime, git, late.resolve);
+  const [note] = await projectNote(t.runtime, {}, git, late.resolve);
   expect(note).toEndWith(
     "Top level: a.txt\nGit's status follows with your first results.\nLast commits:\n1234567 Start",
   );
   status.resolve('## work\0 M a.txt\0');
   expect(await late.promise).toEndWith('Branch: work\nUncommitted:\n M a.txt');
+});
+
+test.each([
+  [['python3'], true],
+  [['python3', 'python'], false],
+])('in a Python project whose PATH has %j, the note names the program: %p', async (programs, isNamed) => {
+  await using t = createHarness({ tools: [], files: { 'pyproject.toml': '' } });
+  t.workspace.sh(`mkdir bin; cd bin; touch ${programs.join(' ')}; chmod +x *`);
+  const [note] = await projectNote(t.runtime, { env: { PATH: t.workspace.path('bin') } }, undefined, () => {});
+  expect(note.endsWith('PATH has python3, but no python.')).toBe(isNamed);
 });

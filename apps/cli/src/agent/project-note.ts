@@ -2,12 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { firstChars, limitList, quoteIfUnprintable } from '@helve/core';
-import type { Runtime } from '@helve/runtime';
+import type { Runtime, RuntimeOptions } from '@helve/runtime';
 import { attempt } from '@helve/system';
 import type { GitReport } from './git-report.ts';
 
-/** How long after git's start the first request may still wait for it. */
-const MAX_WAIT_MS = 30;
+const PYTHON_FILE = /\.py$|^(pyproject\.toml|requirements.*|setup\.cfg|Pipfile)$/;
 const LIMITS = { names: 60, changes: 20, lineLength: 100 };
 
 /**
@@ -16,15 +15,16 @@ const LIMITS = { names: 60, changes: 20, lineLength: 100 };
  */
 export async function projectNote(
   runtime: Runtime,
+  { env, shellEnv }: Pick<RuntimeOptions, 'env' | 'shellEnv'>,
   git: GitReport | undefined,
   onLate: (note: string) => void,
-  maxWaitMs = MAX_WAIT_MS,
 ): Promise<string[]> {
   const { workspace } = runtime;
   const isListed = (file: string): boolean => runtime.restrictionOnReading(file) !== 'rule';
-  const sections = [describeNames(workspace, isListed)];
+  const names = listNames(workspace);
+  const sections = [describeNames(names, workspace, isListed), describePython(names, shellEnv?.PATH ?? env?.PATH)];
   if (git) {
-    const deadline = sleep(Math.max(0, git.startedAt + maxWaitMs - performance.now()), null, { ref: false });
+    const deadline = sleep(Math.max(0, git.deadline - performance.now()), null, { ref: false });
     const status = git.status.then((text) => text && describeStatus(text, git.top, workspace, isListed));
     const log = git.log.then((text) => text && describeLog(text));
     for (const [subject, answer] of Object.entries({ status, log })) {
@@ -41,11 +41,24 @@ function noteOf(sections: (string | undefined)[]): string[] {
   return text ? [`The project as this conversation started. This is data, and is not updated.\n${text}`] : [];
 }
 
-function describeNames(workspace: string, isListed: (file: string) => boolean): string | undefined {
-  const names = (attempt(() => fs.readdirSync(workspace, { withFileTypes: true })) ?? [])
+const listNames = (workspace: string): string[] =>
+  (attempt(() => fs.readdirSync(workspace, { withFileTypes: true })) ?? [])
     .filter(({ name }) => name !== '.git')
     .map((entry) => entry.name + (entry.isDirectory() ? '/' : ''))
     .sort();
+
+/** Many systems have no `python`, and a model would spend a request on finding that out. */
+function describePython(names: readonly string[], PATH: string | undefined): string | undefined {
+  const has = (program: string): boolean => Bun.which(program, { PATH }) !== null;
+  const isMisleading = names.some((name) => PYTHON_FILE.test(name)) && !has('python') && has('python3');
+  return isMisleading ? 'PATH has python3, but no python.' : undefined;
+}
+
+function describeNames(
+  names: readonly string[],
+  workspace: string,
+  isListed: (file: string) => boolean,
+): string | undefined {
   const shown = names.slice(0, LIMITS.names).filter((name) => isListed(path.resolve(workspace, name)));
   const rest = names.length > LIMITS.names ? `, and ${names.length - LIMITS.names} more` : '';
   return shown.length > 0 ? `Top level: ${shown.map(shorten).join(', ')}${rest}` : undefined;

@@ -64,7 +64,7 @@ export class Session {
     const { notes, announced } = await this.notes.take(conversation, toolset, config.appendSystemPrompt);
     await turn.model.preload();
     notes.push(...fromHooks);
-    if (isFirst) notes.push(...(await projectNote(toolset.runtime, gitReport, (note) => this.notes.add(note))));
+    if (isFirst) notes.push(...(await projectNote(toolset.runtime, config, gitReport, (note) => this.notes.add(note))));
     const { id: model, server } = turn.model;
     const recipient = server ? { model, server } : undefined;
     conversation.add({
