@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { BunPlugin } from 'bun';
 import { readKit } from '../../apps/cli/src/commands/new-tool/kit.ts';
+import { toJsonSchema } from '../../packages/core/src/schema.ts';
 import { ROOT } from '../packages/workspaces.ts';
 
 /** Ink imports React's developer tools when DEV is set. They are not installed, so the bundler gets a stand-in. */
@@ -27,6 +28,20 @@ const withLazyRequires: BunPlugin = {
         export { library as 'module.exports' };`,
       loader: 'js',
     }));
+  },
+};
+
+/** Converting the built-in tools' schemas to JSON Schema would take a tenth of the start, so it is done here. */
+const withConvertedSchemas: BunPlugin = {
+  name: 'with-converted-schemas',
+  setup(build) {
+    build.onLoad({ filter: /packages\/tool-[\w-]+\/src\/types\.ts$/ }, async ({ path }) => {
+      const { inputSchema } = await import(path);
+      const contents = `${await Bun.file(path).text()}
+        import { conversions } from ${JSON.stringify(`${ROOT}/packages/core/src/schema.ts`)};
+        conversions.set(inputSchema, ${JSON.stringify(toJsonSchema(path, inputSchema))});`;
+      return { contents, loader: 'ts' };
+    });
   },
 };
 
@@ -73,6 +88,7 @@ const withSeparateCloudSdk: BunPlugin = {
 };
 
 export const pluginsFor = ({ ripgrep, xattr }: { ripgrep: string; xattr: string }): BunPlugin[] => [
+  withConvertedSchemas,
   withKit,
   withLazyRequires,
   withRipgrep(ripgrep),

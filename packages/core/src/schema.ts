@@ -9,8 +9,8 @@ export interface InputJsonSchema {
 /** llama.cpp compiles a schema into a grammar, and fails on a repetition this long. */
 const LONGEST_COMPILABLE_REPEAT = 1000;
 
-/** A tool that has settings is built more than once from the same schema. */
-const conversions = new WeakMap<z.ZodType, InputJsonSchema>();
+/** A tool that has settings is built more than once from the same schema. The binary starts with its own tools' entries. */
+export const conversions: WeakMap<z.ZodType, InputJsonSchema> = new WeakMap();
 
 /** The schema for the model. It omits checks that only add size or that a local server cannot compile; zod still runs them. */
 export function toJsonSchema(toolName: string, schema: z.ZodType): InputJsonSchema {
