@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { createHarness } from '@helve/testkit';
+import { createHarness, until } from '@helve/testkit';
 import { startGitReport } from '../src/agent/git-report.ts';
 import { projectNote } from '../src/agent/project-note.ts';
 import { createAgent } from './support/agent.ts';
@@ -58,4 +58,14 @@ test.each([
   t.workspace.sh(`mkdir bin; cd bin; touch ${programs.join(' ')}; chmod +x *`);
   const [note] = await projectNote(t.runtime, { env: { PATH: t.workspace.path('bin') } }, undefined, () => {});
   expect(note.endsWith('PATH has python3, but no python.')).toBe(isNamed);
+});
+
+test("at the program's start, a large repository's status is put off, and still comes", async () => {
+  await using t = createHarness({ tools: [] });
+  t.workspace.sh('git init -qb work; touch $(seq 1000 1600); git add .; git commit -qm Start; touch new');
+  const git = startGitReport({ workspace: t.runtime.workspace, env: t.workspace.env }, { isStarting: true });
+  const late = [];
+  const [note] = await projectNote(t.runtime, {}, git, (text) => late.push(text));
+  expect(note).toContain("Git's status follows");
+  await until(() => late.some((text) => text.endsWith('Uncommitted:\n?? new')));
 });

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt, type Execute, findRepository, programSearchFor, runGitOrThrow } from '@helve/system';
 import { type ToolsetOptions, writableFoldersOf } from './toolset.ts';
 
@@ -13,28 +14,36 @@ export interface GitReport {
   log: Promise<string | undefined>;
 }
 
-/** The status takes longer as a repository grows, and the start must not. */
-const MAX_WAIT_MS = { small: 100, large: 15 };
+const MAX_WAIT_MS = 100;
+/** Enough for the log, whose time does not depend on the repository's size. */
+const MAX_WAIT_FOR_LOG_MS = 15;
 /** A few hundred files. */
 const SMALL_INDEX_BYTES = 32 << 10;
 const TIMEOUT_MS = 2000;
 const COMMITS = 5;
 
-/** Runs git in the background. Undefined outside a repository. */
+/**
+ * Runs git in the background. Undefined outside a repository. While the program is starting, a large repository's
+ * status is put off until the first request has been sent, so that the start does not grow with the repository.
+ */
 export function startGitReport(
   options: Pick<ToolsetOptions, 'workspace' | 'env' | 'permissions' | 'sandbox'>,
+  { isStarting = false } = {},
 ): GitReport | undefined {
   const { workspace } = options;
   const repository = findRepository(workspace);
   if (!repository) return undefined;
-  const indexBytes = attempt(() => fs.statSync(`${repository.gitDir}/index`).size) ?? 0;
   const search = programSearchFor(workspace, writableFoldersOf(options), options.env);
   const git = (...args: string[]): Promise<string | undefined> =>
     runGitOrThrow(args, workspace, search, { timeout: TIMEOUT_MS, execute }).catch(() => undefined);
+  const status = (): Promise<string | undefined> =>
+    git('status', '--porcelain', '-z', '--no-renames', '--branch', '--no-ahead-behind', '--', '.');
+  const indexBytes = attempt(() => fs.statSync(`${repository.gitDir}/index`).size) ?? 0;
+  const isPutOff = isStarting && indexBytes > SMALL_INDEX_BYTES;
   return {
     top: repository.top,
-    deadline: performance.now() + MAX_WAIT_MS[indexBytes <= SMALL_INDEX_BYTES ? 'small' : 'large'],
-    status: git('status', '--porcelain', '-z', '--no-renames', '--branch', '--no-ahead-behind', '--', '.'),
+    deadline: performance.now() + (isPutOff ? MAX_WAIT_FOR_LOG_MS : MAX_WAIT_MS),
+    status: isPutOff ? sleep(MAX_WAIT_MS, undefined, { ref: false }).then(status) : status(),
     log: git('log', `-${COMMITS}`, '--format=%h%d %s', '--no-color'),
   };
 }

@@ -24,7 +24,7 @@ export async function projectNote(
   const names = listNames(workspace);
   const sections = [describeNames(names, workspace, isListed), describePython(names, shellEnv?.PATH ?? env?.PATH)];
   if (git) {
-    const deadline = sleep(Math.max(0, git.deadline - performance.now()), null, { ref: false });
+    const deadline = sleep(Math.max(0, git.deadline - performance.now()), null);
     const status = git.status.then((text) => text && describeStatus(text, git.top, workspace, isListed));
     const log = git.log.then((text) => text && describeLog(text));
     for (const [subject, answer] of Object.entries({ status, log })) {

@@ -46,7 +46,7 @@ export async function loadAgentConfig(
   if (onNotice) notices.listen(onNotice);
   const { settings, definitions } = await loadSetup({ workspace, flags, askTrust, howToTrust, onProblem: notices.add });
   const guards = guardsOf(settings);
-  const gitReport = options.hasPrompt ? startGitReport({ workspace, ...guards }) : undefined;
+  const gitReport = options.hasPrompt ? startGitReport({ workspace, ...guards }, { isStarting: true }) : undefined;
   const providers = connect(settings, notices.add);
   const model = settings.value('model');
   // The key of the model that is set is hidden from the start, even if no agent is opened.
