@@ -1,7 +1,7 @@
-import { accessSync, constants, mkdirSync, realpathSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, realpathSync, statfsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { messageOf, ToolError } from '@helve/core';
-import type { Environment } from '@helve/system';
+import { attempt, codeOf, type Environment } from '@helve/system';
 import { lstatOf, removeTree } from './paths.ts';
 
 /** Holds one host's temporary files. Commands can use `tempDir`, but nothing else in `root`. */
@@ -12,7 +12,8 @@ export class ScratchFolder {
   readonly sandboxTmp: string;
 
   constructor(env: Environment) {
-    const parent = [env.TMPDIR ?? '', '/tmp', '/var/tmp'].filter(isAbsolute).find(isWritableFolder);
+    const chosen = env.TMPDIR && !isFull(env.TMPDIR) ? env.TMPDIR : '';
+    const parent = [chosen, '/tmp', '/var/tmp'].filter(isAbsolute).find(isWritableFolder);
     if (!parent) throw new ToolError('There is no writable folder for temporary files. Set TMPDIR to one.');
     this.root = join(realpathSync(parent), `helve-${crypto.randomUUID().slice(-8)}`);
     this.tempDir = join(this.root, 'tmp');
@@ -23,10 +24,12 @@ export class ScratchFolder {
   create(): void {
     try {
       mkdirSync(this.root, { mode: 0o700 });
+      this.folder('tmp');
     } catch (error) {
+      // A half-made folder would make every later attempt fail.
+      if (codeOf(error) !== 'EEXIST') this.remove();
       throw new ToolError(`No temporary folder could be made (${messageOf(error)}). Free some space, or set TMPDIR.`);
     }
-    this.folder('tmp');
   }
 
   /**
@@ -66,4 +69,10 @@ function isWritableFolder(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** A file system that has no limit on its blocks or files reports a total of 0. */
+function isFull(path: string): boolean {
+  const { blocks = 0, bavail, files = 0, ffree } = attempt(() => statfsSync(path)) ?? {};
+  return (blocks > 0 && bavail === 0) || (files > 0 && ffree === 0);
 }
