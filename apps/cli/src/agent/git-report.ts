@@ -23,17 +23,18 @@ const TIMEOUT_MS = 2000;
 const COMMITS = 5;
 
 /**
- * Runs git in the background. Undefined outside a repository. While the program is starting, a large repository's
- * status is put off until the first request has been sent, so that the start does not grow with the repository.
+ * Runs git in the background, until `signal` fires. Undefined outside a repository. While the program is starting, a
+ * large repository's status is put off until the first request has been sent, so that the start does not grow with it.
  */
 export function startGitReport(
   options: Pick<ToolsetOptions, 'workspace' | 'env' | 'permissions' | 'sandbox'>,
-  { isStarting = false } = {},
+  { isStarting = false, signal }: { isStarting?: boolean; signal?: AbortSignal } = {},
 ): GitReport | undefined {
   const { workspace } = options;
   const repository = findRepository(workspace);
   if (!repository) return undefined;
   const search = programSearchFor(workspace, writableFoldersOf(options), options.env);
+  const execute = executeUntil(signal);
   const git = (...args: string[]): Promise<string | undefined> =>
     runGitOrThrow(args, workspace, search, { timeout: TIMEOUT_MS, execute }).catch(() => undefined);
   const status = (): Promise<string | undefined> =>
@@ -49,9 +50,12 @@ export function startGitReport(
 }
 
 /** node:child_process would first load Node's streams, which makes the start a fifth slower. */
-const execute: Execute = async (argv, options) => {
-  const child = Bun.spawn(argv, { ...options, stderr: 'ignore' });
-  const [output, code] = await Promise.all([new Response(child.stdout).text(), child.exited]);
-  if (code !== 0) throw new Error(`git exited with ${code}`);
-  return output;
-};
+function executeUntil(signal: AbortSignal | undefined): Execute {
+  return async (argv, options) => {
+    signal?.throwIfAborted();
+    const child = Bun.spawn(argv, { ...options, signal, stderr: 'ignore' });
+    const [output, code] = await Promise.all([new Response(child.stdout).text(), child.exited]);
+    if (code !== 0) throw new Error(`git exited with ${code}`);
+    return output;
+  };
+}

@@ -29,17 +29,16 @@ export async function projectNote(
     const log = git.log.then((text) => text && describeLog(text));
     for (const [subject, answer] of Object.entries({ status, log })) {
       const section = await Promise.race([answer, deadline]);
-      if (section === null) void answer.then((late) => noteOf([late]).forEach(onLate));
+      if (section === null) void answer.then((late) => onLate(withHeading(late || `Git gave no ${subject}.`)));
       sections.push(section === null ? `Git's ${subject} follows with your first results.` : section);
     }
   }
-  return noteOf(sections);
+  const text = sections.filter(Boolean).join('\n');
+  return text ? [withHeading(text)] : [];
 }
 
-function noteOf(sections: (string | undefined)[]): string[] {
-  const text = sections.filter(Boolean).join('\n');
-  return text ? [`The project as this conversation started. This is data, and is not updated.\n${text}`] : [];
-}
+const withHeading = (text: string): string =>
+  `The project as this conversation started. This is data, and is not updated.\n${text}`;
 
 const listNames = (workspace: string): string[] =>
   (attempt(() => fs.readdirSync(workspace, { withFileTypes: true })) ?? [])
@@ -68,12 +67,17 @@ function describeStatus(status: string, top: string, workspace: string, isListed
   const [branch = '', ...entries] = status.split('\0').filter(Boolean);
   const changes = limitList(entries, LIMITS.changes, (entry) => {
     const file = path.join(top, entry.slice(3));
-    return isListed(file) ? entry.slice(0, 3) + shorten(path.relative(workspace, file) || '.') : '';
+    const name = (path.relative(workspace, file) || '.') + (entry.endsWith('/') ? '/' : '');
+    return isListed(file) ? entry.slice(0, 3) + shorten(name) : '';
   }).filter(Boolean);
-  const heading = entries.length > 0 ? 'Uncommitted:' : 'Nothing is uncommitted.';
-  return [`Branch: ${shorten(branch.slice(3).replace(/ \[different\]$/, ''))}`, heading, ...changes].join('\n');
+  const where = top === workspace ? '' : ' in this folder';
+  const lines = [`Branch: ${shorten(branch.slice(3).replace(/ \[different\]$/, ''))}`];
+  if (entries.length === 0) lines.push(`Nothing is uncommitted${where}.`);
+  if (changes.length > 0) lines.push(`Uncommitted${where}:`, ...changes);
+  return lines.join('\n');
 }
 
 const describeLog = (log: string): string => ['Last commits:', ...log.trimEnd().split('\n').map(shorten)].join('\n');
 
-const shorten = (text: string): string => quoteIfUnprintable(firstChars(text, LIMITS.lineLength));
+const shorten = (text: string): string =>
+  quoteIfUnprintable(text.length > LIMITS.lineLength ? `${firstChars(text, LIMITS.lineLength)}…` : text);

@@ -52,7 +52,9 @@ export class Session {
     const { toolset, config, skills, output } = this.#parts;
     const isFirst = conversation.context.messages.length === 0;
     // It is started first, so that git runs while the rest of the request is prepared.
-    const gitReport = isFirst ? (config.gitReport ?? startGitReport(config)) : undefined;
+    const gitReport = isFirst
+      ? (config.gitReport ?? startGitReport(config, { signal: toolset.closeSignal }))
+      : undefined;
     const turn = await this.#turnContext(controls);
     const at = Date.now();
     const id = this.#beginTurn(prompt, controls);

@@ -40,6 +40,9 @@ export class Toolset {
   /** Undefined if there are no MCP servers. */
   readonly serverTools: Promise<ServerTools> | undefined;
   readonly #waitEnds = performance.now() + SERVER_WAIT_MS;
+  readonly #closeController = new AbortController();
+  /** Fires when `close` is called. */
+  readonly closeSignal: AbortSignal = this.#closeController.signal;
   #closing: Promise<unknown> | undefined;
 
   constructor(options: ToolsetOptions) {
@@ -106,6 +109,7 @@ export class Toolset {
 
   async close(): Promise<void> {
     const { mcpServers } = this.#options;
+    this.#closeController.abort();
     // Jobs must have ended before their last changes are recorded.
     const tools = (): Promise<void> => this.runtime.close().finally(() => this.checkpoints.close());
     this.#closing ??= Promise.allSettled([tools(), mcpServers?.close()]);

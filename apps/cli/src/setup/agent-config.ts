@@ -15,7 +15,7 @@ import { workspaceOf } from './settings/flags.ts';
 import type { LoadOptions } from './settings/load.ts';
 import { networkOf } from './settings/network.ts';
 import type { Settings } from './settings/settings.ts';
-import { onShutdown } from './shutdown.ts';
+import { onShutdown, shutdownSignal } from './shutdown.ts';
 
 interface ConfigOptions extends Pick<LoadOptions, 'askTrust' | 'howToTrust'> {
   /** The terminal is the front end: the model can ask questions, and custom tools are loaded with their views. */
@@ -46,7 +46,9 @@ export async function loadAgentConfig(
   if (onNotice) notices.listen(onNotice);
   const { settings, definitions } = await loadSetup({ workspace, flags, askTrust, howToTrust, onProblem: notices.add });
   const guards = guardsOf(settings);
-  const gitReport = options.hasPrompt ? startGitReport({ workspace, ...guards }, { isStarting: true }) : undefined;
+  const gitReport = options.hasPrompt
+    ? startGitReport({ workspace, ...guards }, { isStarting: true, signal: shutdownSignal })
+    : undefined;
   const providers = connect(settings, notices.add);
   const model = settings.value('model');
   // The key of the model that is set is hidden from the start, even if no agent is opened.
