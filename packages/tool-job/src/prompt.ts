@@ -1,1 +1,1 @@
-export const PROMPT = `Manages Bash's run_in_background commands. All actions but list take an id and return the new output: read at once; wait when the job ends, prints the literal text in until, or times out; stop ends it and its children. Use wait, not sleep.`;
+export const PROMPT = `Manages Bash's run_in_background commands. All actions but list take an id and return the new output: read at once; wait when the job ends, prints the literal text in until, or times out; stop ends it and its children. Use wait, not sleep. See how a job ended before you commit.`;

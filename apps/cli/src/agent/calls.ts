@@ -6,7 +6,7 @@ import type { AgentEvent } from './events.ts';
 import type { RequestedCall } from './reply.ts';
 import type { TurnContext } from './turn-context.ts';
 
-interface CallOptions extends Pick<TurnContext, 'signal' | 'user' | 'events'> {
+interface CallOptions extends Pick<TurnContext, 'signal' | 'user' | 'events' | 'hooks' | 'hasSteering'> {
   approved?: boolean;
   onFileAccess?(path: string): void;
   /** Called the moment a call ends, however slowly the events are read. */
@@ -17,7 +17,7 @@ interface CallOptions extends Pick<TurnContext, 'signal' | 'user' | 'events'> {
 export async function* runCalls(
   scope: Scope,
   calls: readonly RequestedCall[],
-  { signal, user, approved, onFileAccess, onResult, events = new EventQueue() }: CallOptions,
+  { signal, user, hooks, hasSteering, approved, onFileAccess, onResult, events = new EventQueue() }: CallOptions,
 ): AsyncGenerator<AgentEvent> {
   for (const { id, name, input } of calls) yield { type: 'call', id, name, input };
 
@@ -36,18 +36,20 @@ export async function* runCalls(
       },
     );
   };
-  const finish = ({ id }: RequestedCall, { denied, ...result }: CallResult): ToolResult => {
+  /** Why the calls from the next barrier on are not run. */
+  let obstacle: string | undefined;
+  const settle = async (call: RequestedCall): Promise<string | undefined> => {
+    const { id, name } = call;
+    const { denied = false, ...result } = obstacle && !signal.aborted ? notRun(obstacle) : await run(call);
     onResult(id, result);
-    events.push({ type: 'result', id, result, denied: denied ?? false });
-    return result;
+    events.push({ type: 'result', id, result, denied });
+    if (hooks?.takeObjection(id)) return `a hook objected to an earlier call of ${name} in this reply`;
+    return result.isError ? `an earlier call of ${name} in this reply ${denied ? 'was denied' : 'failed'}` : undefined;
   };
   void (async () => {
-    let failed: RequestedCall | undefined;
     for (const group of splitAtBarriers(calls, scope.tools)) {
-      const results = await Promise.all(
-        group.map(async (call) => finish(call, failed && !signal.aborted ? notRunAfter(failed) : await run(call))),
-      );
-      failed ??= group.find((_, index) => results[index]?.isError);
+      const obstacles = await Promise.all(group.map(settle));
+      obstacle ??= obstacles.find(Boolean) ?? (hasSteering?.() ? 'the user has sent a message' : undefined);
     }
   })();
 
@@ -68,11 +70,11 @@ function splitAtBarriers(calls: readonly RequestedCall[], tools: readonly Tool[]
     if (barriers.has(call.name)) groups.push([call], []);
     else groups.at(-1)?.push(call);
   }
-  return groups;
+  return groups.filter((group) => group.length > 0);
 }
 
-const notRunAfter = ({ name }: RequestedCall): CallResult => ({
-  content: `Not run, because an earlier call of ${name} in this reply failed. Deal with that, then send this call again.`,
+const notRun = (obstacle: string): CallResult => ({
+  content: `Not run, because ${obstacle}. Deal with that before you send this call again.`,
   isError: true,
 });
 

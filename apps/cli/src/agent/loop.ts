@@ -61,7 +61,7 @@ export async function* runLoop(turn: TurnContext): AsyncGenerator<AgentEvent, Tu
 }
 
 async function* runStep(turn: TurnContext, calls: readonly RequestedCall[]): AsyncGenerator<AgentEvent, Step> {
-  const { scope, conversation, signal, user, events } = turn;
+  const { scope, conversation, signal, user, events, hooks, hasSteering } = turn;
   const results: ToolResult[] = [];
   const accessed = new Set<string>();
   const startedAt = performance.now();
@@ -69,6 +69,8 @@ async function* runStep(turn: TurnContext, calls: readonly RequestedCall[]): Asy
     signal,
     user,
     events,
+    hooks,
+    hasSteering,
     onFileAccess: (path) => accessed.add(path),
     onResult(id, result) {
       results[calls.findIndex((call) => call.id === id)] = result;

@@ -85,6 +85,7 @@ export class Session {
         ...turn,
         output,
         deliverSteering: () => steering.deliver(turn, skills, toolset.runtime),
+        hasSteering: () => steering.undelivered.length > 0,
       });
     } catch (error) {
       // Without this note, the model could read the next prompt as an addition to this one.

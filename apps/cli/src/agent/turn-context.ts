@@ -29,6 +29,8 @@ export interface TurnContext extends RequestControls {
   events?: EventQueue;
   /** Adds the messages that the user has sent since the last request. */
   deliverSteering?(): AsyncGenerator<AgentEvent>;
+  /** Whether there is such a message. */
+  hasSteering?(): boolean;
   output?: StructuredOutput;
 }
 

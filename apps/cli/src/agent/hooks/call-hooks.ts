@@ -7,8 +7,15 @@ import { combine, type Outcome } from './outcome.ts';
 import type { HookRunner } from './runner.ts';
 import type { Hook, HookEvent } from './types.ts';
 
-/** Puts the hooks of the four tool events into the pipeline. `onStop` is called if one of them ends the turn. */
-export function createCallHooks(runner: HookRunner, onStop: (scope: Scope, reason: string) => void): CallHooks {
+interface Listeners {
+  /** A hook has ended the turn. */
+  onStop(scope: Scope, reason: string): void;
+  /** After the call with this id ran, a hook reported a problem or ended the turn. */
+  onObjection(id: string): void;
+}
+
+/** Puts the hooks of the four tool events into the pipeline. */
+export function createCallHooks(runner: HookRunner, { onStop, onObjection }: Listeners): CallHooks {
   /** What the model is told along with each call's result. */
   const notes = new Map<string, string[]>();
   const note = ({ id }: HookCall, text: string): void => void notes.set(id, [...(notes.get(id) ?? []), text]);
@@ -43,7 +50,8 @@ export function createCallHooks(runner: HookRunner, onStop: (scope: Scope, reaso
       : undefined,
     async afterCall(call, result, { hasRun }) {
       const event = result.isError ? 'PostToolUseFailure' : 'PostToolUse';
-      const { decision, reason, output }: Outcome = hasRun ? await run(event, call, result) : {};
+      const { decision, reason, stopReason, output }: Outcome = hasRun ? await run(event, call, result) : {};
+      if (decision === 'block' || stopReason !== undefined) onObjection(call.id);
       if (decision === 'block') note(call, `A hook reports a problem: ${reason ?? 'it gave no reason.'}`);
       return withNotes(output === undefined ? result : replaced(result, output), takeNotes(call));
     },

@@ -26,6 +26,7 @@ export class Hooks {
   readonly #notices: Notices;
   /** The scopes whose turn a hook has ended. */
   readonly #stopped = new WeakSet<Scope>();
+  readonly #objectedTo = new Set<string>();
   #source: StartSource = 'startup';
   /** The scope of the conversation for which SessionStart has run. */
   #started: Scope | undefined;
@@ -37,7 +38,10 @@ export class Hooks {
   constructor(hooks: readonly Hook[], workspace: string, notices: Notices) {
     this.#notices = notices;
     this.#runner = new HookRunner(hooks, workspace, notices);
-    this.calls = createCallHooks(this.#runner, (scope, reason) => this.#stop(scope, reason));
+    this.calls = createCallHooks(this.#runner, {
+      onStop: (scope, reason) => this.#stop(scope, reason),
+      onObjection: (id) => this.#objectedTo.add(id),
+    });
   }
 
   /**
@@ -62,6 +66,11 @@ export class Hooks {
   /** Whether a hook has ended this scope's turn since the last time that this was asked. */
   takeStop(scope: Scope): boolean {
     return this.#stopped.delete(scope);
+  }
+
+  /** Whether a hook reported a problem or ended the turn after this call ran. It is true only once. */
+  takeObjection(callId: string): boolean {
+    return this.#objectedTo.delete(callId);
   }
 
   /**
