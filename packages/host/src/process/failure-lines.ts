@@ -3,7 +3,7 @@ import { plainText } from './plain-text.ts';
 
 /** How test runners, compilers and linters report a failure. */
 const FAILURE =
-  /\b(?:(?:FAIL(?:ED|URE)?|ERROR|Traceback|panicked)\b|(?:error(?:\[\w+\]| [A-Z]+\d+)?|panic|fatal):)|Error:|\(fail\)|^\s*(?:not ok\b|[✗✖✕×●] |E {3})/;
+  /\b(?:(?:FAIL(?:ED|URE)?|ERROR|Traceback|panicked)\b|(?:error(?:\[\w+\]| [A-Z]+\d+)?|panic|fatal):)|Error:|\(fail\)|^[ \t]*(?:not ok\b|[✗✖✕×●] |E {3})/m;
 /** The name of a test that passed can hold any word. */
 const SUCCESS = /^\s*(?:[✔✓√] |ok \d|\(pass\))/;
 /** Scanning a flood of output to its end would slow the command down. */
@@ -25,7 +25,9 @@ export class FailureLines {
     const text = this.#unfinished + this.#decoder.decode(chunk, { stream: true });
     const end = text.lastIndexOf('\n') + 1;
     this.#unfinished = firstChars(text.slice(end), 10 * MAX_LINE_LENGTH);
-    for (const line of plainText(text.slice(0, end)).split('\n')) {
+    const lines = plainText(text.slice(0, end));
+    if (!FAILURE.test(lines)) return;
+    for (const line of lines.split('\n')) {
       const start = firstChars(line, MAX_LINE_LENGTH);
       if (FAILURE.test(start) && !SUCCESS.test(start)) this.#lines.add(start.trim());
     }
