@@ -7,8 +7,7 @@ import { isRunning, processIdentity } from './process-identity.ts';
 /** A backup does not match: after a crash, it may be the only whole copy of its file. */
 const DISPOSABLE = /\/\.helve-\w+\.tmp$/;
 
-const outstanding = new Set<string>();
-/** Lists this process's temporary files while it has any. Each path ends with NUL. */
+/** Lists every temporary file that this process has made. Each path ends with NUL. */
 let journal: string | undefined;
 
 /** Removes the temporary files of the dead processes that used `folder`, and records this process's there from now on. */
@@ -19,8 +18,8 @@ export function trackTemporaryFiles(folder: string): void {
     const [pid, startTime = ''] = name.split('.');
     if (isRunning({ pid: Number(pid), startTime })) continue;
     const paths = attempt(() => fs.readFileSync(join(folder, name), 'utf8').split('\0')) ?? [];
-    for (const path of paths) if (DISPOSABLE.test(path)) unlink(path);
-    unlink(join(folder, name));
+    for (const path of paths) if (DISPOSABLE.test(path)) removeTemporaryFile(path);
+    removeTemporaryFile(join(folder, name));
   }
 }
 
@@ -31,17 +30,11 @@ export function newTemporaryPath(folder: string, suffix = 'tmp'): string {
   return path;
 }
 
-export function removeTemporaryFile(path: string): void {
-  unlink(path);
-  if (outstanding.delete(path) && outstanding.size === 0 && journal) unlink(journal);
-}
-
 /** A write must not fail because Helve's own folder is full or read-only. */
 function record(file: string, path: string): void {
-  if (outstanding.size === 0) attempt(() => fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 }));
-  outstanding.add(path);
+  attempt(() => fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 }));
   attempt(() => fs.appendFileSync(file, `${path}\0`, { mode: 0o600 }));
 }
 
 /** Errors are ignored, because each caller is cleaning up and has a result or a more useful error to report. */
-const unlink = (path: string): void => attempt(() => fs.unlinkSync(path));
+export const removeTemporaryFile = (path: string): void => attempt(() => fs.unlinkSync(path));
