@@ -1,13 +1,12 @@
 // Compiles the single binary: `bun scripts/build.ts [OUTFILE] [--target PLATFORM]`.
 
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { messageOf } from '@helve/core';
 import { recordBytecodeOrder } from './build/bytecode-order.ts';
 import { HOST, nativeFilesFor, TARGETS, type Target } from './build/platform.ts';
 import { pluginsFor } from './build/plugins.ts';
-import { main } from './packages/run.ts';
+import { main, scratchFolder } from './packages/run.ts';
 import { ROOT } from './packages/workspaces.ts';
 
 /**
@@ -46,19 +45,25 @@ async function compile(target: Target, outfile: string, bytecodeOrder?: string[]
   });
 }
 
+/** The order only makes the start faster, so a machine that cannot run a first binary still gets a second one. */
+async function learnBytecodeOrder(folder: string): Promise<string[] | undefined> {
+  try {
+    const unordered = path.join(folder, 'helve');
+    await compile(requireTarget(HOST), unordered);
+    return await recordBytecodeOrder(unordered, folder);
+  } catch (error) {
+    console.warn(`The binary will start a little slower, because its trial run failed: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
 await main(async () => {
   const { values, positionals } = parseArgs({ allowPositionals: true, options: { target: { type: 'string' } } });
   const target = requireTarget(values.target ?? HOST);
   const name = values.target ? `helve-${target}` : 'helve';
   const outfile = path.resolve(positionals[0] ?? path.join(ROOT, 'apps/cli/dist', name));
 
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'helve-build-'));
-  try {
-    const unordered = path.join(folder, 'helve');
-    await compile(requireTarget(HOST), unordered);
-    await compile(target, outfile, await recordBytecodeOrder(unordered, folder));
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+  using folder = scratchFolder();
+  await compile(target, outfile, await learnBytecodeOrder(folder.path));
   console.log(`Built ${outfile}`);
 });
