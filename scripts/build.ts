@@ -11,9 +11,9 @@ import { ROOT } from './packages/workspaces.ts';
 
 /**
  * Multiplies the number of runs before the JIT compiles a function. Compiling start-up code takes a third of the
- * start-up time.
+ * start-up time, and the optimizing compilers take several megabytes.
  */
-const JIT_THRESHOLD_FACTOR = 8;
+const JIT_THRESHOLD_FACTOR = 32;
 
 function requireTarget(name: string): Target {
   const target = TARGETS.find((each) => each === name);
