@@ -3,15 +3,12 @@ import { buildTool } from '@helve/core';
 import { createHarness } from '@helve/testkit';
 import { z } from 'zod';
 
+const echoTool = (inputSchema) =>
+  buildTool({ name: 'Echo', description: 'Echoes.', inputSchema, execute: (input) => JSON.stringify(input) });
+
 test('a quoted large integer becomes a number only where the tool wants one, at any depth', async () => {
   const inputSchema = z.object({ top: z.number(), rows: z.array(z.object({ id: z.string(), size: z.number() })) });
-  const echo = buildTool({
-    name: 'Echo',
-    description: 'Echoes.',
-    inputSchema,
-    execute: (input) => JSON.stringify(input),
-  });
-  await using harness = createHarness({ tools: [echo] });
+  await using harness = createHarness({ tools: [echoTool(inputSchema)] });
   const large = '10000000000000000';
   const input = { top: large, rows: [{ id: '9007199254740993', size: large }] };
   expect((await harness.run('Echo', input)).text).toBe(
@@ -23,13 +20,7 @@ test('a quoted large integer becomes a number only where the tool wants one, at 
 
 test('a union that takes no string gets the number, and a field that takes anything keeps the digits', async () => {
   const inputSchema = z.object({ limit: z.union([z.number(), z.boolean()]), any: z.unknown() });
-  const echo = buildTool({
-    name: 'Echo',
-    description: 'Echoes.',
-    inputSchema,
-    execute: (input) => JSON.stringify(input),
-  });
-  await using harness = createHarness({ tools: [echo] });
+  await using harness = createHarness({ tools: [echoTool(inputSchema)] });
   const large = '10000000000000000';
   expect((await harness.run('Echo', { limit: large, any: large })).text).toBe(`{"limit":${large},"any":"${large}"}`);
 });
